@@ -1,0 +1,142 @@
+// Package address parses the addresses of hosts and picks among them.
+package address
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Address is where a host listens.
+type Address struct {
+	Host string // a canonical IP address or a DNS name; safe to hand to ssh
+	Port int    // 0 if none was given
+}
+
+// ErrAbsent matches the errors for text that stands for "no address yet".
+var ErrAbsent = errors.New("no address")
+
+type absentError string
+
+func (e absentError) Error() string      { return string(e) }
+func (absentError) Is(target error) bool { return target == ErrAbsent }
+
+var (
+	placeholders = []string{"dhcp", "auto", "manual", "none", "null", "nil", "<nil>", "n/a", "pending", "unknown"}
+	dnsName      = regexp.MustCompile(`^(\w([\w-]{0,61}\w)?\.)*\w([\w-]{0,61}\w)?\.?$`)
+	numericLabel = regexp.MustCompile(`(^|\.)(\d+|0[xX][0-9a-fA-F]*)\.?$`)
+	zoneName     = regexp.MustCompile(`^[\w.-]*$`)
+	// Only text of this form is repeated in a message: it cannot be a password.
+	quotable = regexp.MustCompile(`^(\d{1,4}(\.\d{1,4}){1,4}([:/]\d{1,6})?|[0-9a-fA-F:]*::[0-9a-fA-F:]*(/\d+)?)$`)
+)
+
+// Parse reads an IPv4 address, IPv6 address or DNS name, with or without a
+// prefix length, brackets, a port or spaces around it. Its error completes the
+// sentence "the address …".
+func Parse(text string) (Address, error) {
+	text = strings.TrimSpace(text)
+	if ip, err := netip.ParseAddr(text); err == nil {
+		return fromIP(ip, 0)
+	}
+	switch {
+	case text == "":
+		return Address{}, absentError("is empty")
+	case slices.Contains(placeholders, strings.ToLower(text)):
+		return Address{}, absentError(fmt.Sprintf("is the placeholder %q", text))
+	case text[0] == '-':
+		return Address{}, errors.New(`starts with "-", which ssh would read as an option`)
+	case strings.Contains(text, "{"):
+		return Address{}, errors.New("holds braces, which Ansible could read as a template")
+	case strings.Contains(text, "://"):
+		return Address{}, errors.New("is a URL, not an IP address or DNS name")
+	}
+	host, port, err := splitPort(text)
+	if err != nil {
+		return Address{}, err
+	}
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return fromIP(ip, port)
+	}
+	if prefix, err := netip.ParsePrefix(host); err == nil {
+		// Every address of a /31 or /127 is a host's.
+		if prefix == prefix.Masked() && prefix.Bits() < prefix.Addr().BitLen()-1 {
+			return Address{}, fmt.Errorf("is the subnet %s, not one host", prefix)
+		}
+		return fromIP(prefix.Addr(), port)
+	}
+	if len(host) <= 253 && dnsName.MatchString(host) && !numericLabel.MatchString(host) {
+		return Address{host, port}, nil
+	}
+	if quotable.MatchString(text) {
+		return Address{}, fmt.Errorf("%q is not an IP address or DNS name", text)
+	}
+	return Address{}, errors.New("is not an IP address or DNS name")
+}
+
+func splitPort(text string) (host string, port int, err error) {
+	host, digits, err := net.SplitHostPort(text)
+	if err != nil {
+		if inner, ok := strings.CutPrefix(text, "["); ok && strings.HasSuffix(inner, "]") {
+			text = strings.TrimSuffix(inner, "]")
+		}
+		return text, 0, nil
+	}
+	port, ok := ParsePort(digits)
+	if !ok {
+		return "", 0, errors.New("has a port that is not a number from 1 to 65535")
+	}
+	return host, port, nil
+}
+
+// ParsePort reads a TCP port number.
+func ParsePort(text string) (port int, ok bool) {
+	n, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0, false
+	}
+	return int(n), n > 0
+}
+
+func fromIP(ip netip.Addr, port int) (Address, error) {
+	ip = ip.Unmap()
+	if ip.IsUnspecified() {
+		return Address{}, absentError("is the placeholder " + ip.String())
+	}
+	if !zoneName.MatchString(ip.Zone()) {
+		return Address{}, errors.New("has an invalid IPv6 zone")
+	}
+	return Address{ip.String(), port}, nil
+}
+
+// IP returns the host as an IP address, which is invalid for a DNS name.
+func (a Address) IP() netip.Addr {
+	ip, _ := netip.ParseAddr(a.Host)
+	return ip
+}
+
+// Local reports whether a is loopback or link-local, which a machine may list
+// but which does not reach it from elsewhere.
+func (a Address) Local() bool {
+	ip := a.IP()
+	return ip.IsLoopback() || ip.IsLinkLocalUnicast()
+}
+
+// Bridge reports whether a is what Docker, Podman, libvirt or a Kubernetes
+// network gives by default to a bridge inside a guest.
+func (a Address) Bridge() bool {
+	return defaultBridge.MatchString(a.Host)
+}
+
+var defaultBridge = regexp.MustCompile(`^(172\.(1[7-9]|2\d|3[01])\.0\.1|192\.168\.122\.1|10\.88\.0\.1|10\.(42|244)\.\d+\.[01])$`)
+
+func (a Address) String() string {
+	if a.Port == 0 {
+		return a.Host
+	}
+	return net.JoinHostPort(a.Host, strconv.Itoa(a.Port))
+}

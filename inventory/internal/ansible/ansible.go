@@ -1,0 +1,124 @@
+// Package ansible knows which names and values Ansible takes at face value.
+package ansible
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+)
+
+// Names that Ansible gives a meaning.
+const (
+	All       = "all"
+	Ungrouped = "ungrouped"
+	Meta      = "_meta"
+
+	HostVar = "ansible_host"
+	PortVar = "ansible_port"
+	UserVar = "ansible_user"
+)
+
+// HasJinja reports whether Ansible would evaluate text.
+func HasJinja(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#") ||
+		strings.HasPrefix(text, "#jinja2:")
+}
+
+// CheckHostName refuses a name that Ansible or ssh would not take literally.
+// Its error completes the sentence "the name …".
+func CheckHostName(name string) error {
+	const maxLength = 255
+	switch {
+	case name == "":
+		return errors.New("is empty")
+	case len(name) > maxLength:
+		return errors.New("is longer than 255 bytes")
+	case name[0] == '-':
+		return errors.New(`starts with "-", which ssh would read as an option`)
+	case HasJinja(name):
+		return errors.New("holds Jinja, which Ansible would evaluate as a template")
+	case name == All, name == Ungrouped:
+		return errors.New("belongs to one of Ansible's own groups")
+	case strings.ContainsFunc(name, func(r rune) bool { return r == ',' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
+		return errors.New("holds a space, comma or control character, so --limit could never select it")
+	}
+	return nil
+}
+
+// GroupName turns text into a name that Ansible accepts for a group. A leading
+// digit gets an underscore before it, so that "1a" and "2a" stay apart.
+func GroupName(text string) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			return r
+		}
+		return '_'
+	}, text)
+	if first, _ := utf8.DecodeRuneInString(name); unicode.IsDigit(first) {
+		return "_" + name
+	}
+	if name == Meta {
+		return name + "_group"
+	}
+	return name
+}
+
+// SafeKey reports whether a map key reaches a play as it is. Unlike a value, a
+// key cannot be marked as plain text.
+func SafeKey(key string) bool {
+	return !HasJinja(key) && !strings.HasPrefix(key, "__ansible_")
+}
+
+// CheckKeys refuses a value with a key, at any depth, that is not a [SafeKey].
+func CheckKeys(v any) error {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			if err := CheckKeys(item); err != nil {
+				return err
+			}
+		}
+	case map[string]any:
+		for key, field := range v {
+			if !SafeKey(key) {
+				return diag.New("a key holds Jinja or starts with __ansible_, and Ansible would act on it").Try("Rename the key.")
+			}
+			if err := CheckKeys(field); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// IsIdentifier reports whether name is valid for a variable.
+func IsIdentifier(name string) bool {
+	for i, r := range name {
+		letter := r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+		if !letter && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
+
+// reserved are the keywords and magic variables that people tend to use as names.
+var reserved = []string{
+	"action", "become", "connection", "environment", "groups", "hosts", "hostvars", "inventory_hostname",
+	"name", "order", "port", "remote_user", "retries", "roles", "serial", "strategy", "tags", "tasks", "timeout", "vars",
+}
+
+// IsReserved reports whether Ansible warns about, or overrides, a variable of this name.
+func IsReserved(name string) bool {
+	return slices.Contains(reserved, name)
+}
+
+// IsPassword reports whether Ansible logs in with the variable of this name.
+func IsPassword(name string) bool {
+	return strings.HasPrefix(name, "ansible_") &&
+		(strings.HasSuffix(name, "_password") || strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_private_key"))
+}

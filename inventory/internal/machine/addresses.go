@@ -1,0 +1,80 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+const sshPort = 22
+
+func readAddresses(m *Machine, sources []source, companions *index) {
+	replaced := false
+	for i := range sources {
+		s := &sources[i]
+		start := len(m.Addresses)
+		add := func(f found) {
+			if _, hidden := f.value.(value.Secret); hidden {
+				m.HiddenAddress = true
+			}
+			c, ok := s.candidate(f)
+			if !ok {
+				return
+			}
+			if replaced && c.Kind == address.Public && !s.replaces && c.Network == "" {
+				c.Kind = address.Alias
+			}
+			m.Addresses = append(m.Addresses, c)
+		}
+		if s.pick == nil {
+			companions.walk(m.Instance, s.place, s.port, add)
+		} else {
+			for _, text := range s.pick(m.Attrs) {
+				add(found{value: text, owner: m.Instance})
+			}
+		}
+		added := m.Addresses[start:]
+		if s.sorted {
+			slices.SortStableFunc(added, func(a, b address.Candidate) int { return strings.Compare(a.Network, b.Network) })
+		}
+		replaced = replaced || s.replaces && len(added) > 0
+	}
+}
+
+func (s *source) candidate(f found) (address.Candidate, bool) {
+	text, ok := f.value.(string)
+	if !ok || text == "" && s.kind != address.Published {
+		return address.Candidate{}, false
+	}
+	if s.kind == address.Published && (text == "" || text == "0.0.0.0" || text == "::") {
+		// The port is bound on every interface of the container's host.
+		if text = "127.0.0.1"; len(s.hops) > 0 {
+			return address.Candidate{}, false
+		}
+	}
+	a, err := address.Parse(text)
+	switch {
+	case err != nil,
+		s.kind != address.Published && a.Local(),
+		s.guest && a.Bridge(),
+		// A word such as "disabled" is valid as a DNS name.
+		!a.IP().IsValid() && !strings.Contains(a.Host, "."):
+		return address.Candidate{}, false
+	}
+	port, hasPort := address.ParsePort(f.port)
+	if s.kind == address.Published && !hasPort {
+		return address.Candidate{}, false
+	}
+	if hasPort && port != sshPort {
+		a.Port = port
+	}
+	return address.Candidate{
+		Address: a,
+		Kind:    address.Classify(a, s.kind),
+		Network: value.Text(f.holder[s.network]),
+		Field:   string(s.path),
+		Owner:   f.owner.Address,
+	}, true
+}

@@ -1,0 +1,95 @@
+package machine
+
+import (
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// An index finds companions by the value of an attribute, in constant time.
+type index struct {
+	byType map[string][]*state.Instance
+	byKey  map[indexKey]map[string][]found
+}
+
+type indexKey struct {
+	resourceType string
+	on           path
+}
+
+// A found is a value, the map and the instance that hold it, and the port met on the way.
+type found struct {
+	value  any
+	holder map[string]any
+	owner  *state.Instance
+	port   string
+}
+
+func newIndex(st *state.State) *index {
+	ix := &index{byType: map[string][]*state.Instance{}, byKey: map[indexKey]map[string][]found{}}
+	for _, inst := range st.Instances {
+		if !inst.Deposed {
+			ix.byType[inst.Type] = append(ix.byType[inst.Type], inst)
+		}
+	}
+	return ix
+}
+
+// lookup ignores case, as Azure does in its ids, and the difference between a
+// number and its digits.
+func (ix *index) lookup(resourceType string, on path, text string) []found {
+	key := indexKey{resourceType, on}
+	entries, built := ix.byKey[key]
+	if !built {
+		entries = map[string][]found{}
+		for _, inst := range ix.byType[resourceType] {
+			on.walk(inst.Attrs, func(v any, holder map[string]any) {
+				if text := strings.ToLower(value.Text(v)); text != "" {
+					entries[text] = append(entries[text], found{holder: holder, owner: inst})
+				}
+			})
+		}
+		ix.byKey[key] = entries
+	}
+	return entries[strings.ToLower(text)]
+}
+
+// walk visits each value at p, starting from a machine.
+func (ix *index) walk(machine *state.Instance, p place, portField string, visit func(found)) {
+	ix.follow(found{owner: machine}, p.hops, portField, func(end found) {
+		p.path.walk(end.owner.Attrs, func(v any, holder map[string]any) {
+			f := found{v, holder, end.owner, end.port}
+			if f.port == "" && portField != "" {
+				f.port = value.Text(holder[portField])
+			}
+			visit(f)
+		})
+	})
+}
+
+func (ix *index) follow(start found, hops []hop, portField string, visit func(found)) {
+	if len(hops) == 0 {
+		visit(start)
+		return
+	}
+	h := hops[0]
+	for _, resourceType := range h.types {
+		if len(ix.byType[resourceType]) == 0 {
+			continue
+		}
+		for _, text := range h.from.texts(start.owner.Attrs) {
+			// Machines on two networks can share a private address, and then
+			// it does not say whose the companion is.
+			if h.unique && len(ix.lookup(start.owner.Type, h.from, text)) > 1 {
+				continue
+			}
+			for _, next := range ix.lookup(resourceType, h.on, text) {
+				if next.port = start.port; next.port == "" {
+					next.port = value.Text(next.holder[portField])
+				}
+				ix.follow(next, hops[1:], portField, visit)
+			}
+		}
+	}
+}

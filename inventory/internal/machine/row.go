@@ -1,0 +1,136 @@
+package machine
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+)
+
+// A row describes resource types that are machines.
+type row struct {
+	types     []string
+	name      paths
+	identity  paths // changes with each replacement; needed where id is made of the name
+	addresses []source
+	tags      []tagSource
+	zone      paths
+	stopped   []test
+	windows   []test
+	template  []test   // the resource is an image to clone, not a machine
+	secrets   []string // attributes that hold secrets, though their names do not say so
+}
+
+// A place is a path in the machine's attributes or, after hops, in a companion's.
+type place struct {
+	hops []hop
+	path path
+}
+
+// A hop leads from the values at from to the resources of some types, data
+// sources included, that have one of those values at on.
+type hop struct {
+	from  path
+	types []string
+	on    path
+	// unique makes the hop only from a value that no other machine of the type has.
+	unique bool
+}
+
+func at(p path) place { return place{path: p} }
+
+func via(from path, on path, types ...string) place { return place{}.via(from, on, types...) }
+
+// viaAddress is like via, for a hop that has only a private address to go by.
+func viaAddress(from path, on path, types ...string) place {
+	return place{hops: []hop{{from, types, on, true}}}
+}
+
+func (p place) via(from path, on path, types ...string) place {
+	p.hops = append(slices.Clone(p.hops), hop{from: from, types: types, on: on})
+	return p
+}
+
+func (p place) at(leaf path) place {
+	p.path = leaf
+	return p
+}
+
+// A source is where a machine has addresses. Within a kind, earlier sources win.
+type source struct {
+	place
+	kind     address.Kind
+	network  string // the attribute beside the address that names its network
+	port     string // the attribute beside the address, or beside a hop's key, that holds the SSH port
+	sorted   bool   // the list is unordered: go by the network's name
+	guest    bool   // a guest agent's list, with the addresses of the guest's own bridges
+	replaces bool   // later public addresses are stale if this source has one
+	// pick finds addresses that no path can express. It reads path and extra.
+	pick  func(attrs map[string]any) []string
+	extra []string
+}
+
+func public(p place) source  { return source{place: p, kind: address.Public} }
+func private(p place) source { return source{place: p, kind: address.Private} }
+func byRange(p place) source { return source{place: p, kind: address.ByRange} }
+func ipv6(p place) source    { return source{place: p, kind: address.IPv6} }
+func alias(p place) source   { return source{place: p, kind: address.Alias} }
+
+// attached is a public address that takes the place of the machine's own.
+func attached(p place) source { return source{place: p, kind: address.Public, replaces: true} }
+
+// guest is what an agent inside the machine reports.
+func guest(p place) source { return source{place: p, kind: address.Private, guest: true} }
+
+func published(p place, port string) source {
+	return source{place: p, kind: address.Published, port: port}
+}
+
+func (s source) on(network string) source {
+	s.network = network
+	return s
+}
+
+// A tagSource is where a machine has tags: a map, a list, or text joined by ";" or ",".
+type tagSource struct {
+	place
+	key, value string // for a list of objects, the attributes of each
+	prefix     string // for a map, only the keys with this prefix, and without it
+	joined     bool
+}
+
+func tagsAt(ps ...path) []tagSource {
+	sources := make([]tagSource, len(ps))
+	for i, p := range ps {
+		sources[i].path = p
+	}
+	return sources
+}
+
+func pairsAt(p path, key, value string) []tagSource {
+	return []tagSource{{place: at(p), key: key, value: value}}
+}
+
+// A test holds if a value at its place matches. A block that is present reads "block".
+type test struct {
+	place
+	matches func(text string) bool
+}
+
+// is compiles its pattern on first use: most runs need few rows or none.
+func is(p place, pattern string) test {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)^(" + pattern + ")$") })
+	return test{p, func(text string) bool { return compiled().MatchString(text) }}
+}
+
+func when(p path, pattern string) []test { return []test{is(at(p), pattern)} }
+
+// namesWindows holds if the name of an image or OS at one of the paths says Windows.
+func namesWindows(ps ...path) []test {
+	tests := make([]test, len(ps))
+	for i, p := range ps {
+		tests[i] = is(at(p), `.*windows.*|(.*[^a-z])?win([^a-z].*|net.*|xp.*|vista.*)?`)
+	}
+	return tests
+}

@@ -1,0 +1,45 @@
+package state
+
+import (
+	"io"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+)
+
+// Limits on a state. Together they stop any endless stream early.
+const (
+	MaxBytes     = 1 << 30
+	maxPartBytes = 64 << 20  // one instance, or all that is not a resource
+	maxKeptBytes = 400 << 20 // estimated memory of what is kept
+	maxInstances = 2_000_000
+)
+
+// ErrTooLarge reports input past [MaxBytes].
+var ErrTooLarge = tooLarge("it is larger than 1 GiB")
+
+func tooLarge(why string) diag.Problem {
+	return diag.New("the input is past the limit: %s", why).
+		Try("Check that this is a Terraform state. If so, split the stack, or read the result of `terraform output -json`.")
+}
+
+// A meter is a reader that enforces the limits on size.
+type meter struct {
+	r     io.Reader
+	total int
+	part  int // bytes since the last call of startPart
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	switch {
+	case m.total > MaxBytes:
+		return 0, ErrTooLarge
+	case m.part > maxPartBytes:
+		return 0, tooLarge("one resource instance, or the rest of the document, is larger than 64 MiB")
+	}
+	n, err := m.r.Read(p)
+	m.total += n
+	m.part += n
+	return n, err
+}
+
+func (m *meter) startPart() { m.part = 0 }

@@ -1,0 +1,281 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+const savePlan = "Save one with `terraform plan -out=tfplan`, and pass that file or the result of `terraform show -json tfplan`."
+
+// ErrBinaryPlan reports a plan that only Terraform itself can read.
+var ErrBinaryPlan = diag.New("a binary plan cannot be read from a stream").
+	Try("Pass the plan's path, or pipe `terraform show -json PLAN`.")
+
+// A Plan is a stack as it stands, and what an apply would do to it.
+type Plan struct {
+	Before     *State
+	Changes    []*Change // all but the no-ops
+	NewOutputs []string  // outputs that only the apply will create
+	Config     *tfjson.ConfigModule
+	Incomplete bool
+}
+
+// A Change is what a plan does to one object. It holds no attribute values.
+type Change struct {
+	*Instance
+	Actions tfjson.Actions
+	Reason  tfjson.ActionReason
+	// ForcedBy are the paths of the attributes that force a replacement.
+	ForcedBy [][]string
+	// Unknown are the attributes whose new value waits on another resource or the provider.
+	Unknown   []string
+	DependsOn []string
+}
+
+// Deletes reports whether the object is destroyed, with or without a successor.
+func (c *Change) Deletes() bool { return slices.Contains(c.Actions, tfjson.ActionDelete) }
+
+// Creates reports whether a new object is made.
+func (c *Change) Creates() bool { return slices.Contains(c.Actions, tfjson.ActionCreate) }
+
+// ReadPlan reads the result of `show -json PLAN`. It streams the document, and
+// decodes one change at a time, because a plan repeats the state four times.
+func ReadPlan(r io.Reader, need Need) (*Plan, error) {
+	rd, d, err := newReader(r, need)
+	if err != nil {
+		return nil, err
+	}
+	rd.dependsOn = map[*Instance][]string{}
+	p := &planReader{reader: rd, changed: map[object]bool{}}
+	if d.PeekKind() == '{' {
+		err = d.Object(func(name string) error { return p.member(d, name) })
+	} else {
+		err = d.Skip()
+	}
+	if err == nil && p.sawPlan {
+		err = d.End()
+	}
+	if err == nil {
+		err = p.finish(d)
+	}
+	if err != nil {
+		problem := diag.From(explain(err))[0]
+		if why, isCorrupt := strings.CutPrefix(problem.What, corrupt("").What); isCorrupt {
+			problem = diag.New("the input is corrupt or not a Terraform plan: %s", why).Try(savePlan)
+		}
+		return nil, problem
+	}
+	return &p.plan, nil
+}
+
+type planReader struct {
+	*reader
+	plan    Plan
+	header  tfjson.Plan
+	sawPlan bool
+	errored bool
+	skipped int
+	changed map[object]bool // objects whose change says what they were before
+}
+
+type object struct {
+	address string
+	deposed bool
+}
+
+func (p *planReader) member(d *value.Decoder, name string) error {
+	p.meter.startPart()
+	switch name {
+	case "format_version":
+		return decodeInto(d, &p.header.FormatVersion)
+	case "complete":
+		return decodeInto(d, &p.header.Complete)
+	case "errored":
+		p.sawPlan = true
+		return decodeInto(d, &p.errored)
+	case "configuration":
+		return decodeInto(d, &p.header.Config)
+	case "output_changes":
+		p.sawPlan = true
+		return decodeInto(d, &p.header.OutputChanges)
+	case "resource_changes":
+		p.sawPlan = true
+		return d.Array(func() error { return p.change(d) })
+	case "prior_state":
+		return d.Object(func(name string) error {
+			if name == "values" {
+				return p.shownValues(d)
+			}
+			return d.Skip()
+		})
+	case "planned_values":
+		p.sawPlan = true
+	}
+	return p.skipLong(d)
+}
+
+// skipLong skips a value that may be larger than one part may be.
+func (p *planReader) skipLong(d *value.Decoder) error {
+	p.meter.startPart()
+	switch {
+	case d.StackDepth() > value.MaxDepth:
+		return value.ErrTooDeep
+	case d.PeekKind() == '[':
+		return d.Array(func() error {
+			if p.skipped++; p.skipped > 10*maxInstances {
+				return tooLarge("it has more than 2,000,000 resource instances")
+			}
+			return p.skipLong(d)
+		})
+	case d.PeekKind() != '{':
+		return d.Skip()
+	}
+	return d.Object(func(name string) error {
+		if name == "root_module" || name == "child_modules" || name == "resources" {
+			return p.skipLong(d)
+		}
+		return d.Skip()
+	})
+}
+
+func decodeInto(d *value.Decoder, target any) error {
+	raw, err := d.Bounded()
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if decoder.Decode(target) != nil {
+		return corrupt("the value at " + diag.Quote(string(d.StackPointer())) + " has the wrong form")
+	}
+	return nil
+}
+
+func (p *planReader) change(d *value.Decoder) error {
+	const changeBytes = 400
+	p.meter.startPart()
+	var rc tfjson.ResourceChange
+	if err := decodeInto(d, &rc); err != nil {
+		return err
+	}
+	if rc.Change == nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
+		return corrupt("a resource change has no type, name or actions")
+	}
+	res := &Resource{Module: rc.ModuleAddress, Data: rc.Mode == tfjson.DataResourceMode, Type: rc.Type, Name: rc.Name}
+	inst := &Instance{Resource: res, Key: keyOf(rc.Index), Deposed: rc.DeposedKey != ""}
+	inst.Address = res.InstanceAddress(inst.Key)
+	if !rc.Change.Actions.NoOp() && !res.Data {
+		p.plan.Changes = append(p.plan.Changes, newChange(inst, &rc))
+	}
+	if err := p.charge(changeBytes); err != nil {
+		return err
+	}
+	before, existed := rc.Change.Before.(map[string]any)
+	if !existed || res.Data {
+		return nil
+	}
+	p.changed[object{inst.Address, inst.Deposed}] = true
+	if rc.PreviousAddress != "" {
+		p.changed[object{rc.PreviousAddress, inst.Deposed}] = true
+	}
+	inst.Attrs, inst.Tainted = before, rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
+	inst.hideMarked(rc.Change.BeforeSensitive)
+	return p.add(inst)
+}
+
+func newChange(inst *Instance, rc *tfjson.ResourceChange) *Change {
+	c := &Change{Instance: inst, Actions: rc.Change.Actions, Reason: rc.ActionReason}
+	for _, path := range rc.Change.ReplacePaths {
+		if steps := value.Texts(path); len(steps) > 0 {
+			c.ForcedBy = append(c.ForcedBy, steps)
+		}
+	}
+	unknown, _ := rc.Change.AfterUnknown.(map[string]any)
+	for name, marks := range unknown {
+		if anyMarked(marks) {
+			c.Unknown = append(c.Unknown, name)
+		}
+	}
+	return c
+}
+
+func anyMarked(marks any) bool {
+	switch marks := marks.(type) {
+	case []any:
+		return slices.ContainsFunc(marks, anyMarked)
+	case map[string]any:
+		for _, mark := range marks {
+			if anyMarked(mark) {
+				return true
+			}
+		}
+	}
+	return marks == true
+}
+
+func (p *planReader) finish(d *value.Decoder) error {
+	switch {
+	case !p.sawPlan || p.header.FormatVersion == "":
+		return diag.New("this is not a plan: a state, or the log that `terraform plan -json` prints, will not do").Try(savePlan)
+	case p.header.Validate() != nil:
+		return diag.New("plan format version %s is not supported", diag.Quote(p.header.FormatVersion)).Try("Upgrade tf-inventory.")
+	case p.errored:
+		return diag.New("the plan errored, so it does not show all that would change").
+			Try("Fix the error that `terraform plan` printed, and plan again.")
+	}
+	p.plan.Before, p.state.Format = &p.state, Planned
+	p.plan.Incomplete = p.header.Complete != nil && !*p.header.Complete
+	if p.header.Config != nil {
+		p.plan.Config = p.header.Config.RootModule
+	}
+	if err := p.outputsBefore(d); err != nil {
+		return err
+	}
+
+	// Most objects were read twice: from their change, which already gave them
+	// an address, and from the prior state.
+	dependsOn := map[string][]string{}
+	p.state.Instances = slices.DeleteFunc(p.state.Instances, func(inst *Instance) bool {
+		if inst.Address != "" {
+			return false
+		}
+		address := inst.InstanceAddress(inst.Key)
+		if !inst.Deposed {
+			dependsOn[address] = p.dependsOn[inst]
+		}
+		repeated := p.changed[object{address, inst.Deposed}]
+		if repeated {
+			p.state.Managed--
+		}
+		return repeated
+	})
+	for _, c := range p.plan.Changes {
+		c.DependsOn = dependsOn[c.Address]
+	}
+	return p.state.sort()
+}
+
+// outputsBefore takes outputs from their changes, since those in the prior
+// state already hold new values. A targeted plan has no change for some.
+func (p *planReader) outputsBefore(d *value.Decoder) error {
+	if err := p.shownOutputs(d); err != nil {
+		return err
+	}
+	for name, change := range p.header.OutputChanges {
+		delete(p.state.Outputs, name)
+		if change == nil || change.Before == nil {
+			p.plan.NewOutputs = append(p.plan.NewOutputs, name)
+			continue
+		}
+		p.state.Outputs[name] = Output{change.Before, anyMarked(change.BeforeSensitive) || anyMarked(change.AfterSensitive)}
+	}
+	return nil
+}

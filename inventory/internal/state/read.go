@@ -1,0 +1,264 @@
+package state
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// Input that a caller may be able to explain better, or to read another way.
+var (
+	ErrBlank = diag.New("the input is empty").
+			Try("If a command was to write it, check that command. A state file is also empty while Terraform rewrites it.")
+	ErrNeverApplied = diag.New("there is no state: the stack was never applied").
+			Try("Run `terraform apply`, or check the folder, workspace and backend settings.")
+	ErrEncrypted = diag.New("the state is encrypted by OpenTofu").
+			Try("Give --source the stack's folder, with the key in the environment, so that tofu decrypts it.")
+	errPlan = diag.New("this is a plan, not a state").
+		Try("Give --source the stack's folder or its state. To see what a plan would wipe, run `tf-inventory guard PLAN`.")
+	errPointer = diag.New("this file only says which backend the stack uses; it is not a state").
+			Try("Give --source the stack's folder, the one that holds .terraform.")
+)
+
+func corrupt(why string) diag.Problem {
+	return diag.New("the input is corrupt or not a Terraform state: %s", why).
+		Try("Save it again with `terraform state pull` or `terraform output -json`, or restore it from a backup.")
+}
+
+// Read reads a state, the result of `show -json` or `output -json`, or the
+// value of one output. It checks all of the input, also what it does not keep.
+func Read(r io.Reader, need Need) (*State, error) {
+	return read(r, need, (*value.Decoder).End)
+}
+
+// ReadFirst is like [Read], but ignores whatever follows the document.
+func ReadFirst(r io.Reader, need Need) (*State, error) {
+	return read(r, need, func(*value.Decoder) error { return nil })
+}
+
+func read(r io.Reader, need Need, end func(*value.Decoder) error) (*State, error) {
+	rd, d, err := newReader(r, need)
+	if err != nil {
+		return nil, errPlan
+	}
+	err = rd.document(d)
+	if err == nil {
+		err = end(d)
+	}
+	if err == nil {
+		err = rd.classify(d)
+	}
+	if err != nil {
+		return nil, explain(err)
+	}
+	return &rd.state, rd.state.sort()
+}
+
+// explain words a decoding error without quoting the input.
+func explain(err error) error {
+	if p, ok := errors.AsType[diag.Problem](err); ok {
+		return p
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return diag.New("cannot read it: %v", pathErr.Err).Try("Check the path and its permissions.")
+	}
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return ErrBlank
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return corrupt("it is truncated")
+	case errors.Is(err, jsontext.ErrDuplicateName) && ok:
+		return corrupt("the key " + diag.Quote(syntax.JSONPointer.LastToken()) + " appears twice in one object")
+	case ok:
+		return corrupt(diag.New("invalid JSON at byte %d: %s", syntax.ByteOffset, diag.Clip(syntax.Err.Error(), 80)).What)
+	}
+	return corrupt(err.Error())
+}
+
+// A reader holds what is known while a document streams by. Members may come in
+// any order, so the format is settled only at the end.
+type reader struct {
+	need    Need
+	meter   meter
+	state   State
+	members map[string][]byte // top-level members that were not streamed
+	bare    []byte            // the document, if it is not an object
+
+	sawResources, sawRootModule bool
+	count, keptBytes            int
+
+	dependsOn map[*Instance][]string // filled only for a plan
+}
+
+// newReader fails only with [ErrBinaryPlan].
+func newReader(r io.Reader, need Need) (*reader, *value.Decoder, error) {
+	const zipMagic = "PK\x03\x04"
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	if magic, _ := buffered.Peek(len(zipMagic)); string(magic) == zipMagic {
+		return nil, nil, ErrBinaryPlan
+	}
+	rd := &reader{need: need, meter: meter{r: value.UTF8(buffered)}, members: map[string][]byte{}}
+	return rd, value.NewDecoder(&rd.meter), nil
+}
+
+func (r *reader) document(d *value.Decoder) (err error) {
+	if d.PeekKind() != '{' {
+		r.bare, err = d.Raw()
+		return err
+	}
+	return d.Object(func(name string) error {
+		switch kind := d.PeekKind(); {
+		case name == "resources" && kind == '[':
+			r.sawResources = true
+			return d.Array(func() error { return r.resource(d) })
+		case name == "values" && kind == '{':
+			return r.shownValues(d)
+		case name == "resource_changes" && kind == '[', name == "planned_values" && kind == '{':
+			return errPlan
+		}
+		return r.hold(d, r.members, name)
+	})
+}
+
+// hold keeps the text of the next value for when the format is known.
+func (r *reader) hold(d *value.Decoder, members map[string][]byte, name string) (err error) {
+	const entryBytes = 256
+	if members[name], err = d.Raw(); err != nil {
+		return err
+	}
+	return r.charge(entryBytes + len(members[name]))
+}
+
+func (r *reader) charge(size int) error {
+	if r.keptBytes += size; r.keptBytes > maxKeptBytes {
+		return tooLarge("what is needed of it would take more than 400 MiB of memory")
+	}
+	return nil
+}
+
+func (r *reader) has(name string, kind jsontext.Kind) bool {
+	return jsontext.Value(r.members[name]).Kind() == kind
+}
+
+func (r *reader) classify(d *value.Decoder) error {
+	versioned := r.has("version", '0')
+	switch {
+	case r.bare != nil:
+		v, err := d.Over(r.bare).Value()
+		r.setBare(v)
+		return err
+	case r.has("encrypted_data", '"'):
+		return ErrEncrypted
+	case versioned && (r.has("backend", '{') || r.has("remote", '{') && !r.has("modules", '[')):
+		return errPointer
+	case r.has("format_version", '"'):
+		return r.finishShown(d)
+	case versioned && (r.sawResources || r.has("modules", '[') || r.has("serial", '0') || r.has("outputs", '{')):
+		return r.finishVersioned(d)
+	case r.sawResources, r.sawRootModule, r.has("lineage", '"') && r.has("serial", '0'):
+		return corrupt("it has no version")
+	}
+	return r.finishOutputs(d)
+}
+
+func (r *reader) finishVersioned(d *value.Decoder) error {
+	switch version := string(r.members["version"]); version {
+	case "1", "2", "3":
+		r.state.Format = Flat
+		return r.flatModules(d.Over(r.members["modules"]))
+	case "4":
+		r.state.Format = Version4
+		if raw := r.members["resources"]; raw != nil && string(raw) != "null" {
+			return corrupt("its resources are not a list")
+		}
+		if err := r.outputs(d, r.members["outputs"]); err != nil {
+			return err
+		}
+		// Terraform makes up such a state when a backend has none.
+		if r.count == 0 && len(r.state.Outputs) == 0 && bytes.Equal(r.members["lineage"], []byte(`""`)) {
+			return ErrNeverApplied
+		}
+		return nil
+	default:
+		return diag.New("state version %s is not supported; versions 1 to 4 are", diag.Clip(version, 20)).
+			Try("Upgrade tf-inventory, or read the result of `terraform show -json`.")
+	}
+}
+
+// add counts an instance, and keeps it if it is needed.
+func (r *reader) add(inst *Instance) error {
+	const instanceBytes, clueBytes = 200, 48
+	r.meter.startPart()
+	if r.count++; r.count > maxInstances {
+		return tooLarge("it has more than 2,000,000 resource instances")
+	}
+	if !inst.Data {
+		r.state.Managed++
+	}
+	if !r.need.wants(inst.Type) {
+		return nil
+	}
+	r.need.distill(inst)
+	r.state.Instances = append(r.state.Instances, inst)
+	size := instanceBytes + len(inst.Key.Text) + len(inst.Module) + len(inst.Name) + value.Weight(inst.Attrs)
+	for _, clue := range inst.Clues {
+		size += clueBytes + len(clue.Text)
+	}
+	return r.charge(size)
+}
+
+// attributes decodes the needed attributes of an instance.
+func (r *reader) attributes(d *value.Decoder, resourceType string) (map[string]any, error) {
+	if !r.need.wants(resourceType) {
+		return nil, d.Skip()
+	}
+	fields := r.need.Fields[resourceType]
+	all := r.need.Clues != nil || fields[AllFields]
+	attrs := map[string]any{}
+	return attrs, d.Object(func(name string) (err error) {
+		if !all && !fields[name] {
+			return d.Skip()
+		}
+		attrs[name], err = d.Value()
+		return err
+	})
+}
+
+// text decodes the next value, which must be a string or null.
+func text(d *value.Decoder) (string, error) {
+	v, err := d.Value()
+	s, ok := v.(string)
+	if err == nil && !ok && v != nil {
+		err = errors.New("the value at " + diag.Quote(string(d.StackPointer())) + " is not a string")
+	}
+	return s, err
+}
+
+// resourceField decodes the next value into res, if name is one of its fields.
+func resourceField(d *value.Decoder, res *Resource, name string) (err error) {
+	switch name {
+	case "type":
+		res.Type, err = text(d)
+	case "name":
+		res.Name, err = text(d)
+	case "module":
+		res.Module, err = text(d)
+	case "mode":
+		var mode string
+		mode, err = text(d)
+		res.Data = mode != "managed" && mode != ""
+	default:
+		err = d.Skip()
+	}
+	return err
+}
+
+var errUnnamed = errors.New("a resource has no type or no name")

@@ -1,0 +1,122 @@
+package state
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// A Resource is a resource block in one instance of a module.
+type Resource struct {
+	Module string // such as module.app["blue"]; "" at the root
+	Data   bool
+	Type   string
+	Name   string
+}
+
+// InstanceAddress returns the address of the resource's instance with this key.
+func (r *Resource) InstanceAddress(key Key) string {
+	var module, mode string
+	if r.Module != "" {
+		module = r.Module + "."
+	}
+	if r.Data {
+		mode = "data."
+	}
+	return module + mode + r.Type + "." + r.Name + key.suffix()
+}
+
+// A Key tells apart the instances of a resource or module. The zero Key is that
+// of a block with neither count nor for_each.
+type Key struct {
+	Text string
+	Kind KeyKind
+}
+
+// A KeyKind is the meta-argument that made a key.
+type KeyKind uint8
+
+// The kinds of key.
+const (
+	NoKey KeyKind = iota
+	Count
+	ForEach
+)
+
+// keyOf returns the key that a decoded index stands for.
+func keyOf(index any) Key {
+	switch index := index.(type) {
+	case nil:
+		return Key{}
+	case string:
+		return Key{index, ForEach}
+	case float64:
+		return Key{strconv.FormatFloat(index, 'f', -1, 64), Count}
+	}
+	return Key{value.Text(index), Count}
+}
+
+// Terraform doubles the sign of a template sequence in a quoted key.
+var (
+	escapeTemplates   = strings.NewReplacer("${", "$${", "%{", "%%{")
+	unescapeTemplates = strings.NewReplacer("$${", "${", "%%{", "%{")
+)
+
+func (k Key) suffix() string {
+	switch k.Kind {
+	case Count:
+		return "[" + k.Text + "]"
+	case ForEach:
+		return "[" + escapeTemplates.Replace(strconv.Quote(k.Text)) + "]"
+	}
+	return ""
+}
+
+// A ModuleCall is one step of a module's address.
+type ModuleCall struct {
+	Name string
+	Key  Key
+}
+
+var moduleStep = regexp.MustCompile(`module\.([^.\[]+)(?:\[(?:(\d+)|("(?:[^"\\]|\\.)*"))\])?`)
+
+// Calls returns the steps of the resource's module address, outermost first.
+func (r *Resource) Calls() []ModuleCall {
+	var calls []ModuleCall
+	for _, step := range moduleStep.FindAllStringSubmatch(r.Module, -1) {
+		call := ModuleCall{Name: step[1]}
+		if step[2] != "" {
+			call.Key = Key{step[2], Count}
+		} else if text, err := strconv.Unquote(step[3]); err == nil {
+			call.Key = Key{unescapeTemplates.Replace(text), ForEach}
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// compareAddresses orders addresses as text, except that web[2] precedes web[10].
+func compareAddresses(a, b string) int {
+	for {
+		headA, restA, foundA := strings.Cut(a, "[")
+		headB, restB, foundB := strings.Cut(b, "[")
+		if headA != headB || !foundA || !foundB {
+			return strings.Compare(a, b)
+		}
+		if order := cmp.Compare(leadingDigits(restA), leadingDigits(restB)); order != 0 {
+			return order
+		}
+		a, b = restA, restB
+	}
+}
+
+func leadingDigits(s string) int {
+	n := 0
+	for n < len(s) && '0' <= s[n] && s[n] <= '9' {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,140 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// resource streams one element of a version 4 state's "resources".
+func (r *reader) resource(d *value.Decoder) error {
+	r.meter.startPart()
+	res := new(Resource)
+	var held []byte
+	var modeKnown bool
+	err := d.Object(func(name string) (err error) {
+		modeKnown = modeKnown || name == "mode"
+		switch {
+		case name != "instances":
+			return resourceField(d, res, name)
+		case res.Type != "" && modeKnown:
+			return r.instances(d, res)
+		}
+		// A tool that sorts keys puts the instances before the type.
+		held, err = r.holdInstances(d)
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case res.Type == "" || res.Name == "":
+		return errUnnamed
+	case held == nil:
+		return nil
+	}
+	r.keptBytes -= len(held)
+	return r.instances(d.Over(held), res)
+}
+
+// holdInstances copies the next array without its white space.
+func (r *reader) holdInstances(d *value.Decoder) ([]byte, error) {
+	held := []byte{'['}
+	err := d.Array(func() error {
+		r.meter.startPart()
+		raw, err := d.ReadValue()
+		if err != nil {
+			return err
+		}
+		raw = raw.Clone()
+		if err := raw.Compact(); err != nil {
+			return err
+		}
+		if len(held) > 1 {
+			held = append(held, ',')
+		}
+		held = append(held, raw...)
+		if len(held) > maxKeptBytes/2 {
+			return tooLarge("one resource lists more than 200 MiB of instances before its type")
+		}
+		return nil
+	})
+	held = append(held, ']')
+	r.keptBytes += len(held)
+	return held, err
+}
+
+func (r *reader) instances(d *value.Decoder, res *Resource) error {
+	if !r.need.wants(res.Type) {
+		dropped := &Instance{Resource: res}
+		return d.Array(func() error {
+			if err := d.Skip(); err != nil {
+				return err
+			}
+			return r.add(dropped)
+		})
+	}
+	return d.Array(func() error { return r.instance(d, res) })
+}
+
+func (r *reader) instance(d *value.Decoder, res *Resource) error {
+	inst := &Instance{Resource: res}
+	var sensitive any
+	err := d.Object(func(name string) (err error) {
+		var v any
+		switch name {
+		case "attributes":
+			inst.Attrs, err = r.attributes(d, res.Type)
+		case "attributes_flat": // written by 0.11 and not refreshed since
+			if v, err = d.Value(); v != nil {
+				inst.Attrs = unflatten(v)
+			}
+		case "index_key":
+			v, err = d.Value()
+			inst.Key = keyOf(v)
+		case "status":
+			v, err = d.Value()
+			inst.Tainted = v == "tainted"
+		case "deposed":
+			v, err = d.Value()
+			inst.Deposed = value.Text(v) != ""
+		case "sensitive_attributes":
+			sensitive, err = d.Value()
+		default:
+			err = d.Skip()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for name, v := range inst.Attrs {
+		if inner, ok := unwrapDynamic(v); ok {
+			inst.Attrs[name] = inner
+		}
+	}
+	paths, _ := sensitive.([]any)
+	for _, path := range paths {
+		if steps, _ := path.([]any); len(steps) > 0 {
+			hidePath(inst.Attrs, steps)
+		}
+	}
+	hideCopies(inst)
+	return r.add(inst)
+}
+
+// unwrapDynamic undoes the {"value", "type"} wrapper around an attribute whose
+// type the provider leaves open.
+func unwrapDynamic(v any) (any, bool) {
+	wrapper, _ := v.(map[string]any)
+	inner, ok := wrapper["value"]
+	if !ok || len(wrapper) != 2 {
+		return nil, false
+	}
+	switch t := wrapper["type"].(type) {
+	case string:
+		return inner, slices.Contains([]string{"string", "number", "bool", "dynamic"}, t)
+	case []any:
+		return inner, len(t) > 1
+	}
+	return nil, false
+}

@@ -1,0 +1,147 @@
+package terraform
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+func (s *Stack) readThroughBinary(ctx context.Context, need state.Need) (*state.State, string, error) {
+	x, err := s.newSession()
+	if err != nil {
+		return nil, "", err
+	}
+	defer x.close(ctx)
+	if err := s.enterWorkspace(ctx, x); err != nil {
+		return nil, "", err
+	}
+	if need.OutputsOnly() {
+		st, err := x.stream(ctx, "output", need, func(ctx context.Context) error {
+			_, err := x.Output(ctx)
+			return err
+		})
+		// With no outputs, only the state can tell destroyed from never applied.
+		if err != nil || len(st.Outputs) > 0 {
+			return st, "`" + x.program + " output`", err
+		}
+	}
+	st, err := x.stream(ctx, "state pull", need, func(ctx context.Context) error {
+		_, err := x.StatePull(ctx)
+		return err
+	})
+	return st, "`" + x.program + " state pull`", err
+}
+
+// enterWorkspace checks the workspace before any read, which would create it.
+func (s *Stack) enterWorkspace(ctx context.Context, x *session) error {
+	if s.usesTerragrunt() {
+		if s.Workspace == DefaultWorkspace {
+			return nil
+		}
+		return diag.New("the workspace %s cannot be checked through Terragrunt, and reading a wrong one would create it", diag.Quote(s.Workspace)).
+			Try("Pipe it instead: terragrunt state pull | tf-inventory --source - --list")
+	}
+	if s.Workspace != s.selected {
+		if err := x.useWorkspace(s.Workspace, s.dataDir); err != nil {
+			return err
+		}
+	}
+	if _, local := s.localPath(); local || s.Workspace == DefaultWorkspace {
+		return nil
+	}
+	known, _, err := x.WorkspaceList(ctx)
+	if err != nil {
+		return x.failure(ctx, "workspace list", err)
+	}
+	if !slices.Contains(known, s.Workspace) {
+		return s.unknownWorkspace(known)
+	}
+	return nil
+}
+
+// stream decodes what a command prints while it runs, rather than from the copy
+// that terraform-exec keeps. So garbage or a flood stops the command at once,
+// and the chatter of a warning or a Terragrunt hook can be passed over.
+func (x *session) stream(ctx context.Context, command string, need state.Need, run func(context.Context) error) (*state.State, error) {
+	runCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	pipe, stdout := io.Pipe()
+	x.SetStdout(stdout)
+	defer x.SetStdout(nil)
+	exited := make(chan error, 1)
+	go func() {
+		exited <- run(runCtx)
+		_ = stdout.Close() // never fails
+	}()
+
+	printed := &printout{r: pipe}
+	st, readErr := printed.decode(need)
+	if !printed.drain() {
+		stop()
+		_ = pipe.Close() // never fails
+		<-exited
+		x.failed = true
+		if readErr == nil || errors.Is(readErr, state.ErrBlank) {
+			readErr = errChatter
+		}
+		return nil, x.garbage(command, readErr)
+	}
+	runErr := <-exited
+	// Any other error is from terraform-exec's own decoding of the same text.
+	if _, failed := errors.AsType[*exec.ExitError](runErr); failed || ctx.Err() != nil || runErr != nil && printed.empty() && !errors.Is(runErr, io.EOF) {
+		return nil, x.failure(ctx, command, runErr)
+	}
+	switch {
+	case errors.Is(readErr, state.ErrBlank) && command == "state pull" && (printed.empty() || x.hooks),
+		errors.Is(readErr, state.ErrNeverApplied):
+		return nil, state.ErrNeverApplied
+	case errors.Is(readErr, state.ErrBlank):
+		return nil, x.garbage(command, errChatter)
+	case readErr != nil:
+		return nil, x.garbage(command, readErr)
+	case st.Format == state.Bare, st.HasResources() == (command == "output"):
+		return nil, x.garbage(command, errChatter)
+	}
+	return st, nil
+}
+
+var errChatter = diag.New("it is not the JSON that Terraform prints")
+
+func (x *session) garbage(command string, err error) error {
+	return diag.New("cannot use what `%s %s` printed: %s", x.program, command, diag.From(err)[0].What).
+		Try("Run it in the stack's folder to see why, and check that --binary is the real program.")
+}
+
+// ShowPlan returns the JSON form of a binary plan that was made in dir.
+func ShowPlan(ctx context.Context, dir, binary, planPath string) ([]byte, error) {
+	s, err := open(dir, Options{Binary: binary})
+	if err != nil {
+		return nil, diag.At(dir, err)
+	}
+	if s.usesTerragrunt() {
+		return nil, diag.New("a binary plan cannot be read through Terragrunt").
+			Try("Pipe it instead: terragrunt show -json PLAN | tf-inventory guard -")
+	}
+	x, err := s.newSession()
+	if err != nil {
+		return nil, err
+	}
+	defer x.close(ctx)
+	// terraform-json has no field for "errored", so the text itself is needed.
+	// Asking for the version first keeps that answer out of it.
+	if _, _, err := x.Version(ctx, false); err != nil {
+		return nil, x.failure(ctx, "version", err)
+	}
+	var text bytes.Buffer
+	x.SetStdout(&text)
+	if _, err := x.ShowPlanFile(ctx, planPath); err != nil {
+		return nil, x.failure(ctx, "show", err)
+	}
+	return text.Bytes(), nil
+}

@@ -1,0 +1,118 @@
+package terraform
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// markerVar tags every process that a session starts, however indirectly.
+const markerVar = "TFINVENTORY_SESSION"
+
+// A session runs one stack's binary in an environment that cannot redirect a read.
+type session struct {
+	*tfexec.Terraform
+	program string
+	hooks   bool // the program may print text of its own
+	env     map[string]string
+	tempDir string
+	failed  bool
+}
+
+func (s *Stack) newSession() (*session, error) {
+	binary, err := s.binary()
+	if err != nil {
+		return nil, err
+	}
+	tf, err := tfexec.NewTerraform(s.dir, binary)
+	if err != nil {
+		return nil, err
+	}
+	// SetEnv rejects TF_VAR_*, which can hold OpenTofu's passphrase, and without
+	// SetEnv no read can have a data directory of its own. It keeps the map that
+	// it is given, so the map is filled after the check.
+	env := map[string]string{}
+	err = errors.Join(tf.SetEnv(env), tf.SetWaitDelay(500*time.Millisecond), tf.SetEnableLegacyPipeClosing(true))
+	maps.Copy(env, envMap(os.Environ()))
+	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
+	maps.Copy(env, map[string]string{
+		markerVar:            rand.Text(),
+		"CHECKPOINT_DISABLE": "1",
+		"TF_INPUT":           "0",
+		"TG_NON_INTERACTIVE": "true",
+		"TG_NO_AUTO_INIT":    "true",
+		"TG_NO_COLOR":        "true",
+	})
+	return &session{Terraform: tf, program: filepath.Base(binary), hooks: s.usesTerragrunt(), env: env}, err
+}
+
+func envMap(environ []string) map[string]string {
+	env := make(map[string]string, len(environ))
+	for _, entry := range environ {
+		if name, text, _ := strings.Cut(entry, "="); name != "" {
+			env[name] = text
+		}
+	}
+	return env
+}
+
+// useWorkspace makes the session read a workspace without selecting it.
+// terraform-exec drops TF_WORKSPACE, so the selection is made in a temporary
+// data directory that links to everything else in the real one.
+func (x *session) useWorkspace(name, dataDir string) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot prepare a temporary data directory for the workspace: %w", err)
+		}
+	}()
+	if x.tempDir, err = os.MkdirTemp("", "tf-inventory-"); err != nil {
+		return err
+	}
+	entries, _ := os.ReadDir(dataDir) // a stack that needs no init has none
+	for _, entry := range entries {
+		if entry.Name() == "environment" {
+			continue
+		}
+		if err := os.Symlink(filepath.Join(dataDir, entry.Name()), filepath.Join(x.tempDir, entry.Name())); err != nil {
+			return err
+		}
+	}
+	x.env["TF_DATA_DIR"] = x.tempDir
+	return os.WriteFile(filepath.Join(x.tempDir, "environment"), []byte(name), 0o600)
+}
+
+// close leaves nothing behind. terraform-exec ends only the process that it
+// started, not what that one started in turn.
+func (x *session) close(ctx context.Context) {
+	if x.failed {
+		x.killStragglers(context.WithoutCancel(ctx))
+	}
+	if x.tempDir != "" {
+		_ = os.RemoveAll(x.tempDir) // it holds only links and the workspace's name
+	}
+}
+
+func (x *session) killStragglers(ctx context.Context) {
+	marker := markerVar + "=" + x.env[markerVar]
+	const maxRounds = 20 // a straggler may fork while it is hunted
+	for round, found := 0, true; found && round < maxRounds; round++ {
+		found = false
+		pids, _ := process.PidsWithContext(ctx)
+		for _, pid := range pids {
+			p := &process.Process{Pid: pid}
+			if environ, _ := p.EnvironWithContext(ctx); slices.Contains(environ, marker) {
+				found = p.KillWithContext(ctx) == nil || found
+			}
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package value
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+)
+
+// Limits on one decoded value.
+const (
+	MaxDepth = 128
+	MaxItems = 2_000_000
+)
+
+// ErrTooDeep and ErrTooMany report a value past the limits.
+var (
+	ErrTooDeep = diag.New("a value is nested more than %d levels deep", MaxDepth).Try("Flatten it.")
+	ErrTooMany = diag.New("a value has more than %d items", MaxItems).Try("Split it into smaller ones.")
+)
+
+// A Decoder reads values from a JSON stream. It refuses duplicate keys and
+// invalid UTF-8, also in what it skips.
+type Decoder struct {
+	*jsontext.Decoder
+	names map[string]string
+	items int
+}
+
+// NewDecoder returns a Decoder that reads from r.
+func NewDecoder(r io.Reader) *Decoder {
+	return &Decoder{Decoder: jsontext.NewDecoder(r), names: map[string]string{}}
+}
+
+// Over returns a Decoder for raw, a value that d read earlier.
+func (d *Decoder) Over(raw []byte) *Decoder {
+	return &Decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(raw)), names: d.names}
+}
+
+// ParseJSON decodes a whole document.
+func ParseJSON(text []byte) (any, error) {
+	d := NewDecoder(bytes.NewBuffer(text))
+	v, err := d.Value()
+	if err != nil {
+		return nil, err
+	}
+	return v, d.End()
+}
+
+// End checks that nothing but white space is left.
+func (d *Decoder) End() error {
+	switch _, err := d.ReadToken(); {
+	case errors.Is(err, io.EOF):
+		return nil
+	case err != nil:
+		return err
+	}
+	return errors.New("more follows the end of the document")
+}
+
+// Value decodes the next value.
+func (d *Decoder) Value() (any, error) {
+	d.items = 0
+	return d.value(0)
+}
+
+func (d *Decoder) value(depth int) (any, error) {
+	if depth > MaxDepth {
+		return nil, ErrTooDeep
+	}
+	if d.items++; d.items > MaxItems {
+		return nil, ErrTooMany
+	}
+	switch d.PeekKind() {
+	case '{':
+		fields := map[string]any{}
+		return fields, d.Object(func(name string) (err error) {
+			fields[name], err = d.value(depth + 1)
+			return err
+		})
+	case '[':
+		items := []any{}
+		err := d.Array(func() error {
+			item, err := d.value(depth + 1)
+			items = append(items, item)
+			return err
+		})
+		return items, err
+	}
+	token, err := d.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '"':
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	case 't', 'f':
+		return token.Bool(), nil
+	}
+	return nil, nil
+}
+
+// Skip checks the next value and drops it.
+func (d *Decoder) Skip() error {
+	_, err := d.ReadValue() // faster than SkipValue, which goes token by token
+	return err
+}
+
+// Raw returns a copy of the next value's text.
+func (d *Decoder) Raw() ([]byte, error) {
+	raw, err := d.ReadValue()
+	return bytes.Clone(raw), err
+}
+
+// Bounded is like Raw, for text that another decoder will expand: it applies the
+// limits that Value would.
+func (d *Decoder) Bounded() ([]byte, error) {
+	raw, err := d.Raw()
+	if err != nil || len(raw) < 2*MaxItems && bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= MaxDepth {
+		return raw, err
+	}
+	scan := d.Over(raw)
+	for tokens := 0; ; tokens++ {
+		_, err := scan.ReadToken()
+		switch {
+		case errors.Is(err, io.EOF):
+			return raw, nil
+		case err != nil:
+			return nil, err
+		case scan.StackDepth() > MaxDepth:
+			return nil, ErrTooDeep
+		case tokens > 2*MaxItems:
+			return nil, ErrTooMany
+		}
+	}
+}
+
+// Object calls member for each member of the next object, or never for null.
+// The callback must consume the member's value.
+func (d *Decoder) Object(member func(name string) error) error {
+	return d.each('{', '}', func() error {
+		name, err := d.name()
+		if err != nil {
+			return err
+		}
+		return member(name)
+	})
+}
+
+// Array calls item for each item of the next array, or never for null.
+// The callback must consume the item.
+func (d *Decoder) Array(item func() error) error {
+	return d.each('[', ']', item)
+}
+
+func (d *Decoder) each(open, end jsontext.Kind, next func() error) error {
+	token, err := d.ReadToken()
+	if err != nil || token.Kind() == 'n' {
+		return err
+	}
+	if token.Kind() != open {
+		return errors.New("the value at " + diag.Quote(string(d.StackPointer())) + " has the wrong type")
+	}
+	for d.PeekKind() != end {
+		if err := next(); err != nil {
+			return err
+		}
+	}
+	_, err = d.ReadToken()
+	return err
+}
+
+// name reads a member's name. A state repeats a few names endlessly, so the
+// first ones are shared.
+func (d *Decoder) name() (string, error) {
+	const maxShared = 4096
+	quoted, err := d.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	if name, ok := d.names[string(quoted)]; ok {
+		return name, nil
+	}
+	var buffer [64]byte
+	text, err := jsontext.AppendUnquote(buffer[:0], quoted)
+	name := string(text)
+	if len(d.names) < maxShared && len(name) <= len(buffer) {
+		d.names[string(quoted)] = name
+	}
+	return name, err
+}
