@@ -22,8 +22,9 @@ var ErrBinaryPlan = diag.New("a binary plan cannot be read from a stream").
 // A Plan is a stack as it stands, and what an apply would do to it.
 type Plan struct {
 	Before     *State
-	Changes    []*Change // all but the no-ops
-	NewOutputs []string  // outputs that only the apply will create
+	Changes    []*Change         // all but the no-ops
+	NewOutputs []string          // outputs that only the apply will create
+	Moved      map[string]string // the new address for each old one
 	Config     *tfjson.ConfigModule
 	Incomplete bool
 }
@@ -54,7 +55,7 @@ func ReadPlan(r io.Reader, need Need) (*Plan, error) {
 		return nil, err
 	}
 	rd.dependsOn = map[*Instance][]string{}
-	p := &planReader{reader: rd, changed: map[object]bool{}}
+	p := &planReader{reader: rd, plan: Plan{Moved: map[string]string{}}, changed: map[object]bool{}}
 	if d.PeekKind() == '{' {
 		err = d.Object(func(name string) error { return p.member(d, name) })
 	} else {
@@ -185,6 +186,7 @@ func (p *planReader) change(d *value.Decoder) error {
 	p.changed[object{inst.Address, inst.Deposed}] = true
 	if rc.PreviousAddress != "" {
 		p.changed[object{rc.PreviousAddress, inst.Deposed}] = true
+		p.plan.Moved[rc.PreviousAddress] = inst.Address
 	}
 	inst.Attrs, inst.Tainted = before, rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
 	inst.hideMarked(rc.Change.BeforeSensitive)

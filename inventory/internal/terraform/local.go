@@ -33,8 +33,8 @@ func (s *Stack) localPath() (path string, local bool) {
 	return path, true
 }
 
-// direct reports whether the state file can stand in for Terraform's answer.
-func (s *Stack) direct() bool {
+// Direct reports whether the state file can stand in for Terraform's answer.
+func (s *Stack) Direct() bool {
 	_, local := s.localPath()
 	// Only Terraform can tell a setting given with -backend-config from one
 	// that was since removed from the files.
@@ -63,8 +63,8 @@ func (s *Stack) checkLocalWorkspace() error {
 	return nil
 }
 
-func readLocal(path string, need state.Need) (*state.State, error) {
-	st, err := readSaved(path, need)
+func readLocal(ctx context.Context, path string, need state.Need) (*state.State, error) {
+	st, err := Interruptible(ctx, func() (*state.State, error) { return readSaved(path, need) })
 	switch {
 	case errors.Is(err, os.ErrNotExist), errors.Is(err, state.ErrBlank):
 		return nil, state.ErrNeverApplied
@@ -99,11 +99,36 @@ func ReadFile(ctx context.Context, path string, need state.Need) (*state.State, 
 			}
 		}
 	}
-	read := func() (*state.State, error) { return readSaved(path, need) }
+	read := func() (*state.State, error) {
+		return Interruptible(ctx, func() (*state.State, error) { return readSaved(path, need) })
+	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return read()
 	}
 	return whileQuiet(ctx, path, read)
+}
+
+// Interruptible returns the result of read, or stops waiting for it when ctx
+// ends. A read from a pipe can block for ever, and cannot be cancelled.
+func Interruptible[T any](ctx context.Context, read func() (*T, error)) (*T, error) {
+	var result *T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if cause := recover(); cause != nil { // a crash would let Ansible run on nothing
+				err = fmt.Errorf("internal error: %v", cause)
+			}
+			done <- err
+		}()
+		result, err = read()
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 // Stamp returns text that changes when the file does.

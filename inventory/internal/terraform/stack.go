@@ -126,9 +126,9 @@ func (s *Stack) Read(ctx context.Context, need state.Need) (st *state.State, how
 		}
 	}
 	read := func() (*state.State, error) {
-		if s.direct() {
+		if s.Direct() {
 			how = "the local state file, read directly"
-			st, err := readLocal(path, need)
+			st, err := readLocal(ctx, path, need)
 			if !errors.Is(err, state.ErrEncrypted) {
 				return st, err
 			}
@@ -165,12 +165,8 @@ func (s *Stack) unknownWorkspace(known []string) error {
 	return diag.New("the workspace %s does not exist", diag.Quote(s.Workspace)).Try("%s", diag.Choose(s.Workspace, known))
 }
 
-// Fingerprint lists what, inside the folder, decides the result of a read. It
-// returns nil if the state is read directly, which is as quick as any cache.
+// Fingerprint lists what, on this machine, decides the result of a read.
 func (s *Stack) Fingerprint() []string {
-	if s.direct() {
-		return nil
-	}
 	parts := []string{s.Workspace, s.folder.digest, s.pointer.digest}
 	for _, pattern := range []string{"*.tfvars", "*.tfvars.json", "*.hcl"} {
 		names, _ := fs.Glob(os.DirFS(s.dir), pattern)

@@ -1,0 +1,156 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
+)
+
+// A parser reads typed values from YAML nodes, and collects the problems.
+type parser struct {
+	file     *File
+	shown    string // the path as the user gave it
+	problems diag.List
+}
+
+// keys maps the keys of an object to what reads their values.
+type keys map[string]func(*yaml.Node)
+
+func (p *parser) where(n *yaml.Node) string { return p.shown + ":" + yamlvalue.Position(n) }
+
+func (p *parser) fail(n *yaml.Node, err error) { p.problems.Add(diag.At(p.where(n), err)) }
+
+func (p *parser) wrongType(n *yaml.Node, want, example string) {
+	p.fail(n, diag.New("expected %s, found %s", want, value.Kind(yamlvalue.Value(n))).Try("For example: %s", example))
+}
+
+// pairs returns the entries of a map. Like every key's value, it may be left empty.
+func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
+	if yamlvalue.IsNull(n) {
+		return nil
+	}
+	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
+		p.wrongType(n, "a map", "key: value")
+		return nil
+	}
+	return yamlvalue.Pairs(n)
+}
+
+func (p *parser) object(n *yaml.Node, what string, known keys, required ...string) {
+	problems := len(p.problems)
+	present := map[string]bool{}
+	for _, pair := range p.pairs(n) {
+		read := known[pair.Key.Value]
+		if read == nil {
+			p.fail(pair.Key, diag.New("%s is not a key of %s", diag.Quote(pair.Key.Value), what).Try("%s", diag.Choose(pair.Key.Value, value.Keys(known))))
+		} else if !yamlvalue.IsNull(pair.Value) {
+			present[pair.Key.Value] = true
+			read(pair.Value)
+		}
+	}
+	for _, key := range required {
+		if !present[key] && len(p.problems) == problems {
+			p.fail(n, diag.New("%s has no %s", what, key).Try("Add `%s:`.", key))
+		}
+	}
+}
+
+// items returns the items of a list. A single item needs no brackets.
+func items(n *yaml.Node) []*yaml.Node {
+	if n = yamlvalue.Resolve(n); n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	return []*yaml.Node{n}
+}
+
+// anyText returns a scalar as it was written, so that a workspace can be called "no" or "010".
+func (p *parser) anyText(n *yaml.Node) (string, bool) {
+	if n = yamlvalue.Resolve(n); n.Kind != yaml.ScalarNode || yamlvalue.IsNull(n) {
+		p.wrongType(n, "text", `a word, or "anything in quotes"`)
+		return "", false
+	}
+	return n.Value, true
+}
+
+func (p *parser) text(n *yaml.Node, check func(string) error) string {
+	text, ok := p.anyText(n)
+	switch {
+	case !ok:
+	case text == "":
+		p.fail(n, diag.New("the value is empty").Try("Fill it in, or remove the key."))
+	case check != nil:
+		p.fail(n, check(text))
+	}
+	return text
+}
+
+func (p *parser) texts(n *yaml.Node, check func(string) error) []string {
+	var texts []string
+	for _, item := range items(n) {
+		texts = append(texts, p.text(item, check))
+	}
+	return texts
+}
+
+// OneOf returns a check that accepts only the choices.
+func OneOf(choices ...string) func(string) error {
+	return func(text string) error {
+		if slices.Contains(choices, text) {
+			return nil
+		}
+		return diag.New("%s is not a valid choice", diag.Quote(text)).Try("%s", diag.Choose(text, choices))
+	}
+}
+
+func (p *parser) flag(n *yaml.Node) bool {
+	flag, ok := yamlvalue.Value(n).(bool)
+	if !ok {
+		p.wrongType(n, "true or false", "true")
+	}
+	return flag
+}
+
+func (p *parser) duration(n *yaml.Node, zeroMeansOff bool) (d time.Duration) {
+	p.text(n, func(text string) (err error) {
+		if zeroMeansOff && text == "off" {
+			return nil
+		}
+		if d, err = time.ParseDuration(text); err != nil || d < 0 || d == 0 && !zeroMeansOff {
+			return diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s or 5m.")
+		}
+		return nil
+	})
+	return d
+}
+
+// path resolves a path against the config's folder.
+func (p *parser) path(text string) string {
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(text) || text == "-" {
+		return text
+	}
+	return filepath.Join(filepath.Dir(p.file.Path), text)
+}
+
+func (p *parser) expression(n *yaml.Node, variables []string) *expr.Expr {
+	if n = yamlvalue.Resolve(n); n.Kind != yaml.ScalarNode {
+		p.fail(n, diag.New("expected an expression, found %s", value.Kind(yamlvalue.Value(n))).Try(`Quote an expression that starts with "[" or "{", or holds ": ".`))
+		return nil
+	}
+	e, err := expr.Compile(n.Value, p.where(n), variables)
+	p.fail(n, err)
+	return e
+}

@@ -1,0 +1,145 @@
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+var (
+	iniSection = regexp.MustCompile(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	iniChild   = regexp.MustCompile(`^([^:\]\s]+)\s*(?:#.*)?$`)
+)
+
+// An iniReader reads text as Ansible's ini plugin does. Its messages give the
+// line's number and never its content, which may hold a password.
+type iniReader struct {
+	*declaration
+	current *model.Group
+	section string            // "", "vars" or "children"
+	defined map[string]bool   // groups with a section of hosts or children
+	used    map[string]string // groups that need one, and the line that first does
+}
+
+func (d *declaration) readINI(text, origin string) {
+	r := iniReader{declaration: d, defined: map[string]bool{ansible.All: true, ansible.Ungrouped: true}, used: map[string]string{}}
+	r.current = d.group(ansible.Ungrouped, origin)
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
+			continue
+		}
+		where := fmt.Sprintf("%s, line %d", origin, i+1)
+		if err := r.line(line, where); err != nil {
+			d.problems.Add(diag.New("unsupported or invalid INI: %v", err).At(where).Try("Correct the template, or output an object instead of text."))
+		}
+	}
+	for _, name := range value.Keys(r.used) {
+		if !r.defined[name] {
+			d.problems.Add(diag.New("the group %s has no section of its own", diag.Quote(name)).At(r.used[name]).Try("Add one, even if it is empty."))
+		}
+	}
+}
+
+func (r *iniReader) use(group, where string) {
+	if r.used[group] == "" {
+		r.used[group] = where
+	}
+}
+
+func (r *iniReader) line(line, where string) error {
+	if header := iniSection.FindStringSubmatch(line); header != nil {
+		r.current, r.section = r.group(header[1], where), header[2]
+		switch r.section {
+		case "", "hosts", "children":
+			r.defined[header[1]] = true
+		case "vars":
+			r.use(header[1], where)
+		default:
+			return errors.New("a section is [group], [group:vars] or [group:children]")
+		}
+		return nil
+	}
+	if line[0] == '[' && line[len(line)-1] == ']' {
+		return errors.New("a section's name may hold no spaces")
+	}
+	switch r.section {
+	case "vars":
+		name, text, ok := strings.Cut(line, "=")
+		if !ok {
+			return errors.New("expected key=value")
+		}
+		return setLiteral(&r.current.Vars, strings.TrimSpace(name), strings.TrimSpace(text), where)
+	case "children":
+		child := iniChild.FindStringSubmatch(line)
+		if child == nil {
+			return errors.New("expected a group's name")
+		}
+		r.current.Children = append(r.current.Children, child[1])
+		r.use(child[1], where)
+		return nil
+	}
+	return r.hostLine(line, where)
+}
+
+func (r *iniReader) hostLine(line, where string) error {
+	words, err := shellquote.Split(withoutComment(line))
+	if err != nil || len(words) == 0 {
+		return errors.New("a quote is not closed")
+	}
+	if strings.Contains(words[0], "=") || strings.HasSuffix(words[0], ":") || words[0] == "---" {
+		return errors.New("expected a host's name first")
+	}
+	h := r.member(r.current, words[0], where)
+	for _, word := range words[1:] {
+		name, text, ok := strings.Cut(word, "=")
+		if !ok {
+			return errors.New("expected key=value after the host's name")
+		}
+		if err := setLiteral(&h.Vars, name, text, where); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withoutComment cuts a host's line at the first "#" outside quotes. Inside
+// double quotes it also keeps the backslash before "$" and "`", which Python's
+// shlex leaves alone and a shell would not.
+func withoutComment(line string) string {
+	var out strings.Builder
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\' && quote != '\'' && i+1 < len(line):
+			if i++; quote == '"' && (line[i] == '$' || line[i] == '`') {
+				out.WriteString(`\\`)
+			}
+			out.WriteByte('\\')
+		case c == '#' && quote == 0:
+			return out.String()
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		}
+		out.WriteByte(line[i])
+	}
+	return out.String()
+}
+
+func setLiteral(vars *model.Vars, name, text, where string) error {
+	v, err := pythonLiteral(text)
+	if err != nil {
+		return fmt.Errorf("the value of %s %w", diag.Quote(name), err)
+	}
+	vars.Set(model.Var{Name: name, Value: v, Origin: where})
+	return nil
+}

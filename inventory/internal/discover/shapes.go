@@ -1,0 +1,304 @@
+package discover
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+const expectedShape = `Make it a map of name to address, such as { web1 = "10.0.0.5" }, or of name to object with an ansible_host field.`
+
+// An output is the reading of one output's value.
+type output struct {
+	finder    *finder
+	name      string
+	origin    string
+	group     string
+	shape     string
+	kind      address.Kind
+	sensitive bool
+
+	hosts    []*model.Host
+	groups   []*model.Group
+	problems diag.List
+
+	keyed      bool // it names its hosts
+	positional bool // some host is named by its index
+	mayBeEmpty bool
+	unreadIPs  int // addresses in lists whose meaning is open
+}
+
+func newOutput(f *finder, name string, out state.Output, shape string) *output {
+	o := &output{finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape, sensitive: out.Sensitive}
+	o.kind, _ = outputKind(name)
+	if name == "" {
+		o.origin = "the value"
+	}
+	if name == inventoryOutput {
+		o.group = ""
+	}
+	return o
+}
+
+// A slot is a place in an output that should hold one host.
+type slot struct {
+	origin string
+	name   string // the map key; "" if the host needs a name from elsewhere
+	key    state.Key
+	group  string // the enclosing map key, in a map of groups
+	alone  bool   // it is the whole output
+}
+
+func (s slot) atKey(key string) slot {
+	return slot{origin: s.origin + "[" + diag.Quote(key) + "]", name: key, key: state.Key{Text: key, Kind: state.ForEach}, group: s.group}
+}
+
+func (s slot) atIndex(i int) slot {
+	index := strconv.Itoa(i)
+	return slot{origin: s.origin + "[" + index + "]", key: state.Key{Text: index, Kind: state.Count}, group: s.group}
+}
+
+func (o *output) read(v any) {
+	root := slot{origin: o.origin}
+	switch v := v.(type) {
+	case string:
+		lines := strings.FieldsFunc(v, func(r rune) bool { return r == '\n' || r == '\r' || r == ',' })
+		var items []any
+		for _, line := range lines {
+			if strings.TrimSpace(line) != "" {
+				items = append(items, line)
+			}
+		}
+		if len(items) == 1 && !namedLikeHosts.MatchString(o.name) {
+			root.alone = true
+			o.entry(root, items[0])
+			return
+		}
+		o.readList(root, items)
+	case []any:
+		o.readList(root, v)
+		o.keyed = len(o.hosts) > 0 && !o.positional
+	case map[string]any:
+		if rows := columns(v); rows != nil {
+			o.readList(root, rows)
+		} else if isOneHost(v) {
+			root.alone = true
+			o.entry(root, v)
+		} else {
+			o.keyed = true
+			o.readMap(root, v)
+		}
+	case nil:
+	default:
+		o.problems.Add(diag.New("%s has the wrong shape: it is %s", o.origin, value.Kind(v)).Try(expectedShape))
+	}
+}
+
+// columns turns {name = [...], ip = [...]} into a list of objects, and anything else into nil.
+func columns(fields map[string]any) []any {
+	field := firstAddressField(fields)
+	addresses, _ := fields[field].([]any)
+	if len(addresses) == 0 || slices.Contains(vagueFields, field) {
+		return nil
+	}
+	rows := make([]any, len(addresses))
+	for i := range rows {
+		row := map[string]any{}
+		for name, v := range fields {
+			column, _ := v.([]any)
+			if len(column) != len(rows) {
+				return nil
+			}
+			row[name] = column[i]
+		}
+		rows[i] = row
+	}
+	return rows
+}
+
+// isOneHost tells an object such as {ip = ..., name = ...} from a map of hosts,
+// one of which happens to be called "host".
+func isOneHost(fields map[string]any) bool {
+	field := firstAddressField(fields)
+	if _, isText := fields[field].(string); !isText && fields[field] != nil || field == "" {
+		return false
+	}
+	return !slices.Contains(vagueFields, field) || len(fields) > 1 && !allMembers(fields)
+}
+
+func (o *output) readList(in slot, items []any) {
+	for i, item := range listEntries(items) {
+		fields, isMap := item.(map[string]any)
+		if isMap && firstAddressField(fields) == "" && len(fields) > 0 && allMembers(fields) {
+			o.readMap(in.atIndex(i), fields)
+		} else {
+			o.entry(in.atIndex(i), item)
+		}
+	}
+}
+
+// listEntries returns one item for each host of a list that may hold lists.
+// Those are each one host's addresses if they all have just one to offer, and
+// otherwise only wrap more hosts.
+func listEntries(items []any) []any {
+	if !slices.ContainsFunc(items, isList) {
+		return items
+	}
+	all := value.Flatten(items)
+	if slices.ContainsFunc(all, isRoutable) {
+		if !slices.ContainsFunc(items, func(item any) bool {
+			return !isList(item) || usableIPv4(item) != 1 || !slices.ContainsFunc(value.Flatten(item), isRoutable)
+		}) {
+			return items
+		}
+		all = slices.DeleteFunc(all, func(item any) bool {
+			a, err := address.Parse(value.Text(item))
+			return err == nil && a.Local()
+		})
+	}
+	return all
+}
+
+func isList(v any) bool {
+	_, ok := v.([]any)
+	return ok
+}
+
+func isMap(v any) bool {
+	_, ok := v.(map[string]any)
+	return ok
+}
+
+func isRoutable(v any) bool {
+	a, err := address.Parse(value.Text(v))
+	return err == nil && !a.Local()
+}
+
+// usableIPv4 counts the IPv4 addresses in a list. Loopback counts only if there is nothing else.
+func usableIPv4(list any) int {
+	var routable, local int
+	for _, text := range value.Texts(list) {
+		if a, _ := address.Parse(text); a.IP().Is4() && a.Local() {
+			local++
+		} else if a.IP().Is4() {
+			routable++
+		}
+	}
+	return cmp.Or(routable, local)
+}
+
+var namedLikeField = regexp.MustCompile(`(?i)(^|_)(ips?|ipv[46]|addr|address(es)?|dns|gateway|endpoint)$`)
+
+// allMembers reports whether a map's entries all look like hosts of a group,
+// rather than like the fields of one host.
+func allMembers(members map[string]any) bool {
+	for name, v := range members {
+		if fields, ok := v.(map[string]any); ok && firstAddressField(fields) != "" {
+			continue
+		}
+		text, isText := v.(string)
+		if namedLikeField.MatchString(name) || !isText && v != nil || text != "" && !strings.ContainsAny(text, ".:") {
+			return false
+		}
+	}
+	return true
+}
+
+func (o *output) readMap(in slot, entries map[string]any) {
+	keys := value.Keys(entries)
+	mapsAreGroups, listsAreGroups := o.shape == asGroups, o.shape == asGroups
+	if in.group != "" {
+		mapsAreGroups, listsAreGroups = false, false
+	} else if o.shape == "" {
+		var settled bool
+		mapsAreGroups = holdsGroups(entries)
+		if listsAreGroups, settled = o.meaningOfLists(entries); !settled {
+			return
+		}
+	}
+	seen := map[address.Address]*model.Host{}
+	for _, key := range keys {
+		at, v := in.atKey(key), entries[key]
+		if isMap(v) && mapsAreGroups || isList(v) && listsAreGroups {
+			o.readGroup(at, v, seen)
+		} else {
+			o.entry(at, v)
+		}
+	}
+}
+
+func holdsGroups(entries map[string]any) bool {
+	for _, v := range entries {
+		if members, ok := v.(map[string]any); ok && (isOneHost(members) || !allMembers(members) ||
+			firstAddressField(members) != "" && !isMap(members[firstAddressField(members)])) {
+			return false
+		}
+	}
+	for _, v := range entries {
+		if members, ok := v.(map[string]any); ok && len(members) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// meaningOfLists decides between host to addresses and group to hosts.
+func (o *output) meaningOfLists(entries map[string]any) (groups, settled bool) {
+	ambiguous := false
+	for _, v := range entries {
+		if !isList(v) {
+			continue
+		}
+		if slices.ContainsFunc(value.Flatten(v), isMap) {
+			return true, true
+		}
+		ambiguous = ambiguous || usableIPv4(v) != 1
+	}
+	if !ambiguous {
+		return false, true
+	}
+	for _, v := range entries {
+		o.unreadIPs += usableIPv4(v)
+	}
+	name := cmp.Or(o.name, "NAME")
+	o.problems.Add(diag.New("%s is a map of lists, which can mean each host's addresses or each group's hosts", o.origin).
+		Try("Say which: --output %s:hosts or --output %s:groups", name, name))
+	return false, false
+}
+
+// readGroup reads one group of a map of groups. An address that an earlier
+// group listed is the same host.
+func (o *output) readGroup(at slot, members any, seen map[address.Address]*model.Host) {
+	if at.group = at.name; at.group == "" {
+		o.problems.Add(diag.New("a group's name is empty").At(at.origin).Try("Give it a name."))
+		return
+	}
+	o.groups = append(o.groups, &model.Group{Name: at.group, Origin: at.origin, Derived: true})
+	if named, ok := members.(map[string]any); ok {
+		o.readMap(at, named)
+		return
+	}
+	start := len(o.hosts)
+	o.readList(at, value.Flatten(members))
+	added := slices.DeleteFunc(o.hosts[start:], func(h *model.Host) bool {
+		if h.Entry.Fields != nil || h.Entry.Name != "" || h.Address.Host == "" {
+			return false
+		}
+		first := seen[h.Address]
+		if first == nil {
+			seen[h.Address] = h
+			return false
+		}
+		o.finder.mergeRest(first, h)
+		return true
+	})
+	o.hosts = o.hosts[:start+len(added)]
+}

@@ -1,0 +1,204 @@
+// Package expr compiles and evaluates the HCL expressions of a config.
+//
+// A result that was computed from a [value.Secret] is a secret too, and an error
+// never quotes one.
+package expr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// Limits on an expression.
+const (
+	maxLength = 4096
+	maxDepth  = 64
+)
+
+// An Expr is a checked expression. It is safe for concurrent use.
+type Expr struct {
+	Text  string
+	Where string // its place in the config
+
+	syntax hclsyntax.Expression
+	uses   []Use
+	loops  bool
+}
+
+// A Use is how an expression uses one variable.
+type Use struct {
+	Variable string
+	Fields   []string // the fields that it names
+	Whole    bool     // it also uses the variable in a way that names no field
+}
+
+// Compile parses text, which may use the given variables.
+func Compile(text, where string, variables []string) (*Expr, error) {
+	if len(text) > maxLength {
+		return nil, diag.New("the expression is longer than the limit of %d bytes", maxLength).Try("Compute the value in a Terraform output.")
+	}
+	// Unlike Terraform's files, YAML lets an expression run over several lines.
+	source := []byte("(" + strings.TrimSpace(text) + "\n)")
+	syntax, problems := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
+	if problems.HasErrors() || strings.TrimSpace(text) == "" {
+		p := diag.New("the expression is empty")
+		if strings.TrimSpace(text) != "" {
+			p = diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail)
+		}
+		return nil, p.Try(`Expressions are HCL, as in Terraform: for example try(tags.Role, "") == "db".`)
+	}
+	e := &Expr{Text: strings.TrimSpace(text), Where: where, syntax: syntax}
+	checks := &checker{expr: e}
+	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
+	for _, traversal := range syntax.Variables() {
+		if name := traversal.RootName(); !slices.Contains(variables, name) {
+			checks.problems.Add(diag.New("there is no variable %s", diag.Quote(name)).
+				Try(`%s For plain text, write '"%s"'.`, diag.Choose(name, variables), diag.Clip(name, 40)))
+		}
+		e.record(traversal)
+	}
+	return e, checks.problems.Err()
+}
+
+func (e *Expr) record(traversal hcl.Traversal) {
+	i := slices.IndexFunc(e.uses, func(u Use) bool { return u.Variable == traversal.RootName() })
+	if i < 0 {
+		i, e.uses = len(e.uses), append(e.uses, Use{Variable: traversal.RootName()})
+	}
+	use := &e.uses[i]
+	if len(traversal) > 1 {
+		if step, ok := traversal[1].(hcl.TraverseAttr); ok {
+			use.Fields = append(use.Fields, step.Name)
+			return
+		}
+		if step, ok := traversal[1].(hcl.TraverseIndex); ok && step.Key.Type() == cty.String {
+			use.Fields = append(use.Fields, step.Key.AsString())
+			return
+		}
+	}
+	use.Whole = true
+}
+
+// Uses returns the variables that e uses.
+func (e *Expr) Uses() []Use { return e.uses }
+
+// A checker refuses what is certain to fail or to run away.
+type checker struct {
+	expr     *Expr
+	depth    int
+	problems diag.List
+}
+
+func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	if c.depth++; c.depth == maxDepth+1 && len(c.problems) == 0 {
+		c.problems.Add(diag.New("the expression is nested more than %d levels deep", maxDepth).Try("Compute the value in a Terraform output."))
+	}
+	switch node := node.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if _, known := functions()[node.Name]; !known && node.Name != meterFunction {
+			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).Try("%s", diag.Choose(node.Name, Functions())))
+		}
+	case *hclsyntax.LiteralValueExpr:
+		if node.Val.Type() == cty.Number && !sane(node.Val) {
+			c.problems.Add(errHugeNumber)
+		}
+	case *hclsyntax.ForExpr:
+		c.expr.loops = true
+		node.CollExpr = metered(node.CollExpr)
+	}
+	return nil
+}
+
+func (c *checker) Exit(hclsyntax.Node) hcl.Diagnostics {
+	c.depth--
+	return nil
+}
+
+// An Error is a failed evaluation.
+type Error struct {
+	Reason string
+	// Missing is set if an attribute, key or index was not there.
+	Missing bool
+	// Slip is what the user probably meant, as in "tags.Name".
+	Slip string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// ErrUnnamedSecret reports a result that would carry a secret along by accident.
+var ErrUnnamedSecret = errors.New("its result holds a sensitive value that it does not name, as in attrs.NAME or outputs.NAME")
+
+// Eval returns the value of e in s. If any part of it is sensitive, it is a [value.Secret].
+func (e *Expr) Eval(s *Scope) (any, error) {
+	ctx, sensitive := s.context(e)
+	result, problems := e.syntax.Value(ctx)
+	if s.spent > maxSteps {
+		return nil, &Error{Reason: errRunaway.Error()}
+	}
+	if problems.HasErrors() {
+		return nil, e.failure(s, problems[0], sensitive)
+	}
+	if !sensitive && !e.marks() {
+		return fromCty(result, 0)
+	}
+	result, marks := result.UnmarkDeep()
+	if _, ok := marks[unnamedSecret]; ok {
+		return nil, ErrUnnamedSecret
+	}
+	v, err := fromCty(result, 0)
+	if len(marks) > 0 {
+		v = value.Hide(v)
+	}
+	return v, err
+}
+
+// marks reports whether e may make a secret out of plain values.
+func (e *Expr) marks() bool { return strings.Contains(e.Text, "sensitive") }
+
+var missingSummaries = []string{
+	"Unsupported attribute", "Invalid index", "Missing map element",
+	"Attempt to get attribute from null value", "Attempt to index null value",
+}
+
+func (e *Expr) failure(s *Scope, problem *hcl.Diagnostic, sensitive bool) error {
+	err := &Error{Reason: diag.Clip(problem.Detail, 240), Missing: slices.Contains(missingSummaries, problem.Summary)}
+	if (sensitive || e.marks()) && problem.Summary != "Unsupported attribute" {
+		err.Reason = problem.Summary + " (the details could show a sensitive value)"
+	}
+	for _, use := range e.uses {
+		fields, _ := s.Variable(use.Variable).(map[string]any)
+		for _, name := range use.Fields {
+			if _, present := fields[name]; present || !err.Missing {
+				continue
+			}
+			for key := range fields {
+				if meant := use.Variable + "." + key; isSlip(name, key) && (err.Slip == "" || meant < err.Slip) {
+					err.Slip = meant
+				}
+			}
+		}
+	}
+	return err
+}
+
+// isSlip is stricter than a suggestion, because a slip can stop a run: the names
+// differ in case, in the order of their letters, or by one letter.
+func isSlip(typed, actual string) bool {
+	typed, actual = strings.ToLower(typed), strings.ToLower(actual)
+	if len(actual) > len(typed)+1 {
+		return false
+	}
+	a, b := []byte(typed), []byte(actual)
+	slices.Sort(a)
+	slices.Sort(b)
+	return slices.Equal(a, b) || levenshtein.Distance(typed, actual, nil) <= 1
+}

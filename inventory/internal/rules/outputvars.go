@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+func (b *builder) passOutputs() {
+	for _, o := range b.OutputVars {
+		b.problems.Add(diag.At(o.Where, b.passOutput(o)))
+	}
+}
+
+// passOutput sets a group's variable if the sources agree on the output. If they
+// differ, as workspaces do, each host gets the value of its own source.
+func (b *builder) passOutput(o OutputVar) error {
+	g := b.group(o.Group, o.Where, false)
+	hosts := b.descendants(g)
+	values, err := b.outputValues(o)
+	if err != nil || len(values) == 0 {
+		return err
+	}
+	var own []model.Var // of the sources that have hosts in the group
+	var all []model.Var
+	for _, source := range b.sources {
+		if v, ok := values[source]; ok {
+			if all = append(all, v); slices.ContainsFunc(hosts, func(h Host) bool { return h.Source == source }) {
+				own = append(own, v)
+			}
+		}
+	}
+	lacking := slices.IndexFunc(hosts, func(h Host) bool { _, ok := values[h.Source]; return !ok })
+	if lacking < 0 && len(own) > 0 {
+		all = own
+	}
+	if v, agreed := common(all); agreed {
+		g.Vars.Set(v)
+		return nil
+	}
+	if lacking >= 0 {
+		return diag.New("the sources differ on the output %s, and that of the host %s has none", o.Output, diag.Quote(hosts[lacking].Name)).
+			Try("Say whose it is: give that source a name, and write NAME.%s", o.Output)
+	}
+	for _, h := range hosts {
+		h.Vars.SetDefault(values[h.Source])
+	}
+	return nil
+}
+
+func common(vars []model.Var) (v model.Var, agreed bool) {
+	v = vars[0]
+	for _, other := range vars[1:] {
+		if !reflect.DeepEqual(other.Value, v.Value) {
+			return v, false
+		}
+		v.Sensitive = v.Sensitive || other.Sensitive
+	}
+	return v, true
+}
+
+// outputValues finds an output, written as NAME or SOURCE.NAME, in each source that has it.
+func (b *builder) outputValues(o OutputVar) (map[*Source]model.Var, error) {
+	sourceName, name := "", o.Output
+	if i := strings.LastIndex(name, "."); i >= 0 {
+		sourceName, name = name[:i], name[i+1:]
+	}
+	values := map[*Source]model.Var{}
+	choices := map[string]bool{}
+	for _, source := range b.sources {
+		for known := range source.State.Outputs {
+			if sourceName != "" && source.Name != "" {
+				known = source.Name + "." + known
+			}
+			choices[known] = true
+		}
+		out, ok := source.State.Outputs[name]
+		if !ok || sourceName != "" && source.Name != sourceName {
+			continue
+		}
+		vars := model.Vars{{Name: o.Name, Value: out.Value, Origin: "output " + name + ", by " + o.Where, Sensitive: out.Sensitive}}
+		if err := checkVars(vars, b.TrustTemplates); err != nil {
+			return nil, err
+		}
+		values[source] = vars[0]
+	}
+	if delete(choices, ""); len(values) == 0 && len(b.Hosts) > 0 {
+		return nil, diag.New("there is no output named %s", diag.Quote(o.Output)).Try("%s", diag.Choose(o.Output, value.Keys(choices)))
+	}
+	return values, nil
+}

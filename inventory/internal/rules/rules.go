@@ -1,0 +1,107 @@
+// Package rules turns what discovery found into a valid inventory: it filters,
+// names, composes and groups hosts as the user asks, then merges the sources.
+// It does no I/O.
+package rules
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// A Set is the rules of a config. The zero Set changes nothing.
+type Set struct {
+	Filter     *expr.Expr
+	Hostnames  []*expr.Expr
+	Compose    []Named
+	Groups     []Named
+	Keyed      []KeyedGroup
+	GroupVars  []*model.Group // "all" among them
+	OutputVars []OutputVar
+	Machines   []MachineType
+}
+
+// A Named is an expression and the variable or group that it defines.
+type Named struct {
+	Name string
+	*expr.Expr
+}
+
+// A KeyedGroup makes groups out of a value, as in Ansible's constructed plugin.
+type KeyedGroup struct {
+	Key               *expr.Expr
+	Prefix, Separator string
+	Parent            string
+	Default           *string
+	LeadingSeparator  bool // written before the value even if there is no prefix
+	TrailingSeparator bool // written after a map's key even if its value is empty
+}
+
+// An OutputVar passes a Terraform output to a group.
+type OutputVar struct{ Group, Name, Output, Where string }
+
+// Options are the settings that bear on the rules.
+type Options struct {
+	User           string
+	SkipMissing    bool
+	AllowEmpty     bool
+	TrustTemplates bool
+	// KeepUnreachable keeps the hosts that have no address: a plan can wipe them all the same.
+	KeepUnreachable bool
+}
+
+// A Source is one stack's findings and the user's settings for it.
+type Source struct {
+	Label     string // for messages
+	Name      string
+	Prefix    string
+	Workspace string
+	Vars      model.Vars
+	State     *state.State
+	Catalog   *model.Catalog
+}
+
+func (s *Set) hostExpressions() []*expr.Expr {
+	all := slices.Clone(s.Hostnames)
+	if s.Filter != nil {
+		all = append(all, s.Filter)
+	}
+	for _, named := range slices.Concat(s.Compose, s.Groups) {
+		all = append(all, named.Expr)
+	}
+	for _, keyed := range s.Keyed {
+		all = append(all, keyed.Key)
+	}
+	return all
+}
+
+// Attributes returns the names of the attributes that the rules read of a machine.
+func (s *Set) Attributes() []string {
+	var names []string
+	for _, e := range s.hostExpressions() {
+		for _, use := range e.Uses() {
+			if use.Variable == "attrs" && use.Whole {
+				return []string{state.AllFields}
+			}
+			if use.Variable == "attrs" {
+				names = append(names, use.Fields...)
+			}
+		}
+	}
+	for name, original := range state.Copies { // a copy's secrets are marked only on its original
+		if slices.Contains(names, name) {
+			names = append(names, original)
+		}
+	}
+	return names
+}
+
+// ReadMachines reports whether a rule asks for facts that an output's hosts get
+// from the machines behind them.
+func (s *Set) ReadMachines() bool {
+	return slices.ContainsFunc(s.hostExpressions(), func(e *expr.Expr) bool {
+		return slices.ContainsFunc(e.Uses(), func(use expr.Use) bool { return slices.Contains(machineFacts, use.Variable) })
+	})
+}
