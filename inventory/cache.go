@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // Any variable might steer a backend, so all are part of the key but these.
@@ -82,11 +81,8 @@ func store(entry *cache.Entry, inv *Inventory) {
 	entry.Drop()
 }
 
-// holdsSecret also counts variables that are only named like secrets.
 func (inv *Inventory) holdsSecret() bool {
-	in := func(vars Vars) bool {
-		return slices.ContainsFunc(vars, func(v Var) bool { return v.Sensitive || value.NamesSecret(v.Name) && !v.Template() })
-	}
+	in := func(vars Vars) bool { return slices.ContainsFunc(vars, Var.Secret) }
 	return in(inv.Vars) ||
 		slices.ContainsFunc(inv.Groups, func(g *Group) bool { return in(g.Vars) }) ||
 		slices.ContainsFunc(inv.Hosts, func(h *Host) bool { return h.Sensitive || in(h.Vars) })

@@ -98,6 +98,10 @@ type Var struct {
 // Ansible so that it is not evaluated.
 func (v Var) Unsafe(text string) bool { return !v.Trusted && ansible.HasJinja(text) }
 
+// Secret reports whether v is sensitive, or is only named like a password or a
+// token. It errs on the side of hiding, for reports and caches.
+func (v Var) Secret() bool { return v.Sensitive || value.NamesSecret(v.Name) && !v.Template() }
+
 // Template reports whether v is a string that Ansible will evaluate.
 func (v Var) Template() bool { return v.Trusted && ansible.HasJinja(v.Text()) }
 

@@ -1,0 +1,57 @@
+PREFIX    ?= $(HOME)/.local
+TESTFLAGS ?=
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST      ?= dist
+
+BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w'
+TOOLS := $(CURDIR)/.tools
+CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+
+export PATH := $(TOOLS)/main/bin:$(PATH)
+export CHECKPOINT_DISABLE := 1
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: build demo test lint tools bench fuzz install dist clean
+
+build:
+	$(BUILD) -o tf-inventory ./cmd/tf-inventory
+
+demo: build
+	./tf-inventory testdata/demo --list
+
+test:
+	go test -timeout 40m $(TESTFLAGS) ./...
+	@go test -count=1 -v -run '^TestTools$$' ./cmd/internal/e2e | sed -n 's/.*\(skipped: \)/\1/p'
+
+lint:
+	go vet ./...
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./cmd/tf-inventory
+	env golangci-lint run ./...
+
+# Two Ansible versions cannot share a prefix.
+tools: .tools/main/.installed .tools/old-ansible/.installed
+
+.tools/%/.installed: .ci/tools-%.txt
+	rm -rf $(TOOLS)/$*
+	$(CONDA) $(TOOLS)/$* --file $<
+	touch $@
+
+bench: build
+	go run ./cmd/internal/bench $(BENCHFLAGS) ./tf-inventory
+
+FUZZTIME ?= 2m
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' cmd inventory | while IFS=' :' read -r file _ name; do \
+		echo "$$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+	done
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 tf-inventory "$(DESTDIR)$(PREFIX)/bin/tf-inventory"
+
+dist:
+	go run ./cmd/internal/dist -to "$(DIST)" $(PLATFORMS)
+
+clean:
+	rm -rf tf-inventory dist

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+func explainCommand() *command {
+	return &command{
+		name:     "explain",
+		operand:  "[HOST]",
+		summary:  "show the hosts, and where each came from",
+		examples: "tf-inventory explain\ntf-inventory explain web1",
+		about: `Without HOST: a table of hosts, how each source was read, and what was left
+out and why. With HOST: where its name, address, groups and variables came
+from, and the resource behind it. Sensitive values are masked.`,
+		flags: []flag{formatFlag()},
+		run:   runExplain,
+	}
+}
+
+type hostSummary struct {
+	Name    string   `json:"name"`
+	Address string   `json:"address"`
+	Groups  []string `json:"groups"`
+	Source  string   `json:"source"`
+	Origin  string   `json:"origin"`
+}
+
+type hostTrace struct {
+	hostSummary
+	NameOrigin    string            `json:"name_origin"`
+	AddressOrigin string            `json:"address_origin"`
+	GroupOrigins  map[string]string `json:"group_origins"`
+	Resources     []string          `json:"resources"`
+	Evidence      string            `json:"evidence"`
+	Vars          []varTrace        `json:"vars"`
+}
+
+type varTrace struct {
+	Name      string `json:"name"`
+	Value     any    `json:"value"`
+	Origin    string `json:"origin"`
+	Sensitive bool   `json:"sensitive"`
+}
+
+func summarise(inv *inventory.Inventory, h *inventory.Host) hostSummary {
+	s := hostSummary{h.Name, shownAddress(h), []string{}, inv.Sources[h.Source].Label, h.Origin}
+	for _, m := range h.Groups {
+		s.Groups = append(s.Groups, m.Group)
+	}
+	return s
+}
+
+func runExplain(ctx context.Context, in *invocation) error {
+	inv, err := in.load(ctx, traced)
+	if err != nil {
+		return err
+	}
+	if in.operand != "" {
+		return in.explainHost(inv, in.operand)
+	}
+	report := struct {
+		Hosts []hostSummary `json:"hosts"`
+		provenance
+	}{make([]hostSummary, len(inv.Hosts)), provenanceOf(inv)}
+	rows := make([][]string, len(inv.Hosts))
+	for i, h := range inv.Hosts {
+		s := summarise(inv, h)
+		report.Hosts[i], rows[i] = s, []string{s.Name, s.Address, strings.Join(s.Groups, ", "), s.Origin}
+		if len(inv.Sources) > 1 {
+			rows[i][3] += " in " + s.Source
+		}
+	}
+	if in.last("format") == "json" {
+		return writeJSON(in.stdout, report)
+	}
+	in.table([]string{"HOST", "ADDRESS", "GROUPS", "ORIGIN"}, rows)
+	in.printProvenance(report.provenance)
+	return nil
+}
+
+func trace(inv *inventory.Inventory, h *inventory.Host) hostTrace {
+	t := hostTrace{
+		hostSummary: summarise(inv, h), NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin, GroupOrigins: map[string]string{},
+		Resources: append([]string{}, h.Machine.Resources...), Evidence: h.Machine.Evidence, Vars: []varTrace{},
+	}
+	for _, g := range inv.GroupsOf(h) {
+		for _, parent := range g.Parents {
+			t.GroupOrigins[parent] = "its child " + g.Name
+		}
+	}
+	for _, m := range h.Groups {
+		t.GroupOrigins[m.Group] = m.Origin
+	}
+	t.Groups = append([]string{}, sortedKeys(t.GroupOrigins)...)
+	for _, v := range inv.VarsOf(h) {
+		if v.Secret() {
+			v.Value = masked
+		}
+		t.Vars = append(t.Vars, varTrace{v.Name, v.Value, v.Origin, v.Secret()})
+	}
+	return t
+}
+
+func (in *invocation) explainHost(inv *inventory.Inventory, name string) error {
+	h, err := inv.Host(name)
+	if err != nil {
+		return exitError{exitNo, err}
+	}
+	t := trace(inv, h)
+	if in.last("format") == "json" {
+		return writeJSON(in.stdout, t)
+	}
+	resource := strings.Join(t.Resources, " or ")
+	if resource == "" {
+		resource = "(none)"
+	}
+	in.table(nil, [][]string{
+		{"Host", t.Name, "from " + t.NameOrigin},
+		{"Address", t.Address, "from " + t.AddressOrigin},
+		{"Resource", resource, "because " + t.Evidence},
+		{"Source", t.Source},
+	})
+	var groups, vars [][]string
+	for _, group := range t.Groups {
+		groups = append(groups, []string{group, t.GroupOrigins[group]})
+	}
+	for _, v := range t.Vars {
+		vars = append(vars, []string{v.Name, shownValue(v), v.Origin})
+	}
+	if len(groups) > 0 {
+		in.printf("")
+		in.table([]string{"GROUP", "FROM"}, groups)
+	}
+	if len(vars) > 0 {
+		in.printf("")
+		in.table([]string{"VARIABLE", "VALUE", "FROM"}, vars)
+	}
+	return nil
+}
+
+func shownValue(v varTrace) string {
+	const maxLength = 60
+	if v.Sensitive {
+		return masked
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v.Value) // every value came from JSON or can be it
+	if shown := strings.TrimSpace(text.String()); len([]rune(shown)) <= maxLength {
+		return shown
+	}
+	return fmt.Sprintf("%.*s…", maxLength-1, text.String())
+}

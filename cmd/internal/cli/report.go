@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+// A provenance is the part that the reports of check and explain share.
+type provenance struct {
+	Sources []sourceReport `json:"sources"`
+	LeftOut []omission     `json:"left_out"`
+	Notes   []finding      `json:"notes"`
+}
+
+type sourceReport struct {
+	Source    string `json:"source"`
+	Workspace string `json:"workspace"`
+	Read      string `json:"read"`
+	Rule      string `json:"rule"`
+	Hosts     int    `json:"hosts"`
+}
+
+type omission struct {
+	Source string `json:"source"`
+	What   string `json:"what"`
+	Why    string `json:"why"`
+}
+
+type finding struct {
+	Where string `json:"where"`
+	What  string `json:"what"`
+	Fix   string `json:"fix"`
+}
+
+func provenanceOf(inv *inventory.Inventory) provenance {
+	p := provenance{LeftOut: []omission{}, Notes: findings(inv.Notes)}
+	for _, s := range inv.Sources {
+		p.Sources = append(p.Sources, sourceReport{Source: s.Label, Workspace: s.Workspace, Read: s.How, Rule: s.Rule})
+		for _, o := range s.LeftOut {
+			p.LeftOut = append(p.LeftOut, omission{s.Label, o.What, o.Why})
+		}
+	}
+	for _, h := range inv.Hosts {
+		p.Sources[h.Source].Hosts++
+	}
+	return p
+}
+
+func findings(problems []inventory.Problem) []finding {
+	list := make([]finding, len(problems))
+	for i, p := range problems {
+		list[i] = finding(p)
+	}
+	return list
+}
+
+func findingLines(list []finding) []string {
+	lines := make([]string, len(list))
+	for i, f := range list {
+		if lines[i] = oneLine(inventory.Problem(f).String()); f.Fix != "" && (i+1 == len(list) || list[i+1].Fix != f.Fix || i+1 == maxListed) {
+			lines[i] += "\n" + f.Fix
+		}
+	}
+	return lines
+}
+
+func (in *invocation) printProvenance(p provenance) {
+	var sources, leftOut []string
+	for _, s := range p.Sources {
+		line := oneLine(s.Source) + "\nread:  " + s.Read
+		if s.Rule != "" {
+			line += "\nhosts: " + oneLine(s.Rule)
+		}
+		sources = append(sources, line)
+	}
+	for _, o := range p.LeftOut {
+		line := o.What + ": " + o.Why
+		if len(p.Sources) > 1 {
+			line = o.Source + ": " + line
+		}
+		leftOut = append(leftOut, oneLine(line))
+	}
+	in.section(bold, "Sources", sources)
+	in.section(yellow, "Left out", leftOut)
+	in.section(yellow, "Notes", findingLines(p.Notes))
+}

@@ -1,0 +1,6 @@
+package connection
+
+import "io/fs"
+
+// ownedByUs is never true, since file modes say nothing about access on Windows.
+func ownedByUs(fs.FileInfo) bool { return false }

@@ -1,0 +1,111 @@
+package export
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A Change is what must happen to one file to bring it up to date.
+type Change struct {
+	Path     string // on disk
+	Old, New []byte // nil if the file is created, or removed
+	// Secret is set if either version may hold a sensitive value.
+	Secret bool
+	mode   fs.FileMode
+}
+
+const privateMode, sharedMode fs.FileMode = 0o600, 0o644
+
+// Changes compares the export with what is at target, a file or a folder. In a
+// folder it refuses to replace a file that it did not write.
+func (x *Export) Changes(target string) ([]Change, error) {
+	var changes []Change
+	var problems findings
+	wanted := map[string]bool{}
+	for _, f := range x.Files {
+		wanted[f.Path] = true
+		c := Change{Path: filepath.Join(target, f.Path), New: f.Data, Secret: x.Sensitive != "", mode: sharedMode}
+		info, err := os.Lstat(c.Path)
+		if err == nil && info.Mode().IsRegular() {
+			c.mode = info.Mode().Perm()
+			c.Old, err = os.ReadFile(c.Path)
+		}
+		exposed := c.Secret && c.mode&0o077 != 0 && runtime.GOOS != "windows"
+		if c.Secret = c.Secret || c.mode&0o077 == 0; x.Sensitive != "" {
+			c.mode = privateMode
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			problems.add(c.Path, "Check the path and its permissions.", "cannot read it: %v", errors.Unwrap(err))
+		case !info.Mode().IsRegular():
+			problems.add(c.Path, "Give --to another path.", "it is not a regular file, so it is not replaced")
+		case f.Path != "" && !ours(f.Path, c.Old):
+			problems.add(c.Path, "Move it away, or into a folder of the same name without .yml, where both files are read.",
+				"tf-inventory did not write this file, so it is not replaced")
+		case sameText(c.Old, c.New) && !exposed:
+			continue
+		}
+		changes = append(changes, c)
+	}
+	if x.isDir() {
+		changes = append(changes, leftovers(target, wanted, &problems)...)
+	}
+	return changes, problems.err()
+}
+
+func (x *Export) isDir() bool { return x.Files[0].Path != "" }
+
+// sameText overlooks the line endings that git may have given the file.
+func sameText(old, fresh []byte) bool {
+	return bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), fresh)
+}
+
+func ours(path string, content []byte) bool {
+	return bytes.HasPrefix(content, []byte(strings.TrimSuffix(header(path), "\n")))
+}
+
+// leftovers finds the files that an earlier export wrote for hosts and groups now gone.
+func leftovers(target string, wanted map[string]bool, problems *findings) (changes []Change) {
+	root := os.DirFS(target)
+	for _, dir := range []string{groupVarsDir, hostVarsDir} {
+		if info, err := os.Lstat(filepath.Join(target, dir)); err == nil && !info.IsDir() {
+			problems.add(filepath.Join(target, dir), "Export into a folder of its own.", "it is a link or a file, and nothing is written outside the export's folder")
+			continue
+		}
+		flat, _ := fs.Glob(root, dir+"/*.yml")
+		nested, _ := fs.Glob(root, dir+"/*/"+nestedName)
+		for _, name := range slices.Concat(flat, nested) {
+			path := filepath.Join(target, name)
+			info, err := os.Lstat(path)
+			if wanted[name] || err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			if old := readIfOurs(path, name); old != nil {
+				changes = append(changes, Change{Path: path, Old: old, Secret: info.Mode().Perm()&0o077 == 0})
+			}
+		}
+	}
+	return changes
+}
+
+func readIfOurs(path, name string) []byte {
+	const maxBytes = 256 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxBytes))
+	if err != nil || !ours(name, content) {
+		return nil
+	}
+	return content
+}

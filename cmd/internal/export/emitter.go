@@ -1,0 +1,184 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+// ansible-lint allows lines of 160 characters.
+const (
+	foldAt       = 120
+	maxLineWidth = 160
+)
+
+// An emitter writes YAML 1.1 for Ansible and its linter. A library's encoder
+// will not do: it writes YAML 1.2, and cannot fold a long value that has no spaces.
+type emitter struct {
+	bytes.Buffer
+	// continued is set after a "- ", where the next entry goes on the same line.
+	continued bool
+}
+
+func (e *emitter) indent(depth int) {
+	if !e.continued {
+		e.WriteString(strings.Repeat("  ", depth))
+	}
+	e.continued = false
+}
+
+func (e *emitter) column() int {
+	return utf8.RuneCount(e.Bytes()[bytes.LastIndexByte(e.Bytes(), '\n')+1:])
+}
+
+// key writes "name:" and leaves the line open.
+func (e *emitter) key(depth int, name string) {
+	e.indent(depth)
+	switch quoted := strconv.Quote(name); {
+	case 2*depth+len(quoted) > foldAt:
+		e.WriteString("? ")
+		e.folded(depth+1, name)
+		e.WriteString("\n")
+		e.indent(depth)
+	case plain(name):
+		e.WriteString(name)
+	default:
+		e.WriteString(quoted)
+	}
+	e.WriteString(":")
+}
+
+// open starts a map under a key, and reports whether entries must follow.
+func (e *emitter) open(depth int, name string, entries int) bool {
+	e.key(depth, name)
+	if entries == 0 {
+		e.WriteString(" {}")
+	}
+	e.WriteString("\n")
+	return entries > 0
+}
+
+func (e *emitter) vars(depth int, vars inventory.Vars) {
+	for _, v := range vars {
+		e.key(depth, v.Name)
+		e.value(depth+1, v, v.Value, false)
+	}
+}
+
+// value finishes the line that a key or a dash began.
+func (e *emitter) value(depth int, owner inventory.Var, v any, afterDash bool) {
+	list, _ := v.([]any)
+	fields, _ := v.(map[string]any)
+	if e.continued = afterDash && len(list)+len(fields) > 0; afterDash || len(list)+len(fields) == 0 {
+		e.WriteString(" ")
+	} else {
+		e.WriteString("\n")
+	}
+	for _, item := range list {
+		e.indent(depth)
+		e.WriteString("-")
+		e.value(depth+1, owner, item, true)
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		e.key(depth, key)
+		e.value(depth+1, owner, fields[key], false)
+	}
+	if len(list)+len(fields) == 0 {
+		e.scalar(depth, owner, v)
+		e.WriteString("\n")
+	}
+}
+
+func (e *emitter) scalar(depth int, owner inventory.Var, v any) {
+	switch v := v.(type) {
+	case nil:
+		e.WriteString("null")
+	case bool:
+		e.WriteString(strconv.FormatBool(v))
+	case json.Number:
+		e.WriteString(yamlNumber(string(v)))
+	case []any:
+		e.WriteString("[]")
+	case map[string]any:
+		e.WriteString("{}")
+	case string:
+		if plain(v) && e.column()+len(v) <= foldAt {
+			e.WriteString(v)
+			return
+		}
+		if owner.Unsafe(v) {
+			e.WriteString("!unsafe ")
+		}
+		e.folded(depth, v)
+	}
+}
+
+// folded writes text in double quotes. A backslash at the end of a line joins
+// it to the next, so it can break anywhere.
+func (e *emitter) folded(depth int, text string) {
+	e.WriteString(`"`)
+	column := e.column()
+	for _, r := range text {
+		quoted := strconv.Quote(string(r))
+		piece := quoted[1 : len(quoted)-1]
+		if column > max(foldAt, 2*depth+20) {
+			e.WriteString("\\\n")
+			e.indent(depth)
+			if column = 2 * depth; r == ' ' {
+				piece = `\ `
+			}
+		}
+		e.WriteString(piece)
+		column += utf8.RuneCountInString(piece)
+	}
+	e.WriteString(`"`)
+}
+
+var (
+	plainWord  = regexp.MustCompile(`^[A-Za-z_/][\w./@-]*$`)
+	typedWords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null", "none"}
+)
+
+// plain reports whether text needs no quotes, in YAML or in INI.
+func plain(text string) bool {
+	if plainWord.MatchString(text) {
+		return !slices.Contains(typedWords, strings.ToLower(text))
+	}
+	ip, err := netip.ParseAddr(text)
+	return err == nil && ip.Is4()
+}
+
+// yamlNumber gives a float the dot and the signed exponent without which YAML 1.1 reads it as text.
+func yamlNumber(number string) string {
+	mantissa, exponent, scientific := strings.Cut(strings.ToLower(number), "e")
+	if !scientific {
+		return number
+	}
+	if !strings.Contains(mantissa, ".") {
+		mantissa += ".0"
+	}
+	if exponent[0] != '-' && exponent[0] != '+' {
+		exponent = "+" + exponent
+	}
+	return mantissa + "e" + exponent
+}
+
+// file returns the finished document.
+func (e *emitter) file(path string) File {
+	text := header(path) + "---\n" + e.String()
+	// Only a number or a nesting of absurd size leaves such a line.
+	for line := range strings.Lines(text) {
+		if utf8.RuneCountInString(line) > maxLineWidth {
+			return File{path, []byte(header(path) + "# yamllint disable rule:line-length\n---\n" + e.String())}
+		}
+	}
+	return File{path, []byte(text)}
+}

@@ -1,0 +1,116 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+const useYAML = "Use `export yaml`, which can hold it."
+
+var iniName = regexp.MustCompile(`^[\pL\pN\pM_][\pL\pN\pM_.:@+/-]*$`)
+
+// INI renders one file for Ansible's ini plugin, which reads each value as a Python literal.
+func INI(inv *inventory.Inventory) (*Export, error) {
+	w := &iniWriter{}
+	checkHostNames(inv, &w.problems)
+	w.WriteString(header("") + "\n[all]\n")
+	for _, h := range inv.Hosts {
+		if !iniName.MatchString(h.Name) {
+			w.problems.add("host "+h.Name, useYAML, "INI cannot hold this name")
+		}
+		w.WriteString(h.Name)
+		for _, v := range h.Vars {
+			// A host's line is split like a shell's before its values are read.
+			literal := w.literal("host "+h.Name, v)
+			if strings.ContainsAny(literal, `" `) {
+				literal = "'" + literal + "'"
+			}
+			fmt.Fprintf(w, " %s=%s", v.Name, literal)
+		}
+		w.WriteString("\n")
+	}
+	w.groupVars("all", inv.Vars)
+	for _, g := range inv.Groups {
+		if len(g.Hosts) > 0 || len(g.Children) == 0 {
+			w.section(g.Name, g.Hosts)
+		}
+		if len(g.Children) > 0 {
+			w.section(g.Name+":children", g.Children)
+		}
+		w.groupVars(g.Name, g.Vars)
+	}
+	return &Export{[]File{{Data: w.Bytes()}}, firstSensitive(inv)}, w.problems.err()
+}
+
+type iniWriter struct {
+	bytes.Buffer
+	problems findings
+}
+
+func (w *iniWriter) section(name string, lines []string) {
+	fmt.Fprintf(w, "\n[%s]\n", name)
+	for _, line := range lines {
+		w.WriteString(line + "\n")
+	}
+}
+
+func (w *iniWriter) groupVars(group string, vars inventory.Vars) {
+	var lines []string
+	for _, v := range vars {
+		lines = append(lines, v.Name+"="+w.literal("group "+group, v))
+	}
+	if len(lines) > 0 {
+		w.section(group+":vars", lines)
+	}
+}
+
+func (w *iniWriter) literal(owner string, v inventory.Var) string {
+	if !iniName.MatchString(v.Name) {
+		w.problems.add(owner, useYAML, "INI cannot hold a variable named %q", v.Name)
+	}
+	if text, ok := v.Value.(string); ok && plain(text) {
+		return text
+	}
+	unsafe := false
+	literal := python(v.Value, func(text string) { unsafe = unsafe || v.Unsafe(text) })
+	if unsafe {
+		w.problems.add(owner, useYAML, "%s holds Jinja, and INI cannot keep Ansible from evaluating it", v.Name)
+	}
+	return literal
+}
+
+// python writes v as a literal with no single quote in it, and shows each string to see.
+func python(v any, see func(string)) string {
+	var parts []string
+	switch v := v.(type) {
+	case bool:
+		if v {
+			return "True"
+		}
+		return "False"
+	case json.Number:
+		return string(v)
+	case string:
+		see(v)
+		return strings.ReplaceAll(strconv.Quote(v), "'", `\x27`)
+	case []any:
+		for _, item := range v {
+			parts = append(parts, python(item, see))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			parts = append(parts, python(key, see)+": "+python(v[key], see))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return "None"
+}
