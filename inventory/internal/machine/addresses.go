@@ -41,6 +41,15 @@ func readAddresses(m *Machine, sources []source, companions *index) {
 		}
 		replaced = replaced || s.replaces && len(added) > 0
 	}
+	// Whoever asks for a network by name gets its IPv4 address, however the provider lists them.
+	slices.SortStableFunc(m.Addresses, func(a, b address.Candidate) int { return family(a) - family(b) })
+}
+
+func family(c address.Candidate) int {
+	if c.Kind == address.IPv6 {
+		return 6
+	}
+	return 4
 }
 
 func (s *source) candidate(f found) (address.Candidate, bool) {
@@ -59,6 +68,7 @@ func (s *source) candidate(f found) (address.Candidate, bool) {
 	case err != nil,
 		s.kind != address.Published && a.Local(),
 		s.guest && a.Bridge(),
+		s.only4 && a.IP().Is6(),
 		// A word such as "disabled" is valid as a DNS name.
 		!a.IP().IsValid() && !strings.Contains(a.Host, "."):
 		return address.Candidate{}, false

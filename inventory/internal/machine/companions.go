@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -81,10 +82,13 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 		for _, text := range h.from.texts(start.owner.Attrs) {
 			// Machines on two networks can share a private address, and then
 			// it does not say whose the companion is.
-			if h.unique && len(ix.lookup(start.owner.Type, h.from, text)) > 1 {
+			if h.unique && ix.shared(start.owner, h.from, text) {
 				continue
 			}
 			for _, next := range ix.lookup(resourceType, h.on, text) {
+				if h.association != nil && ix.moved(next.owner, h.association) {
+					continue
+				}
 				if next.port = start.port; next.port == "" {
 					next.port = value.Text(next.holder[portField])
 				}
@@ -92,4 +96,20 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 			}
 		}
 	}
+}
+
+// shared reports whether another machine of the same type has text at p.
+func (ix *index) shared(machine *state.Instance, p path, text string) bool {
+	return slices.ContainsFunc(ix.lookup(machine.Type, p, text), func(f found) bool {
+		return f.owner != machine && f.owner.Live()
+	})
+}
+
+// moved reports whether an association binds inst to another target than the one that inst names.
+func (ix *index) moved(inst *state.Instance, a *association) (moved bool) {
+	ix.follow(found{owner: inst}, []hop{a.hop}, "", func(f found) {
+		target := paths{a.target}.first(f.owner.Attrs)
+		moved = moved || target != "" && target != paths{a.ownTarget}.first(inst.Attrs)
+	})
+	return moved
 }

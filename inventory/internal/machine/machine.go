@@ -63,7 +63,7 @@ func Require(need *state.Need) {
 		for _, t := range r.tags {
 			t.require(need, name)
 		}
-		for _, t := range slices.Concat(r.stopped, r.windows, r.template) {
+		for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
 			t.require(need, name)
 		}
 	}
@@ -80,6 +80,12 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 		keep(h.from.root())
 		types = h.types
 		keep(h.on.root())
+		if a := h.association; a != nil {
+			keep(a.from.root(), a.ownTarget.root())
+			for _, t := range a.types {
+				need.Keep(t, a.on.root(), a.target.root())
+			}
+		}
 	}
 	keep(append(siblings, p.path.root())...)
 }
@@ -113,7 +119,13 @@ func (r *row) describe(m *Machine, companions *index) {
 		}
 	}
 	m.Identity = cmp.Or(r.identity.first(m.Attrs), m.Identity)
-	m.Zone = r.zone.first(m.Attrs)
+	for i := range r.zone {
+		// Some providers write a word where there is no zone.
+		if zone := r.zone[i : i+1].first(m.Attrs); zone != "" && zone != "none" && zone != "AUTO" {
+			m.Zone = zone
+			break
+		}
+	}
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
 
@@ -127,7 +139,7 @@ func (r *row) describe(m *Machine, companions *index) {
 		})
 		return held
 	}
-	m.Stopped = slices.ContainsFunc(r.stopped, holds)
+	m.Stopped = slices.ContainsFunc(r.stopped, holds) && !slices.ContainsFunc(r.started, holds)
 	m.Windows = slices.ContainsFunc(r.windows, holds)
 	m.Template = slices.ContainsFunc(r.template, holds)
 }
@@ -135,7 +147,8 @@ func (r *row) describe(m *Machine, companions *index) {
 // HideSecrets returns v, the attribute name of a resource, with a [value.Secret]
 // around each part that can hold a secret. It does not change v.
 func HideSecrets(resourceType, name string, v any) any {
-	if r := rows()[resourceType]; value.NamesSecret(name) || r != nil && slices.Contains(r.secrets, name) {
+	r := rows()[resourceType]
+	if value.NamesSecret(name) || r != nil && slices.Contains(r.secrets, name) {
 		if _, flag := v.(bool); !flag {
 			return value.Hide(v)
 		}
@@ -152,7 +165,19 @@ func HideSecrets(resourceType, name string, v any) any {
 		for key, field := range v {
 			fields[key] = HideSecrets(resourceType, key, field)
 		}
+		if r != nil {
+			r.hideSecretTag(fields)
+		}
 		return fields
 	}
 	return v
+}
+
+// hideSecretTag hides the value in pair if that is a tag whose key names a secret.
+func (r *row) hideSecretTag(pair map[string]any) {
+	for _, t := range r.tags {
+		if t.key != "" && pair[t.value] != nil && value.NamesSecret(value.Text(pair[t.key])) {
+			pair[t.value] = value.Hide(pair[t.value])
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -33,9 +34,9 @@ var virtualInterface = regexp.MustCompile(`^(lo$|Loopback|docker|br-|veth|virbr|
 
 // agentAddresses reads the guest agent's lists, one for each interface in the
 // guest. It keeps those whose MAC is that of one of the VM's own devices or, if
-// no MAC tells, those not named like a container's.
+// no MAC tells, those neither named nor numbered like a container's bridge.
 func agentAddresses(attribute path) source {
-	s := guest(at(attribute))
+	s := private(at(attribute))
 	s.extra = []string{"network_device", "mac_addresses", "network_interface_names"}
 	s.pick = func(attrs map[string]any) []string {
 		lists, _ := attrs[string(attribute)].([]any)
@@ -54,10 +55,17 @@ func agentAddresses(attribute path) source {
 				plausible = append(plausible, value.Texts(list)...)
 			}
 		}
-		if slices.ContainsFunc(own, func(text string) bool { return !strings.HasPrefix(text, "fe80:") }) {
+		if slices.ContainsFunc(own, parsesAs(func(a address.Address) bool { return !a.Local() })) {
 			return own
 		}
-		return plausible
+		return slices.DeleteFunc(plausible, parsesAs(address.Address.Bridge))
 	}
 	return s
+}
+
+func parsesAs(holds func(address.Address) bool) func(text string) bool {
+	return func(text string) bool {
+		a, err := address.Parse(text)
+		return err == nil && holds(a)
+	}
 }

@@ -17,6 +17,7 @@ type row struct {
 	tags      []tagSource
 	zone      paths
 	stopped   []test
+	started   []test // overrules stopped
 	windows   []test
 	template  []test   // the resource is an image to clone, not a machine
 	secrets   []string // attributes that hold secrets, though their names do not say so
@@ -36,6 +37,15 @@ type hop struct {
 	on    path
 	// unique makes the hop only from a value that no other machine of the type has.
 	unique bool
+	// association passes over the resources that have been bound elsewhere.
+	association *association
+}
+
+// An association is a resource that binds an address. The address's own
+// resource goes on naming its former target until a refresh.
+type association struct {
+	hop                    // from the address to its association
+	target, ownTarget path // in the association, and in the address's resource
 }
 
 func at(p path) place { return place{path: p} }
@@ -44,11 +54,18 @@ func via(from path, on path, types ...string) place { return place{}.via(from, o
 
 // viaAddress is like via, for a hop that has only a private address to go by.
 func viaAddress(from path, on path, types ...string) place {
-	return place{hops: []hop{{from, types, on, true}}}
+	return place{hops: []hop{{from: from, types: types, on: on, unique: true}}}
 }
 
 func (p place) via(from path, on path, types ...string) place {
 	p.hops = append(slices.Clone(p.hops), hop{from: from, types: types, on: on})
+	return p
+}
+
+// unlessMoved leaves out what the last hop finds if a binds it to something else.
+func (p place) unlessMoved(a association) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].association = &a
 	return p
 }
 
@@ -65,6 +82,7 @@ type source struct {
 	port     string // the attribute beside the address, or beside a hop's key, that holds the SSH port
 	sorted   bool   // the list is unordered: go by the network's name
 	guest    bool   // a guest agent's list, with the addresses of the guest's own bridges
+	only4    bool   // an IPv6 value here is a range, not an address
 	replaces bool   // later public addresses are stale if this source has one
 	// pick finds addresses that no path can express. It reads path and extra.
 	pick  func(attrs map[string]any) []string
@@ -79,6 +97,9 @@ func alias(p place) source   { return source{place: p, kind: address.Alias} }
 
 // attached is a public address that takes the place of the machine's own.
 func attached(p place) source { return source{place: p, kind: address.Public, replaces: true} }
+
+// floating4 is a further public address, in an attribute that can also hold an IPv6 range.
+func floating4(p place) source { return source{place: p, kind: address.Public, only4: true} }
 
 // guest is what an agent inside the machine reports.
 func guest(p place) source { return source{place: p, kind: address.Private, guest: true} }

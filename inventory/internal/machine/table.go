@@ -15,26 +15,30 @@ func table() []row {
 func amazon() []row {
 	ec2 := func(resourceType string, id path) row {
 		const nic = "primary_network_interface_id"
+		bound := association{
+			hop:    hop{from: "id", on: "allocation_id", types: []string{"aws_eip_association"}},
+			target: "network_interface_id", ownTarget: "network_interface",
+		}
+		eip := via(id, "instance", "aws_eip").unlessMoved(bound)
+		wanted := via(id, "instance_id", "aws_ec2_instance_state").at("state")
 		return row{
 			types:    []string{resourceType},
 			name:     paths{"tags.Name", "tags_all.Name"},
 			identity: paths{id},
 			addresses: []source{
-				attached(via(id, "instance_id", "aws_eip_association").at("public_ip")),
 				attached(via(nic, "network_interface_id", "aws_eip_association").at("public_ip")),
-				attached(via(id, "instance", "aws_eip").at("public_ip")),
-				attached(via(nic, "network_interface", "aws_eip").at("public_ip")),
+				attached(via(nic, "network_interface", "aws_eip").unlessMoved(bound).at("public_ip")),
+				attached(via(id, "instance_id", "aws_eip_association").at("public_ip")),
+				attached(eip.at("public_ip")),
 				public(at("public_ip")),
 				private(at("private_ip")), private(at("secondary_private_ips")),
 				ipv6(at("ipv6_addresses")),
-				alias(via(id, "instance", "aws_eip").at("public_dns")), alias(at("public_dns")), alias(at("private_dns")),
+				alias(eip.at("public_dns")), alias(at("public_dns")), alias(at("private_dns")),
 			},
-			tags: tagsAt("tags", "tags_all"),
-			zone: paths{"availability_zone", "region"},
-			stopped: []test{
-				is(via(id, "instance_id", "aws_ec2_instance_state").at("state"), "stopped"),
-				is(at("instance_state"), "stopp.*|terminated|shutting-down"),
-			},
+			tags:    tagsAt("tags", "tags_all"),
+			zone:    paths{"availability_zone", "region"},
+			stopped: []test{is(wanted, "stopped"), is(at("instance_state"), "stopp.*|terminated|shutting-down")},
+			started: []test{is(wanted, "running")},
 			windows: []test{is(at("get_password_data"), "true"), is(at("password_data"), ".+")},
 		}
 	}
@@ -89,6 +93,7 @@ func azure() []row {
 // In these rows a floating address comes after the machine's own where that one
 // keeps working, and the floating one may need setting up in the guest.
 func clouds() []row {
+	sshForward := via("id", "forward[private_port=22,protocol=tcp].virtual_machine_id", "cloudstack_port_forward")
 	return []row{{
 		types:    []string{"google_compute_instance", "google_compute_instance_from_template"},
 		name:     paths{"name", "hostname"},
@@ -102,7 +107,7 @@ func clouds() []row {
 		zone:    paths{"zone"},
 		stopped: when("current_status", "terminated|stopp.*|suspend.*"),
 		windows: namesWindows("boot_disk.guest_os_features", "boot_disk.initialize_params.image"),
-		secrets: []string{"metadata"},
+		secrets: []string{"metadata", "rsa_encrypted_key"},
 	}, {
 		types: []string{"digitalocean_droplet"},
 		name:  paths{"name"},
@@ -122,8 +127,8 @@ func clouds() []row {
 			public(at("ipv4_address")),
 			private(at("network.ip")), private(via("id", "server_id", "hcloud_server_network").at("ip")),
 			ipv6(at("ipv6_address")),
-			public(via("id", "server_id", "hcloud_floating_ip").at("ip_address")),
-			public(via("id", "server_id", "hcloud_floating_ip_assignment").via("floating_ip_id", "id", "hcloud_floating_ip").at("ip_address")),
+			floating4(via("id", "server_id", "hcloud_floating_ip").at("ip_address")),
+			floating4(via("id", "server_id", "hcloud_floating_ip_assignment").via("floating_ip_id", "id", "hcloud_floating_ip").at("ip_address")),
 		},
 		tags:    tagsAt("labels"),
 		zone:    paths{"location", "datacenter"},
@@ -144,7 +149,7 @@ func clouds() []row {
 		types: []string{"vultr_instance"},
 		name:  paths{"label", "hostname"},
 		addresses: []source{
-			public(at("main_ip")), public(via("id", "instance_id", "vultr_reserved_ip").at("subnet")),
+			public(at("main_ip")), floating4(via("id", "instance_id", "vultr_reserved_ip").at("subnet")),
 			private(at("internal_ip")), ipv6(at("v6_main_ip")),
 		},
 		tags:    tagsAt("tags", "tag"),
@@ -156,10 +161,9 @@ func clouds() []row {
 		types: []string{"scaleway_instance_server"},
 		name:  paths{"name"},
 		addresses: []source{
-			public(at("public_ips.address")), public(at("public_ip")),
+			public(at("public_ips.address")), public(at("public_ip")), ipv6(at("ipv6_address")),
 			private(at("private_ips.address")), private(at("private_ip")),
 			private(via("id", "server_id", "scaleway_instance_private_nic").at("private_ips.address")),
-			ipv6(at("ipv6_address")),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"zone"},
@@ -196,6 +200,10 @@ func clouds() []row {
 		addresses: []source{
 			attached(via("primary_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
 			attached(via("primary_network_attachment.virtual_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
+			attached(via("id", "instance", "ibm_is_instance_network_interface_floating_ip").
+				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
+			attached(via("primary_network_attachment.virtual_network_interface.id", "virtual_network_interface", "ibm_is_virtual_network_interface_floating_ip").
+				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
 			private(at("primary_network_interface.primary_ip.address")), private(at("primary_network_interface.primary_ipv4_address")),
 			private(at("primary_network_attachment.primary_ip.address")),
 			private(at("primary_network_attachment.virtual_network_interface.primary_ip.address")),
@@ -226,8 +234,8 @@ func clouds() []row {
 		types: []string{"exoscale_compute_instance"},
 		name:  paths{"name"},
 		addresses: []source{
-			public(at("public_ip_address")), public(via("elastic_ip_ids", "id", "exoscale_elastic_ip").at("ip_address")),
-			private(at("network_interface.ip_address")), ipv6(at("ipv6_address")),
+			public(at("public_ip_address")), private(at("network_interface.ip_address")), ipv6(at("ipv6_address")),
+			public(via("elastic_ip_ids", "id", "exoscale_elastic_ip").at("ip_address")),
 		},
 		tags:    tagsAt("labels"),
 		zone:    paths{"zone"},
@@ -248,7 +256,7 @@ func clouds() []row {
 		name:  paths{"name", "hostname"},
 		addresses: []source{
 			byRange(at("primary_ip")), byRange(at("nic.ips")), byRange(via("id", "server_id", "ionoscloud_nic").at("ips")),
-			ipv6(at("nic.ipv6_ips")),
+			ipv6(at("nic.ipv6_ips")), ipv6(via("id", "server_id", "ionoscloud_nic").at("ipv6_ips")),
 		},
 		tags:    pairsAt("label", "key", "value"),
 		zone:    paths{"availability_zone", "datacenter_id"},
@@ -260,8 +268,8 @@ func clouds() []row {
 		addresses: []source{
 			attached(via("id", "virtual_machine_id", "cloudstack_static_nat").via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address")),
 			byRange(at("ip_address")), byRange(at("ipaddress")),
-			published(via("id", "forward[private_port=22].virtual_machine_id", "cloudstack_port_forward").
-				via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address"), "public_port"),
+			published(sshForward.via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address"), "public_port"),
+			published(sshForward.via("ip_address_id", "source_nat_ip_id", "cloudstack_network").at("source_nat_ip_address"), "public_port"),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"zone"},
@@ -288,17 +296,23 @@ func clouds() []row {
 
 func openStack() []row {
 	instance := func(provider string) row {
-		association, floating := provider+"_networking_floatingip_associate_v2", provider+"_networking_floatingip_v2"
+		associate, floating := provider+"_networking_floatingip_associate_v2", provider+"_networking_floatingip_v2"
+		bound := association{
+			hop:    hop{from: "address", on: "floating_ip", types: []string{associate}},
+			target: "port_id", ownTarget: "port_id",
+		}
+		port := via("id", "device_id", provider+"_networking_port_v2")
 		return row{
 			types: []string{provider + "_compute_instance_v2"},
 			name:  paths{"name"},
 			addresses: []source{
 				attached(via("id", "instance_id", provider+"_compute_floatingip_associate_v2").at("floating_ip")),
-				attached(via("network.port", "port_id", association).at("floating_ip")),
-				attached(via("network.port", "port_id", floating).at("address")),
-				attached(viaAddress("network.fixed_ip_v4", "fixed_ip", association).at("floating_ip")),
-				attached(viaAddress("network.fixed_ip_v4", "fixed_ip", floating).at("address")),
-				attached(via("id", "device_id", provider+"_networking_port_v2").via("id", "port_id", association).at("floating_ip")),
+				attached(via("network.port", "port_id", associate).at("floating_ip")),
+				attached(via("network.port", "port_id", floating).unlessMoved(bound).at("address")),
+				attached(viaAddress("network.fixed_ip_v4", "fixed_ip", associate).at("floating_ip")),
+				attached(viaAddress("network.fixed_ip_v4", "fixed_ip", floating).unlessMoved(bound).at("address")),
+				attached(port.via("id", "port_id", associate).at("floating_ip")),
+				attached(port.via("id", "port_id", floating).unlessMoved(bound).at("address")),
 				public(at("floating_ip")), public(at("network.floating_ip")),
 				byRange(at("access_ip_v4")), byRange(at("network.fixed_ip_v4")).on("name"),
 				ipv6(at("access_ip_v6")), ipv6(at("network.fixed_ip_v6")).on("name"),
@@ -340,7 +354,7 @@ func hypervisors() []row {
 		},
 		tags:    []tagSource{{place: via("tags", "id", "vsphere_tag").at("name")}},
 		stopped: when("power_state", "off|suspended"),
-		windows: append(namesWindows("guest_id"), is(at("clone.customize.windows_options"), "block")),
+		windows: append(when("guest_id", "win.*"), is(at("clone.customize.windows_options"), "block")),
 		secrets: []string{"extra_config", "vapp", "windows_sysprep_text"},
 	}, {
 		types: []string{"nutanix_virtual_machine"},
@@ -403,7 +417,7 @@ func hypervisors() []row {
 		identity: paths{"network_interface.mac_address"},
 		addresses: []source{
 			guest(at("ipv4.eth0")), guest(at("ipv4.*")), private(at("initialization.ip_config.ipv4.address")),
-			ipv6(at("ipv6.*")), ipv6(at("initialization.ip_config.ipv6.address")),
+			ipv6(at("ipv6.eth0")), ipv6(at("ipv6.*")), ipv6(at("initialization.ip_config.ipv6.address")),
 		},
 		tags:     tagsAt("tags"),
 		zone:     paths{"node_name"},
@@ -440,6 +454,7 @@ func retired() []row {
 		},
 		tags:    tagsAt("tags"),
 		stopped: when("state", "stopped"),
+		secrets: []string{"cloudinit"},
 	}, {
 		types:     []string{"exoscale_compute"},
 		name:      paths{"name", "hostname", "display_name"},
@@ -452,6 +467,6 @@ func retired() []row {
 		name:      paths{"name"},
 		addresses: []source{byRange(at("primaryip")), byRange(at("ips"))},
 		tags:      tagsAt("tags"),
-		secrets:   []string{"user_script", "cloud_config", "administrator_pw"},
+		secrets:   []string{"user_script", "cloud_config", "administrator_pw", "metadata"},
 	}}
 }
