@@ -51,7 +51,7 @@ install: build
 	install -m 755 tf-inventory "$(DESTDIR)$(PREFIX)/bin/tf-inventory"
 
 dist:
-	go run ./cmd/internal/dist -to "$(DIST)" $(PLATFORMS)
+	go run ./cmd/internal/dist --to "$(DIST)" $(PLATFORMS)
 
 clean:
 	rm -rf tf-inventory dist

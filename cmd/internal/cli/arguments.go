@@ -101,7 +101,8 @@ func flagError(err error, known []string) error {
 func nearest(typed string, choices []string) string {
 	best, bestDistance := "", 3
 	for _, choice := range choices {
-		if d := levenshtein.Distance(typed, choice, nil); d < bestDistance {
+		// Swapped letters count as two edits, so among equals the same length wins.
+		if d := levenshtein.Distance(typed, choice, nil); d < bestDistance || d == bestDistance && best != "" && len(choice) == len(typed) {
 			best, bestDistance = choice, d
 		}
 	}

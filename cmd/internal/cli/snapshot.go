@@ -64,7 +64,7 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 
 func (in *invocation) noteBlind(hosts []*inventory.Host) {
 	if len(hosts) > 0 {
-		in.note("a replacement at the same address cannot be seen for %s tied to no resource, such as %s\n  An id or resource field in the output would settle it.",
+		in.note("a replacement at the same address cannot be seen for %s with no known id, such as %s\n  An id or resource field in the output would settle it.",
 			count(len(hosts), "host"), hosts[0].Name)
 	}
 }
