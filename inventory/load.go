@@ -126,7 +126,7 @@ func (c Config) discovery(s *source) discover.Options {
 	order, _ := address.ParseOrder(c.Address) // Validate has seen it
 	return discover.Options{
 		Outputs: s.settings.Outputs, From: s.settings.From, Order: order, Taught: c.rules().Describers(),
-		AllowEmpty: c.AllowEmpty, TrustTemplates: c.TrustTemplates,
+		Attributes: c.rules().Attributes(), AllowEmpty: c.AllowEmpty, TrustTemplates: c.TrustTemplates,
 	}
 }
 
@@ -137,13 +137,11 @@ func (c Config) need(options discover.Options) state.Need {
 	if c.Trace || c.rules().ReadMachines() {
 		options.RequireMachines(&need)
 	}
-	if attributes := c.rules().Attributes(); len(attributes) > 0 && len(options.Outputs) == 0 {
-		for _, resourceType := range machine.Types() {
-			need.Keep(resourceType, attributes...)
-		}
-	}
 	if c.Trace {
-		need.Clues = tie.Clues
+		need.Clues, need.Described = tie.Clues, map[string]bool{}
+		for _, resourceType := range machine.Types() {
+			need.Described[resourceType] = true
+		}
 	}
 	return need
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,8 +48,6 @@ type dirBuilder struct {
 	problems findings
 }
 
-var safeFileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
-
 // fileNames returns the names that can name a file on any file system: they
 // stay inside the folder, and differ from the others by more than case.
 func fileNames(names []string) map[string]bool {
@@ -63,7 +60,7 @@ func fileNames(names []string) map[string]bool {
 	for _, name := range names {
 		// Ansible would read host_vars/a.yml for a host named "a.yml" as well as for "a".
 		looksLikeFile := slices.Contains([]string{".yml", ".yaml", ".json"}, path.Ext(name))
-		if spellings[strings.ToLower(name)] == 1 && len(name) <= maxLength && safeFileName.MatchString(name) && !looksLikeFile {
+		if spellings[strings.ToLower(name)] == 1 && len(name) <= maxLength && spelledWith(name, ".-") && !looksLikeFile {
 			safe[name] = true
 		}
 	}
@@ -112,11 +109,11 @@ func (d *dirBuilder) varsPath(dir, owner string, existing map[string]bool) strin
 }
 
 var (
-	lintedName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-	// Ansible's own variables, and ansible_group_priority, which counts only in the inventory itself.
-	magicName = regexp.MustCompile(`^(ansible_(check_mode|collection_name|config_file|dependent_role_names|diff_mode|forks|group_priority|` +
-		`index_var|inventory_sources|limit|local|loop|loop_var|parent_role_\w+|play_\w+|playbook_python|role_names?|run_tags|` +
-		`search_path|skip_tags|verbosity|version)|inventory_\w+|group_names|groups|hostvars|omit|play_hosts|playbook_dir|role_\w+)$`)
+	// How Ansible's own variables start, and ansible_group_priority, which counts only in the inventory itself.
+	magicNames = strings.Fields(`ansible_check_mode ansible_collection_name ansible_config_file ansible_dependent_role_names
+		ansible_diff_mode ansible_forks ansible_group_priority ansible_index_var ansible_inventory_sources ansible_limit ansible_local
+		ansible_loop ansible_parent_role_ ansible_play ansible_role_name ansible_run_tags ansible_search_path ansible_skip_tags
+		ansible_verbosity ansible_version inventory_ group_names groups hostvars omit play_hosts playbook_dir role_name role_path`)
 	// The keywords of plays and tasks, Jinja's globals, and Python's keywords.
 	reservedNames = strings.Fields(`action always any_errors_fatal args async async_val become become_exe become_flags become_method
 		become_user block changed_when check_mode collections connection debugger delay delegate_facts delegate_to diff environment
@@ -129,5 +126,7 @@ var (
 )
 
 func belongsInFile(name string) bool {
-	return lintedName.MatchString(name) && !magicName.MatchString(name) && !slices.Contains(reservedNames, name)
+	lowerCase := strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789") == "" && strings.IndexAny(name, "0123456789") != 0
+	return lowerCase && !slices.Contains(reservedNames, name) &&
+		!slices.ContainsFunc(magicNames, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory"
 )
@@ -72,6 +73,14 @@ func firstSensitive(inv *inventory.Inventory) string {
 		}
 	}
 	return find("all", inv.Vars)
+}
+
+// spelledWith reports whether name is made of letters, digits, underscores and,
+// after its first character, the given symbols.
+func spelledWith(name, symbols string) bool {
+	return name != "" && strings.IndexAny(name, symbols) != 0 && !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '_' && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune(symbols, r)
+	})
 }
 
 var endsInPort = regexp.MustCompile(`:\d*$`)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +14,7 @@ import (
 
 const useYAML = "Use `export yaml`, which can hold it."
 
-var iniName = regexp.MustCompile(`^[\pL\pN\pM_][\pL\pN\pM_.:@+/-]*$`)
+const iniSymbols = ".:@+/-"
 
 // INI renders one file for Ansible's ini plugin, which reads each value as a Python literal.
 func INI(inv *inventory.Inventory) (*Export, error) {
@@ -23,7 +22,7 @@ func INI(inv *inventory.Inventory) (*Export, error) {
 	checkHostNames(inv, &w.problems)
 	w.WriteString(header("") + "\n[all]\n")
 	for _, h := range inv.Hosts {
-		if !iniName.MatchString(h.Name) {
+		if !spelledWith(h.Name, iniSymbols) {
 			w.problems.add("host "+h.Name, useYAML, "INI cannot hold this name")
 		}
 		w.WriteString(h.Name)
@@ -73,7 +72,7 @@ func (w *iniWriter) groupVars(group string, vars inventory.Vars) {
 }
 
 func (w *iniWriter) literal(owner string, v inventory.Var) string {
-	if !iniName.MatchString(v.Name) {
+	if !spelledWith(v.Name, iniSymbols) {
 		w.problems.add(owner, useYAML, "INI cannot hold a variable named %q", v.Name)
 	}
 	if text, ok := v.Value.(string); ok && plain(text) {

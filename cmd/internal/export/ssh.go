@@ -20,10 +20,7 @@ var carriedOptions = []string{
 	"StrictHostKeyChecking", "UserKnownHostsFile", "HostKeyAlias", "ConnectTimeout", "ServerAliveInterval",
 }
 
-var (
-	sshHostName = regexp.MustCompile(`^[\pL\pN\pM_][\pL\pN\pM_.:+-]*$`)
-	sshWord     = regexp.MustCompile(`^[\w.@:/~,+%\[\]][\w.@:/~,+%\[\]-]*$`)
-)
+var sshWord = regexp.MustCompile(`^[\w.@:/~,+%\[\]][\w.@:/~,+%\[\]-]*$`)
 
 // SSHConfig renders a file for `ssh -F`, with the hosts that Ansible reaches by SSH.
 func SSHConfig(inv *inventory.Inventory) (*Export, error) {
@@ -38,7 +35,7 @@ func SSHConfig(inv *inventory.Inventory) (*Export, error) {
 		if s.LoginErr != nil {
 			problems.add("host "+h.Name, "Write the value out, or compute it under `compose` in the config.", "%v", s.LoginErr)
 		}
-		if !sshHostName.MatchString(h.Name) {
+		if !spelledWith(h.Name, ".:+-") {
 			problems.add("host "+h.Name, "Rename it with `hostnames` in the config.", "ssh would read this name as a pattern, or not at all")
 		}
 		if s.Sensitive && export.Sensitive == "" {

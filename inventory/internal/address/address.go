@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // An Address is where a host listens.
@@ -28,9 +29,6 @@ func (absentError) Is(target error) bool { return target == ErrAbsent }
 
 var (
 	placeholders = []string{"dhcp", "auto", "manual", "none", "null", "nil", "<nil>", "n/a", "pending", "unknown"}
-	dnsName      = regexp.MustCompile(`^(\w([\w-]{0,61}\w)?\.)*\w([\w-]{0,61}\w)?\.?$`)
-	numericLabel = regexp.MustCompile(`(^|\.)(\d+|0[xX][0-9a-fA-F]*)\.?$`)
-	zoneName     = regexp.MustCompile(`^[\w.-]*$`)
 	// Only text of this form is repeated in a message: it cannot be a password.
 	quotable = regexp.MustCompile(`^(\d{1,4}(\.\d{1,4}){1,4}([:/]\d{1,6})?|[0-9a-fA-F:]*::[0-9a-fA-F:]*(/\d+)?)$`)
 )
@@ -59,6 +57,9 @@ func Parse(text string) (Address, error) {
 	if err != nil {
 		return Address{}, err
 	}
+	if isDNSName(host) {
+		return Address{host, port}, nil
+	}
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return fromIP(ip, port)
 	}
@@ -69,16 +70,36 @@ func Parse(text string) (Address, error) {
 		}
 		return fromIP(prefix.Addr(), port)
 	}
-	if len(host) <= 253 && dnsName.MatchString(host) && !numericLabel.MatchString(host) {
-		return Address{host, port}, nil
-	}
 	if quotable.MatchString(text) {
 		return Address{}, fmt.Errorf("%q is not an IP address or DNS name", text)
 	}
 	return Address{}, errors.New("is not an IP address or DNS name")
 }
 
+// isDNSName allows underscores, as container names have them. It refuses a
+// numeric last label, because resolvers read 10.1 and 0x7f000001 as IP addresses.
+func isDNSName(name string) bool {
+	const maxName, maxLabel = 253, 63
+	var last string
+	for label := range strings.SplitSeq(strings.TrimSuffix(name, "."), ".") {
+		if last = label; label == "" || len(label) > maxLabel || label[0] == '-' || label[len(label)-1] == '-' ||
+			strings.ContainsFunc(label, func(r rune) bool {
+				return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+			}) {
+			return false
+		}
+	}
+	digits := "0123456789"
+	if rest, hex := strings.CutPrefix(strings.ToLower(last), "0x"); hex {
+		last, digits = rest, digits+"abcdef"
+	}
+	return len(name) <= maxName && strings.Trim(last, digits) != ""
+}
+
 func splitPort(text string) (host string, port int, err error) {
+	if !strings.ContainsAny(text, ":[") {
+		return text, 0, nil
+	}
 	host, digits, err := net.SplitHostPort(text)
 	if err != nil {
 		if inner, ok := strings.CutPrefix(text, "["); ok && strings.HasSuffix(inner, "]") {
@@ -95,6 +116,9 @@ func splitPort(text string) (host string, port int, err error) {
 
 // ParsePort reads a TCP port number.
 func ParsePort(text string) (port int, ok bool) {
+	if text == "" {
+		return 0, false
+	}
 	n, err := strconv.ParseUint(text, 10, 16)
 	if err != nil {
 		return 0, false
@@ -107,7 +131,7 @@ func fromIP(ip netip.Addr, port int) (Address, error) {
 	if ip.IsUnspecified() {
 		return Address{}, absentError("is the placeholder " + ip.String())
 	}
-	if !zoneName.MatchString(ip.Zone()) {
+	if ip.Zone() != "" && !isDNSName("x"+ip.Zone()+"x") {
 		return Address{}, errors.New("has an invalid IPv6 zone")
 	}
 	return Address{ip.String(), port}, nil

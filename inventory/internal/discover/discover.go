@@ -32,6 +32,7 @@ type Options struct {
 	From           []string
 	Order          address.Order
 	Taught         map[string]machine.Describer
+	Attributes     []string // of each machine, that the rules will read
 	AllowEmpty     bool
 	TrustTemplates bool
 }
@@ -43,7 +44,7 @@ func (o Options) Require(need *state.Need) {
 	}
 	if o.tries(FromDeclared) {
 		for _, resourceType := range declaringTypes {
-			need.Keep(resourceType, state.AllFields)
+			need.KeepAsIs(resourceType, state.AllFields)
 		}
 	}
 	if o.tries(FromMachines) {
@@ -54,8 +55,11 @@ func (o Options) Require(need *state.Need) {
 // RequireMachines adds to need what describes the machines.
 func (o Options) RequireMachines(need *state.Need) {
 	machine.Require(need)
+	for _, resourceType := range machine.Types() {
+		need.KeepAsIs(resourceType, o.Attributes...)
+	}
 	for resourceType := range o.Taught {
-		need.Keep(resourceType, state.AllFields)
+		need.KeepAsIs(resourceType, state.AllFields)
 	}
 }
 
@@ -84,6 +88,9 @@ func Hosts(st *state.State, options Options) (*model.Catalog, error) {
 	var err error
 	if f.catalog.Machines, err = machine.Find(st, options.Taught); err != nil {
 		return f.catalog, err
+	}
+	for _, m := range f.catalog.Machines {
+		m.Trim(options.Attributes)
 	}
 	switch {
 	case len(st.Outputs) == 0 && st.Managed == 0:

@@ -3,7 +3,6 @@ package discover
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -15,8 +14,8 @@ import (
 )
 
 var (
-	iniSection = regexp.MustCompile(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
-	iniChild   = regexp.MustCompile(`^([^:\]\s]+)\s*(?:#.*)?$`)
+	iniSection = pattern(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	iniChild   = pattern(`^([^:\]\s]+)\s*(?:#.*)?$`)
 )
 
 // An iniReader reads text as Ansible's ini plugin does. Its messages give the
@@ -55,7 +54,7 @@ func (r *iniReader) use(group, where string) {
 }
 
 func (r *iniReader) line(line, where string) error {
-	if header := iniSection.FindStringSubmatch(line); header != nil {
+	if header := iniSection().FindStringSubmatch(line); header != nil {
 		r.current, r.section = r.group(header[1], where), header[2]
 		switch r.section {
 		case "", "hosts", "children":
@@ -78,7 +77,7 @@ func (r *iniReader) line(line, where string) error {
 		}
 		return setLiteral(&r.current.Vars, strings.TrimSpace(name), strings.TrimSpace(text), where)
 	case "children":
-		child := iniChild.FindStringSubmatch(line)
+		child := iniChild().FindStringSubmatch(line)
 		if child == nil {
 			return errors.New("expected a group's name")
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -17,10 +18,15 @@ import (
 
 const maxInventoryText = 16 << 20
 
+// pattern compiles on first use. Most runs read no text, and start-up is most of their time.
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
 var (
-	firstLine = regexp.MustCompile(`(?m)^[ \t]*[^\s#;].*`)
-	yamlStart = regexp.MustCompile(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
-	iniMarks  = regexp.MustCompile(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
+	firstLine = pattern(`(?m)^[ \t]*[^\s#;].*`)
+	yamlStart = pattern(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
+	iniMarks  = pattern(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
 )
 
 // readInventory reads v if it is a whole inventory: Ansible's YAML or script
@@ -30,7 +36,7 @@ func (o *output) readInventory(v any) bool {
 	text, isText := v.(string)
 	text = strings.TrimPrefix(text, "\uFEFF")
 	declares := o.name == inventoryOutput
-	switch isYAML := isText && yamlStart.MatchString(strings.TrimSpace(firstLine.FindString(text))); {
+	switch isYAML := isText && yamlStart().MatchString(strings.TrimSpace(firstLine().FindString(text))); {
 	case len(text) > maxInventoryText:
 		d.problems.Add(diag.New("%s is text past the limit of 16 MiB", o.origin).Try("Output an object instead of rendering it."))
 	case isYAML && (declares || strings.Contains(text, "hosts")):
@@ -44,7 +50,7 @@ func (o *output) readInventory(v any) bool {
 			return true
 		}
 		d.readLayout(v, o.origin)
-	case isText && (declares || iniMarks.MatchString(text)):
+	case isText && (declares || iniMarks().MatchString(text)):
 		d.readINI(text, o.origin)
 	case isLayout(v):
 		d.readLayout(v, o.origin)
@@ -113,12 +119,12 @@ func (d *declaration) readGroup(name string, body any, origin string) {
 	if !ok {
 		wrong("hosts", fields["hosts"])
 	}
-	for _, pattern := range value.Keys(hosts) {
-		h := d.member(g, pattern, origin+", host "+diag.Quote(pattern))
-		if vars := hosts[pattern]; vars != nil && !isMap(vars) {
-			wrong("the host "+diag.Quote(pattern), vars)
+	for _, written := range value.Keys(hosts) {
+		h := d.member(g, written, origin+", host "+diag.Quote(written))
+		if vars := hosts[written]; vars != nil && !isMap(vars) {
+			wrong("the host "+diag.Quote(written), vars)
 		}
-		setVars(&h.Vars, hosts[pattern], h.Origin)
+		setVars(&h.Vars, hosts[written], h.Origin)
 	}
 	children, ok := members(fields["children"])
 	if !ok {
@@ -146,16 +152,16 @@ func members(v any) (map[string]any, bool) {
 	return byName, true
 }
 
-var hostRange = regexp.MustCompile(`\[\w*:\w+(:\d+)?\]`)
+var hostRange = pattern(`\[\w*:\w+(:\d+)?\]`)
 
 // member adds a host, written as NAME or NAME:PORT, to a group.
-func (d *declaration) member(g *model.Group, pattern, origin string) *model.Host {
-	a, err := address.Parse(pattern)
-	if err != nil && hostRange.MatchString(pattern) {
+func (d *declaration) member(g *model.Group, written, origin string) *model.Host {
+	a, err := address.Parse(written)
+	if err != nil && hostRange().MatchString(written) {
 		d.problems.Add(diag.New("ranges of hosts, such as web[1:3], are not supported").At(origin).Try("List the hosts with a for expression."))
 	}
 	if a.Port == 0 {
-		a.Host = pattern
+		a.Host = written
 	}
 	h := d.host(a.Host, origin)
 	if a.Port != 0 {

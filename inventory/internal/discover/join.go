@@ -23,11 +23,10 @@ type locator struct {
 type namedAddress struct{ name, host string }
 
 func newLocator(hosts []*model.Host) *locator {
-	l := &locator{byAddress: make(map[address.Address]*model.Host, len(hosts)), shared: map[namedAddress]*model.Host{}}
+	l := &locator{byAddress: make(map[address.Address]*model.Host, 2*len(hosts)), shared: map[namedAddress]*model.Host{}}
 	for _, h := range hosts {
 		for _, c := range h.Machine.Addresses {
-			note(l.byAddress, c.Address, h)
-			if c.Kind != address.Published {
+			if note(l.byAddress, c.Address, h); c.Port != 0 && c.Kind != address.Published {
 				note(l.byAddress, address.Address{Host: c.Host}, h)
 			}
 		}
@@ -45,10 +44,11 @@ func newLocator(hosts []*model.Host) *locator {
 }
 
 func note[K comparable](index map[K]*model.Host, key K, h *model.Host) {
-	if old, seen := index[key]; seen && old != h {
-		h = nil
+	if old, seen := index[key]; !seen {
+		index[key] = h
+	} else if old != h {
+		index[key] = nil
 	}
-	index[key] = h
 }
 
 func (l *locator) find(entry *model.Host) *model.Host {

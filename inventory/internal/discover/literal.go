@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,10 +14,10 @@ import (
 var (
 	errNotLiteral  = errors.New("is no Python literal")
 	errOddLiteral  = errors.New("is a kind of Python literal that is not supported; quote it, or make it a list")
-	pythonWord     = regexp.MustCompile(`^[-+]?\s*([\d.][\d_.]*[eE][-+]\d+|[\w.]+)`)
-	pythonInteger  = regexp.MustCompile(`^[-+]?(0(_?0)*|[1-9](_?\d)*|0[xX](_?[\da-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+)$`)
-	pythonFloat    = regexp.MustCompile(`^[-+]?((\d(_?\d)*\.(\d(_?\d)*)?|\.\d(_?\d)*)([eE][-+]?\d+)?|\d(_?\d)*[eE][-+]?\d+)$`)
-	pythonUnusual  = regexp.MustCompile(`^(\.\.\.|set\(\)|[-+]?[\d.]+([-+][\d.]+)?[jJ])$|^(?i:[bru]|br|rb)['"]`)
+	pythonWord     = pattern(`^[-+]?\s*([\d.][\d_.]*[eE][-+]\d+|[\w.]+)`)
+	pythonInteger  = pattern(`^[-+]?(0(_?0)*|[1-9](_?\d)*|0[xX](_?[\da-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+)$`)
+	pythonFloat    = pattern(`^[-+]?((\d(_?\d)*\.(\d(_?\d)*)?|\.\d(_?\d)*)([eE][-+]?\d+)?|\d(_?\d)*[eE][-+]?\d+)$`)
+	pythonUnusual  = pattern(`^(\.\.\.|set\(\)|[-+]?[\d.]+([-+][\d.]+)?[jJ])$|^(?i:[bru]|br|rb)['"]`)
 	pythonKeywords = map[string]any{"True": true, "False": false, "None": nil}
 )
 
@@ -35,7 +34,7 @@ func pythonLiteral(text string) (any, error) {
 		err = errNotLiteral
 	}
 	switch {
-	case pythonUnusual.MatchString(text):
+	case pythonUnusual().MatchString(text):
 		return nil, errOddLiteral
 	case errors.Is(err, errNotLiteral):
 		return text, nil
@@ -77,18 +76,18 @@ func (p *literalParser) item(depth int) (any, error) {
 	case strings.IndexAny(p.rest, `'"`) == 0:
 		return p.text()
 	}
-	word := pythonWord.FindString(p.rest)
+	word := pythonWord().FindString(p.rest)
 	p.rest = p.rest[len(word):]
 	if v, ok := pythonKeywords[word]; ok {
 		return v, nil
 	}
 	word = strings.Join(strings.Fields(word), "")
 	digits := strings.ReplaceAll(word, "_", "")
-	if len(word) < 1000 && pythonInteger.MatchString(word) {
+	if len(word) < 1000 && pythonInteger().MatchString(word) {
 		n, _ := new(big.Int).SetString(digits, 0)
 		return json.Number(n.String()), nil
 	}
-	if !pythonFloat.MatchString(word) {
+	if !pythonFloat().MatchString(word) {
 		return nil, errNotLiteral
 	}
 	if n, ok := yamlvalue.Float(digits); ok {

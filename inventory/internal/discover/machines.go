@@ -48,7 +48,7 @@ func machineVars(m *machine.Machine) model.Vars {
 	for _, v := range [...]struct{ name, text string }{
 		{"tf_address", m.Address},
 		{"tf_type", m.Type},
-		{"tf_id", m.ID()},
+		{"tf_id", m.ID},
 		{"tf_public_ip", address.First(m.Addresses, address.Public)},
 		{"tf_private_ip", address.First(m.Addresses, address.Private)},
 		{"tf_ipv6", address.First(m.Addresses, address.IPv6)},

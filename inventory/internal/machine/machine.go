@@ -101,7 +101,7 @@ func Find(st *state.State, taught map[string]Describer) ([]*Machine, error) {
 		if !inst.Live() || describe == nil && r == nil {
 			continue
 		}
-		m := &Machine{Instance: inst, Identity: inst.ID()}
+		m := &Machine{Instance: inst, Identity: inst.ID}
 		if describe != nil {
 			problems.Add(describe(m))
 		} else {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -233,7 +234,7 @@ func checkVars(vars model.Vars, trustTemplates bool) error {
 	for i := range vars {
 		v := &vars[i]
 		v.Trusted = trustTemplates
-		v.Sensitive = v.Sensitive || ansible.IsPassword(v.Name) && !(trustTemplates && ansible.HasJinja(value.Text(v.Value)))
+		v.Sensitive = v.Sensitive || ansible.IsPassword(v.Name) && (!trustTemplates || !ansible.HasJinja(value.Text(v.Value)))
 		if v.Name == "" || !ansible.SafeKey(v.Name) {
 			problems.Add(diag.New("a variable's name is empty, holds Jinja or starts with __ansible_").Try("Rename it."))
 		} else if err := ansible.CheckKeys(v.Value); err != nil {
@@ -243,13 +244,14 @@ func checkVars(vars model.Vars, trustTemplates bool) error {
 		if trustTemplates && ansible.HasJinja(text) {
 			continue
 		}
-		if _, ok := address.ParsePort(text); !ok && (v.Name == ansible.PortVar || v.Name == "ansible_ssh_port") {
-			problems.Add(diag.New("%s is not a number from 1 to 65535", v.Name).Try("Correct it, or leave it out."))
-		}
-		// A group or a rule can set the address too.
-		if v.Name == "ansible_ssh_host" || v.Name == ansible.HostVar && text != "" && text[0] == '-' {
-			if _, err := address.Parse(text); err != nil {
-				problems.Add(diag.New("%s is not an IP address or DNS name", v.Name).Try("Correct it, or leave it out."))
+		switch v.Name {
+		case ansible.PortVar, "ansible_ssh_port":
+			if _, ok := address.ParsePort(text); !ok {
+				problems.Add(diag.New("%s is not a number from 1 to 65535", v.Name).Try("Correct it, or leave it out."))
+			}
+		case ansible.HostVar, "ansible_ssh_host": // a group or a rule can set the address too
+			if strings.HasPrefix(strings.TrimSpace(text), "-") {
+				problems.Add(diag.New(`%s starts with "-", which ssh would read as an option`, v.Name).Try("Correct it, or leave it out."))
 			}
 		}
 	}

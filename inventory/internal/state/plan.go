@@ -2,11 +2,14 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -160,53 +163,75 @@ func decodeInto(d *value.Decoder, target any) error {
 	return nil
 }
 
+// A resourceChange leaves the values of a [tfjson.ResourceChange] as text, so
+// that only the needed ones are decoded, and within the limits.
+type resourceChange struct {
+	tfjson.ResourceChange
+	Index  jsontext.Value `json:"index"`
+	Change struct {
+		Actions         tfjson.Actions `json:"actions"`
+		Before          jsontext.Value `json:"before"`
+		BeforeSensitive jsontext.Value `json:"before_sensitive"`
+		AfterUnknown    jsontext.Value `json:"after_unknown"`
+		ReplacePaths    jsontext.Value `json:"replace_paths"`
+	} `json:"change"`
+}
+
 func (p *planReader) change(d *value.Decoder) error {
 	const changeBytes = 400
 	p.meter.startPart()
-	var rc tfjson.ResourceChange
-	if err := decodeInto(d, &rc); err != nil {
+	raw, err := d.ReadValue()
+	if err != nil {
 		return err
 	}
-	if rc.Change == nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
-		return corrupt("a resource change has no type, name or actions")
+	var rc resourceChange
+	if jsonv2.Unmarshal(raw, &rc) != nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
+		return corrupt("a resource change is malformed, or has no type, name or actions")
+	}
+	decode := func(raw jsontext.Value) (v any) {
+		if len(raw) > 0 && err == nil {
+			v, err = d.Over(raw).Value()
+		}
+		return v
 	}
 	res := &Resource{Module: rc.ModuleAddress, Data: rc.Mode == tfjson.DataResourceMode, Type: rc.Type, Name: rc.Name}
-	inst := &Instance{Resource: res, Key: keyOf(rc.Index), Deposed: rc.DeposedKey != ""}
+	inst := &Instance{Resource: res, Key: keyOf(decode(rc.Index)), Deposed: rc.DeposedKey != ""}
 	inst.Address = res.InstanceAddress(inst.Key)
 	if !rc.Change.Actions.NoOp() && !res.Data {
-		p.plan.Changes = append(p.plan.Changes, newChange(inst, &rc))
+		c := &Change{Instance: inst, Actions: rc.Change.Actions, Reason: rc.ActionReason}
+		c.setPaths(decode(rc.Change.ReplacePaths), decode(rc.Change.AfterUnknown))
+		p.plan.Changes = append(p.plan.Changes, c)
 	}
-	if err := p.charge(changeBytes); err != nil {
+	marks := decode(rc.Change.BeforeSensitive)
+	if err := cmp.Or(err, p.charge(changeBytes)); err != nil || res.Data || rc.Change.Before.Kind() != '{' {
 		return err
-	}
-	before, existed := rc.Change.Before.(map[string]any)
-	if !existed || res.Data {
-		return nil
 	}
 	p.changed[object{inst.Address, inst.Deposed}] = true
 	if rc.PreviousAddress != "" {
 		p.changed[object{rc.PreviousAddress, inst.Deposed}] = true
 		p.plan.Moved[rc.PreviousAddress] = inst.Address
 	}
-	inst.Attrs, inst.Tainted = before, rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
-	inst.hideMarked(rc.Change.BeforeSensitive)
+	if inst.Attrs, err = p.attributes(d.Over(rc.Change.Before), res.Type); err != nil {
+		return err
+	}
+	inst.Tainted = rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
+	inst.hideMarked(marks)
 	return p.add(inst)
 }
 
-func newChange(inst *Instance, rc *tfjson.ResourceChange) *Change {
-	c := &Change{Instance: inst, Actions: rc.Change.Actions, Reason: rc.ActionReason}
-	for _, path := range rc.Change.ReplacePaths {
+func (c *Change) setPaths(replacePaths, afterUnknown any) {
+	paths, _ := replacePaths.([]any)
+	for _, path := range paths {
 		if steps := value.Texts(path); len(steps) > 0 {
 			c.ForcedBy = append(c.ForcedBy, steps)
 		}
 	}
-	unknown, _ := rc.Change.AfterUnknown.(map[string]any)
+	unknown, _ := afterUnknown.(map[string]any)
 	for name, marks := range unknown {
 		if anyMarked(marks) {
 			c.Unknown = append(c.Unknown, name)
 		}
 	}
-	return c
 }
 
 func anyMarked(marks any) bool {

@@ -206,6 +206,7 @@ func (r *reader) add(inst *Instance) error {
 	if !r.need.wants(inst.Type) {
 		return nil
 	}
+	inst.ID = value.Text(inst.Attrs["id"])
 	r.need.distill(inst)
 	r.state.Instances = append(r.state.Instances, inst)
 	size := instanceBytes + len(inst.Key.Text) + len(inst.Module) + len(inst.Name) + value.Weight(inst.Attrs)
@@ -221,15 +222,15 @@ func (r *reader) attributes(d *value.Decoder, resourceType string) (map[string]a
 		return nil, d.Skip()
 	}
 	fields := r.need.Fields[resourceType]
-	all := r.need.Clues != nil || fields[AllFields]
-	attrs := map[string]any{}
-	return attrs, d.Object(func(name string) (err error) {
-		if !all && !fields[name] {
-			return d.Skip()
+	if fields[AllFields] || r.need.Clues != nil && !r.need.Described[resourceType] {
+		v, err := d.Value()
+		attrs, ok := v.(map[string]any)
+		if err == nil && !ok && v != nil {
+			err = errors.New("the attributes of an instance are not an object")
 		}
-		attrs[name], err = d.Value()
-		return err
-	})
+		return attrs, err
+	}
+	return d.Pick(fields)
 }
 
 // text decodes the next value, which must be a string or null.

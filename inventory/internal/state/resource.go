@@ -15,6 +15,8 @@ type Resource struct {
 	Data   bool
 	Type   string
 	Name   string
+
+	calls []ModuleCall // parsed on first use
 }
 
 // InstanceAddress returns the address of the resource's instance with this key.
@@ -53,8 +55,6 @@ func keyOf(index any) Key {
 		return Key{}
 	case string:
 		return Key{index, ForEach}
-	case float64:
-		return Key{strconv.FormatFloat(index, 'f', -1, 64), Count}
 	}
 	return Key{value.Text(index), Count}
 }
@@ -85,8 +85,18 @@ var moduleStep = regexp.MustCompile(`module\.([^.\[]+)(?:\[(?:(\d+)|("(?:[^"\\]|
 
 // Calls returns the steps of the resource's module address, outermost first.
 func (r *Resource) Calls() []ModuleCall {
+	if r.Module == "" {
+		return nil
+	}
+	if r.calls == nil {
+		r.calls = parseModule(r.Module)
+	}
+	return r.calls
+}
+
+func parseModule(address string) []ModuleCall {
 	var calls []ModuleCall
-	for _, step := range moduleStep.FindAllStringSubmatch(r.Module, -1) {
+	for _, step := range moduleStep.FindAllStringSubmatch(address, -1) {
 		call := ModuleCall{Name: step[1]}
 		if step[2] != "" {
 			call.Key = Key{step[2], Count}

@@ -5,11 +5,11 @@
 package state
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // A Format is a form in which a state was saved.
@@ -52,6 +52,7 @@ type Instance struct {
 	*Resource
 	Key     Key
 	Address string
+	ID      string // "" if there is none, or it is sensitive
 	Tainted bool
 	Deposed bool
 	// Attrs are the needed attributes, with a [value.Secret] at each sensitive path.
@@ -62,8 +63,21 @@ type Instance struct {
 // Live reports whether the instance is a managed object in current use.
 func (i *Instance) Live() bool { return !i.Data && !i.Deposed }
 
-// ID returns the id attribute, or "".
-func (i *Instance) ID() string { return value.Text(i.Attrs["id"]) }
+// Trim frees all attributes but the named ones. Attributes are most of a state's memory.
+func (i *Instance) Trim(names []string) {
+	if slices.Contains(names, AllFields) {
+		return
+	}
+	all := i.Attrs
+	if i.Attrs = nil; len(names) > 0 {
+		i.Attrs = make(map[string]any, len(names))
+	}
+	for _, name := range names {
+		if v, ok := all[name]; ok {
+			i.Attrs[name] = v
+		}
+	}
+}
 
 // A Clue is a short text among an instance's attributes that might identify a host.
 type Clue struct{ Path, Text string }
@@ -73,18 +87,26 @@ type Need struct {
 	// Fields names the attributes to keep for each resource type. Instances of
 	// other types are dropped, unless Clues is set.
 	Fields map[string]Fields
-	// Clues, if set, sees all attributes of every instance and says what to remember.
-	Clues func(*Instance) []Clue
+	// Clues, if set, sees every instance and says what to remember. It sees all
+	// attributes, except of the Described types, whose Fields tell enough.
+	Clues     func(*Instance) []Clue
+	Described map[string]bool
 }
 
-// Fields is a set of top-level attribute names. The member [AllFields] stands for all.
+// Fields are top-level attribute names, each true if it is wanted even when null
+// or empty. The name [AllFields] stands for all.
 type Fields map[string]bool
 
 // AllFields is the member of a [Fields] that keeps every attribute.
 const AllFields = "*"
 
-// Keep adds attributes of a resource type to n.
-func (n *Need) Keep(resourceType string, names ...string) {
+// Keep adds attributes of a resource type to n, where they hold something.
+func (n *Need) Keep(resourceType string, names ...string) { n.keep(resourceType, names, false) }
+
+// KeepAsIs adds attributes of a resource type to n, even null or empty ones.
+func (n *Need) KeepAsIs(resourceType string, names ...string) { n.keep(resourceType, names, true) }
+
+func (n *Need) keep(resourceType string, names []string, asIs bool) {
 	if n.Fields == nil {
 		n.Fields = map[string]Fields{}
 	}
@@ -92,7 +114,7 @@ func (n *Need) Keep(resourceType string, names ...string) {
 		n.Fields[resourceType] = Fields{"id": true}
 	}
 	for _, name := range names {
-		n.Fields[resourceType][name] = true
+		n.Fields[resourceType][name] = n.Fields[resourceType][name] || asIs
 	}
 }
 
@@ -113,13 +135,13 @@ func (n Need) distill(inst *Instance) {
 	if fields[AllFields] {
 		return
 	}
-	kept := map[string]any{}
-	for name, v := range inst.Attrs {
-		if fields[name] || name == "id" {
-			kept[name] = v
-		}
+	if fields == nil {
+		inst.Attrs = nil
 	}
-	inst.Attrs = kept
+	maps.DeleteFunc(inst.Attrs, func(name string, _ any) bool {
+		_, wanted := fields[name]
+		return !wanted
+	})
 }
 
 // sort gives each instance its address and puts them in order, live before deposed.
@@ -132,7 +154,7 @@ func (s *State) sort() error {
 		case order != 0:
 			return order
 		case a.Deposed == b.Deposed:
-			return strings.Compare(a.ID(), b.ID())
+			return strings.Compare(a.ID, b.ID)
 		case a.Deposed:
 			return 1
 		}

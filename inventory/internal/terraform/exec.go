@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -72,12 +73,14 @@ func (x *session) stream(ctx context.Context, command string, need state.Need, r
 	runCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	pipe, stdout := io.Pipe()
-	x.SetStdout(stdout)
+	batched := bufio.NewWriterSize(stdout, 64<<10) // terraform-exec writes line by line
+	x.SetStdout(batched)
 	defer x.SetStdout(nil)
 	exited := make(chan error, 1)
 	go func() {
 		exited <- run(runCtx)
-		_ = stdout.Close() // never fails
+		_ = batched.Flush() // fails only if the reader has given up
+		_ = stdout.Close()  // never fails
 	}()
 
 	printed := &printout{r: pipe}

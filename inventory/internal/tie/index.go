@@ -54,8 +54,8 @@ func newIndex(st *state.State, machines []*machine.Machine) *index {
 			ix.addKeys(r)
 		}
 		r.objects = append(r.objects, inst)
-		if inst.ID() != "" {
-			appendOnce(ix.byID, inst.ID(), r)
+		if inst.ID != "" {
+			appendOnce(ix.byID, inst.ID, r)
 		}
 		ix.addTexts(r, inst)
 	}
@@ -128,7 +128,7 @@ func few(holders []*resource) []*resource {
 // neighbours returns the resources that r is attached to: those whose id or IP
 // address it holds, and those that hold its id.
 func (ix *index) neighbours(r *resource) []*resource {
-	found := slices.Clone(few(ix.byText[r.ID()]))
+	found := slices.Clone(few(ix.byText[r.ID]))
 	if len(r.texts) <= 4*maxHolders {
 		for text := range r.texts {
 			found = append(found, few(ix.byID[text])...)

@@ -28,7 +28,7 @@ func (t *tier) findStale(catalog *model.Catalog) {
 			h.Tie.Stale = "it points at a deposed object of " + h.Tie.Instances[0].Address
 		case named != "" && t.byAddress[named] == nil && t.Moved[named] == "":
 			h.Tie.Stale = "its resource field names no resource in the state"
-		case id != "" && t.byID[id] == nil && (backedByID[h.Entry.Output] || len(h.Tie.Instances) == 1 && len(h.Tie.Instances[0].ID()) == len(id)):
+		case id != "" && t.byID[id] == nil && (backedByID[h.Entry.Output] || len(h.Tie.Instances) == 1 && len(h.Tie.Instances[0].ID) == len(id)):
 			h.Tie.Stale = "its id is that of no resource in the state"
 		case t.held(h) || !h.Address.IP().IsValid():
 		case len(h.Tie.Instances) == 1 && hasOtherAddress(t.byAddress[h.Tie.Instances[0].Address], h.Address):

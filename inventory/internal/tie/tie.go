@@ -108,7 +108,7 @@ func (t *tier) stated(h *model.Host) *model.Tie {
 		return nil
 	}
 	tie := tieTo("the output's id field is its id", owners...)
-	tie.OnDeposed = owners[0].Deposed || owners[0].ID() != id
+	tie.OnDeposed = owners[0].Deposed || owners[0].ID != id
 	return tie
 }
 
@@ -286,8 +286,8 @@ func Identities(h *model.Host) []string {
 	}
 	var ids []string
 	for _, inst := range h.Tie.Instances {
-		if inst.ID() != "" {
-			ids = append(ids, inst.ID())
+		if inst.ID != "" {
+			ids = append(ids, inst.ID)
 		}
 	}
 	if id := field(h, "id"); len(ids) == 0 && id != "" && !h.Sensitive {

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -23,8 +24,9 @@ var (
 	ErrTooMany = diag.New("a value has more than %d items", MaxItems).Try("Split it into smaller ones.")
 )
 
-// A Decoder reads values from a JSON stream. It refuses duplicate keys and
-// invalid UTF-8, also in what it skips.
+// A Decoder reads values from a JSON stream. It refuses invalid JSON and UTF-8
+// also in what it skips, and a repeated key wherever that could change a result.
+// Looking for those in skipped values too would add half to the time.
 type Decoder struct {
 	*jsontext.Decoder
 	names map[string]string
@@ -33,12 +35,12 @@ type Decoder struct {
 
 // NewDecoder returns a Decoder that reads from r.
 func NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{Decoder: jsontext.NewDecoder(r), names: map[string]string{}}
+	return &Decoder{Decoder: jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true)), names: map[string]string{}}
 }
 
 // Over returns a Decoder for raw, a value that d read earlier.
 func (d *Decoder) Over(raw []byte) *Decoder {
-	return &Decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(raw)), names: d.names}
+	return &Decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true)), names: d.names}
 }
 
 // ParseJSON decodes a whole document.
@@ -77,11 +79,7 @@ func (d *Decoder) value(depth int) (any, error) {
 	}
 	switch d.PeekKind() {
 	case '{':
-		fields := map[string]any{}
-		return fields, d.Object(func(name string) (err error) {
-			fields[name], err = d.value(depth + 1)
-			return err
-		})
+		return d.object(depth)
 	case '[':
 		items := []any{}
 		err := d.Array(func() error {
@@ -106,6 +104,53 @@ func (d *Decoder) value(depth int) (any, error) {
 	return nil, nil
 }
 
+func (d *Decoder) object(depth int) (map[string]any, error) {
+	fields := map[string]any{}
+	return fields, d.each('{', '}', func() error {
+		name, err := d.name()
+		if _, seen := fields[name]; seen {
+			return repeated(name)
+		}
+		if err == nil {
+			fields[name], err = d.value(depth + 1)
+		}
+		return err
+	})
+}
+
+// Pick decodes just the members of the next object that are in wanted. Those
+// that map to false are dropped if they are null or empty.
+func (d *Decoder) Pick(wanted map[string]bool) (map[string]any, error) {
+	const typicalSize = 12
+	fields := make(map[string]any, typicalSize)
+	return fields, d.each('{', '}', func() error {
+		quoted, err := d.ReadValue()
+		if err != nil {
+			return err
+		}
+		if _, ok := wanted[string(quoted[1:len(quoted)-1])]; !ok && bytes.IndexByte(quoted, '\\') < 0 {
+			return d.Skip()
+		}
+		name, err := d.unquote(quoted)
+		always, ok := wanted[name]
+		if _, seen := fields[name]; seen {
+			return repeated(name)
+		}
+		if err != nil || !ok {
+			return cmp.Or(err, d.Skip())
+		}
+		v, err := d.Value()
+		if list, isList := v.([]any); always || v != nil && v != "" && (!isList || len(list) > 0) {
+			fields[name] = v
+		}
+		return err
+	})
+}
+
+func repeated(name string) error {
+	return errors.New("the key " + diag.Quote(name) + " appears twice in one object")
+}
+
 // Skip checks the next value and drops it.
 func (d *Decoder) Skip() error {
 	_, err := d.ReadValue() // faster than SkipValue, which goes token by token
@@ -122,10 +167,10 @@ func (d *Decoder) Raw() ([]byte, error) {
 // limits that Value would.
 func (d *Decoder) Bounded() ([]byte, error) {
 	raw, err := d.Raw()
-	if err != nil || len(raw) < 2*MaxItems && bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= MaxDepth {
-		return raw, err
+	if err != nil {
+		return nil, err
 	}
-	scan := d.Over(raw)
+	scan := jsontext.NewDecoder(bytes.NewBuffer(raw))
 	for tokens := 0; ; tokens++ {
 		_, err := scan.ReadToken()
 		switch {
@@ -144,10 +189,17 @@ func (d *Decoder) Bounded() ([]byte, error) {
 // Object calls member for each member of the next object, or never for null.
 // The callback must consume the member's value.
 func (d *Decoder) Object(member func(name string) error) error {
+	seen := map[string]bool{}
 	return d.each('{', '}', func() error {
 		name, err := d.name()
 		if err != nil {
 			return err
+		}
+		if seen[name] {
+			return repeated(name)
+		}
+		if seen[name] = true; len(seen) > MaxItems {
+			return ErrTooMany
 		}
 		return member(name)
 	})
@@ -176,21 +228,23 @@ func (d *Decoder) each(open, end jsontext.Kind, next func() error) error {
 	return err
 }
 
-// name reads a member's name. A state repeats a few names endlessly, so the
-// first ones are shared.
 func (d *Decoder) name() (string, error) {
-	const maxShared = 4096
 	quoted, err := d.ReadValue()
 	if err != nil {
 		return "", err
 	}
+	return d.unquote(quoted)
+}
+
+// unquote shares the first names that it meets, since a state repeats a few endlessly.
+func (d *Decoder) unquote(quoted []byte) (string, error) {
+	const maxShared, maxLength = 4096, 64
 	if name, ok := d.names[string(quoted)]; ok {
 		return name, nil
 	}
-	var buffer [64]byte
-	text, err := jsontext.AppendUnquote(buffer[:0], quoted)
+	text, err := jsontext.AppendUnquote(make([]byte, 0, maxLength), quoted)
 	name := string(text)
-	if len(d.names) < maxShared && len(name) <= len(buffer) {
+	if len(d.names) < maxShared && len(name) <= maxLength {
 		d.names[string(quoted)] = name
 	}
 	return name, err
