@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
@@ -107,14 +106,14 @@ func (d *draft) source(s *source, options discover.Options) (err error) {
 	if len(outputs)+len(options.From) == 0 && !slices.ContainsFunc(s.Catalog.Hosts, func(h *model.Host) bool { return h.Entry == nil || h.Entry.Output == "" }) {
 		outputs = slices.DeleteFunc(slices.Clone(s.Catalog.Outputs), func(name string) bool { return name == "" || empty(s.State.Outputs[name].Value) })
 	}
-	path, relErr := filepath.Rel(d.dir, s.settings.Path)
-	if relErr != nil {
-		path = s.settings.Path
+	binary := s.settings.Binary
+	if filepath.Base(binary) != binary && binary != "" && !filepath.IsAbs(binary) {
+		binary = "./" + d.relative(binary)
 	}
-	d.line(true, "  - path: %s", scalar(filepath.ToSlash(path)))
+	d.line(true, "  - path: %s", scalar(d.relative(s.settings.Path)))
 	d.line(s.kind == folderSource && (s.settings.Workspace != "" || s.Workspace != "default"), "    workspace: %s", scalar(s.Workspace))
-	d.line(s.settings.Binary != "", "    binary: %s", scalar(s.settings.Binary))
-	d.line(d.prefixed, "    prefix: %s", scalar(ansible.GroupName(strings.TrimSuffix(filepath.Base(s.settings.Path), filepath.Ext(s.settings.Path)))+"-"))
+	d.line(binary != "", "    binary: %s", scalar(binary))
+	d.line(d.prefixed, `    prefix: "{folder}-"`)
 	d.line(len(options.From) > 0, "    from: %s", list(options.From))
 	d.line(len(outputs) == 0, "    # The hosts are %s.", strings.Join(strings.Fields(s.Catalog.Rule), " "))
 	others := slices.DeleteFunc(candidates, func(name string) bool { return slices.Contains(outputs, name) })
@@ -128,6 +127,15 @@ func (d *draft) source(s *source, options discover.Options) (err error) {
 		d.line(len(outputs) == 0, "    #   - %s", scalar(name))
 	}
 	return nil
+}
+
+// relative returns a path as the config must spell it.
+func (d *draft) relative(path string) string {
+	path, _ = filepath.Abs(path)
+	if relative, err := filepath.Rel(d.dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
 }
 
 func rank(output string) int {

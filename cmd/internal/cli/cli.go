@@ -72,6 +72,7 @@ func Main() int {
 	tuneGC()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	// With a handler, a closed pipe is a write error and not sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

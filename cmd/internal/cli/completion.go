@@ -14,7 +14,7 @@ func completionCommand() *command {
 		choices:         []string{"bash", "zsh", "fish"},
 		summary:         "print a completion script: bash, zsh or fish",
 		examples:        "source <(tf-inventory completion bash)\nsource <(tf-inventory completion zsh)\ntf-inventory completion fish | source",
-		about:           "Put the line for your shell in its start-up file. Completion never reads a stack.",
+		about:           "Put the line for your shell in its start-up file. It never reads a stack.",
 		needsNoSettings: true,
 		run: func(_ context.Context, in *invocation) error {
 			script := template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join}).Parse(completionScripts[in.operand]))

@@ -56,6 +56,9 @@ const oldAnsible = "ansible-2.17"
 
 var tools = []string{"terraform", "tofu", "terragrunt", "ansible", oldAnsible, "ansible-lint", "ssh", "sshd", "initdb", "git", "make", "bash", "zsh", "fish"}
 
+// systemPath finds the binary under test, and the newest tools.
+func systemPath() string { return os.Getenv("PATH") }
+
 func oldAnsibleDir() string { return filepath.Join(repository, ".tools/old-ansible/bin") }
 
 // have returns an error for a missing tool only if tools are required.

@@ -21,11 +21,11 @@ import (
 )
 
 // TestCLI needs nothing but the binary.
-func TestCLI(t *testing.T) { runScripts(t, "cli", os.Getenv("PATH")) }
+func TestCLI(t *testing.T) { runScripts(t, "cli", systemPath()) }
 
 func TestTerraform(t *testing.T) {
 	need(t, "terraform")
-	runScripts(t, "terraform", os.Getenv("PATH"))
+	runScripts(t, "terraform", systemPath())
 }
 
 func TestAnsible(t *testing.T) {

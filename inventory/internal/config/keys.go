@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -109,6 +110,7 @@ func (p *parser) vars(n *yaml.Node) model.Vars {
 		p.fail(pair.Value, ansible.CheckKeys(v.Value))
 		vars = append(vars, v)
 	}
+	slices.SortFunc(vars, func(a, b model.Var) int { return strings.Compare(a.Name, b.Name) })
 	return vars
 }
 

@@ -158,7 +158,7 @@ func (o *output) readObject(h *model.Host, fields map[string]any) error {
 		case (name == "name" || name == "inventory_hostname") && v == h.Entry.Name: // Ansible would warn about it
 		case v == nil && strings.HasPrefix(name, "ansible_"): // an optional() that was left out
 		default:
-			h.Vars = append(h.Vars, model.Var{Name: name, Value: v, Origin: h.Origin, Sensitive: o.sensitive})
+			h.Vars.Set(model.Var{Name: name, Value: v, Origin: h.Origin, Sensitive: o.sensitive})
 		}
 	}
 	return problems.Err()

@@ -55,11 +55,11 @@ func machineVars(m *machine.Machine) model.Vars {
 		{"tf_zone", m.Zone},
 	} {
 		if v.text != "" {
-			vars = append(vars, model.Var{Name: v.name, Value: v.text, Origin: m.Address})
+			vars.Set(model.Var{Name: v.name, Value: v.text, Origin: m.Address})
 		}
 	}
 	if m.Tags != nil {
-		vars = append(vars, model.Var{Name: "tf_tags", Value: m.Tags, Origin: m.Address})
+		vars.Set(model.Var{Name: "tf_tags", Value: m.Tags, Origin: m.Address})
 	}
 	return vars
 }

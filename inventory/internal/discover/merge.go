@@ -72,7 +72,7 @@ func (f *finder) mergeRest(old, h *model.Host) {
 		} else if first != nil {
 			first.Sensitive = first.Sensitive || v.Sensitive
 		} else {
-			old.Vars = append(old.Vars, v)
+			old.Vars.Set(v)
 		}
 	}
 	if old.Entry == nil || old.Entry.Fields == nil && h.Entry != nil && h.Entry.Fields != nil {

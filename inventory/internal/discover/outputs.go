@@ -123,7 +123,7 @@ func (f *finder) take(outputs []*output, named bool) {
 }
 
 func (o *output) cannotPairWith(other *output) bool {
-	return twins(o.name, other.name) && o.positional && other.positional && len(o.hosts) != len(other.hosts)
+	return o.positional && other.positional && len(o.hosts) != len(other.hosts) && twins(o.name, other.name)
 }
 
 // readOutput reads one output, whatever its shape.

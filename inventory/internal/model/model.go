@@ -4,6 +4,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
@@ -33,12 +34,8 @@ type Host struct {
 	Tie     *Tie             // nil until the host is tied to a resource
 }
 
-// Join puts the host in a group, unless it is there already.
-func (h *Host) Join(m Membership) {
-	if !slices.ContainsFunc(h.Groups, func(old Membership) bool { return old.Group == m.Group && old.Derived == m.Derived }) {
-		h.Groups = append(h.Groups, m)
-	}
-}
+// Join puts the host in a group. Repeats are removed when the inventory is built.
+func (h *Host) Join(m Membership) { h.Groups = append(h.Groups, m) }
 
 // An Entry is what an output or a declaration says about a host.
 type Entry struct {
@@ -75,32 +72,34 @@ type Var struct {
 	Trusted   bool // Ansible may evaluate Jinja in it
 }
 
-// Vars are variables with distinct names.
+// Vars are variables with distinct names, sorted by name.
 type Vars []Var
+
+func (vs Vars) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(vs, name, func(v Var, name string) int { return strings.Compare(v.Name, name) })
+}
 
 // Get returns the variable with this name, or nil.
 func (vs Vars) Get(name string) *Var {
-	for i := range vs {
-		if vs[i].Name == name {
-			return &vs[i]
-		}
+	if i, found := vs.search(name); found {
+		return &vs[i]
 	}
 	return nil
 }
 
 // Set adds v, or replaces the variable of its name.
 func (vs *Vars) Set(v Var) {
-	if old := vs.Get(v.Name); old != nil {
-		*old = v
-		return
+	if i, found := vs.search(v.Name); found {
+		(*vs)[i] = v
+	} else {
+		*vs = slices.Insert(*vs, i, v)
 	}
-	*vs = append(*vs, v)
 }
 
 // SetDefault adds v, unless there is a variable of its name.
 func (vs *Vars) SetDefault(v Var) {
 	if vs.Get(v.Name) == nil {
-		*vs = append(*vs, v)
+		vs.Set(v)
 	}
 }
 

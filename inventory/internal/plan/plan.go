@@ -26,7 +26,8 @@ type Judge struct {
 	*graph
 	deleted        map[string]*state.Change // live objects, by address
 	deletedDeposed map[string]*state.Change
-	// unclaimed are the deleted resources that could be a machine and are no host's for certain.
+	claimed        map[string]bool // the resources that are some host's for certain
+	// unclaimed are the other deleted resources that could be a machine.
 	unclaimed []*state.Change
 }
 
@@ -34,10 +35,10 @@ type Judge struct {
 func NewJudge(p *state.Plan, catalog *model.Catalog) *Judge {
 	j := &Judge{graph: newGraph(p), deleted: map[string]*state.Change{}, deletedDeposed: map[string]*state.Change{}}
 	tie.Hosts(p.Before, catalog, tie.Context{Feeds: j.feeds, Moved: p.Moved})
-	claimed := map[string]bool{}
+	j.claimed = map[string]bool{}
 	for _, h := range catalog.Hosts {
 		if len(h.Tie.Instances) == 1 && !h.Tie.Weak {
-			claimed[h.Tie.Instances[0].Address] = true
+			j.claimed[h.Tie.Instances[0].Address] = true
 		}
 	}
 	for _, c := range p.Changes {
@@ -47,7 +48,7 @@ func NewJudge(p *state.Plan, catalog *model.Catalog) *Judge {
 			j.deletedDeposed[c.Address] = c
 		default:
 			j.deleted[c.Address] = c
-			if !claimed[c.Address] && !tie.Accessory(c.Type) {
+			if !j.claimed[c.Address] && !tie.Accessory(c.Type) {
 				j.unclaimed = append(j.unclaimed, c)
 			}
 		}
@@ -67,7 +68,8 @@ func (j *Judge) Impact(h *model.Host) (Impact, bool) {
 	t := h.Tie
 	wiped := j.among(t.Instances)
 	certain := len(wiped) > 0 && len(wiped) == len(t.Instances) && !t.Weak
-	switch suspects := j.among(t.Suspects); {
+	suspects := slices.DeleteFunc(j.among(t.Suspects), func(c *state.Change) bool { return j.claimed[c.Address] })
+	switch {
 	case certain && wiped[0].Creates():
 		return Impact{Replace, wiped[0].Address, j.cause(wiped[0])}, true
 	case certain:

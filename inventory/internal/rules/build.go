@@ -107,15 +107,14 @@ func (b *builder) setUser() {
 	}
 	for _, h := range b.Hosts {
 		if !spared[h.Host] && !setsUser(h.Vars) {
-			h.Vars = append(h.Vars, model.Var{Name: ansible.UserVar, Value: b.User, Origin: "the user setting", Trusted: true})
+			h.Vars.Set(model.Var{Name: ansible.UserVar, Value: b.User, Origin: "the user setting", Trusted: true})
 		}
 	}
 }
 
 func (b *builder) finish() {
 	odd := map[string]bool{}
-	tidy := func(vars model.Vars) {
-		slices.SortFunc(vars, func(x, y model.Var) int { return strings.Compare(x.Name, y.Name) })
+	noteOddNames := func(vars model.Vars) {
 		for _, v := range vars {
 			if !odd[v.Name] && (ansible.IsReserved(v.Name) || !ansible.IsIdentifier(v.Name)) {
 				odd[v.Name] = true
@@ -124,12 +123,12 @@ func (b *builder) finish() {
 		}
 	}
 	for _, h := range b.Hosts {
-		tidy(h.Vars)
+		noteOddNames(h.Vars)
 		slices.SortStableFunc(h.Groups, func(x, y model.Membership) int { return strings.Compare(x.Group, y.Group) })
 		h.Groups = slices.CompactFunc(h.Groups, func(x, y model.Membership) bool { return x.Group == y.Group })
 	}
 	for _, g := range b.sortedGroups() {
-		tidy(g.Vars)
+		noteOddNames(g.Vars)
 		slices.Sort(g.Children)
 		g.Children = slices.Compact(g.Children)
 		slices.SortStableFunc(g.Members, func(x, y Host) int { return strings.Compare(x.Name, y.Name) })

@@ -203,7 +203,7 @@ func (b *builder) checkHierarchy() {
 		if known, seen := heights[g.Name]; seen && known > 0 || len(b.problems) > 0 {
 			return known
 		} else if seen || g.Name == ansible.All && len(path) > 0 {
-			cycle := append(path[max(slices.Index(path, g.Name), 0):], g.Name)
+			cycle := slices.Concat(path[max(slices.Index(path, g.Name), 0):], []string{g.Name})
 			if g.Name == ansible.All && cycle[0] != ansible.All {
 				cycle = append([]string{ansible.All}, cycle...)
 			}

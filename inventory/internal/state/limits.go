@@ -11,7 +11,7 @@ const (
 	MaxBytes     = 1 << 30
 	maxPartBytes = 64 << 20  // one instance, or all that is not a resource
 	maxKeptBytes = 400 << 20 // estimated memory of what is kept
-	maxInstances = 2_000_000
+	maxParts     = 3_000_000
 )
 
 // ErrTooLarge reports input past [MaxBytes].
@@ -26,6 +26,7 @@ func tooLarge(why string) diag.Problem {
 type meter struct {
 	r     io.Reader
 	total int
+	parts int
 	part  int // bytes since the last call of startPart
 }
 
@@ -42,4 +43,10 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (m *meter) startPart() { m.part = 0 }
+// startPart marks the start of a resource, an instance or a change.
+func (m *meter) startPart() error {
+	if m.part, m.parts = 0, m.parts+1; m.parts > maxParts {
+		return tooLarge("it lists more than 3,000,000 resources and instances")
+	}
+	return nil
+}

@@ -86,7 +86,6 @@ type planReader struct {
 	header  tfjson.Plan
 	sawPlan bool
 	errored bool
-	skipped int
 	changed map[object]bool // objects whose change says what they were before
 }
 
@@ -96,7 +95,9 @@ type object struct {
 }
 
 func (p *planReader) member(d *value.Decoder, name string) error {
-	p.meter.startPart()
+	if err := p.meter.startPart(); err != nil {
+		return err
+	}
 	switch name {
 	case "format_version":
 		return decodeInto(d, &p.header.FormatVersion)
@@ -128,17 +129,14 @@ func (p *planReader) member(d *value.Decoder, name string) error {
 
 // skipLong skips a value that may be larger than one part may be.
 func (p *planReader) skipLong(d *value.Decoder) error {
-	p.meter.startPart()
+	if err := p.meter.startPart(); err != nil {
+		return err
+	}
 	switch {
 	case d.StackDepth() > value.MaxDepth:
 		return value.ErrTooDeep
 	case d.PeekKind() == '[':
-		return d.Array(func() error {
-			if p.skipped++; p.skipped > 10*maxInstances {
-				return tooLarge("it has more than 2,000,000 resource instances")
-			}
-			return p.skipLong(d)
-		})
+		return d.Array(func() error { return p.skipLong(d) })
 	case d.PeekKind() != '{':
 		return d.Skip()
 	}
@@ -179,7 +177,9 @@ type resourceChange struct {
 
 func (p *planReader) change(d *value.Decoder) error {
 	const changeBytes = 400
-	p.meter.startPart()
+	if err := p.meter.startPart(); err != nil {
+		return err
+	}
 	raw, err := d.ReadValue()
 	if err != nil {
 		return err

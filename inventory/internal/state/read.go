@@ -92,8 +92,8 @@ type reader struct {
 	members map[string][]byte // top-level members that were not streamed
 	bare    []byte            // the document, if it is not an object
 
-	sawResources, sawRootModule bool
-	count, keptBytes            int
+	sawResources, sawRootModule, sawInstance bool
+	keptBytes                                int
 
 	dependsOn map[*Instance][]string // filled only for a plan
 }
@@ -161,7 +161,7 @@ func (r *reader) classify(d *value.Decoder) error {
 		return errPointer
 	case r.has("format_version", '"'):
 		return r.finishShown(d)
-	case versioned && (r.sawResources || r.has("modules", '[') || r.has("serial", '0') || r.has("outputs", '{')):
+	case versioned && (r.sawResources || r.has("resources", '{') || r.has("modules", '[') || r.has("serial", '0') || r.has("outputs", '{')):
 		return r.finishVersioned(d)
 	case r.sawResources, r.sawRootModule, r.has("lineage", '"') && r.has("serial", '0'):
 		return corrupt("it has no version")
@@ -183,7 +183,7 @@ func (r *reader) finishVersioned(d *value.Decoder) error {
 			return err
 		}
 		// Terraform makes up such a state when a backend has none.
-		if r.count == 0 && len(r.state.Outputs) == 0 && bytes.Equal(r.members["lineage"], []byte(`""`)) {
+		if !r.sawInstance && len(r.state.Outputs) == 0 && bytes.Equal(r.members["lineage"], []byte(`""`)) {
 			return ErrNeverApplied
 		}
 		return nil
@@ -196,10 +196,10 @@ func (r *reader) finishVersioned(d *value.Decoder) error {
 // add counts an instance, and keeps it if it is needed.
 func (r *reader) add(inst *Instance) error {
 	const instanceBytes, clueBytes = 200, 48
-	r.meter.startPart()
-	if r.count++; r.count > maxInstances {
-		return tooLarge("it has more than 2,000,000 resource instances")
+	if err := r.meter.startPart(); err != nil {
+		return err
 	}
+	r.sawInstance = true
 	if !inst.Data {
 		r.state.Managed++
 	}

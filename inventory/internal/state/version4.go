@@ -8,7 +8,9 @@ import (
 
 // resource streams one element of a version 4 state's "resources".
 func (r *reader) resource(d *value.Decoder) error {
-	r.meter.startPart()
+	if err := r.meter.startPart(); err != nil {
+		return err
+	}
 	res := new(Resource)
 	var held []byte
 	var modeKnown bool
@@ -40,7 +42,9 @@ func (r *reader) resource(d *value.Decoder) error {
 func (r *reader) holdInstances(d *value.Decoder) ([]byte, error) {
 	held := []byte{'['}
 	err := d.Array(func() error {
-		r.meter.startPart()
+		if err := r.meter.startPart(); err != nil {
+			return err
+		}
 		raw, err := d.ReadValue()
 		if err != nil {
 			return err

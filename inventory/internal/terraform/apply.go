@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,8 +63,23 @@ func (s *Stack) CheckIdle() error {
 	if path, local := s.localPath(); local && applying(path) {
 		return errApplying
 	}
-	return nil
+	if !s.usesTerragrunt() {
+		return nil
+	}
+	return filepath.WalkDir(filepath.Join(s.dir, terragruntCache), func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil:
+		case entry.Name() == ".terraform", entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case entry.Name() == stateName && applying(path):
+			return errApplying
+		}
+		return nil
+	})
 }
+
+// terragruntCache is where Terragrunt runs Terraform, and so where a local state is.
+const terragruntCache = ".terragrunt-cache"
 
 // applying asks the kernel too, because the lock's info file outlives a crash.
 func applying(path string) bool {
@@ -105,7 +121,7 @@ func (s *Stack) runsIn(ctx context.Context, apply *process.Process) bool {
 	if err != nil {
 		return false
 	}
-	unit, _, _ := strings.Cut(theirs, string(filepath.Separator)+".terragrunt-cache")
+	unit, _, _ := strings.Cut(theirs, string(filepath.Separator)+terragruntCache)
 	// A provisioner inherits the apply's variables, unless it sets its own to
 	// read another workspace.
 	workspace := os.Getenv("TF_WORKSPACE")

@@ -141,6 +141,7 @@ func (s *Stack) Read(ctx context.Context, need state.Need) (st *state.State, how
 		st, err = whileQuiet(ctx, path, read)
 	} else {
 		st, err = read()
+		err = cmp.Or(s.CheckIdle(), err)
 	}
 	if errors.Is(err, state.ErrNeverApplied) {
 		err = s.neverApplied(path)

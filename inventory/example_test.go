@@ -1,0 +1,26 @@
+package inventory_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+func ExampleLoad() {
+	inv, err := inventory.Load(context.Background(), inventory.Config{
+		Sources: []inventory.Source{{Path: "../testdata/demo", Workspace: "default"}},
+		Outputs: []string{"target_nodes_ips"},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, host := range inv.Hosts {
+		fmt.Println(host.Name, host.Address, host.Groups[0].Group)
+	}
+	// Output:
+	// target-node1 172.18.0.2 target_nodes
+	// target-node2 172.18.0.3 target_nodes
+	// target-node3 172.18.0.4 target_nodes
+}

@@ -1,0 +1,98 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
+)
+
+const docs = "../../../docs/"
+
+func compileSchema(t *testing.T) *jsonschema.Schema {
+	t.Helper()
+	schema, err := jsonschema.NewCompiler().Compile(docs + "config.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func readDoc(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(docs + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestSchemaAgreesWithTheParser(t *testing.T) {
+	valid := []string{
+		"{}", "sources: a", "sources: [a, {path: b, name: n, prefix: p, workspace: 2024, binary: tofu, outputs: 'x:groups', vars: {a: 1}}]",
+		"from: [declared, machines]", "address: [private, 'network:n', 10.0.0.0/8]", "cache: '5m'", "cache: 'off'", "timeout: 1m30s", "filter: true",
+		"{read: terraform, user: u, missing_address: skip, allow_empty: true, trust_templates: false, on_error: exit, snapshot: s}",
+		"group_vars: {日本: {a: [1]}, empty: }", "keyed_groups: {key: zone, separator: '', leading_separator: false, trailing_separator: false, parent_group: p}",
+		"machines: [{type: t, ipv6: attrs.a, id: key, tags: attrs.t, zone: attrs.z, stopped: false, windows: false}]",
+	}
+	for _, page := range []string{"config.md", "recipes.md"} {
+		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readDoc(t, page), -1) {
+			valid = append(valid, block[1])
+		}
+	}
+	invalid := []string{
+		"[]", "source: a", "sources: []", "sources: [{name: n}]", "sources: [{path: a, user: u}]", "from: [machine]", "address: [pubic]",
+		"outputs: ['a:b']", "timeout: 30", "allow_empty: 1", "on_error: stop", "vars: [a]", "vars: {a-b: 1}", "groups: {1a: 'true'}",
+		"filter: [name]", "user: ''", "keyed_groups: [{prefix: p}]", "machines: [{type: t}]", "output_vars: {all: {v: [o]}}",
+	}
+	schema := compileSchema(t)
+	for _, text := range slices.Concat(valid, invalid) {
+		root, err := yamlvalue.Parse([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		encoded, _ := json.Marshal(yamlvalue.Value(root))
+		instance, _ := jsonschema.UnmarshalJSON(bytes.NewReader(encoded))
+		_, parseErr := Parse("c.yml", []byte(text))
+		schemaErr := schema.Validate(instance)
+		if want := slices.Contains(valid, text); (parseErr == nil) != want || (schemaErr == nil) != want {
+			t.Errorf("%s\nwant valid: %v\nparser: %v\nschema: %v", text, want, parseErr, schemaErr)
+		}
+	}
+}
+
+func TestSchemaAndReferenceHaveEveryKey(t *testing.T) {
+	top := compileSchema(t).Properties
+	names := value.Keys((&parser{file: new(File)}).topKeys())
+	if diff := cmp.Diff(names, value.Keys(top)); diff != "" {
+		t.Errorf("(-parser +schema):\n%s", diff)
+	}
+	// The parser lists an object's keys when it meets an unknown one.
+	for key, item := range map[string]*jsonschema.Schema{
+		"sources": top["sources"].AnyOf[0].Ref.AnyOf[1], "keyed_groups": top["keyed_groups"].AnyOf[0].Ref, "machines": top["machines"].AnyOf[0].Ref,
+	} {
+		_, err := Parse("c.yml", []byte(key+": [{zzzzzzzz: 1}]"))
+		if got, want := diag.From(err)[0].Fix, "Choose from: "+strings.Join(value.Keys(item.Properties), ", ")+"."; got != want {
+			t.Errorf("%s:\nparser: %s\nschema: %s", key, got, want)
+		}
+		names = append(names, value.Keys(item.Properties)...)
+	}
+	reference := readDoc(t, "config.md")
+	for _, name := range slices.Concat(names, rules.HostVariables, expr.Functions()) {
+		if !strings.Contains(reference, "`"+name+"`") {
+			t.Errorf("config.md does not mention `%s`", name)
+		}
+	}
+}
