@@ -14,10 +14,10 @@ export AWS_EC2_METADATA_DISABLED := true
 .PHONY: build demo test lint tools bench fuzz install dist clean
 
 build:
-	$(BUILD) -o tf-inventory ./cmd/tf-inventory
+	@$(BUILD) -o tf-inventory ./cmd/tf-inventory
 
 demo: build
-	./tf-inventory testdata/demo --list
+	@./tf-inventory testdata/demo --list
 
 test:
 	go test -timeout 40m $(TESTFLAGS) ./...

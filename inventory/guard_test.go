@@ -53,6 +53,9 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 		{"hosts that share an address go by key", `{"a": "127.0.0.1:1", "b": "127.0.0.1:2"}`, `
 			no-op acme_box.x="a" {"ip": "127.0.0.1"}
 			delete,create acme_box.x="b" {"ip": "127.0.0.1"}`, `b replace acme_box.x["b"]`},
+		{"a job that is triggered by its address is not it", one, `
+			delete,create null_resource.after="a" {"triggers": {"ip": "10.0.0.1"}}
+			delete,create acme_box.x="a" {"ip": "10.0.0.1"}`, `a replace acme_box.x["a"]`},
 		{"even evidence is unsure", one, `
 			no-op acme_box.x="a" {}
 			delete acme_thing.y="a" {}`, `a unsure acme_thing.y["a"]`},

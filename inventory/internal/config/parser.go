@@ -33,7 +33,7 @@ func (p *parser) wrongType(n *yaml.Node, want, example string) {
 	p.fail(n, diag.New("expected %s, found %s", want, value.Kind(yamlvalue.Value(n))).Try("For example: %s", example))
 }
 
-// pairs returns the entries of a map. Like every key's value, it may be left empty.
+// pairs returns the entries of a map. It may be left empty.
 func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
 	if yamlvalue.IsNull(n) {
 		return nil
@@ -45,16 +45,23 @@ func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
 	return yamlvalue.Pairs(n)
 }
 
+// mayBeEmpty are the keys whose entries can all be commented out. Any other that
+// is empty, such as a workspace that a template left blank, must not pass for the default.
+var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "keyed_groups", "machines"}
+
 func (p *parser) object(n *yaml.Node, what string, known keys, required ...string) {
 	problems := len(p.problems)
 	present := map[string]bool{}
 	for _, pair := range p.pairs(n) {
 		read := known[pair.Key.Value]
-		if read == nil {
+		switch {
+		case read == nil:
 			p.fail(pair.Key, diag.New("%s is not a key of %s", diag.Quote(pair.Key.Value), what).Try("%s", diag.Choose(pair.Key.Value, value.Keys(known))))
-		} else if !yamlvalue.IsNull(pair.Value) {
+		case !yamlvalue.IsNull(pair.Value):
 			present[pair.Key.Value] = true
 			read(pair.Value)
+		case !slices.Contains(mayBeEmpty, pair.Key.Value):
+			p.fail(pair.Key, diag.New("%s has no value", pair.Key.Value).Try("Fill it in, or remove the key."))
 		}
 	}
 	for _, key := range required {

@@ -41,7 +41,7 @@ func readDoc(t *testing.T, name string) string {
 
 func TestSchemaAgreesWithTheParser(t *testing.T) {
 	valid := []string{
-		"{}", "sources: a", "sources: [a, {path: b, name: n, prefix: p, workspace: 2024, binary: tofu, outputs: 'x:groups', vars: {a: 1}}]",
+		"{}", "{vars: , machines: , keyed_groups: }", "sources: a", "sources: [a, {path: b, name: n, prefix: p, workspace: 2024, binary: tofu, outputs: 'x:groups', vars: {a: 1}}]",
 		"from: [declared, machines]", "address: [private, 'network:n', 10.0.0.0/8]", "cache: '5m'", "cache: 'off'", "timeout: 1m30s", "filter: true",
 		"{read: terraform, user: u, missing_address: skip, allow_empty: true, trust_templates: false, on_error: exit, snapshot: s}",
 		"group_vars: {日本: {a: [1]}, empty: }", "keyed_groups: {key: zone, separator: '', leading_separator: false, trailing_separator: false, parent_group: p}",
@@ -55,7 +55,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	invalid := []string{
 		"[]", "source: a", "sources: []", "sources: [{name: n}]", "sources: [{path: a, user: u}]", "from: [machine]", "address: [pubic]",
 		"outputs: ['a:b']", "timeout: 30", "allow_empty: 1", "on_error: stop", "vars: [a]", "vars: {a-b: 1}", "groups: {1a: 'true'}",
-		"filter: [name]", "user: ''", "keyed_groups: [{prefix: p}]", "machines: [{type: t}]", "output_vars: {all: {v: [o]}}",
+		"filter: [name]", "workspace:", "filter:", "user: ''", "keyed_groups: [{prefix: p}]", "machines: [{type: t}]", "output_vars: {all: {v: [o]}}",
 	}
 	schema := compileSchema(t)
 	for _, text := range slices.Concat(valid, invalid) {

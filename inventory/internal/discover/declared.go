@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -78,7 +77,7 @@ func (d *declaration) finish(output string, sensitive, trustTemplates bool) []*m
 	}
 	return slices.DeleteFunc(d.hosts, func(h *model.Host) bool {
 		markSensitive(h.Vars, sensitive)
-		h.Entry = &model.Entry{Output: output, Name: h.Name, Key: state.Key{Text: h.Name, Kind: state.ForEach}, Fields: map[string]any{}}
+		h.Entry = &model.Entry{Output: output, Name: h.Name, Key: state.Key{Text: h.Name, Kind: state.ForEach}, Fields: map[string]any{}, Sensitive: sensitive}
 		for _, v := range h.Vars {
 			if h.Entry.Fields[v.Name] = v.Value; v.Sensitive {
 				h.Entry.Fields[v.Name] = value.Hide(v.Value)
@@ -152,58 +151,4 @@ func (f *finder) declared() bool {
 		f.take([]*output{f.readOutput(inventoryOutput, out, "")}, false)
 	}
 	return true
-}
-
-// declaredResources applies the resources from the lowest variable_priority to
-// the highest, and among equals in the order of their addresses.
-func declaredResources(st *state.State) *declaration {
-	resources := slices.DeleteFunc(slices.Clone(st.Instances), func(inst *state.Instance) bool {
-		return !inst.Live() || !slices.Contains(declaringTypes, inst.Type)
-	})
-	slices.SortStableFunc(resources, func(a, b *state.Instance) int { return cmp.Compare(priority(a), priority(b)) })
-	d := newDeclaration()
-	firstOfName := map[string]string{}
-	for _, inst := range resources {
-		plain := func(name string) any {
-			v, _ := value.Reveal(inst.Attrs[name])
-			return v
-		}
-		name := cmp.Or(value.Text(plain("name")), value.Text(plain("inventory_hostname")), value.Text(plain("inventory_group_name")))
-		fields := inst.Attrs["variables"]
-		if key := value.Text(plain("key")); key != "" {
-			fields = map[string]any{key: inst.Attrs["value"]}
-		} else if fields == nil {
-			fields = inst.Attrs["vars"]
-		}
-		if inst.Type == groupResource || inst.Type == groupVarResource {
-			g := d.group(name, inst.Address)
-			g.Children = append(g.Children, value.Texts(plain("children"))...)
-			setVars(&g.Vars, fields, inst.Address)
-			continue
-		}
-		if inst.Attrs["name"] != nil { // only nbering/ansible merges hosts
-			if first, repeated := firstOfName[name]; repeated {
-				d.problems.Add(diag.New("the host %s is declared twice: by %s and by %s", diag.Quote(name), first, inst.Address).
-					Try("Give each ansible_host its own name."))
-				continue
-			}
-			firstOfName[name] = inst.Address
-		}
-		h := d.host(name, inst.Address)
-		for _, group := range value.Texts(plain("groups")) {
-			h.Join(model.Membership{Group: group, Origin: inst.Address})
-		}
-		setVars(&h.Vars, fields, inst.Address)
-	}
-	return d
-}
-
-func priority(inst *state.Instance) int {
-	if n, err := strconv.Atoi(value.Text(inst.Attrs["variable_priority"])); err == nil {
-		return n
-	}
-	if inst.Type == hostVarResource || inst.Type == groupVarResource {
-		return 60
-	}
-	return 50
 }

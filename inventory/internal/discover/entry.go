@@ -49,7 +49,7 @@ func holdsAddress(fields map[string]any, name string) bool {
 // entry reads the host in one slot: an address, a list of its addresses, or an object.
 func (o *output) entry(at slot, v any) {
 	h := &model.Host{Origin: at.origin, NameOrigin: at.origin, Sensitive: o.sensitive}
-	h.Entry = &model.Entry{Output: o.name, Name: at.name, Key: at.key}
+	h.Entry = &model.Entry{Output: o.name, Name: at.name, Key: at.key, Sensitive: o.sensitive}
 	if o.group != "" {
 		h.Join(model.Membership{Group: o.group, Origin: o.origin, Derived: true})
 	}

@@ -42,7 +42,7 @@ func (o *output) readInventory(v any) bool {
 	case isYAML && (declares || strings.Contains(text, "hosts")):
 		root, err := yamlvalue.Parse([]byte(text), "!unsafe")
 		if err != nil || root == nil {
-			o.problems.Add(diag.At(o.origin, err))
+			o.problems.Add(diag.At(o.origin, withoutExcerpts(err)))
 			return true
 		}
 		if v = yamlvalue.Value(root); !isLayout(v) {
@@ -60,6 +60,18 @@ func (o *output) readInventory(v any) bool {
 	o.hosts = d.finish(o.name, o.sensitive, o.finder.TrustTemplates)
 	o.groups, o.problems = d.groups, d.problems
 	return true
+}
+
+// withoutExcerpts keeps only the place of a syntax error. The parser's words can
+// quote the text, as when it takes a password that starts with "*" for an alias.
+func withoutExcerpts(err error) error {
+	problems := diag.From(err)
+	for i, p := range problems {
+		if strings.HasPrefix(p.What, yamlvalue.Invalid) {
+			problems[i].What = yamlvalue.Invalid
+		}
+	}
+	return problems.Err()
 }
 
 var groupKeys = []string{"hosts", "children", "vars"}

@@ -33,6 +33,7 @@ func (f *finder) mergeAddress(old, h *model.Host) error {
 	switch {
 	case old.Entry != nil && h.Entry != nil && twins(old.Entry.Output, h.Entry.Output) && old.Machine == nil:
 		old.Entry.Addresses = append(old.Entry.Addresses, h.Entry.Addresses...)
+		old.Entry.Sensitive = old.Sensitive
 		if len(old.Entry.Addresses) > 0 {
 			f.chooseStrictly(old, old.Entry.Addresses)
 		}
@@ -77,7 +78,7 @@ func (f *finder) mergeRest(old, h *model.Host) {
 	}
 	if old.Entry == nil || old.Entry.Fields == nil && h.Entry != nil && h.Entry.Fields != nil {
 		if old.Entry != nil {
-			h.Entry.Addresses = old.Entry.Addresses
+			h.Entry.Addresses, h.Entry.Sensitive = old.Entry.Addresses, h.Entry.Sensitive || old.Entry.Sensitive
 		}
 		old.Entry = h.Entry
 	}

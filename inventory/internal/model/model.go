@@ -44,6 +44,7 @@ type Entry struct {
 	Key       state.Key
 	Fields    map[string]any
 	Addresses []address.Candidate
+	Sensitive bool // the output is
 }
 
 // A Membership is a host's place in a group.

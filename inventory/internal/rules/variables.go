@@ -46,18 +46,10 @@ func (v *view) hide(variable, field string, x any) any {
 		return x
 	case v.host.Machine != nil:
 		return machine.HideSecrets(v.host.Machine.Type, field, x)
-	case v.fromSensitiveOutput():
+	case v.host.Entry.Sensitive:
 		return value.Hide(x)
 	}
 	return machine.HideSecrets("", field, x)
-}
-
-func (v *view) fromSensitiveOutput() bool {
-	outputs := v.source.State.Outputs
-	if v.source.State.Format == state.Bare || v.host.Entry == nil {
-		return false
-	}
-	return outputs[v.host.Entry.Output].Sensitive
 }
 
 func (v *view) variable(name string) any {
@@ -78,7 +70,7 @@ func (v *view) variable(name string) any {
 		return machineFact(h.Machine, name)
 	}
 	if fact := entryFact(h.Entry, name); fact != nil {
-		return hideIf(name != "attrs" && name != "key" && (h.Sensitive || v.fromSensitiveOutput()), fact)
+		return hideIf(name != "attrs" && name != "key" && h.Entry.Sensitive, fact)
 	}
 	if h.Tie != nil && h.Tie.Machine != nil && name != "key" {
 		return machineFact(h.Tie.Machine, name)
@@ -87,7 +79,7 @@ func (v *view) variable(name string) any {
 		return noFields
 	}
 	if kind, ok := addressKinds[name]; ok {
-		return hideIf(h.Sensitive, orNull(address.First(h.Entry.Addresses, kind)))
+		return hideIf(h.Sensitive || h.Entry.Sensitive, orNull(address.First(h.Entry.Addresses, kind)))
 	}
 	return nil
 }

@@ -91,8 +91,11 @@ func Accessory(resourceType string) bool {
 // namedLikeAccessory is the weaker hint in a resource's own name, such as terraform_data.dns.
 func namedLikeAccessory(inst *state.Instance) bool {
 	word := lastWord(inst.Name)
-	return accessoryWords[word] || accessoryWords[strings.TrimSuffix(word, "s")]
+	return accessoryWords[word] || accessoryWords[strings.TrimSuffix(word, "s")] || jobWords[word]
 }
+
+// jobWords end the names of resources that only run something on a machine.
+var jobWords = wordSet("ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait")
 
 var ownAddressWords = wordSet("ip ips ipv4 ipv6 addr address addresses host input output")
 

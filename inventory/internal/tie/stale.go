@@ -5,11 +5,13 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // findStale marks the entries that disagree with the resources, as they do when
 // an apply fails before it updates the outputs.
-func (t *tier) findStale(catalog *model.Catalog) {
+func (t *tier) findStale(st *state.State, catalog *model.Catalog) {
+	applyFailed := slices.ContainsFunc(st.Instances, func(inst *state.Instance) bool { return inst.Tainted || inst.Deposed })
 	// An output of constants has no resources behind it, and that is no fault.
 	backed, backedByID := map[string]bool{}, map[string]bool{}
 	for _, h := range catalog.Hosts {
@@ -35,6 +37,8 @@ func (t *tier) findStale(catalog *model.Catalog) {
 			h.Tie.Stale = h.Tie.Instances[0].Address + " has another address"
 		case len(h.Tie.Instances) == 0 && backed[h.Entry.Output]:
 			h.Tie.Stale = "no resource has its address any more"
+		case len(h.Tie.Instances) == 0 && applyFailed && h.Entry.Output != "":
+			h.Tie.Stale = "no resource has its address, and the last apply left resources tainted or deposed"
 		}
 	}
 }

@@ -45,10 +45,13 @@ func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
 	return document.Content[0], c.problems.Err()
 }
 
+// Invalid starts the message of a syntax error.
+const Invalid = "invalid YAML"
+
 func syntaxError(err error) error {
-	p := diag.New("invalid YAML: %s", diag.Clip(err.Error(), 200)).At("1:1")
+	p := diag.New(Invalid+": %s", diag.Clip(err.Error(), 200)).At("1:1")
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		p = diag.New("invalid YAML: %s", diag.Clip(load.Message, 200)).At(fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1)))
+		p = diag.New(Invalid+": %s", diag.Clip(load.Message, 200)).At(fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1)))
 	}
 	return p.Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
 }

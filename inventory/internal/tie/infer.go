@@ -1,0 +1,175 @@
+package tie
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// A candidate is a resource that might be a host, and why.
+type candidate struct {
+	*resource
+	score     int
+	reasons   []string
+	byAddress bool
+	onDeposed bool
+}
+
+func (c *candidate) credit(points int, reason string) {
+	c.score += points
+	c.reasons = append(c.reasons, reason)
+}
+
+func (t *tier) infer(h *model.Host) *model.Tie {
+	pool := map[*resource]bool{} // true for what is attached to a holder of the address
+	name := h.Entry.Name
+	for _, r := range slices.Concat(t.byKey[name], t.byText[name]) {
+		pool[r] = false
+	}
+	var holders []*resource
+	for _, text := range addressTexts(h) {
+		holders = append(holders, few(t.byText[text])...)
+	}
+	for _, r := range holders {
+		if !pool[r] {
+			pool[r] = false
+		}
+		if t.hostsHeld[r] <= 1 && (r.accessory || namedLikeAccessory(r.Instance)) {
+			for _, neighbour := range t.neighbours(r) {
+				pool[neighbour] = true
+			}
+		}
+	}
+	var candidates []*candidate
+	for _, r := range slices.SortedFunc(maps.Keys(pool), func(a, b *resource) int { return strings.Compare(a.Address, b.Address) }) {
+		if c := t.weigh(h, r, pool[r]); c != nil {
+			candidates = append(candidates, c)
+		}
+	}
+	return t.decide(h, candidates)
+}
+
+func addressTexts(h *model.Host) []string {
+	var texts []string
+	for _, c := range h.Entry.Addresses {
+		if c.Port != 0 {
+			texts = append(texts, c.String())
+		}
+		texts = append(texts, c.Host)
+	}
+	if h.NameIsAddress {
+		texts = append(texts, h.Address.Host)
+	}
+	return texts
+}
+
+// weigh returns nil for a resource that nothing speaks for.
+func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
+	const strong, weak = 4, 1
+	if r.accessory {
+		return nil
+	}
+	c := &candidate{resource: r}
+	for _, text := range addressTexts(h) {
+		if attribute, old := r.holds(text); attribute != "" {
+			c.byAddress, c.onDeposed = true, old
+			c.credit(strong, "its "+diag.Clip(attribute, 60)+" holds the host's address")
+			if holdsOwnAddress(attribute) && !strings.HasPrefix(attribute, "triggers") {
+				c.score += weak
+			}
+			if text != h.Address.Host && h.Address.Port != 0 && text == h.Address.String() {
+				c.score += strong
+			}
+			break
+		}
+	}
+	if attached && !c.byAddress {
+		c.credit(strong, "it is attached to what holds the host's address")
+	}
+	if slices.Contains(r.keys, h.Entry.Name) {
+		c.credit(strong, "its key is the host's name")
+	}
+	if attribute, _ := r.holds(h.Entry.Name); attribute != "" && holdsOwnName(attribute) {
+		c.credit(strong-weak, "its "+diag.Clip(attribute, 60)+" is the host's name")
+	}
+	if c.score == 0 {
+		return nil
+	}
+	if r.Key == h.Entry.Key && r.Key.Kind == state.Count {
+		c.credit(weak, "its index is the host's")
+	}
+	if t.Feeds != nil && t.Feeds(h.Entry.Output, r.Instance) {
+		c.credit(2*weak, "the output refers to it")
+	}
+	switch {
+	case r.machine != nil && (c.byAddress || attached):
+		c.score += 4 * strong
+	case r.machine != nil:
+		c.score += strong
+	case namedLikeAccessory(r.Instance):
+		c.score -= strong + 2*weak
+	}
+	if t.hostsHeld[r] > 1 {
+		c.score -= weak
+	}
+	return c
+}
+
+func (t *tier) decide(h *model.Host, candidates []*candidate) *model.Tie {
+	if len(candidates) == 0 {
+		return &model.Tie{Evidence: "no resource holds its address, or is keyed or named as it is"}
+	}
+	best := slices.MaxFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.score, b.score) })
+	// A machine of a known type, or the very resource that the output is built from, leaves no doubt.
+	settled := best.byAddress && (best.machine != nil || t.Feeds != nil && t.Feeds(h.Entry.Output, best.Instance))
+	neighbours := t.neighbours(best.resource)
+	var chosen []*resource
+	var suspects []*state.Instance
+	for _, c := range candidates {
+		switch {
+		case c.score == best.score:
+			chosen = append(chosen, c.resource)
+		case best.machine != nil && best.byAddress:
+		case namedLikeAccessory(c.Instance) && !slices.Contains(c.keys, h.Entry.Name) && !c.byAddress:
+		case namedLikeAccessory(c.Instance) && best.score >= 8 && !namedLikeAccessory(best.Instance):
+		case t.hostsHeld[c.resource] > 1 && len(c.reasons) == 1:
+		case !settled || slices.Contains(neighbours, c.resource):
+			suspects = append(suspects, c.Instance)
+		}
+	}
+	tie := tieTo(strings.Join(best.reasons, "; "), chosen...)
+	tie.Suspects, tie.OnDeposed = suspects, best.onDeposed
+	tie.Weak = best.machine == nil && namedLikeAccessory(best.Instance)
+	return tie
+}
+
+// dropCollectors undoes ties to a resource that several hosts fell on, such as
+// one whose trigger lists all their addresses. It is none of them.
+func (t *tier) dropCollectors(hosts []*model.Host) {
+	first, shared := map[*state.Instance]address.Address{}, map[*state.Instance]bool{}
+	for _, h := range hosts {
+		for _, inst := range h.Tie.Instances {
+			if other, seen := first[inst]; !seen {
+				first[inst] = h.Address
+			} else if other != h.Address && t.byAddress[inst.Address].machine == nil {
+				shared[inst] = true
+			}
+		}
+	}
+	for _, h := range hosts {
+		isCollector := func(inst *state.Instance) bool {
+			return shared[inst] && !slices.Contains(t.byAddress[inst.Address].keys, h.Entry.Name)
+		}
+		if kept := slices.DeleteFunc(slices.Clone(h.Tie.Instances), isCollector); len(kept) == 0 && len(h.Tie.Instances) > 0 {
+			h.Tie = &model.Tie{Evidence: "only " + h.Tie.Instances[0].Address + " holds its address, and that holds other hosts' too"}
+		} else {
+			h.Tie.Instances = kept
+		}
+	}
+}
