@@ -56,6 +56,10 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 		{"a job that is triggered by its address is not it", one, `
 			delete,create null_resource.after="a" {"triggers": {"ip": "10.0.0.1"}}
 			delete,create acme_box.x="a" {"ip": "10.0.0.1"}`, `a replace acme_box.x["a"]`},
+		{"a key alone does not clear a deleted machine", one, `
+			no-op terraform_data.x="a" {}
+			delete acme_server.s=0 {}`, "a unsure acme_server.s[0]"},
+		{"a server may be named like an accessory", one, `delete acme_server.dns {"ip": "10.0.0.1"}`, "a destroy acme_server.dns"},
 		{"even evidence is unsure", one, `
 			no-op acme_box.x="a" {}
 			delete acme_thing.y="a" {}`, `a unsure acme_thing.y["a"]`},

@@ -114,6 +114,8 @@ type Tie struct {
 	Evidence string
 	// Weak is set if the instance is named like a machine's accessory, and is only the best on offer.
 	Weak bool
+	// ByNameOnly is set if neither the address nor the type speaks for the instance.
+	ByNameOnly bool
 	// Unmanaged is set if the user says that no resource of the stack is the host.
 	Unmanaged bool
 	// HasDeposed is set if the resource has an old object that awaits deletion,

@@ -29,6 +29,8 @@ type Judge struct {
 	claimed        map[string]bool // the resources that are some host's for certain
 	// unclaimed are the other deleted resources that could be a machine.
 	unclaimed []*state.Change
+	// unclaimedMachine is one of those whose type says that it is a machine, or nil.
+	unclaimedMachine *state.Change
 }
 
 // NewJudge ties the catalog's hosts to the resources of p.
@@ -50,6 +52,9 @@ func NewJudge(p *state.Plan, catalog *model.Catalog) *Judge {
 			j.deleted[c.Address] = c
 			if !j.claimed[c.Address] && !tie.Accessory(c.Type) {
 				j.unclaimed = append(j.unclaimed, c)
+				if j.unclaimedMachine == nil && tie.MachineLike(c.Type) {
+					j.unclaimedMachine = c
+				}
 			}
 		}
 	}
@@ -69,6 +74,9 @@ func (j *Judge) Impact(h *model.Host) (Impact, bool) {
 	wiped := j.among(t.Instances)
 	certain := len(wiped) > 0 && len(wiped) == len(t.Instances) && !t.Weak
 	suspects := slices.DeleteFunc(j.among(t.Suspects), func(c *state.Change) bool { return j.claimed[c.Address] })
+	if t.ByNameOnly && j.unclaimedMachine != nil {
+		suspects = append(suspects, j.unclaimedMachine)
+	}
 	switch {
 	case certain && wiped[0].Creates():
 		return Impact{Replace, wiped[0].Address, j.cause(wiped[0])}, true

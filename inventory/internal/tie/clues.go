@@ -77,7 +77,7 @@ func lastWord(name string) string {
 
 // Accessory reports whether a resource type is plainly not a machine, nor a group of machines.
 func Accessory(resourceType string) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(resourceType, "_v2"), "_v3")
+	name := withoutVersion(resourceType)
 	switch {
 	case machine.Known(resourceType), strings.HasSuffix(name, "scale_set"), strings.HasSuffix(name, "_from_template"),
 		strings.HasSuffix(name, "_from_machine_image"), strings.HasSuffix(name, "stateful_set"):
@@ -91,7 +91,18 @@ func Accessory(resourceType string) bool {
 // namedLikeAccessory is the weaker hint in a resource's own name, such as terraform_data.dns.
 func namedLikeAccessory(inst *state.Instance) bool {
 	word := lastWord(inst.Name)
-	return accessoryWords[word] || accessoryWords[strings.TrimSuffix(word, "s")] || jobWords[word]
+	return !MachineLike(inst.Type) && (accessoryWords[word] || accessoryWords[strings.TrimSuffix(word, "s")] || jobWords[word])
+}
+
+var machineWords = wordSet("container droplet guest host instance machine node server vm vps")
+
+// MachineLike reports whether a resource type is a machine, or is named like one.
+func MachineLike(resourceType string) bool {
+	return machine.Known(resourceType) || machineWords[lastWord(withoutVersion(resourceType))]
+}
+
+func withoutVersion(resourceType string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(resourceType, "_v2"), "_v3")
 }
 
 // jobWords end the names of resources that only run something on a machine.

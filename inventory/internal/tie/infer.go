@@ -12,6 +12,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
+// The weights of evidence.
+const strong, weak = 4, 1
+
 // A candidate is a resource that might be a host, and why.
 type candidate struct {
 	*resource
@@ -37,9 +40,9 @@ func (t *tier) infer(h *model.Host) *model.Tie {
 		holders = append(holders, few(t.byText[text])...)
 	}
 	for _, r := range holders {
-		if !pool[r] {
-			pool[r] = false
-		}
+		pool[r] = false
+	}
+	for _, r := range holders {
 		if t.hostsHeld[r] <= 1 && (r.accessory || namedLikeAccessory(r.Instance)) {
 			for _, neighbour := range t.neighbours(r) {
 				pool[neighbour] = true
@@ -71,7 +74,6 @@ func addressTexts(h *model.Host) []string {
 
 // weigh returns nil for a resource that nothing speaks for.
 func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
-	const strong, weak = 4, 1
 	if r.accessory {
 		return nil
 	}
@@ -135,10 +137,7 @@ func (t *tier) decide(h *model.Host, candidates []*candidate) *model.Tie {
 		switch {
 		case c.score == best.score:
 			chosen = append(chosen, c.resource)
-		case best.machine != nil && best.byAddress:
-		case namedLikeAccessory(c.Instance) && !slices.Contains(c.keys, h.Entry.Name) && !c.byAddress:
-		case namedLikeAccessory(c.Instance) && best.score >= 8 && !namedLikeAccessory(best.Instance):
-		case t.hostsHeld[c.resource] > 1 && len(c.reasons) == 1:
+		case t.ruledOut(c, best):
 		case !settled || slices.Contains(neighbours, c.resource):
 			suspects = append(suspects, c.Instance)
 		}
@@ -146,7 +145,16 @@ func (t *tier) decide(h *model.Host, candidates []*candidate) *model.Tie {
 	tie := tieTo(strings.Join(best.reasons, "; "), chosen...)
 	tie.Suspects, tie.OnDeposed = suspects, best.onDeposed
 	tie.Weak = best.machine == nil && namedLikeAccessory(best.Instance)
+	tie.ByNameOnly = !best.byAddress && !MachineLike(best.Type)
 	return tie
+}
+
+// ruledOut reports whether a runner-up is too far behind to be suspected.
+func (t *tier) ruledOut(c, best *candidate) bool {
+	knownMachine := best.machine != nil && best.byAddress
+	outclassed := namedLikeAccessory(c.Instance) && best.score >= 2*strong && !namedLikeAccessory(best.Instance)
+	onlyAPeer := t.hostsHeld[c.resource] > 1 && len(c.reasons) == 1
+	return knownMachine || outclassed || onlyAPeer
 }
 
 // dropCollectors undoes ties to a resource that several hosts fell on, such as
