@@ -156,7 +156,8 @@ func save(path string, document func(io.Writer)) error {
 		document(buffered)
 		pipe.CloseWithError(buffered.Flush())
 	}()
-	decoder, encoder := jsontext.NewDecoder(compact), jsontext.NewEncoder(file, jsontext.WithIndent("  "))
+	unchecked := jsontext.AllowDuplicateNames(true) // the check would hold every name
+	decoder, encoder := jsontext.NewDecoder(compact, unchecked), jsontext.NewEncoder(file, unchecked, jsontext.WithIndent("  "))
 	for err == nil {
 		var token jsontext.Token
 		if token, err = decoder.ReadToken(); err == nil {

@@ -99,8 +99,12 @@ func Main() int {
 	return outcome.status
 }
 
-// tuneGC makes the collector work harder as input nears its limits, rather than let the heap double.
+// tuneGC suits a run that keeps most of what it allocates: the collector finds
+// little, so it runs less often, until the input nears its limits.
 func tuneGC() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(150)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(700 << 20)
 	}

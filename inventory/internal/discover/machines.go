@@ -44,7 +44,7 @@ func (f *finder) machines() bool {
 
 // machineVars is an allow-list: schemas do not mark most secrets.
 func machineVars(m *machine.Machine) model.Vars {
-	vars := make(model.Vars, 0, 8)
+	vars := make(model.Vars, 0, 7) // what most machines have, with ansible_host
 	for _, v := range [...]struct{ name, text string }{
 		{"tf_address", m.Address},
 		{"tf_type", m.Type},
@@ -65,7 +65,7 @@ func machineVars(m *machine.Machine) model.Vars {
 }
 
 func machineGroups(m *machine.Machine) []model.Membership {
-	groups := make([]model.Membership, 0, 8)
+	groups := make([]model.Membership, 0, 6)
 	join := func(group, origin string) {
 		groups = append(groups, model.Membership{Group: group, Origin: origin, Derived: true})
 	}
@@ -76,9 +76,11 @@ func machineGroups(m *machine.Machine) []model.Membership {
 	}
 	if pairs, ok := m.Tags.(map[string]any); ok {
 		for key, v := range pairs {
-			if text := value.Text(v); key != "Name" && text == "" {
+			switch text := value.Text(v); {
+			case key == "Name":
+			case text == "":
 				join("tag_"+key, "a tag")
-			} else if key != "Name" {
+			default:
 				join("tag_"+key+"_"+text, "a tag")
 			}
 		}
