@@ -86,17 +86,10 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	}
 }
 
-type endless struct {
-	text string
-	at   int
-}
+type endless byte
 
-func (e *endless) Read(p []byte) (int, error) {
-	for i := range p {
-		p[i] = e.text[e.at%len(e.text)]
-		e.at++
-	}
-	return len(p), nil
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, bytes.Repeat([]byte{byte(e)}, len(p))), nil
 }
 
 func TestBadInputIsNamed(t *testing.T) {
@@ -121,7 +114,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	} {
 		var input io.Reader = strings.NewReader(c.start)
 		if c.repeated != "" {
-			input = io.MultiReader(input, &endless{text: c.repeated})
+			input = io.MultiReader(input, endless(c.repeated[0]))
 		}
 		_, err := inventory.Load(t.Context(), inventory.Config{Sources: []inventory.Source{{Path: "-"}}, Stdin: input, AllowEmpty: true})
 		if err == nil || !strings.Contains(err.Error(), c.want) {

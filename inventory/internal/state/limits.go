@@ -1,6 +1,7 @@
 package state
 
 import (
+	"errors"
 	"io"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -37,7 +38,17 @@ func (m *meter) Read(p []byte) (int, error) {
 	case m.part > maxPartBytes:
 		return 0, tooLarge("one resource instance, or the rest of the document, is larger than 64 MiB")
 	}
-	n, err := m.r.Read(p)
+	// The decoder's buffer is large only inside one huge value, and each read
+	// makes it go over all that it holds. So then it is fed in large pieces.
+	const piece = 1 << 20
+	least := 1
+	if len(p) >= piece {
+		p, least = p[:piece], piece
+	}
+	n, err := io.ReadAtLeast(m.r, p, least)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil // the next read sees the end
+	}
 	m.total += n
 	m.part += n
 	return n, err
