@@ -24,7 +24,7 @@ func faultyStack(t *testing.T, script string) *sandbox {
 	t.Helper()
 	s := newSandbox(t, systemPath())
 	s.write("main.tf", "terraform {\n  backend \"http\" {}\n}\n")
-	s.write("fake", "#!/bin/sh\n[ \"$1\" = workspace ] && exec echo other\necho $$ >> pids\n"+script+"\n")
+	s.write("fake", "#!/bin/sh\n[ \"$1\" = workspace ] && echo other && exit\necho $$ >> pids\n"+script+"\n")
 	s.write("tmp/.keep", "")
 	s.run("chmod", "+x", "fake")
 	s.env = append(s.env, "TF_INVENTORY_BINARY=./fake", "TF_WORKSPACE=other", "TMPDIR="+filepath.Join(s.dir, "tmp"))
