@@ -19,8 +19,9 @@ build:
 demo: build
 	@./tf-inventory testdata/demo --list
 
+# Go's test cache cannot see the sources of the binary that the scripts run.
 test:
-	go test -timeout 40m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 40m $(TESTFLAGS) ./...
 	@go test -count=1 -v -run '^TestTools$$' ./cmd/internal/e2e | sed -n 's/.*\(skipped: \)/\1/p'
 
 lint:
