@@ -27,19 +27,14 @@ type diffReport struct {
 }
 
 func runDiff(ctx context.Context, in *invocation) error {
-	recorded, err := in.readSnapshot()
+	inv, changes, err := in.loadWithChanges(ctx, traced)
 	if err != nil {
 		return err
 	}
-	inv, err := in.load(ctx, traced)
-	if err != nil {
-		return err
-	}
-	if recorded == nil {
-		recorded = new(snapshot.Snapshot)
+	if changes == nil {
+		changes = &snapshot.Changes{New: inv.Hosts}
 		in.note("there is no snapshot at %s, so every host is new\n  Run `tf-inventory snapshot` once they are configured.", in.snapshotPath())
 	}
-	changes := recorded.Compare(in.view(inv))
 	in.noteBlind(changes.Blind)
 	report := diffReport{hostNames(changes.New), hostNames(changes.Recreated), hostNames(changes.Moved), append([]string{}, changes.Gone...)}
 	var rows [][]string

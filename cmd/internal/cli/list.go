@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/tfinventory/tf-inventory/cmd/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory"
 )
 
@@ -49,9 +50,15 @@ const (
 
 // load builds the inventory, with the snapshot's groups once there is a snapshot.
 func (in *invocation) load(ctx context.Context, d depth) (*inventory.Inventory, error) {
-	recorded, err := in.readSnapshot()
+	inv, _, err := in.loadWithChanges(ctx, d)
+	return inv, err
+}
+
+// loadWithChanges also returns what has changed since the snapshot, or nil if there is none.
+func (in *invocation) loadWithChanges(ctx context.Context, d depth) (*inventory.Inventory, *snapshot.Changes, error) {
+	recorded, err := snapshot.Read(in.snapshotPath())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	config := in.config
 	if config.Trace = d == traced || recorded != nil; d != mayCache {
@@ -59,9 +66,10 @@ func (in *invocation) load(ctx context.Context, d depth) (*inventory.Inventory, 
 	}
 	inv, err := inventory.Load(ctx, config)
 	if err != nil || recorded == nil {
-		return inv, err
+		return inv, nil, err
 	}
-	return inv, addLifecycleGroups(inv, recorded.Compare(in.view(inv)))
+	changes := recorded.Compare(in.view(inv))
+	return inv, &changes, addLifecycleGroups(inv, changes)
 }
 
 // limited returns the hosts that --limit picks. A name that matches nothing is an

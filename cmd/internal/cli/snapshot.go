@@ -76,10 +76,6 @@ func (in *invocation) snapshotPath() string {
 	return filepath.Join(in.config.Dir(), snapshotName)
 }
 
-func (in *invocation) readSnapshot() (*snapshot.Snapshot, error) {
-	return snapshot.Read(in.snapshotPath())
-}
-
 // view keeps apart the executable configs of one folder, which share the default file.
 func (in *invocation) view(inv *inventory.Inventory) snapshot.View {
 	v := snapshot.View{Inventory: inv}

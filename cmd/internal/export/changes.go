@@ -83,9 +83,12 @@ func leftovers(target string, wanted map[string]bool, problems *findings) (chang
 		flat, _ := fs.Glob(root, dir+"/*.yml")
 		nested, _ := fs.Glob(root, dir+"/*/"+nestedName)
 		for _, name := range slices.Concat(flat, nested) {
+			if wanted[name] {
+				continue
+			}
 			path := filepath.Join(target, name)
 			info, err := os.Lstat(path)
-			if wanted[name] || err != nil || !info.Mode().IsRegular() {
+			if err != nil || !info.Mode().IsRegular() {
 				continue
 			}
 			if old := readIfOurs(path, name); old != nil {

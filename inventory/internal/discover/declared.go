@@ -148,7 +148,7 @@ func (f *finder) declared() bool {
 			Try("Name it: --output %s", inventoryOutput))
 	case hasOutput:
 		f.rules = append(f.rules, "the output "+inventoryOutput)
-		f.take([]*output{f.readOutput(inventoryOutput, out, "")}, false)
+		f.take([]*output{f.readOutput(inventoryOutput, out, "")})
 	}
 	return true
 }

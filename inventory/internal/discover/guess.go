@@ -66,7 +66,7 @@ func (f *finder) guessedOutputs() bool {
 			Try("Name the right ones with --output or TF_INVENTORY_OUTPUT, or run `tf-inventory init`."))
 	} else if len(names) > 0 {
 		f.rules = append(f.rules, "the outputs that map names to addresses: "+diag.Join(names))
-		f.take(outputs, false)
+		f.take(outputs)
 		for _, name := range AddressOutputs(f.state, names...) {
 			if !f.state.Outputs[name].Sensitive {
 				f.catalog.LeaveOut("output "+name, "it holds addresses but no names, and so is read only if --output names it")
@@ -110,7 +110,7 @@ func (f *finder) noHostOutput() error {
 		case addressSuffix.MatchString(name) && len(o.problems) > 0:
 			return o.problems
 		case addressSuffix.MatchString(name) && len(o.hosts) == 0:
-			return diag.New("%s is empty", o.origin).Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).AsEmpty()
+			return o.emptyProblem()
 		}
 	}
 	p := diag.New("found no hosts: no output maps names to addresses")

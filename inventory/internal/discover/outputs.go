@@ -48,7 +48,7 @@ func (f *finder) bareOutput() {
 		}
 	}
 	f.rules = append(f.rules, "the value that was given")
-	f.take([]*output{f.readOutput(name, f.state.Outputs[""], shape)}, true)
+	f.take([]*output{f.readOutput(name, f.state.Outputs[""], shape)})
 }
 
 func (f *finder) namedOutputs() {
@@ -73,11 +73,11 @@ func (f *finder) namedOutputs() {
 	var outputs []*output
 	for _, name := range value.Keys(shapes) {
 		o := f.readOutput(name, f.state.Outputs[name], shapes[name])
-		o.mayBeEmpty = !exact[name]
+		o.needsHosts = exact[name]
 		outputs = append(outputs, o)
 	}
 	f.rules = append(f.rules, "the named outputs: "+diag.Join(value.Keys(shapes)))
-	f.take(outputs, true)
+	f.take(outputs)
 }
 
 func (f *finder) leaveOutSensitive(name string) {
@@ -98,14 +98,13 @@ func (f *finder) unknownOutput(glob string, names []string) error {
 }
 
 // take adds the hosts of outputs.
-func (f *finder) take(outputs []*output, named bool) {
+func (f *finder) take(outputs []*output) {
 	someHosts := slices.ContainsFunc(outputs, func(o *output) bool { return len(o.hosts) > 0 })
 	for i, o := range outputs {
 		f.catalog.Outputs = append(f.catalog.Outputs, o.name)
 		f.problems.Add(o.problems.Err())
-		if len(o.hosts) == 0 && len(o.problems) == 0 && (!someHosts || named && !o.mayBeEmpty) {
-			f.problems.Add(diag.New("%s is empty", o.origin).
-				Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).AsEmpty())
+		if len(o.hosts) == 0 && len(o.problems) == 0 && (!someHosts || o.needsHosts) {
+			f.problems.Add(o.emptyProblem())
 		}
 		if j := slices.IndexFunc(outputs[:i], o.cannotPairWith); j >= 0 {
 			f.problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired", outputs[j].name, o.name).
@@ -120,6 +119,10 @@ func (f *finder) take(outputs []*output, named bool) {
 			f.add(h)
 		}
 	}
+}
+
+func (o *output) emptyProblem() error {
+	return diag.New("%s is empty", o.origin).Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).AsEmpty()
 }
 
 func (o *output) cannotPairWith(other *output) bool {

@@ -32,8 +32,8 @@ type output struct {
 
 	keyed      bool // it names its hosts
 	positional bool // some host is named by its index
-	mayBeEmpty bool
-	unreadIPs  int // addresses in lists whose meaning is open
+	needsHosts bool // it was named exactly, so hosts in other outputs do not excuse it
+	unreadIPs  int  // addresses in lists whose meaning is open
 }
 
 func newOutput(f *finder, name string, out state.Output, shape string) *output {

@@ -51,7 +51,7 @@ func (s *Set) applyAll(ctx context.Context, sources []*Source, options Options) 
 	}
 	problems := append(a.tallies.problems(), a.problems...)
 	if len(problems) == 0 && kept == 0 && a.filtered > 0 && !options.AllowEmpty {
-		problems.Add(diag.New("the filter `%s` removes every host (%s)", diag.Clip(s.Filter.Text, 120), fmt.Sprint(a.filtered, " of ", found)).At(s.Filter.Where).
+		problems.Add(diag.New("the filter `%s` removes every host (%d of %d)", diag.Clip(s.Filter.Text, 120), a.filtered, found).At(s.Filter.Where).
 			Try("Correct it. If no hosts is the right answer, pass --allow-empty.").AsEmpty())
 	}
 	return a.parents, problems.Err()
