@@ -1,0 +1,99 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// eachRelease runs a test for each folder in testdata/releases.
+func eachRelease(t *testing.T, test func(t *testing.T, dir string)) {
+	t.Helper()
+	recorders, _ := filepath.Glob(filepath.Join(repository, "testdata/releases/*/record.sh"))
+	if len(recorders) == 0 {
+		t.Fatal("testdata/releases holds no release")
+	}
+	for _, recorder := range recorders {
+		dir := filepath.Dir(recorder)
+		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, dir) })
+	}
+}
+
+// TestReleasedFiles runs each release's scripts among what it was given and what it wrote.
+func TestReleasedFiles(t *testing.T) {
+	eachRelease(t, func(t *testing.T, dir string) {
+		testscript.Run(t, testscript.Params{
+			Dir:                 dir,
+			RequireExplicitExec: true,
+			Setup: func(env *testscript.Env) error {
+				env.Vars = append(env.Vars, environment(t.TempDir(), systemPath())...)
+				if err := os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(dir, "given"))); err != nil {
+					return err
+				}
+				return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(dir, "written")))
+			},
+			Cmds: map[string]func(*testscript.TestScript, bool, []string){
+				"status": positive(status), "json": positive(jsonAt), "hosts": positive(hosts),
+				"same-json": positive(sameJSON), "has-fields": positive(hasFields),
+			},
+		})
+	})
+}
+
+func readJSON(ts *testscript.TestScript, name string) any {
+	v, err := decode(ts.ReadFile(name))
+	ts.Check(err)
+	return v
+}
+
+// same-json FILE: the JSON on stdout is the file's, but for layout.
+func sameJSON(ts *testscript.TestScript, args []string) {
+	expectEqual(ts, readJSON(ts, args[0]), readJSON(ts, "stdout"))
+}
+
+// has-fields FILE: the JSON on stdout has each field of the file's, with its type. It may have more.
+func hasFields(ts *testscript.TestScript, args []string) {
+	if lost := lostFields(readJSON(ts, args[0]), readJSON(ts, "stdout")); len(lost) > 0 {
+		ts.Fatalf("lost since %s: %q", args[0], lost)
+	}
+}
+
+func lostFields(released, current any) []string {
+	lost := fieldsOf("", released)
+	for field := range fieldsOf("", current) {
+		delete(lost, field)
+	}
+	return slices.Sorted(maps.Keys(lost))
+}
+
+// fieldsOf returns the path and type of everything in v, such as ".hosts[].name string".
+func fieldsOf(path string, v any) map[string]bool {
+	fields := map[string]bool{fmt.Sprintf("%s %T", path, v): true}
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			maps.Copy(fields, fieldsOf(path+"[]", item))
+		}
+	case object:
+		for name, member := range v {
+			maps.Copy(fields, fieldsOf(path+"."+name, member))
+		}
+	}
+	return fields
+}
+
+func TestReleasedFieldsCheckCanFail(t *testing.T) {
+	released := object{"ok": true, "hosts": []any{object{"name": "a", "zone": "z"}}}
+	current := object{"ok": "yes", "hosts": []any{object{"name": "b", "added": "x"}}}
+	want := []string{".hosts[].zone string", ".ok bool"}
+	if got := lostFields(released, current); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
