@@ -9,14 +9,16 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// flatModules reads the "modules" of a state from Terraform 0.11 or earlier.
-func (r *reader) flatModules(d *value.Decoder) error {
+// finishFlat reads the "modules" of a state from Terraform 0.11 or earlier.
+func (r *reader) finishFlat(d *value.Decoder) error {
+	r.state.Format = Flat
 	r.state.Outputs = map[string]Output{}
 	if !r.has("modules", '[') {
 		return errors.New("it has no modules")
 	}
-	return d.Array(func() error {
-		v, err := d.Value()
+	modules := d.Over(r.members["modules"])
+	return modules.Array(func() error {
+		v, err := modules.Value()
 		if err != nil {
 			return err
 		}
@@ -69,16 +71,19 @@ func (r *reader) flatResource(module, key string, v any) error {
 	}
 	body, _ := v.(map[string]any)
 	deposed, _ := body["deposed"].([]any)
-	primary, wasTainted := body["primary"], false
-	if tainted, _ := body["tainted"].([]any); primary == nil && len(tainted) > 0 {
-		primary, wasTainted = tainted[0], true // as before Terraform 0.7
+	tainted, _ := body["tainted"].([]any) // as before Terraform 0.7
+	primary := body["primary"]
+	wasTainted := primary == nil && len(tainted) > 0
+	if wasTainted {
+		primary = tainted[0]
 	}
 	for i, v := range append([]any{primary}, deposed...) {
 		object, ok := v.(map[string]any)
 		if !ok {
 			continue
 		}
-		inst := &Instance{Resource: res, Key: index, Deposed: i > 0, Tainted: wasTainted || object["tainted"] == true}
+		inst := &Instance{Resource: res, Key: index, Deposed: i > 0}
+		inst.Tainted = wasTainted || object["tainted"] == true
 		inst.Attrs = unflatten(object["attributes"])
 		if inst.Attrs["id"] == nil {
 			inst.Attrs["id"] = object["id"]

@@ -43,7 +43,8 @@ func (m *meter) Read(p []byte) (int, error) {
 	const piece = 1 << 20
 	least := 1
 	if len(p) >= piece {
-		p, least = p[:piece], piece
+		p = p[:piece]
+		least = piece
 	}
 	n, err := io.ReadAtLeast(m.r, p, least)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
@@ -56,7 +57,9 @@ func (m *meter) Read(p []byte) (int, error) {
 
 // startPart marks the start of a resource, an instance or a change.
 func (m *meter) startPart() error {
-	if m.part, m.parts = 0, m.parts+1; m.parts > maxParts {
+	m.part = 0
+	m.parts++
+	if m.parts > maxParts {
 		return tooLarge("it lists more than 3,000,000 resources and instances")
 	}
 	return nil

@@ -1,10 +1,6 @@
 package state
 
-import (
-	"errors"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
-)
+import "github.com/tfinventory/tf-inventory/inventory/internal/value"
 
 // outputs decodes raw, the object of name to {"value", "type", "sensitive"}
 // that every format since version 2 has.
@@ -34,19 +30,25 @@ func (r *reader) output(d *value.Decoder) (out Output, typical bool, err error) 
 		case "sensitive":
 			out.Sensitive = d.PeekKind() == 't'
 			err = d.Skip()
+		case "type", "deprecated":
+			err = d.Skip()
 		default:
-			hasOther = hasOther || name != "type" && name != "deprecated"
+			hasOther = true
 			err = d.Skip()
 		}
 		return err
 	})
-	return out, hasValue && !hasOther, errors.Join(err, r.charge(value.Weight(out.Value)))
+	if err != nil {
+		return Output{}, false, err
+	}
+	return out, hasValue && !hasOther, r.charge(value.Weight(out.Value))
 }
 
 // finishOutputs reads an object that is no state: the result of `output -json`
 // if every member looks like an output, and else the value of one output.
 func (r *reader) finishOutputs(d *value.Decoder) error {
-	r.state.Format, r.state.Outputs = Outputs, map[string]Output{}
+	r.state.Format = Outputs
+	r.state.Outputs = map[string]Output{}
 	for name, raw := range r.members {
 		if !r.has(name, '{') {
 			return r.finishBare(d)
@@ -69,7 +71,10 @@ func (r *reader) finishBare(d *value.Decoder) error {
 	fields := make(map[string]any, len(r.members))
 	for name, raw := range r.members {
 		v, err := d.Over(raw).Value()
-		if err := errors.Join(err, r.charge(value.Weight(v))); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := r.charge(value.Weight(v)); err != nil {
 			return err
 		}
 		fields[name] = v
@@ -79,5 +84,6 @@ func (r *reader) finishBare(d *value.Decoder) error {
 }
 
 func (r *reader) setBare(v any) {
-	r.state.Format, r.state.Outputs = Bare, map[string]Output{"": {Value: v}}
+	r.state.Format = Bare
+	r.state.Outputs = map[string]Output{"": {Value: v}}
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -155,7 +154,7 @@ func decodeInto(d *value.Decoder, target any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	if decoder.Decode(target) != nil {
+	if err := decoder.Decode(target); err != nil {
 		return corrupt("the value at " + diag.Quote(string(d.StackPointer())) + " has the wrong form")
 	}
 	return nil
@@ -185,25 +184,46 @@ func (p *planReader) change(d *value.Decoder) error {
 		return err
 	}
 	var rc resourceChange
-	if jsonv2.Unmarshal(raw, &rc) != nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
+	err = jsonv2.Unmarshal(raw, &rc)
+	if err != nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
 		return corrupt("a resource change is malformed, or has no type, name or actions")
 	}
-	decode := func(raw jsontext.Value) (v any) {
-		if len(raw) > 0 && err == nil {
-			v, err = d.Over(raw).Value()
-		}
-		return v
+	if err := p.charge(changeBytes); err != nil {
+		return err
 	}
-	res := &Resource{Module: rc.ModuleAddress, Data: rc.Mode == tfjson.DataResourceMode, Type: rc.Type, Name: rc.Name}
-	inst := &Instance{Resource: res, Key: keyOf(decode(rc.Index)), Deposed: rc.DeposedKey != ""}
+	if rc.Mode == tfjson.DataResourceMode {
+		return nil
+	}
+	index, err := optionalValue(d, rc.Index)
+	if err != nil {
+		return err
+	}
+	res := &Resource{Module: rc.ModuleAddress, Type: rc.Type, Name: rc.Name}
+	inst := &Instance{Resource: res, Key: keyOf(index), Deposed: rc.DeposedKey != ""}
 	inst.Address = res.InstanceAddress(inst.Key)
-	if !rc.Change.Actions.NoOp() && !res.Data {
-		c := &Change{Instance: inst, Actions: rc.Change.Actions, Reason: rc.ActionReason}
-		c.setPaths(decode(rc.Change.ReplacePaths), decode(rc.Change.AfterUnknown))
-		p.plan.Changes = append(p.plan.Changes, c)
+	if !rc.Change.Actions.NoOp() {
+		if err := p.addChange(d, &rc, inst); err != nil {
+			return err
+		}
 	}
-	marks := decode(rc.Change.BeforeSensitive)
-	if err := cmp.Or(err, p.charge(changeBytes)); err != nil || res.Data || rc.Change.Before.Kind() != '{' {
+	if rc.Change.Before.Kind() != '{' {
+		return nil // the plan creates it
+	}
+	return p.addBefore(d, &rc, inst)
+}
+
+// optionalValue decodes a member that may have been absent.
+func optionalValue(d *value.Decoder, raw jsontext.Value) (any, error) {
+	if len(raw) == 0 {
+		return nil, nil
+	}
+	return d.Over(raw).Value()
+}
+
+// addBefore adds the object as it is before its change.
+func (p *planReader) addBefore(d *value.Decoder, rc *resourceChange, inst *Instance) error {
+	marks, err := optionalValue(d, rc.Change.BeforeSensitive)
+	if err != nil {
 		return err
 	}
 	p.changed[object{inst.Address, inst.Deposed}] = true
@@ -211,7 +231,8 @@ func (p *planReader) change(d *value.Decoder) error {
 		p.changed[object{rc.PreviousAddress, inst.Deposed}] = true
 		p.plan.Moved[rc.PreviousAddress] = inst.Address
 	}
-	if inst.Attrs, err = p.attributes(d.Over(rc.Change.Before), res.Type); err != nil {
+	inst.Attrs, err = p.attributes(d.Over(rc.Change.Before), inst.Type)
+	if err != nil {
 		return err
 	}
 	inst.Tainted = rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
@@ -219,10 +240,20 @@ func (p *planReader) change(d *value.Decoder) error {
 	return p.add(inst)
 }
 
-func (c *Change) setPaths(replacePaths, afterUnknown any) {
+func (p *planReader) addChange(d *value.Decoder, rc *resourceChange, inst *Instance) error {
+	replacePaths, err := optionalValue(d, rc.Change.ReplacePaths)
+	if err != nil {
+		return err
+	}
+	afterUnknown, err := optionalValue(d, rc.Change.AfterUnknown)
+	if err != nil {
+		return err
+	}
+	c := &Change{Instance: inst, Actions: rc.Change.Actions, Reason: rc.ActionReason}
 	paths, _ := replacePaths.([]any)
 	for _, path := range paths {
-		if steps := value.Texts(path); len(steps) > 0 {
+		steps := value.Texts(path)
+		if len(steps) > 0 {
 			c.ForcedBy = append(c.ForcedBy, steps)
 		}
 	}
@@ -232,6 +263,8 @@ func (c *Change) setPaths(replacePaths, afterUnknown any) {
 			c.Unknown = append(c.Unknown, name)
 		}
 	}
+	p.plan.Changes = append(p.plan.Changes, c)
+	return nil
 }
 
 func anyMarked(marks any) bool {
@@ -251,14 +284,17 @@ func anyMarked(marks any) bool {
 func (p *planReader) finish(d *value.Decoder) error {
 	switch {
 	case !p.sawPlan || p.header.FormatVersion == "":
-		return diag.New("this is not a plan: a state, or the log that `terraform plan -json` prints, will not do").Try(savePlan)
+		return diag.New("this is not a plan: a state, or the log that `terraform plan -json` prints, will not do").
+			Try(savePlan)
 	case p.header.Validate() != nil:
-		return diag.New("plan format version %s is not supported", diag.Quote(p.header.FormatVersion)).Try("Upgrade tf-inventory.")
+		return diag.New("plan format version %s is not supported", diag.Quote(p.header.FormatVersion)).
+			Try("Upgrade tf-inventory.")
 	case p.errored:
 		return diag.New("the plan errored, so it does not show all that would change").
 			Try("Fix the error that `terraform plan` printed, and plan again.")
 	}
-	p.plan.Before, p.state.Format = &p.state, Planned
+	p.state.Format = Planned
+	p.plan.Before = &p.state
 	p.plan.Incomplete = p.header.Complete != nil && !*p.header.Complete
 	if p.header.Config != nil {
 		p.plan.Config = p.header.Config.RootModule
@@ -267,8 +303,13 @@ func (p *planReader) finish(d *value.Decoder) error {
 		return err
 	}
 
-	// Most objects were read twice: from their change, which already gave them
-	// an address, and from the prior state.
+	p.dropRepeated()
+	return p.state.sort()
+}
+
+// dropRepeated keeps one of each object that was read twice: from its change, which
+// already gave it an address, and from the prior state, which adds what it depends on.
+func (p *planReader) dropRepeated() {
 	dependsOn := map[string][]string{}
 	p.state.Instances = slices.DeleteFunc(p.state.Instances, func(inst *Instance) bool {
 		if inst.Address != "" {
@@ -287,7 +328,6 @@ func (p *planReader) finish(d *value.Decoder) error {
 	for _, c := range p.plan.Changes {
 		c.DependsOn = dependsOn[c.Address]
 	}
-	return p.state.sort()
 }
 
 // outputsBefore takes outputs from their changes, since those in the prior
@@ -302,7 +342,8 @@ func (p *planReader) outputsBefore(d *value.Decoder) error {
 			p.plan.NewOutputs = append(p.plan.NewOutputs, name)
 			continue
 		}
-		p.state.Outputs[name] = Output{change.Before, anyMarked(change.BeforeSensitive) || anyMarked(change.AfterSensitive)}
+		sensitive := anyMarked(change.BeforeSensitive) || anyMarked(change.AfterSensitive)
+		p.state.Outputs[name] = Output{Value: change.Before, Sensitive: sensitive}
 	}
 	return nil
 }

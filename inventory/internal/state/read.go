@@ -2,8 +2,8 @@ package state
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 
@@ -69,16 +69,16 @@ func explain(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return diag.New("cannot read it: %v", pathErr.Err).Try("Check the path and its permissions.")
 	}
-	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.EOF):
 		return ErrBlank
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return corrupt("it is truncated")
-	case errors.Is(err, jsontext.ErrDuplicateName) && ok:
+	case isSyntax && errors.Is(err, jsontext.ErrDuplicateName):
 		return corrupt("the key " + diag.Quote(syntax.JSONPointer.LastToken()) + " appears twice in one object")
-	case ok:
-		return corrupt(diag.New("invalid JSON at byte %d: %s", syntax.ByteOffset, diag.Clip(syntax.Err.Error(), 80)).What)
+	case isSyntax:
+		return corrupt(fmt.Sprintf("invalid JSON at byte %d: %s", syntax.ByteOffset, diag.Clip(syntax.Err.Error(), 80)))
 	}
 	return corrupt(err.Error())
 }
@@ -102,7 +102,8 @@ type reader struct {
 func newReader(r io.Reader, need Need) (*reader, *value.Decoder, error) {
 	const zipMagic = "PK\x03\x04"
 	buffered := bufio.NewReaderSize(r, 64<<10)
-	if magic, _ := buffered.Peek(len(zipMagic)); string(magic) == zipMagic {
+	magic, _ := buffered.Peek(len(zipMagic))
+	if string(magic) == zipMagic {
 		return nil, nil, ErrBinaryPlan
 	}
 	rd := &reader{need: need, meter: meter{r: value.UTF8(buffered)}, members: map[string][]byte{}}
@@ -115,7 +116,8 @@ func (r *reader) document(d *value.Decoder) (err error) {
 		return err
 	}
 	return d.Object(func(name string) error {
-		switch kind := d.PeekKind(); {
+		kind := d.PeekKind()
+		switch {
 		case name == "resources" && kind == '[':
 			r.sawResources = true
 			return d.Array(func() error { return r.resource(d) })
@@ -129,27 +131,35 @@ func (r *reader) document(d *value.Decoder) (err error) {
 }
 
 // hold keeps the text of the next value for when the format is known.
-func (r *reader) hold(d *value.Decoder, members map[string][]byte, name string) (err error) {
+func (r *reader) hold(d *value.Decoder, members map[string][]byte, name string) error {
 	const entryBytes = 256
-	if members[name], err = d.Raw(); err != nil {
+	raw, err := d.Raw()
+	if err != nil {
 		return err
 	}
-	return r.charge(entryBytes + len(members[name]))
+	members[name] = raw
+	return r.charge(entryBytes + len(raw))
 }
 
 func (r *reader) charge(size int) error {
-	if r.keptBytes += size; r.keptBytes > maxKeptBytes {
+	r.keptBytes += size
+	if r.keptBytes > maxKeptBytes {
 		return tooLarge("what is needed of it would take more than 400 MiB of memory")
 	}
 	return nil
 }
 
+// has reports whether a held member is of a kind, which is named by its first byte: '0' for a number.
 func (r *reader) has(name string, kind jsontext.Kind) bool {
 	return jsontext.Value(r.members[name]).Kind() == kind
 }
 
 func (r *reader) classify(d *value.Decoder) error {
 	versioned := r.has("version", '0')
+	hasModules := r.has("modules", '[')
+	// Before Terraform 0.9, a state with modules could name its "remote" too.
+	namesBackend := r.has("backend", '{') || (r.has("remote", '{') && !hasModules)
+	hasContent := r.sawResources || hasModules || r.has("resources", '{') || r.has("outputs", '{')
 	switch {
 	case r.bare != nil:
 		v, err := d.Over(r.bare).Value()
@@ -157,11 +167,11 @@ func (r *reader) classify(d *value.Decoder) error {
 		return err
 	case r.has("encrypted_data", '"'):
 		return ErrEncrypted
-	case versioned && (r.has("backend", '{') || r.has("remote", '{') && !r.has("modules", '[')):
+	case versioned && namesBackend:
 		return errPointer
 	case r.has("format_version", '"'):
 		return r.finishShown(d)
-	case versioned && (r.sawResources || r.has("resources", '{') || r.has("modules", '[') || r.has("serial", '0') || r.has("outputs", '{')):
+	case versioned && (hasContent || r.has("serial", '0')):
 		return r.finishVersioned(d)
 	case r.sawResources, r.sawRootModule, r.has("lineage", '"') && r.has("serial", '0'):
 		return corrupt("it has no version")
@@ -170,27 +180,15 @@ func (r *reader) classify(d *value.Decoder) error {
 }
 
 func (r *reader) finishVersioned(d *value.Decoder) error {
-	switch version := string(r.members["version"]); version {
+	version := string(r.members["version"])
+	switch version {
 	case "1", "2", "3":
-		r.state.Format = Flat
-		return r.flatModules(d.Over(r.members["modules"]))
+		return r.finishFlat(d)
 	case "4":
-		r.state.Format = Version4
-		if raw := r.members["resources"]; raw != nil && string(raw) != "null" {
-			return corrupt("its resources are not a list")
-		}
-		if err := r.outputs(d, r.members["outputs"]); err != nil {
-			return err
-		}
-		// Terraform makes up such a state when a backend has none.
-		if !r.sawInstance && len(r.state.Outputs) == 0 && bytes.Equal(r.members["lineage"], []byte(`""`)) {
-			return ErrNeverApplied
-		}
-		return nil
-	default:
-		return diag.New("state version %s is not supported; versions 1 to 4 are", diag.Clip(version, 20)).
-			Try("Upgrade tf-inventory, or read the result of `terraform show -json`.")
+		return r.finishVersion4(d)
 	}
+	return diag.New("state version %s is not supported; versions 1 to 4 are", diag.Clip(version, 20)).
+		Try("Upgrade tf-inventory, or read the result of `terraform show -json`.")
 }
 
 // add counts an instance, and keeps it if it is needed.
@@ -222,25 +220,32 @@ func (r *reader) attributes(d *value.Decoder, resourceType string) (map[string]a
 		return nil, d.Skip()
 	}
 	fields := r.need.Fields[resourceType]
-	if fields[AllFields] || r.need.Clues != nil && !r.need.Described[resourceType] {
-		v, err := d.Value()
-		attrs, ok := v.(map[string]any)
-		if err == nil && !ok && v != nil {
-			err = errors.New("the attributes of an instance are not an object")
-		}
-		return attrs, err
+	searchedForClues := r.need.Clues != nil && !r.need.Described[resourceType]
+	if !fields[AllFields] && !searchedForClues {
+		return d.Pick(fields)
 	}
-	return d.Pick(fields)
+	v, err := d.Value()
+	if err != nil || v == nil {
+		return nil, err
+	}
+	attrs, ok := v.(map[string]any)
+	if !ok {
+		return nil, errors.New("the attributes of an instance are not an object")
+	}
+	return attrs, nil
 }
 
 // text decodes the next value, which must be a string or null.
 func text(d *value.Decoder) (string, error) {
 	v, err := d.Value()
-	s, ok := v.(string)
-	if err == nil && !ok && v != nil {
-		err = errors.New("the value at " + diag.Quote(string(d.StackPointer())) + " is not a string")
+	if err != nil || v == nil {
+		return "", err
 	}
-	return s, err
+	s, ok := v.(string)
+	if !ok {
+		return "", errors.New("the value at " + diag.Quote(string(d.StackPointer())) + " is not a string")
+	}
+	return s, nil
 }
 
 // resourceField decodes the next value into res, if name is one of its fields.

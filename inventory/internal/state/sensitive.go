@@ -17,14 +17,16 @@ func hidePath(v any, steps []any) any {
 	if typed, ok := key.(map[string]any); ok {
 		key = typed["value"]
 	}
+	name := value.Text(key)
 	switch v := v.(type) {
 	case map[string]any:
-		if field, ok := v[value.Text(key)]; ok {
-			v[value.Text(key)] = hidePath(field, steps[1:])
+		if field, ok := v[name]; ok {
+			v[name] = hidePath(field, steps[1:])
 		}
 		return v
 	case []any:
-		if i, err := strconv.Atoi(value.Text(key)); err == nil && 0 <= i && i < len(v) {
+		i, err := strconv.Atoi(name)
+		if err == nil && 0 <= i && i < len(v) {
 			v[i] = hidePath(v[i], steps[1:])
 			return v
 		}
@@ -67,7 +69,9 @@ func hideMarked(v, marks any) any {
 }
 
 // Copies maps attributes to the one that they repeat without its sensitive marks.
-var Copies = map[string]string{"output": "input", "tags_all": "tags", "effective_labels": "labels", "all_metadata": "metadata"}
+var Copies = map[string]string{
+	"output": "input", "tags_all": "tags", "effective_labels": "labels", "all_metadata": "metadata",
+}
 
 func hideCopies(inst *Instance) {
 	for name, original := range Copies {

@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,7 +40,7 @@ func (r *reader) finishShown(d *value.Decoder) error {
 		return diag.New("format version %s of `show -json` is not supported", diag.Quote(header.FormatVersion)).
 			Try("Upgrade tf-inventory, or read the result of `terraform state pull`.")
 	}
-	if slices.ContainsFunc([]string{"output_changes", "prior_state", "configuration"}, func(name string) bool { return r.has(name, '{') }) {
+	if r.has("output_changes", '{') || r.has("prior_state", '{') || r.has("configuration", '{') {
 		return errPlan
 	}
 	return r.shownOutputs(d)
@@ -51,7 +50,7 @@ func (r *reader) shownOutputs(d *value.Decoder) error {
 	var values struct {
 		Outputs jsontext.Value `json:"outputs"`
 	}
-	if raw := r.members["values"]; raw != nil {
+	if raw, ok := r.members["values"]; ok {
 		if err := json.Unmarshal(raw, &values); err != nil {
 			return corrupt("its values are not an object")
 		}
@@ -116,7 +115,8 @@ func (r *reader) shownResource(d *value.Decoder) (*Resource, error) {
 			v, err = d.Value()
 			inst.Deposed = value.Text(v) != ""
 		case "depends_on":
-			if v, err = d.Value(); r.dependsOn != nil {
+			v, err = d.Value()
+			if r.dependsOn != nil {
 				r.dependsOn[inst] = value.Texts(v)
 			}
 		default:

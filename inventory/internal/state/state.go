@@ -69,7 +69,8 @@ func (i *Instance) Trim(names []string) {
 		return
 	}
 	all := i.Attrs
-	if i.Attrs = nil; len(names) > 0 {
+	i.Attrs = nil
+	if len(names) > 0 {
 		i.Attrs = make(map[string]any, len(names))
 	}
 	for _, name := range names {
@@ -149,21 +150,24 @@ func (s *State) sort() error {
 	for _, inst := range s.Instances {
 		inst.Address = inst.InstanceAddress(inst.Key)
 	}
-	slices.SortFunc(s.Instances, func(a, b *Instance) int {
-		switch order := compareAddresses(a.Address, b.Address); {
-		case order != 0:
-			return order
-		case a.Deposed == b.Deposed:
-			return strings.Compare(a.ID, b.ID)
-		case a.Deposed:
-			return 1
-		}
-		return -1
-	})
+	slices.SortFunc(s.Instances, compareInstances)
 	for i := 1; i < len(s.Instances); i++ {
-		if inst := s.Instances[i]; !inst.Deposed && inst.Address == s.Instances[i-1].Address {
+		previous, inst := s.Instances[i-1], s.Instances[i]
+		if !inst.Deposed && inst.Address == previous.Address {
 			return corrupt("it lists " + diag.Clip(inst.Address, 200) + " twice")
 		}
 	}
 	return nil
+}
+
+func compareInstances(a, b *Instance) int {
+	switch {
+	case a.Address != b.Address:
+		return compareAddresses(a.Address, b.Address)
+	case a.Deposed == b.Deposed:
+		return strings.Compare(a.ID, b.ID)
+	case a.Deposed:
+		return 1
+	}
+	return -1
 }

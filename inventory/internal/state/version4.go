@@ -6,6 +6,22 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
+func (r *reader) finishVersion4(d *value.Decoder) error {
+	r.state.Format = Version4
+	// A list would have been streamed, not held.
+	if r.members["resources"] != nil && !r.has("resources", 'n') {
+		return corrupt("its resources are not a list")
+	}
+	if err := r.outputs(d, r.members["outputs"]); err != nil {
+		return err
+	}
+	// Terraform makes up such a state when a backend has none.
+	if !r.sawInstance && len(r.state.Outputs) == 0 && string(r.members["lineage"]) == `""` {
+		return ErrNeverApplied
+	}
+	return nil
+}
+
 // resource streams one element of a version 4 state's "resources".
 func (r *reader) resource(d *value.Decoder) error {
 	if err := r.meter.startPart(); err != nil {
@@ -89,7 +105,8 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 		case "attributes":
 			inst.Attrs, err = r.attributes(d, res.Type)
 		case "attributes_flat": // written by 0.11 and not refreshed since
-			if v, err = d.Value(); v != nil {
+			v, err = d.Value()
+			if v != nil {
 				inst.Attrs = unflatten(v)
 			}
 		case "index_key":
@@ -118,7 +135,8 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 	}
 	paths, _ := sensitive.([]any)
 	for _, path := range paths {
-		if steps, _ := path.([]any); len(steps) > 0 {
+		steps, _ := path.([]any)
+		if len(steps) > 0 {
 			hidePath(inst.Attrs, steps)
 		}
 	}
