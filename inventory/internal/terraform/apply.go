@@ -96,7 +96,8 @@ func (s *Stack) appliedByAncestor(ctx context.Context) bool {
 	pid := int32(os.Getppid())
 	for depth := 0; pid > 0 && depth < maxDepth; depth++ {
 		ancestor := &process.Process{Pid: pid}
-		if args, _ := ancestor.CmdlineSliceWithContext(ctx); s.isApply(args) && s.runsIn(ctx, ancestor) {
+		args, _ := ancestor.CmdlineSliceWithContext(ctx)
+		if s.isApply(args) && s.runsIn(ctx, ancestor) {
 			return true
 		}
 		pid, _ = ancestor.PpidWithContext(ctx)
@@ -109,7 +110,8 @@ func (s *Stack) isApply(args []string) bool {
 		return false
 	}
 	program := filepath.Base(args[0])
-	if !strings.HasPrefix(program, "terraform") && !strings.Contains(program, "tofu") && program != filepath.Base(s.options.Binary) {
+	wellKnown := strings.HasPrefix(program, "terraform") || strings.Contains(program, "tofu")
+	if !wellKnown && program != filepath.Base(s.options.Binary) {
 		return false
 	}
 	i := slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
@@ -128,7 +130,8 @@ func (s *Stack) runsIn(ctx context.Context, apply *process.Process) bool {
 	if environ, err := apply.EnvironWithContext(ctx); err == nil {
 		workspace = envMap(environ)["TF_WORKSPACE"]
 	}
-	return (sameFile(theirs, s.dir) || sameFile(unit, s.dir)) && cmp.Or(workspace, s.selected) == s.Workspace
+	sameFolder := sameFile(theirs, s.dir) || sameFile(unit, s.dir)
+	return sameFolder && cmp.Or(workspace, s.selected) == s.Workspace
 }
 
 func sameFile(a, b string) bool {

@@ -18,7 +18,7 @@ func (s *Stack) readThroughBinary(ctx context.Context, need state.Need) (*state.
 	if err != nil {
 		return nil, "", err
 	}
-	defer x.close(ctx)
+	defer x.close()
 	if err := s.enterWorkspace(ctx, x); err != nil {
 		return nil, "", err
 	}
@@ -53,10 +53,15 @@ func (s *Stack) enterWorkspace(ctx context.Context, x *session) error {
 			return err
 		}
 	}
-	if _, local := s.localPath(); local || s.Workspace == DefaultWorkspace {
+	_, local := s.localPath()
+	if local || s.Workspace == DefaultWorkspace {
 		return nil
 	}
-	known, _, err := x.WorkspaceList(ctx)
+	var known []string
+	err := supervise(ctx, func(ctx context.Context) (err error) {
+		known, _, err = x.WorkspaceList(ctx)
+		return err
+	})
 	if err != nil {
 		return x.failure(ctx, "workspace list", err)
 	}
@@ -78,37 +83,41 @@ func (x *session) stream(ctx context.Context, command string, need state.Need, r
 	defer x.SetStdout(nil)
 	exited := make(chan error, 1)
 	go func() {
-		exited <- run(runCtx)
+		exited <- supervise(runCtx, run)
 		_ = batched.Flush() // fails only if the reader has given up
 		_ = stdout.Close()  // never fails
 	}()
 
 	printed := &printout{r: pipe}
 	st, readErr := printed.decode(need)
-	if !printed.drain() {
+	ended := printed.drain()
+	if !ended {
 		stop()
 		_ = pipe.Close() // never fails
 		<-exited
-		x.failed = true
 		if readErr == nil || errors.Is(readErr, state.ErrBlank) {
 			readErr = errChatter
 		}
 		return nil, x.garbage(command, readErr)
 	}
 	runErr := <-exited
+	_, failed := errors.AsType[*exec.ExitError](runErr)
+	neverStarted := runErr != nil && printed.empty() && !errors.Is(runErr, io.EOF)
 	// Any other error is from terraform-exec's own decoding of the same text.
-	if _, failed := errors.AsType[*exec.ExitError](runErr); failed || ctx.Err() != nil || runErr != nil && printed.empty() && !errors.Is(runErr, io.EOF) {
+	if failed || neverStarted || ctx.Err() != nil {
 		return nil, x.failure(ctx, command, runErr)
 	}
+	wholeState := command == "state pull"
+	noJSON := errors.Is(readErr, state.ErrBlank)
+	silent := noJSON && (printed.empty() || x.hooks)
 	switch {
-	case errors.Is(readErr, state.ErrBlank) && command == "state pull" && (printed.empty() || x.hooks),
-		errors.Is(readErr, state.ErrNeverApplied):
+	case wholeState && silent, errors.Is(readErr, state.ErrNeverApplied):
 		return nil, state.ErrNeverApplied
-	case errors.Is(readErr, state.ErrBlank):
+	case noJSON:
 		return nil, x.garbage(command, errChatter)
 	case readErr != nil:
 		return nil, x.garbage(command, readErr)
-	case st.Format == state.Bare, st.HasResources() == (command == "output"):
+	case st.Format == state.Bare, st.HasResources() != wholeState:
 		return nil, x.garbage(command, errChatter)
 	}
 	return st, nil
@@ -135,15 +144,23 @@ func ShowPlan(ctx context.Context, dir, binary, planPath string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	defer x.close(ctx)
+	defer x.close()
 	// terraform-json has no field for "errored", so the text itself is needed.
 	// Asking for the version first keeps that answer out of it.
-	if _, _, err := x.Version(ctx, false); err != nil {
+	err = supervise(ctx, func(ctx context.Context) error {
+		_, _, err := x.Version(ctx, false)
+		return err
+	})
+	if err != nil {
 		return nil, x.failure(ctx, "version", err)
 	}
 	var text bytes.Buffer
 	x.SetStdout(&text)
-	if _, err := x.ShowPlanFile(ctx, planPath); err != nil {
+	err = supervise(ctx, func(ctx context.Context) error {
+		_, err := x.ShowPlanFile(ctx, planPath)
+		return err
+	})
+	if err != nil {
 		return nil, x.failure(ctx, "show", err)
 	}
 	return text.Bytes(), nil

@@ -12,7 +12,6 @@ import (
 
 // failure explains a command's error in Terraform's own words.
 func (x *session) failure(ctx context.Context, command string, err error) error {
-	x.failed = true
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -65,11 +64,9 @@ func plainWords(stderr string, env map[string]string) string {
 		stderr = strings.ReplaceAll(stderr, secret, "(sensitive)")
 	}
 	stderr = credential.ReplaceAllString(stderr, "$1$3$4(sensitive)$2")
-	if first := strings.Index(stderr, "Error: "); first >= 0 {
-		stderr = stderr[first:]
-	}
+	firstError := max(0, strings.Index(stderr, "Error: "))
 	var lines []string
-	for line := range strings.Lines(stderr) {
+	for line := range strings.Lines(stderr[firstError:]) {
 		line = strings.TrimSpace(strings.TrimPrefix(strings.Trim(line, "╷╵\n"), "│"))
 		if line == "" || sourceLine.MatchString(line) {
 			continue

@@ -61,9 +61,8 @@ func readFolder(dir string) (folder, error) {
 		}
 		f.tofu = f.tofu || strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu")
 		source, err := readText(filepath.Join(dir, name))
-		if err != nil || !f.parse(name, source) {
-			f.unclear = true
-		}
+		understood := err == nil && f.parse(name, source)
+		f.unclear = f.unclear || !understood
 		digest.Write(source)
 	}
 	f.digest = hex.EncodeToString(digest.Sum(nil))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -57,7 +58,8 @@ func (s *Stack) localWorkspaces() []string {
 }
 
 func (s *Stack) checkLocalWorkspace() error {
-	if known := s.localWorkspaces(); !slices.Contains(known, s.Workspace) {
+	known := s.localWorkspaces()
+	if !slices.Contains(known, s.Workspace) {
 		return s.unknownWorkspace(known)
 	}
 	return nil
@@ -93,7 +95,8 @@ func readSaved(path string, need state.Need) (*state.State, error) {
 func ReadFile(ctx context.Context, path string, need state.Need) (*state.State, error) {
 	if filepath.Base(path) == stateName {
 		if s, err := open(filepath.Dir(path), Options{}); err == nil {
-			if backend := cmp.Or(s.folder.backend, s.pointer.backend, "local"); backend != "local" {
+			backend := cmp.Or(s.folder.backend, s.pointer.backend, "local")
+			if backend != "local" {
 				return nil, diag.New("this file is a leftover: the stack beside it keeps its state in the %s backend", diag.Quote(backend)).
 					Try("Give --source the folder instead. If the file is a fresh copy, save it under another name.")
 			}
@@ -117,7 +120,7 @@ func Interruptible[T any](ctx context.Context, read func() (*T, error)) (*T, err
 		var err error
 		defer func() {
 			if cause := recover(); cause != nil { // a crash would let Ansible run on nothing
-				err = fmt.Errorf("internal error: %v", cause)
+				err = diag.New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.")
 			}
 			done <- err
 		}()

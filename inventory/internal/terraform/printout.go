@@ -23,9 +23,11 @@ type printout struct {
 func (p *printout) decode(need state.Need) (*state.State, error) {
 	lines := bufio.NewReaderSize(p.r, 64<<10)
 	for skipped := 0; skipped < maxChatter; {
-		if first, err := lines.Peek(1); err != nil {
+		first, err := lines.Peek(1)
+		if err != nil {
 			break
-		} else if first[0] == '{' {
+		}
+		if first[0] == '{' {
 			p.json = true
 			return state.ReadFirst(lines, need)
 		}

@@ -1,23 +1,16 @@
 package terraform
 
 import (
-	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
-	"github.com/shirou/gopsutil/v4/process"
 )
-
-// markerVar tags every process that a session starts, however indirectly.
-const markerVar = "TFINVENTORY_SESSION"
 
 // A session runs one stack's binary in an environment that cannot redirect a read.
 type session struct {
@@ -26,7 +19,6 @@ type session struct {
 	hooks   bool // the program may print text of its own
 	env     map[string]string
 	tempDir string
-	failed  bool
 }
 
 func (s *Stack) newSession() (*session, error) {
@@ -42,24 +34,27 @@ func (s *Stack) newSession() (*session, error) {
 	// SetEnv no read can have a data directory of its own. It keeps the map that
 	// it is given, so the map is filled after the check.
 	env := map[string]string{}
-	err = errors.Join(tf.SetEnv(env), tf.SetWaitDelay(500*time.Millisecond), tf.SetEnableLegacyPipeClosing(true))
+	if err := errors.Join(tf.SetEnv(env), tf.SetEnableLegacyPipeClosing(true)); err != nil {
+		return nil, err
+	}
+	_ = tf.SetWaitDelay(500 * time.Millisecond) // refused on Windows, where a command is killed at once
 	maps.Copy(env, envMap(os.Environ()))
 	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
 	maps.Copy(env, map[string]string{
-		markerVar:            rand.Text(),
 		"CHECKPOINT_DISABLE": "1",
 		"TF_INPUT":           "0",
 		"TG_NON_INTERACTIVE": "true",
 		"TG_NO_AUTO_INIT":    "true",
 		"TG_NO_COLOR":        "true",
 	})
-	return &session{Terraform: tf, program: filepath.Base(binary), hooks: s.usesTerragrunt(), env: env}, err
+	return &session{Terraform: tf, program: filepath.Base(binary), hooks: s.usesTerragrunt(), env: env}, nil
 }
 
 func envMap(environ []string) map[string]string {
 	env := make(map[string]string, len(environ))
 	for _, entry := range environ {
-		if name, text, _ := strings.Cut(entry, "="); name != "" {
+		name, text, _ := strings.Cut(entry, "=")
+		if name != "" {
 			env[name] = text
 		}
 	}
@@ -75,7 +70,8 @@ func (x *session) useWorkspace(name, dataDir string) (err error) {
 			err = fmt.Errorf("cannot prepare a temporary data directory for the workspace: %w", err)
 		}
 	}()
-	if x.tempDir, err = os.MkdirTemp("", "tf-inventory-"); err != nil {
+	x.tempDir, err = os.MkdirTemp("", "tf-inventory-")
+	if err != nil {
 		return err
 	}
 	entries, _ := os.ReadDir(dataDir) // a stack that needs no init has none
@@ -91,28 +87,6 @@ func (x *session) useWorkspace(name, dataDir string) (err error) {
 	return os.WriteFile(filepath.Join(x.tempDir, "environment"), []byte(name), 0o600)
 }
 
-// close leaves nothing behind. terraform-exec ends only the process that it
-// started, not what that one started in turn.
-func (x *session) close(ctx context.Context) {
-	if x.failed {
-		x.killStragglers(context.WithoutCancel(ctx))
-	}
-	if x.tempDir != "" {
-		_ = os.RemoveAll(x.tempDir) // it holds only links and the workspace's name
-	}
-}
-
-func (x *session) killStragglers(ctx context.Context) {
-	marker := markerVar + "=" + x.env[markerVar]
-	const maxRounds = 20 // a straggler may fork while it is hunted
-	for round, found := 0, true; found && round < maxRounds; round++ {
-		found = false
-		pids, _ := process.PidsWithContext(ctx)
-		for _, pid := range pids {
-			p := &process.Process{Pid: pid}
-			if environ, _ := p.EnvironWithContext(ctx); slices.Contains(environ, marker) {
-				found = p.KillWithContext(ctx) == nil || found
-			}
-		}
-	}
+func (x *session) close() {
+	_ = os.RemoveAll(x.tempDir) // it holds only links and the workspace's name
 }

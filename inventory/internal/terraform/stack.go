@@ -63,11 +63,11 @@ func open(dir string, options Options) (*Stack, error) {
 	if !IsStack(dir) {
 		return nil, notAStack(dir)
 	}
-	s := &Stack{dir: dir, options: options, dataDir: dataDir(dir)}
-	var err error
-	if s.folder, err = readFolder(dir); err != nil {
+	folder, err := readFolder(dir)
+	if err != nil {
 		return nil, err
 	}
+	s := &Stack{dir: dir, options: options, dataDir: dataDir(dir), folder: folder}
 	s.pointer = readPointer(s.dataDir)
 	s.selected = selectedWorkspace(s.dataDir)
 	s.Workspace = cmp.Or(options.Workspace, os.Getenv("TF_WORKSPACE"), s.selected)
@@ -156,7 +156,8 @@ func (s *Stack) neverApplied(path string) error {
 		p.What = filepath.Base(path) + " is empty: the stack was never applied, or a write was cut short"
 		p.Fix = "Run `terraform apply` if the stack is new. Otherwise restore the state, for which " + filepath.Base(path) + ".backup may serve."
 	}
-	if others := slices.DeleteFunc(s.localWorkspaces(), func(name string) bool { return name == s.Workspace }); path != "" && len(others) > 0 {
+	others := slices.DeleteFunc(s.localWorkspaces(), func(name string) bool { return name == s.Workspace })
+	if path != "" && len(others) > 0 {
 		p.Fix += " Other workspaces, for --workspace: " + diag.Join(others) + "."
 	}
 	return p
