@@ -3,12 +3,15 @@ package inventory_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 func checkInput(t *testing.T, c inventory.Config, input []byte) {
@@ -94,13 +97,72 @@ func FuzzPlan(f *testing.F) {
 "prior_state":{"values":{"root_module":{"resources":[{"type":"x_network","name":"n","values":{},"depends_on":["x_vm.w"]}]}}},
 "configuration":{"root_module":{"outputs":{"ips":{"expression":{"references":["module.m"]}}},"module_calls":{"m":{"expressions":{"n":{"references":["x_network.n.id"]}},
 "module":{"outputs":{"o":{"expression":{"references":["x_vm.v"]}}},"resources":[{"type":"x_vm","name":"v","expressions":{"net":{"references":["var.n","local.l"]}}}]}}}}}}`))
+	for _, actions := range []string{"no-op", "update", "forget", "create,forget", "delete", "create,delete"} {
+		f.Add([]byte(planOf(`{"a": "10.0.0.1", "b": "10.0.0.2", "c": "10.0.0.3"}`, fmt.Sprintf(`
+			%[1]s x_vm.v="b" {"ip": "10.0.0.2"}
+			%[1]s x_vm.v="a" {"ip": "10.0.0.1"}
+			%[1]s x_vm.w=0 {}`, actions))))
+	}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: bytes.NewReader(input)}, "-")
 		if err != nil && strings.Contains(err.Error(), "internal error") {
 			t.Fatal(err)
 		}
-		if err == nil && len(verdict.Impacts) > verdict.Hosts {
-			t.Fatalf("%d impacts on %d hosts", len(verdict.Impacts), verdict.Hosts)
+		if err != nil {
+			return
+		}
+		deleted := deletions(t, input)
+		for i, impact := range verdict.Impacts {
+			if !slices.Contains(deleted[impact.Resource], impact.Action) {
+				t.Errorf("%+v, but the plan deletes %v", impact, deleted)
+			}
+			if i > 0 && verdict.Impacts[i-1].Host >= impact.Host {
+				t.Errorf("%s follows %s", impact.Host, verdict.Impacts[i-1].Host)
+			}
 		}
 	})
+}
+
+// deletions reads a plan without package state. For each address that the plan
+// deletes, it returns the actions that this can justify.
+func deletions(t *testing.T, input []byte) map[string][]inventory.Action {
+	t.Helper()
+	decoder := json.NewDecoder(value.UTF8(bytes.NewReader(input)))
+	decoder.UseNumber()
+	var plan object // a struct would match its keys in any case
+	if err := decoder.Decode(&plan); err != nil {
+		t.Fatalf("guard judged what is not JSON: %v", err)
+	}
+	deleted := map[string][]inventory.Action{}
+	changes, _ := plan["resource_changes"].([]any)
+	for _, item := range changes {
+		resource, _ := item.(object)
+		change, _ := resource["change"].(object)
+		actions, _ := change["actions"].([]any)
+		if !slices.Contains(actions, "delete") {
+			continue
+		}
+		action := inventory.Destroy
+		if slices.Contains(actions, "create") || value.Text(resource["deposed"]) != "" {
+			action = inventory.Replace
+		}
+		address := addressOf(resource)
+		deleted[address] = append(deleted[address], action, inventory.Unsure)
+	}
+	return deleted
+}
+
+func addressOf(resource object) string {
+	address := fmt.Sprint(resource["type"], ".", resource["name"])
+	if module := value.Text(resource["module_address"]); module != "" {
+		address = module + "." + address
+	}
+	switch index := resource["index"].(type) {
+	case nil:
+		return address
+	case string:
+		return address + strings.NewReplacer("${", "$${", "%{", "%%{").Replace(fmt.Sprintf("[%q]", index))
+	default:
+		return address + "[" + value.Text(index) + "]"
+	}
 }
