@@ -25,7 +25,8 @@ func cidrHost(args []string) (cty.Value, error) {
 		return cty.NilVal, errors.New("the prefix has no host with that number")
 	}
 	octets := prefix.Masked().Addr().AsSlice()
-	host, _ := netip.AddrFromSlice(n.Add(n, new(big.Int).SetBytes(octets)).FillBytes(octets))
+	n.Add(n, new(big.Int).SetBytes(octets))
+	host, _ := netip.AddrFromSlice(n.FillBytes(octets))
 	return text(host.String())
 }
 

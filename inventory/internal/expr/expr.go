@@ -24,6 +24,11 @@ const (
 	maxDepth  = 64
 )
 
+const (
+	computeInTerraform = "Compute the value in a Terraform output."
+	writeHCL           = `Expressions are HCL, as in Terraform: for example try(tags.Role, "") == "db".`
+)
+
 // An Expr is a checked expression. It is safe for concurrent use.
 type Expr struct {
 	Text  string
@@ -44,23 +49,23 @@ type Use struct {
 // Compile parses text, which may use the given variables.
 func Compile(text, where string, variables []string) (*Expr, error) {
 	if len(text) > maxLength {
-		return nil, diag.New("the expression is longer than the limit of %d bytes", maxLength).Try("Compute the value in a Terraform output.")
+		return nil, diag.New("the expression is longer than the limit of %d bytes", maxLength).Try(computeInTerraform)
+	}
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
+		return nil, diag.New("the expression is empty").Try(writeHCL)
 	}
 	// Unlike Terraform's files, YAML lets an expression run over several lines.
-	source := []byte("(" + strings.TrimSpace(text) + "\n)")
-	syntax, problems := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
-	if problems.HasErrors() || strings.TrimSpace(text) == "" {
-		p := diag.New("the expression is empty")
-		if strings.TrimSpace(text) != "" {
-			p = diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail)
-		}
-		return nil, p.Try(`Expressions are HCL, as in Terraform: for example try(tags.Role, "") == "db".`)
+	syntax, problems := hclsyntax.ParseExpression([]byte("("+trimmed+"\n)"), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
 	}
-	e := &Expr{Text: strings.TrimSpace(text), Where: where, syntax: syntax}
+	e := &Expr{Text: trimmed, Where: where, syntax: syntax}
 	checks := &checker{expr: e}
 	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
 	for _, traversal := range syntax.Variables() {
-		if name := traversal.RootName(); !slices.Contains(variables, name) {
+		name := traversal.RootName()
+		if !slices.Contains(variables, name) {
 			checks.problems.Add(diag.New("there is no variable %s", diag.Quote(name)).
 				Try(`%s For plain text, write '"%s"'.`, diag.Choose(name, variables), diag.Clip(name, 40)))
 		}
@@ -72,7 +77,8 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 func (e *Expr) record(traversal hcl.Traversal) {
 	i := slices.IndexFunc(e.uses, func(u Use) bool { return u.Variable == traversal.RootName() })
 	if i < 0 {
-		i, e.uses = len(e.uses), append(e.uses, Use{Variable: traversal.RootName()})
+		i = len(e.uses)
+		e.uses = append(e.uses, Use{Variable: traversal.RootName()})
 	}
 	use := &e.uses[i]
 	if len(traversal) > 1 {
@@ -99,13 +105,15 @@ type checker struct {
 }
 
 func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
-	if c.depth++; c.depth == maxDepth+1 && len(c.problems) == 0 {
-		c.problems.Add(diag.New("the expression is nested more than %d levels deep", maxDepth).Try("Compute the value in a Terraform output."))
+	c.depth++
+	if c.depth > maxDepth && len(c.problems) == 0 {
+		c.problems.Add(diag.New("the expression is nested more than %d levels deep", maxDepth).Try(computeInTerraform))
 	}
 	switch node := node.(type) {
 	case *hclsyntax.FunctionCallExpr:
 		if _, known := functions()[node.Name]; !known && node.Name != meterFunction {
-			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).Try("%s", diag.Choose(node.Name, Functions())))
+			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).
+				Try("%s", diag.Choose(node.Name, Functions())))
 		}
 	case *hclsyntax.LiteralValueExpr:
 		if node.Val.Type() == cty.Number && !sane(node.Val) {
@@ -174,20 +182,32 @@ func (e *Expr) failure(s *Scope, problem *hcl.Diagnostic, sensitive bool) error 
 	if (sensitive || e.marks()) && problem.Summary != "Unsupported attribute" {
 		err.Reason = problem.Summary + " (the details could show a sensitive value)"
 	}
+	if err.Missing {
+		err.Slip = e.slip(s)
+	}
+	return err
+}
+
+// slip returns the first field, by name, that one of e's missing fields may be a slip for.
+func (e *Expr) slip(s *Scope) string {
+	var meant []string
 	for _, use := range e.uses {
 		fields, _ := s.Variable(use.Variable).(map[string]any)
 		for _, name := range use.Fields {
-			if _, present := fields[name]; present || !err.Missing {
+			if _, present := fields[name]; present {
 				continue
 			}
 			for key := range fields {
-				if meant := use.Variable + "." + key; isSlip(name, key) && (err.Slip == "" || meant < err.Slip) {
-					err.Slip = meant
+				if isSlip(name, key) {
+					meant = append(meant, use.Variable+"."+key)
 				}
 			}
 		}
 	}
-	return err
+	if len(meant) == 0 {
+		return ""
+	}
+	return slices.Min(meant)
 }
 
 // isSlip is stricter than a suggestion, because a slip can stop a run: the names

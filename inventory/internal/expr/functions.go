@@ -31,7 +31,7 @@ var functions = sync.OnceValue(func() map[string]function.Function {
 		"alltrue":      quantifier(false),
 		"anytrue":      quantifier(true),
 		"base64decode": onText(1, base64Decode),
-		"base64encode": onText(1, func(s []string) (cty.Value, error) { return text(base64.StdEncoding.EncodeToString([]byte(s[0]))) }),
+		"base64encode": onText(1, base64Encode),
 		"basename":     onText(1, func(s []string) (cty.Value, error) { return text(path.Base(s[0])) }),
 		"can":          tryfunc.CanFunc,
 		"ceil":         stdlib.CeilFunc,
@@ -69,7 +69,7 @@ var functions = sync.OnceValue(func() map[string]function.Function {
 		"regexall":     stdlib.RegexAllFunc,
 		"replace":      onText(3, replace),
 		"reverse":      stdlib.ReverseListFunc,
-		"sensitive":    dynamic(1, func(args []cty.Value) (cty.Value, error) { return args[0].Mark(namedSecret), nil }),
+		"sensitive":    dynamic(1, markSensitive),
 		"slice":        stdlib.SliceFunc,
 		"sort":         stdlib.SortFunc,
 		"split":        stdlib.SplitFunc,
@@ -99,7 +99,10 @@ type implementation func(args []cty.Value) (cty.Value, error)
 // dynamic makes a function of n arguments, or any number for -1, that sees
 // them as they are: of any type, null or marked.
 func dynamic(n int, impl implementation) function.Function {
-	anything := function.Parameter{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true}
+	anything := function.Parameter{
+		Name: "value", Type: cty.DynamicPseudoType,
+		AllowNull: true, AllowDynamicType: true, AllowMarked: true,
+	}
 	spec := &function.Spec{
 		Type: function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
@@ -150,10 +153,18 @@ func quantifier(decisive bool) function.Function {
 		Params: []function.Parameter{{Name: "list", Type: cty.List(cty.Bool)}},
 		Type:   function.StaticReturnType(cty.Bool),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			found := slices.ContainsFunc(args[0].AsValueSlice(), func(v cty.Value) bool { return v.RawEquals(cty.True) == decisive })
-			return cty.BoolVal(found == decisive), nil
+			for _, item := range args[0].AsValueSlice() {
+				if item.RawEquals(cty.True) == decisive {
+					return cty.BoolVal(decisive), nil
+				}
+			}
+			return cty.BoolVal(!decisive), nil
 		},
 	})
+}
+
+func base64Encode(s []string) (cty.Value, error) {
+	return text(base64.StdEncoding.EncodeToString([]byte(s[0])))
 }
 
 func base64Decode(s []string) (cty.Value, error) {
@@ -166,7 +177,8 @@ func base64Decode(s []string) (cty.Value, error) {
 
 func replace(s []string) (cty.Value, error) {
 	subject, pattern, replacement := s[0], s[1], s[2]
-	if len(pattern) < 2 || pattern[0] != '/' || pattern[len(pattern)-1] != '/' {
+	isRegexp := len(pattern) > 1 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/")
+	if !isRegexp {
 		if strings.Count(subject, pattern)*len(replacement) > maxTextLength {
 			return cty.NilVal, errLongText
 		}
@@ -191,7 +203,8 @@ func coalesce(args []cty.Value) (cty.Value, error) {
 	}
 	common, _ := convert.UnifyUnsafe(types)
 	for _, arg := range args {
-		if plain, _ := arg.Unmark(); plain.IsNull() || plain.RawEquals(cty.StringVal("")) {
+		plain, _ := arg.Unmark()
+		if plain.IsNull() || plain.RawEquals(cty.StringVal("")) {
 			continue
 		}
 		if common == cty.NilType {
@@ -222,7 +235,8 @@ func lookup(args []cty.Value) (cty.Value, error) {
 	collection, collectionMarks := args[0].Unmark()
 	key, keyMarks := args[1].Unmark()
 	key, err := convert.Convert(key, cty.String)
-	switch t := collection.Type(); {
+	t := collection.Type()
+	switch {
 	case err != nil || key.IsNull():
 		return cty.NilVal, errors.New("the key must be a string")
 	case t.IsObjectType() && t.HasAttribute(key.AsString()):
@@ -244,22 +258,31 @@ func sequence(v cty.Value) ([]cty.Value, error) {
 
 func index(args []cty.Value) (cty.Value, error) {
 	items, err := sequence(args[0])
-	i := slices.IndexFunc(items, func(item cty.Value) bool { return item.Equals(args[1]).RawEquals(cty.True) })
-	if err == nil && i < 0 {
-		err = errors.New("the item is not in the list")
+	if err != nil {
+		return cty.NilVal, err
 	}
-	return cty.NumberIntVal(int64(i)), err
+	for i, item := range items {
+		if item.Equals(args[1]).RawEquals(cty.True) {
+			return cty.NumberIntVal(int64(i)), nil
+		}
+	}
+	return cty.NilVal, errors.New("the item is not in the list")
 }
 
 func one(args []cty.Value) (cty.Value, error) {
-	switch items, err := sequence(args[0]); len(items) {
-	case 0:
-		return cty.NullVal(cty.DynamicPseudoType), err
-	case 1:
+	items, err := sequence(args[0])
+	switch {
+	case err != nil:
+		return cty.NilVal, err
+	case len(items) == 0:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	case len(items) == 1:
 		return items[0], nil
 	}
 	return cty.NilVal, errors.New("the list has more than one item")
 }
+
+func markSensitive(args []cty.Value) (cty.Value, error) { return args[0].Mark(namedSecret), nil }
 
 func nonsensitive(args []cty.Value) (cty.Value, error) {
 	plain, marks := args[0].UnmarkDeep()

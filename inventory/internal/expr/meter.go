@@ -31,21 +31,21 @@ func metered(collection hclsyntax.Expression) hclsyntax.Expression {
 	}
 }
 
-func (s *Scope) meter() map[string]function.Function {
-	return map[string]function.Function{meterFunction: dynamic(1, func(args []cty.Value) (cty.Value, error) {
-		const bytesPerStep = 16
-		plain, _ := args[0].UnmarkDeep()
-		err := cty.Walk(plain, func(_ cty.Path, v cty.Value) (bool, error) {
-			if s.spent++; v.Type() == cty.String && v.IsKnown() && !v.IsNull() {
-				s.spent += len(v.AsString()) / bytesPerStep
-			}
-			if s.spent > maxSteps {
-				return false, errRunaway
-			}
-			return true, nil
-		})
-		return args[0], err
-	})}
+// meter charges the scope for a loop's collection, and returns that unchanged.
+func (s *Scope) meter(args []cty.Value) (cty.Value, error) {
+	const bytesPerStep = 16
+	plain, _ := args[0].UnmarkDeep()
+	err := cty.Walk(plain, func(_ cty.Path, v cty.Value) (bool, error) {
+		s.spent++
+		if v.Type() == cty.String && v.IsKnown() && !v.IsNull() {
+			s.spent += len(v.AsString()) / bytesPerStep
+		}
+		if s.spent > maxSteps {
+			return false, errRunaway
+		}
+		return true, nil
+	})
+	return args[0], err
 }
 
 // bounded refuses a call of f whose result, by the estimate, would be too long.

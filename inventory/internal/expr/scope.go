@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
@@ -44,7 +45,7 @@ func (s *Scope) context(e *Expr) (ctx *hcl.EvalContext, sensitive bool) {
 	if s.ctx == nil {
 		s.ctx = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions()}
 		s.loopCtx = s.ctx.NewChild()
-		s.loopCtx.Functions = s.meter()
+		s.loopCtx.Functions = map[string]function.Function{meterFunction: dynamic(1, s.meter)}
 		s.constants = map[*Expr]converted{}
 	}
 	s.spent = 0
@@ -56,7 +57,8 @@ func (s *Scope) context(e *Expr) (ctx *hcl.EvalContext, sensitive bool) {
 			c = s.convert(use)
 			s.constants[e] = c
 		}
-		s.ctx.Variables[use.Variable], sensitive = c.value, sensitive || c.sensitive
+		s.ctx.Variables[use.Variable] = c.value
+		sensitive = sensitive || c.sensitive
 	}
 	if e.loops {
 		return s.loopCtx, sensitive
@@ -76,7 +78,8 @@ func (s *Scope) convert(use Use) converted {
 		if s.Hide != nil {
 			field = s.Hide(use.Variable, name, field)
 		}
-		object[name], sensitive = toCty(field, m), sensitive || value.HasSecret(field)
+		object[name] = toCty(field, m)
+		sensitive = sensitive || value.HasSecret(field)
 	}
 	for _, name := range use.Fields {
 		if field, present := fields[name]; present {

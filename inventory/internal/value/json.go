@@ -2,7 +2,6 @@ package value
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -35,12 +34,16 @@ type Decoder struct {
 
 // NewDecoder returns a Decoder that reads from r.
 func NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{Decoder: jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true)), names: map[string]string{}}
+	return newDecoder(r, map[string]string{})
+}
+
+func newDecoder(r io.Reader, names map[string]string) *Decoder {
+	return &Decoder{Decoder: jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true)), names: names}
 }
 
 // Over returns a Decoder for raw, a value that d read earlier.
 func (d *Decoder) Over(raw []byte) *Decoder {
-	return &Decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true)), names: d.names}
+	return newDecoder(bytes.NewBuffer(raw), d.names)
 }
 
 // ParseJSON decodes a whole document.
@@ -55,7 +58,8 @@ func ParseJSON(text []byte) (any, error) {
 
 // End checks that nothing but white space is left.
 func (d *Decoder) End() error {
-	switch _, err := d.ReadToken(); {
+	_, err := d.ReadToken()
+	switch {
 	case errors.Is(err, io.EOF):
 		return nil
 	case err != nil:
@@ -74,7 +78,8 @@ func (d *Decoder) value(depth int) (any, error) {
 	if depth > MaxDepth {
 		return nil, ErrTooDeep
 	}
-	if d.items++; d.items > MaxItems {
+	d.items++
+	if d.items > MaxItems {
 		return nil, ErrTooMany
 	}
 	switch d.PeekKind() {
@@ -108,12 +113,13 @@ func (d *Decoder) object(depth int) (map[string]any, error) {
 	fields := map[string]any{}
 	return fields, d.each('{', '}', func() error {
 		name, err := d.name()
+		if err != nil {
+			return err
+		}
 		if _, seen := fields[name]; seen {
 			return repeated(name)
 		}
-		if err == nil {
-			fields[name], err = d.value(depth + 1)
-		}
+		fields[name], err = d.value(depth + 1)
 		return err
 	})
 }
@@ -128,23 +134,35 @@ func (d *Decoder) Pick(wanted map[string]bool) (map[string]any, error) {
 		if err != nil {
 			return err
 		}
-		if _, ok := wanted[string(quoted[1:len(quoted)-1])]; !ok && bytes.IndexByte(quoted, '\\') < 0 {
+		// A name with no escape can be passed over without a copy.
+		_, ok := wanted[string(quoted[1:len(quoted)-1])]
+		if !ok && bytes.IndexByte(quoted, '\\') < 0 {
 			return d.Skip()
 		}
 		name, err := d.unquote(quoted)
+		if err != nil {
+			return err
+		}
 		always, ok := wanted[name]
+		if !ok {
+			return d.Skip()
+		}
 		if _, seen := fields[name]; seen {
 			return repeated(name)
 		}
-		if err != nil || !ok {
-			return cmp.Or(err, d.Skip())
-		}
 		v, err := d.Value()
-		if list, isList := v.([]any); always || v != nil && v != "" && (!isList || len(list) > 0) {
+		if always || !isEmpty(v) {
 			fields[name] = v
 		}
 		return err
 	})
+}
+
+func isEmpty(v any) bool {
+	if list, ok := v.([]any); ok {
+		return len(list) == 0
+	}
+	return v == nil || v == ""
 }
 
 func repeated(name string) error {
@@ -198,7 +216,8 @@ func (d *Decoder) Object(member func(name string) error) error {
 		if seen[name] {
 			return repeated(name)
 		}
-		if seen[name] = true; len(seen) > MaxItems {
+		seen[name] = true
+		if len(seen) > MaxItems {
 			return ErrTooMany
 		}
 		return member(name)

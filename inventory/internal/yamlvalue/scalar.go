@@ -34,7 +34,8 @@ func plainScalar(text string) any {
 		return text
 	}
 	digits := strings.ReplaceAll(text, "_", "")
-	switch forms := numberForms(); {
+	forms := numberForms()
+	switch {
 	case forms.integer.MatchString(text):
 		if n, ok := new(big.Int).SetString(digits, 0); ok {
 			return json.Number(n.String())
@@ -43,7 +44,8 @@ func plainScalar(text string) any {
 		n := new(big.Int)
 		for part := range strings.SplitSeq(strings.TrimLeft(digits, "+-"), ":") {
 			digit, _ := new(big.Int).SetString(part, 10)
-			n.Mul(n, big.NewInt(60)).Add(n, digit)
+			n.Mul(n, big.NewInt(60))
+			n.Add(n, digit)
 		}
 		if text[0] == '-' {
 			n.Neg(n)

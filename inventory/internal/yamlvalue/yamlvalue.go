@@ -27,15 +27,16 @@ func Position(n *yaml.Node) string { return fmt.Sprintf("%d:%d", n.Line, n.Colum
 func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document, second yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return nil, nil
-	} else if err != nil {
+	err := decoder.Decode(&document)
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, syntaxError(err)
 	}
-	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
-		return nil, syntaxError(err)
-	} else if err == nil && len(second.Content) > 0 && !IsNull(second.Content[0]) {
-		return nil, diag.New("a second YAML document starts here").At(Position(&second)).Try("Remove the --- line, or merge the two.")
+	if len(second.Content) > 0 && !IsNull(second.Content[0]) {
+		return nil, diag.New("a second YAML document starts here").At(Position(&second)).
+			Try("Remove the --- line, or merge the two.")
 	}
 	if len(document.Content) == 0 {
 		return nil, nil
@@ -49,11 +50,13 @@ func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
 const Invalid = "invalid YAML"
 
 func syntaxError(err error) error {
-	p := diag.New(Invalid+": %s", diag.Clip(err.Error(), 200)).At("1:1")
+	message, place := err.Error(), "1:1"
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		p = diag.New(Invalid+": %s", diag.Clip(load.Message, 200)).At(fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1)))
+		message = load.Message
+		place = fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1))
 	}
-	return p.Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
+	return diag.New(Invalid+": %s", diag.Clip(message, 200)).At(place).
+		Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
 }
 
 type checker struct {
@@ -79,7 +82,8 @@ func (c *checker) stop(n *yaml.Node, p diag.Problem) size {
 func (c *checker) check(n *yaml.Node, depth int) size {
 	if n.Kind == yaml.AliasNode {
 		s, walked := c.sizes[n.Alias]
-		switch c.aliased += s.nodes; {
+		c.aliased += s.nodes
+		switch {
 		case !walked:
 			return c.stop(n, diag.New("this alias refers to a value that holds it").Try("Remove it."))
 		case c.aliased > maxAliased:
@@ -94,13 +98,14 @@ func (c *checker) check(n *yaml.Node, depth int) size {
 	}
 	c.checkTag(n)
 	c.checkKeys(n)
-	s := size{nodes: 1 + len(n.Value)>>10}
+	s := size{nodes: 1 + len(n.Value)/1024}
 	for _, child := range n.Content {
 		if c.stopped {
 			break
 		}
 		inner := c.check(child, depth+1)
-		s = size{s.nodes + inner.nodes, max(s.depth, inner.depth+1)}
+		s.nodes += inner.nodes
+		s.depth = max(s.depth, inner.depth+1)
 	}
 	if n.Anchor != "" {
 		c.sizes[n] = s
@@ -117,19 +122,25 @@ func (c *checker) checkTag(n *yaml.Node) {
 	if tagged && (slices.Contains(coreTags, n.Tag) || slices.Contains(c.extraTags, n.Tag)) {
 		return
 	}
-	if tagged || n.Kind == yaml.ScalarNode && c.startsWithBang(n) {
+	if tagged || c.startsWithBang(n) {
 		c.problems.Add(diag.New(`YAML reads a leading "!" as a tag, and this one is not supported`).At(Position(n)).
 			Try(`Quote an expression that starts with "!". Keep !vault values in Ansible's group_vars.`))
 	}
 }
 
 func (c *checker) startsWithBang(n *yaml.Node) bool {
-	if n.Line < 1 || n.Line > len(c.lines) || !strings.Contains(c.lines[n.Line-1][:min(len(c.lines[n.Line-1]), 4096)], "! ") {
+	const maxSearched = 4096 // one long line can hold every node
+	if n.Kind != yaml.ScalarNode || n.Line < 1 || n.Line > len(c.lines) {
+		return false
+	}
+	line := c.lines[n.Line-1]
+	if !strings.Contains(line[:min(len(line), maxSearched)], "! ") {
 		return false
 	}
 	column := 0
-	for _, r := range c.lines[n.Line-1] {
-		if column++; column == n.Column {
+	for _, r := range line {
+		column++
+		if column == n.Column {
 			return r == '!'
 		}
 	}
@@ -144,9 +155,11 @@ func (c *checker) checkKeys(n *yaml.Node) {
 	for i := 0; i < len(n.Content); i += 2 {
 		key := Resolve(n.Content[i])
 		if key.Kind != yaml.ScalarNode {
-			c.problems.Add(diag.New("a key must be plain text").At(Position(key)).Try(`Quote a value that starts with "{{".`))
-		} else if first := seen[key.Value]; first != nil {
-			c.problems.Add(diag.New("the key %s is repeated from line %d", diag.Quote(key.Value), first.Line).At(Position(key)).Try("Keep one of them."))
+			c.problems.Add(diag.New("a key must be plain text").At(Position(key)).
+				Try(`Quote a value that starts with "{{".`))
+		} else if first, ok := seen[key.Value]; ok {
+			c.problems.Add(diag.New("the key %s is repeated from line %d", diag.Quote(key.Value), first.Line).
+				At(Position(key)).Try("Keep one of them."))
 		}
 		seen[key.Value] = key
 	}
@@ -162,7 +175,7 @@ func Resolve(n *yaml.Node) *yaml.Node {
 
 // IsNull reports whether n is absent or null.
 func IsNull(n *yaml.Node) bool {
-	return n == nil || Resolve(n).Kind == yaml.ScalarNode && Value(n) == nil
+	return n == nil || (Resolve(n).Kind == yaml.ScalarNode && Value(n) == nil)
 }
 
 // A Pair is an entry of a mapping.
@@ -198,7 +211,8 @@ func Pairs(mapping *yaml.Node) []Pair {
 
 // Value converts a node of a document that [Parse] accepted.
 func Value(n *yaml.Node) any {
-	switch n = Resolve(n); n.Kind {
+	n = Resolve(n)
+	switch n.Kind {
 	case yaml.MappingNode:
 		fields := map[string]any{}
 		for _, p := range Pairs(n) {
@@ -212,7 +226,9 @@ func Value(n *yaml.Node) any {
 		}
 		return items
 	}
-	if n.Style == 0 || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" && slices.Contains(coreTags, n.Tag) {
+	unquoted := n.Style == 0
+	typedByTag := n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" && slices.Contains(coreTags, n.Tag)
+	if unquoted || typedByTag {
 		return plainScalar(n.Value)
 	}
 	return n.Value
