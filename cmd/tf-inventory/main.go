@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/cli"
+	"github.com/tfinventory/tf-inventory/inventory/cli"
 )
 
 func main() {

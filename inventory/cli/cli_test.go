@@ -31,9 +31,9 @@ func TestHelpFitsAScreen(t *testing.T) {
 
 func manual(t *testing.T) string {
 	t.Helper()
-	pages, _ := filepath.Glob("../../../docs/*.md")
+	pages, _ := filepath.Glob("../../docs/*.md")
 	var all strings.Builder
-	for _, path := range append(pages, "../../../README.md") {
+	for _, path := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 )
 
 // probe waits for the banner, since a forwarded port accepts connections long

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 )
 
 const (

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/snapshot"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 func diffCommand() *command {

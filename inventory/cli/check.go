@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/connection"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 )
 
 func checkCommand() *command {

@@ -16,8 +16,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/caller"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/caller"
 )
 
 const program = "tf-inventory"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/connection"
-	"github.com/tfinventory/tf-inventory/cmd/internal/readiness"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/readiness"
 )
 
 func waitCommand() *command {

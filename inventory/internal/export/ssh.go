@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/connection"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 )
 
 // carriedOptions are those of Ansible's ssh arguments that say how to reach a

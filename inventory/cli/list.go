@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 // listCommand is the one with no name of its own: the interface that Ansible calls.

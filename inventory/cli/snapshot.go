@@ -5,8 +5,8 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/tfinventory/tf-inventory/cmd/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 const (
