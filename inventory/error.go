@@ -1,10 +1,10 @@
 package inventory
 
 import (
-	"fmt"
-	"strings"
+	"errors"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 // A Problem is one finding. It holds no secret.
@@ -12,14 +12,32 @@ type Problem struct {
 	Where string // the source, the resource or the line of the config; may be empty
 	What  string
 	Fix   string // the next step; may be empty
+	Kind  Kind   // empty for a note
 }
 
-func (p Problem) String() string {
-	if p.Where == "" {
-		return p.What
-	}
-	return p.Where + ": " + p.What
+// A Kind sorts problems for programs, since their wording may change. More kinds may be added.
+type Kind string
+
+// The kinds.
+const (
+	KindSetting  = Kind(diag.Setting)  // the config or a setting is wrong
+	KindSource   = Kind(diag.Source)   // a source cannot be found or read
+	KindNoState  = Kind(diag.NoState)  // the stack was never applied
+	KindBusy     = Kind(diag.Busy)     // an apply holds the state, so try again later
+	KindEmpty    = Kind(diag.Empty)    // there are no hosts, which [Config.AllowEmpty] forgives
+	KindHosts    = Kind(diag.Hosts)    // the state was read, but gives no sound inventory
+	KindNotFound = Kind(diag.NotFound) // the host or group that was asked for does not exist
+	KindStopped  = Kind(diag.Stopped)  // the time-out passed, or the context ended
+	KindInternal = Kind(diag.Internal) // a bug in this package
+)
+
+func (p Problem) String() string { return p.internal().Error() }
+
+func (p Problem) internal() diag.Problem {
+	return diag.Problem{Where: p.Where, What: p.What, Fix: p.Fix, Kind: diag.Kind(p.Kind)}
 }
+
+func publishProblem(p diag.Problem) Problem { return Problem{p.Where, p.What, p.Fix, Kind(p.Kind)} }
 
 // An Error holds every problem that one run found.
 type Error struct {
@@ -27,42 +45,16 @@ type Error struct {
 	cause    error
 }
 
-// Error lists the first problems, each followed by its next step unless the
-// problem after it has the same one.
-func (e *Error) Error() string {
-	const maxShown, maxWhere = 20, 400
-	shown := e.Problems[:min(len(e.Problems), maxShown)]
-	var lines []string
-	if len(e.Problems) > 1 {
-		lines = append(lines, fmt.Sprintf("%d problems", len(e.Problems)))
-	}
-	for i, p := range shown {
-		p.Where = diag.Clip(p.Where, maxWhere)
-		lines = append(lines, strings.ReplaceAll(p.String(), "\n", "\n    "))
-		if p.Fix != "" && (i+1 == len(shown) || shown[i+1].Fix != p.Fix) {
-			lines = append(lines, "  "+strings.ReplaceAll(p.Fix, "\n", "\n  "))
-		}
-	}
-	if more := len(e.Problems) - len(shown); more > 0 {
-		lines = append(lines, fmt.Sprintf("… and %d more", more))
-	}
-	return strings.Join(lines, "\n")
-}
+// Error lists the first problems, each with its next step.
+func (e *Error) Error() string { return diag.List(each(e.Problems, Problem.internal)).Error() }
 
 // Unwrap returns the context's error if that is what ended the run.
 func (e *Error) Unwrap() error { return e.cause }
 
-func export(err error) error {
+func publishError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{Problems: exportProblems(diag.From(err))}
-}
-
-func exportProblems(list diag.List) []Problem {
-	var problems []Problem
-	for _, p := range list {
-		problems = append(problems, Problem{p.Where, p.What, p.Fix})
-	}
-	return problems
+	failure, _ := errors.AsType[pipeline.Failure](err)
+	return &Error{Problems: each(diag.From(err), publishProblem), cause: failure.Cause}
 }

@@ -11,9 +11,6 @@ package inventory
 
 import (
 	"slices"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // An Inventory is a set of hosts and groups. Hosts, groups and variables are
@@ -96,17 +93,17 @@ type Var struct {
 
 // Unsafe reports whether text, a string within v's value, must be marked for
 // Ansible so that it is not evaluated.
-func (v Var) Unsafe(text string) bool { return !v.Trusted && ansible.HasJinja(text) }
+func (v Var) Unsafe(text string) bool { return v.internal().Unsafe(text) }
 
 // Secret reports whether v is sensitive, or is only named like a password or a
 // token. It errs on the side of hiding, for reports and caches.
-func (v Var) Secret() bool { return v.Sensitive || value.NamesSecret(v.Name) && !v.Template() }
+func (v Var) Secret() bool { return v.internal().Masked() }
 
 // Template reports whether v is a string that Ansible will evaluate.
-func (v Var) Template() bool { return v.Trusted && ansible.HasJinja(v.Text()) }
+func (v Var) Template() bool { return v.internal().Template() }
 
 // Text returns a string, number or bool as text, and "" for any other value.
-func (v Var) Text() string { return value.Text(v.Value) }
+func (v Var) Text() string { return v.internal().Text() }
 
 // Vars are variables with distinct names.
 type Vars []Var

@@ -1,92 +1,93 @@
 package inventory
 
 import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// publish copies the internal model into the types that are promised.
-func (c Config) publish(built *rules.Inventory, sources []*source) *Inventory {
-	inv := &Inventory{Vars: publishVars(built.Vars), Hosts: make([]*Host, len(built.Hosts))}
-	if c.file != nil {
-		inv.Notes = exportProblems(c.file.Notes)
-	}
-	inv.Notes = append(inv.Notes, exportProblems(built.Notes)...)
+// This file copies between the internal model and the types that are promised.
 
-	indexes := map[*rules.Source]int{}
-	stale := map[*model.Host]string{}
-	for i, s := range sources {
-		indexes[&s.Source] = i
-		reading := Reading{Label: s.Label, Workspace: s.Workspace, How: s.how, Rule: s.Catalog.Rule}
-		for _, o := range s.Catalog.LeftOut {
-			reading.LeftOut = append(reading.LeftOut, Omission(o))
-		}
-		inv.Sources = append(inv.Sources, reading)
-		if c.Trace {
-			blameStrays(s.Catalog, stale)
-		}
+func each[From, To any](items []From, convert func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, convert(item))
 	}
-	for i, h := range built.Hosts {
-		published := &Host{
-			Name: h.Name, Address: h.Address.Host, Sensitive: h.Sensitive, Vars: publishVars(h.Vars),
-			Groups: make([]Membership, len(h.Groups)),
-			Source: indexes[h.Source], Origin: h.Origin, NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin,
-		}
-		for i, m := range h.Groups {
-			published.Groups[i] = Membership{m.Group, m.Origin}
-		}
-		if c.Trace {
-			published.Machine = publishMachine(h.Host, stale[h.Host])
-		}
-		inv.Hosts[i] = published
-		h.Vars, h.Groups = nil, nil // so that a large inventory is not held twice
-	}
-	for _, g := range built.Groups {
-		published := &Group{Name: g.Name, Children: g.Children, Vars: publishVars(g.Vars), Hosts: make([]string, len(g.Members))}
-		for i, h := range g.Members {
-			published.Hosts[i] = h.Name
-		}
-		inv.Groups = append(inv.Groups, published)
-	}
-	for _, g := range inv.Groups {
-		for _, name := range g.Children {
-			inv.group(name).Parents = append(inv.group(name).Parents, g.Name)
-		}
-	}
-	return inv
+	return converted
 }
 
-func publishVars(vars model.Vars) Vars {
-	published := make(Vars, len(vars))
-	for i, v := range vars {
-		published[i] = Var(v)
+func publish(inv *model.Inventory, traced bool) *Inventory {
+	return &Inventory{
+		Hosts:   each(inv.Hosts, func(h *model.Host) *Host { return publishHost(h, traced) }),
+		Groups:  each(inv.Groups, publishGroup),
+		Vars:    each(inv.Vars, publishVar),
+		Sources: each(inv.Sources, publishReading),
+		Notes:   each(inv.Notes, publishProblem),
+	}
+}
+
+func publishHost(h *model.Host, traced bool) *Host {
+	published := &Host{
+		Name: h.Name, Address: h.Address, Sensitive: h.SensitiveAddress(), Vars: each(h.Vars, publishVar),
+		Groups: each(h.Groups, func(m model.Membership) Membership { return Membership{m.Group, m.Origin} }),
+		Source: h.Source, Origin: h.Origin, NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin,
+	}
+	if t := h.Tie; traced {
+		published.Machine = &Machine{t.Resources, t.IDs, t.Evidence, t.Tainted, t.HasDeposed, t.Stale}
 	}
 	return published
 }
 
-// blameStrays records, for each machine, an output entry that names it but has another address.
-func blameStrays(catalog *model.Catalog, stale map[*model.Host]string) {
-	byAddress := map[string]*model.Host{}
-	for _, h := range catalog.Hosts {
-		if h.Machine != nil {
-			byAddress[h.Machine.Address] = h
-		}
-	}
-	for _, stray := range catalog.Strays {
-		if t := stray.Tie; t.Stale != "" && t.Machine != nil && byAddress[t.Machine.Address] != nil {
-			stale[byAddress[t.Machine.Address]] = stray.Origin + ": " + t.Stale
-		}
+func publishGroup(g *model.Group) *Group {
+	return &Group{g.Name, g.Hosts, g.Children, g.Parents, each(g.Vars, publishVar)}
+}
+
+func publishVar(v model.Var) Var {
+	v.Sensitive = v.Secrecy() == naming.Sensitive
+	return Var(v)
+}
+
+func publishReading(r model.Reading) Reading {
+	leftOut := each(r.LeftOut, func(o model.Omission) Omission { return Omission(o) })
+	return Reading{Label: r.Label, Workspace: r.Workspace, How: r.How, Rule: r.Rule, LeftOut: leftOut}
+}
+
+func (inv *Inventory) internal() *model.Inventory {
+	return &model.Inventory{
+		Hosts:  each(inv.Hosts, (*Host).internal),
+		Groups: each(inv.Groups, (*Group).internal),
+		Vars:   each(inv.Vars, Var.internal),
 	}
 }
 
-func publishMachine(h *model.Host, stale string) *Machine {
-	m := &Machine{IDs: tie.Identities(h), Evidence: h.Tie.Evidence, Deposed: h.Tie.HasDeposed, Stale: stale}
-	if h.Tie.Stale != "" {
-		m.Stale = h.Origin + ": " + h.Tie.Stale
+// above returns just the groups above h, so that a question about one host stays cheap.
+func (inv *Inventory) above(h *Host) *model.Inventory {
+	groups := map[string]*model.Group{}
+	var add func(name string)
+	add = func(name string) {
+		if g := inv.group(name); g != nil && groups[name] == nil {
+			groups[name] = g.internal()
+			for _, parent := range g.Parents {
+				add(parent)
+			}
+		}
 	}
-	for _, inst := range h.Tie.Instances {
-		m.Resources, m.Tainted = append(m.Resources, inst.Address), m.Tainted || inst.Tainted
+	add(ansible.Ungrouped)
+	for _, m := range h.Groups {
+		add(m.Group)
 	}
-	return m
+	sorted := each(value.Keys(groups), func(name string) *model.Group { return groups[name] })
+	return &model.Inventory{Groups: sorted, Vars: each(inv.Vars, Var.internal)}
 }
+
+func (h *Host) internal() *model.Host {
+	groups := each(h.Groups, func(m Membership) model.Membership { return model.Membership{Group: m.Group} })
+	return &model.Host{Name: h.Name, Vars: each(h.Vars, Var.internal), Groups: groups}
+}
+
+func (g *Group) internal() *model.Group {
+	return &model.Group{Name: g.Name, Hosts: g.Hosts, Children: g.Children, Parents: g.Parents, Vars: each(g.Vars, Var.internal)}
+}
+
+func (v Var) internal() model.Var { return model.Var(v) }

@@ -16,8 +16,10 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/caller"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 const program = "tf-inventory"
@@ -47,12 +49,15 @@ func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 
 var errNo = exitError{status: exitNo}
 
-func problem(fix, format string, args ...any) error {
-	return &inventory.Error{Problems: []inventory.Problem{{What: fmt.Sprintf(format, args...), Fix: fix}}}
-}
+// usage and answerNo give err their exit status. They return nil for nil.
+func usage(err error) error    { return withStatus(exitUsage, err) }
+func answerNo(err error) error { return withStatus(exitNo, err) }
 
-func usageError(fix, format string, args ...any) error {
-	return exitError{exitUsage, problem(fix, format, args...)}
+func withStatus(status int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{status, err}
 }
 
 // An invocation is one run of the program.
@@ -63,7 +68,7 @@ type invocation struct {
 	terminal  terminal
 
 	arguments
-	config     inventory.Config
+	request    pipeline.Request
 	configPath string
 }
 
@@ -79,7 +84,7 @@ func Main() int {
 	in := &invocation{invokedAs: os.Args[0], stdout: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, terminal: detectTerminal()}
 	err := in.run(ctx, os.Args[1:])
 	if flushErr := in.stdout.Flush(); flushErr != nil {
-		err = problem("Check what reads it, or the disk.", "cannot write to standard output: %v", errors.Unwrap(flushErr))
+		err = diag.New("cannot write to standard output: %v", errors.Unwrap(flushErr)).Try("Check what reads it, or the disk.")
 	}
 	if err == nil {
 		return exitOK
@@ -89,7 +94,7 @@ func Main() int {
 		outcome = exitError{exitFailed, err}
 	}
 	if outcome.cause != nil {
-		fmt.Fprintf(in.stderr, "%s: %s\n", program, printable(outcome.cause.Error()))
+		in.note("%v", diag.From(outcome.cause))
 	}
 	if slices.Contains(os.Args[1:], "--list") && in.aborts() {
 		if _, err := io.WriteString(os.Stdout, abortDocument); err == nil {
@@ -112,17 +117,18 @@ func tuneGC() {
 
 func (in *invocation) run(ctx context.Context, args []string) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil { // a crash would let Ansible run on nothing
-			err = problem("This is a bug. Please report it.", "internal error: %v\n%s", cause, debug.Stack())
+		if cause := recover(); cause != nil {
+			err = diag.Recovered(cause)
 		}
 	}()
 	if len(args) == 0 {
 		writeHelp(in.stderr, nil)
 		return exitError{status: exitUsage}
 	}
-	switch err := in.parse(args); {
-	case err != nil:
-		return err
+	if err := in.parse(args); err != nil {
+		return usage(err)
+	}
+	switch {
 	case in.help:
 		writeHelp(in.stdout, in.command)
 		return nil
@@ -140,16 +146,12 @@ func (in *invocation) run(ctx context.Context, args []string) (err error) {
 
 // aborts works with whatever is known, since the failure may be in the settings themselves.
 func (in *invocation) aborts() bool {
-	modes := slices.Concat([]string{in.config.OnError, os.Getenv(variable("on-error"))}, in.given["on-error"])
-	for _, mode := range slices.Backward(modes) {
-		switch mode {
-		case "abort":
-			return true
-		case "exit":
-			return false
-		case "auto":
-			return caller.IsAnsible()
-		}
+	variables, _ := settings.FromEnvironment()
+	switch settings.OnError.In(in.flags.Over(variables).Over(in.request.Settings)) {
+	case settings.ErrorAborts:
+		return true
+	case settings.ErrorExits:
+		return false
 	}
 	return caller.IsAnsible()
 }

@@ -67,8 +67,8 @@ func TestManualHasEveryFlag(t *testing.T) {
 	text := manual(t)
 	for _, c := range append(commands(), listCommand()) {
 		for _, f := range c.allFlags() {
-			if !strings.Contains(text, "--"+f.name) {
-				t.Errorf("the manual does not mention --%s", f.name)
+			if !strings.Contains(text, "--"+f.Flag) {
+				t.Errorf("the manual does not mention --%s", f.Flag)
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 // A command is one job of the program.
@@ -13,38 +15,43 @@ type command struct {
 	summary  string
 	examples string
 	about    string
-	flags    []flag
+	flags    []*settings.Row
+	formats  []string // the choices of --format that it has, if it takes that flag
 	run      func(context.Context, *invocation) error
 
 	needsNoSettings bool
+	writesConfig    bool // and so reads none
 }
 
-// A flag is an option of the command line.
-type flag struct {
-	name    string
-	arg     string // "" for a switch
-	help    string
-	choices []string
-	list    bool // it may be repeated, and may hold a comma-separated list
-}
-
-func formatFlag(extra ...string) flag {
-	return flag{name: "format", arg: "FORMAT", help: "form of the report", choices: append([]string{"text", "json"}, extra...)}
-}
-
-var limitFlag = flag{name: "limit", arg: "PATTERN", help: "only these hosts, groups or globs; ! excludes", list: true}
-
-// commands lists the named commands in the order of the help.
+// commands lists the named commands in the order of the help. Dispatch, help and completion all go by it.
 func commands() []*command {
-	return []*command{
+	all := []*command{
 		checkCommand(), explainCommand(), initCommand(), exportCommand(), waitCommand(),
-		guardCommand(), snapshotCommand(), diffCommand(), completionCommand(), helpCommand(),
+		guardCommand(), snapshotCommand(), diffCommand(), completionCommand(),
 	}
+	return append(all, helpCommand(names(all)))
 }
 
-func commandNames() []string {
+// The flags that several commands have.
+var (
+	limit = settings.Flag(settings.List(settings.Text), settings.Row{
+		Flag: "limit", Arg: "PATTERN", Help: "only these hosts, groups or globs; ! excludes",
+	})
+	format = settings.Flag(settings.Choice(asText, asJSON, asMarkdown), settings.Row{
+		Flag: "format", Arg: "FORMAT", Help: "form of the report",
+	})
+)
+
+// The choices of --format.
+const (
+	asText     = "text"
+	asJSON     = "json"
+	asMarkdown = "markdown"
+)
+
+func names(commands []*command) []string {
 	var names []string
-	for _, c := range commands() {
+	for _, c := range commands {
 		names = append(names, c.name)
 	}
 	return names
@@ -58,13 +65,29 @@ func findCommand(name string) *command {
 	return nil
 }
 
-// allFlags returns the command's own flags, then the settings.
-func (c *command) allFlags() []flag {
-	flags := slices.Clone(c.flags)
-	if !c.needsNoSettings {
-		for _, s := range settings() {
-			flags = append(flags, s.flag)
+func (c *command) ownFlags() []*settings.Row {
+	if c.formats == nil {
+		return c.flags
+	}
+	return append(slices.Clip(c.flags), format.Row)
+}
+
+func (c *command) allFlags() []*settings.Row {
+	if c.needsNoSettings {
+		return c.ownFlags()
+	}
+	return slices.Concat(c.ownFlags(), settings.Table())
+}
+
+// everyFlag returns the flags of all commands, each once.
+func everyFlag() []*settings.Row {
+	var rows []*settings.Row
+	for _, c := range append(commands(), listCommand()) {
+		for _, row := range c.ownFlags() {
+			if !slices.Contains(rows, row) {
+				rows = append(rows, row)
+			}
 		}
 	}
-	return flags
+	return append(rows, settings.Table()...)
 }

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
@@ -14,8 +17,8 @@ func diffCommand() *command {
 		about: `Compares the hosts with the snapshot, and exits 3 if anything differs. A
 machine replaced at the same address is recreated; the same machine at a new
 address has moved.`,
-		flags: []flag{formatFlag()},
-		run:   runDiff,
+		formats: []string{asText, asJSON},
+		run:     runDiff,
 	}
 }
 
@@ -27,27 +30,33 @@ type diffReport struct {
 }
 
 func runDiff(ctx context.Context, in *invocation) error {
-	inv, changes, err := in.loadWithChanges(ctx, traced)
+	inv, err := in.load(ctx, traced)
 	if err != nil {
 		return err
 	}
-	if changes == nil {
-		changes = &snapshot.Changes{New: inv.Hosts}
+	ledger := in.request.Ledger
+	if ledger == nil {
+		ledger = snapshot.Blank(in.snapshotScope())
 		in.note("there is no snapshot at %s, so every host is new\n  Run `tf-inventory snapshot` once they are configured.", in.snapshotPath())
 	}
-	in.noteBlind(changes.Blind)
-	report := diffReport{hostNames(changes.New), hostNames(changes.Recreated), hostNames(changes.Moved), append([]string{}, changes.Gone...)}
-	var rows [][]string
-	for i, names := range [][]string{report.New, report.Recreated, report.Moved, report.Gone} {
-		for _, name := range names {
-			rows = append(rows, []string{[]string{"new", "recreated", "moved", "gone"}[i], name})
-		}
+	changed := map[snapshot.Status][]*model.Host{}
+	for _, h := range inv.Hosts {
+		status := ledger.Status(inv.Sources[h.Source], h)
+		changed[status] = append(changed[status], h)
 	}
+	in.noteBlind(changed[snapshot.Blind])
+	report := diffReport{
+		New:       model.Names(changed[snapshot.New]),
+		Recreated: model.Names(changed[snapshot.Recreated]),
+		Moved:     model.Names(changed[snapshot.Moved]),
+		Gone:      append([]string{}, ledger.Gone(inv)...),
+	}
+	rows := slices.Concat(labelled("new", report.New), labelled("recreated", report.Recreated), labelled("moved", report.Moved), labelled("gone", report.Gone))
 	switch {
-	case in.last("format") == "json":
+	case format.In(in.flags) == asJSON:
 		err = writeJSON(in.stdout, report)
 	case len(rows) == 0:
-		in.printf("No change since the snapshot: %s.", count(len(inv.Hosts), "host"))
+		in.printf("No change since the snapshot: %s.", diag.Count(len(inv.Hosts), "host"))
 	default:
 		in.table(nil, rows)
 	}
@@ -55,4 +64,11 @@ func runDiff(ctx context.Context, in *invocation) error {
 		return errNo
 	}
 	return err
+}
+
+func labelled(label string, names []string) (rows [][]string) {
+	for _, name := range names {
+		rows = append(rows, []string{label, name})
+	}
+	return rows
 }

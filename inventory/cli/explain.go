@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 func explainCommand() *command {
@@ -18,8 +20,8 @@ func explainCommand() *command {
 		about: `Without HOST: a table of hosts, how each source was read, and what was left
 out and why. With HOST: where its name, address, groups and variables came
 from, and the resource behind it. Sensitive values are masked.`,
-		flags: []flag{formatFlag()},
-		run:   runExplain,
+		formats: []string{asText, asJSON},
+		run:     runExplain,
 	}
 }
 
@@ -48,8 +50,8 @@ type varTrace struct {
 	Sensitive bool   `json:"sensitive"`
 }
 
-func summarise(inv *inventory.Inventory, h *inventory.Host) hostSummary {
-	s := hostSummary{h.Name, shownAddress(h), []string{}, inv.Sources[h.Source].Label, h.Origin}
+func summarise(inv *model.Inventory, h *model.Host) hostSummary {
+	s := hostSummary{h.Name, h.ShownAddress(), []string{}, inv.Sources[h.Source].Label, h.Origin}
 	for _, m := range h.Groups {
 		s.Groups = append(s.Groups, m.Group)
 	}
@@ -76,18 +78,18 @@ func runExplain(ctx context.Context, in *invocation) error {
 			rows[i][3] += " in " + s.Source
 		}
 	}
-	if in.last("format") == "json" {
+	if format.In(in.flags) == asJSON {
 		return writeJSON(in.stdout, report)
 	}
 	in.table([]string{"HOST", "ADDRESS", "GROUPS", "ORIGIN"}, rows)
-	in.printProvenance(report.provenance)
+	in.printProvenance(inv)
 	return nil
 }
 
-func trace(inv *inventory.Inventory, h *inventory.Host) hostTrace {
+func trace(inv *model.Inventory, h *model.Host) hostTrace {
 	t := hostTrace{
 		hostSummary: summarise(inv, h), NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin, GroupOrigins: map[string]string{},
-		Resources: append([]string{}, h.Machine.Resources...), Evidence: h.Machine.Evidence, Vars: []varTrace{},
+		Resources: append([]string{}, h.Tie.Resources...), Evidence: h.Tie.Evidence, Vars: []varTrace{},
 	}
 	for _, g := range inv.GroupsOf(h) {
 		for _, parent := range g.Parents {
@@ -97,29 +99,26 @@ func trace(inv *inventory.Inventory, h *inventory.Host) hostTrace {
 	for _, m := range h.Groups {
 		t.GroupOrigins[m.Group] = m.Origin
 	}
-	t.Groups = append([]string{}, sortedKeys(t.GroupOrigins)...)
+	t.Groups = append([]string{}, value.Keys(t.GroupOrigins)...)
 	for _, v := range inv.VarsOf(h) {
-		if v.Secret() {
-			v.Value = masked
+		if v.Masked() {
+			v.Value = value.Masked
 		}
-		t.Vars = append(t.Vars, varTrace{v.Name, v.Value, v.Origin, v.Secret()})
+		t.Vars = append(t.Vars, varTrace{v.Name, v.Value, v.Origin, v.Masked()})
 	}
 	return t
 }
 
-func (in *invocation) explainHost(inv *inventory.Inventory, name string) error {
-	h, err := inv.Host(name)
-	if err != nil {
-		return exitError{exitNo, err}
+func (in *invocation) explainHost(inv *model.Inventory, name string) error {
+	h := inv.Host(name)
+	if h == nil {
+		return answerNo(inv.NoHost(name))
 	}
 	t := trace(inv, h)
-	if in.last("format") == "json" {
+	if format.In(in.flags) == asJSON {
 		return writeJSON(in.stdout, t)
 	}
-	resource := strings.Join(t.Resources, " or ")
-	if resource == "" {
-		resource = "(none)"
-	}
+	resource := cmp.Or(strings.Join(t.Resources, " or "), "(none)")
 	in.table(nil, [][]string{
 		{"Host", t.Name, "from " + t.NameOrigin},
 		{"Address", t.Address, "from " + t.AddressOrigin},
@@ -147,14 +146,11 @@ func (in *invocation) explainHost(inv *inventory.Inventory, name string) error {
 func shownValue(v varTrace) string {
 	const maxLength = 60
 	if v.Sensitive {
-		return masked
+		return value.Masked
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(v.Value) // every value came from JSON or can be it
-	if shown := strings.TrimSpace(text.String()); len([]rune(shown)) <= maxLength {
-		return shown
-	}
-	return fmt.Sprintf("%.*s…", maxLength-1, text.String())
+	return diag.Clip(strings.TrimSpace(text.String()), maxLength)
 }

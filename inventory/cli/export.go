@@ -7,8 +7,22 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/export"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+)
+
+var (
+	to = settings.Flag(settings.Text, settings.Row{
+		Flag: "to", Arg: "PATH", Help: "file or folder to write (default: stdout)",
+	})
+	checkOnly = settings.Flag(settings.Switch, settings.Row{
+		Flag: "check", Help: "write nothing; show the difference, exit 3 if stale",
+	})
+	includeSensitive = settings.Flag(settings.Switch, settings.Row{
+		Flag: "include-sensitive", Help: "allow sensitive values, in files private to you",
+	})
 )
 
 func exportCommand() *command {
@@ -20,34 +34,30 @@ func exportCommand() *command {
 		examples: "tf-inventory export yaml --to hosts.yml\ntf-inventory export dir --to inventory --check\ntf-inventory export ssh-config --to ssh.cfg",
 		about: `dir is hosts.yml with group_vars/ and host_vars/. It removes its own files
 for hosts now gone, and never touches others. A failed run changes nothing.`,
-		flags: []flag{
-			{name: "to", arg: "PATH", help: "file or folder to write (default: stdout)"},
-			{name: "check", help: "write nothing; show the difference, exit 3 if stale"},
-			{name: "include-sensitive", help: "allow sensitive values, in files private to you"},
-		},
-		run: runExport,
+		flags: []*settings.Row{to.Row, checkOnly.Row, includeSensitive.Row},
+		run:   runExport,
 	}
 }
 
 func runExport(ctx context.Context, in *invocation) error {
-	target, folder := in.last("to"), in.last("to")
+	target, folder := to.In(in.flags), to.In(in.flags)
 	toStdout := target == "" || target == "-"
-	if toStdout && (in.operand == "dir" || in.on("check")) {
-		return usageError("Add --to PATH.", "export dir and --check need a path")
+	if toStdout && (in.operand == "dir" || checkOnly.In(in.flags)) {
+		return usage(diag.New("export dir and --check need a path").Try("Add --to PATH."))
 	}
 	inv, err := in.load(ctx, fresh)
 	if err != nil {
 		return err
 	}
-	x, err := map[string]func(*inventory.Inventory) (*export.Export, error){
+	x, err := map[string]func(*model.Inventory) (*export.Export, error){
 		"yaml": export.YAML, "ini": export.INI, "ssh-config": export.SSHConfig,
-		"dir": func(inv *inventory.Inventory) (*export.Export, error) { return export.Dir(inv, target) },
+		"dir": func(inv *model.Inventory) (*export.Export, error) { return export.Dir(inv, target) },
 	}[in.operand](inv)
 	switch {
 	case err != nil:
 		return err
-	case x.Sensitive != "" && !in.on("include-sensitive"):
-		return problem("Pass --include-sensitive to write it, in files that only you can read.", "%s is sensitive", x.Sensitive)
+	case x.Sensitive != "" && !includeSensitive.In(in.flags):
+		return diag.New("%s is sensitive", x.Sensitive).Try("Pass --include-sensitive to write it, in files that only you can read.")
 	case toStdout:
 		_, err := in.stdout.Write(x.Files[0].Data)
 		return err
@@ -58,14 +68,14 @@ func runExport(ctx context.Context, in *invocation) error {
 	switch {
 	case err != nil:
 		return err
-	case !in.on("check"):
+	case !checkOnly.In(in.flags):
 		return export.Apply(ctx, folder, changes)
 	case len(changes) == 0:
 		in.printf("%s is up to date.", target)
 		return nil
 	}
 	in.printChanges(changes)
-	return exitError{exitNo, problem("Run the same command without --check.", "%s is stale: %s would change", target, count(len(changes), "file"))}
+	return answerNo(diag.New("%s is stale: %s would change", target, diag.Count(len(changes), "file")).Try("Run the same command without --check."))
 }
 
 func (in *invocation) printChanges(changes []export.Change) {
@@ -77,7 +87,8 @@ func (in *invocation) printChanges(changes []export.Change) {
 			text = udiff.Unified(c.Path, c.Path+" (fresh)", string(c.Old), string(c.New))
 		}
 		for line := range strings.Lines(text) {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				in.printf("… and more")
 				return
 			}

@@ -3,12 +3,20 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
+
+var allow = settings.Flag(settings.List(settings.Text), settings.Row{
+	Flag: "allow", Arg: "HOST_OR_GROUP", Help: "let these be wiped, for this run (globs)",
+})
 
 func guardCommand() *command {
 	return &command{
@@ -18,27 +26,25 @@ func guardCommand() *command {
 		examples: "tf-inventory guard tfplan\nterraform show -json tfplan | tf-inventory guard - --allow 'web*'",
 		about: `PLAN is a binary plan, its JSON, or - for JSON on stdin. Exits 3 if a host
 would be replaced or destroyed, or if that cannot be ruled out (unsure).`,
-		flags: []flag{
-			{name: "allow", arg: "HOST_OR_GROUP", help: "let these be wiped, for this run (globs)", list: true},
-			formatFlag("markdown"),
-		},
-		run: runGuard,
+		flags:   []*settings.Row{allow.Row},
+		formats: []string{asText, asJSON, asMarkdown},
+		run:     runGuard,
 	}
 }
 
 type guardedHost struct {
-	Name     string           `json:"name"`
-	Action   inventory.Action `json:"action"`
-	Resource string           `json:"resource"`
-	Reason   string           `json:"reason"`
-	Groups   []string         `json:"groups"`
-	Allowed  bool             `json:"allowed"`
+	Name     string   `json:"name"`
+	Action   string   `json:"action"`
+	Resource string   `json:"resource"`
+	Reason   string   `json:"reason"`
+	Groups   []string `json:"groups"`
+	Allowed  bool     `json:"allowed"`
 }
 
 const incompletePlan = "The plan is incomplete, as with -target: a later apply may wipe more."
 
 func runGuard(ctx context.Context, in *invocation) error {
-	verdict, err := inventory.Guard(ctx, in.config, in.operand)
+	verdict, err := pipeline.Guard(ctx, in.request, in.operand)
 	if err != nil {
 		return err
 	}
@@ -46,25 +52,26 @@ func runGuard(ctx context.Context, in *invocation) error {
 	used := map[string]bool{}
 	for _, impact := range verdict.Impacts {
 		h := guardedHost{impact.Host, impact.Action, impact.Resource, impact.Reason, impact.Groups, false}
-		for _, pattern := range in.list("allow") {
+		for _, pattern := range allow.In(in.flags) {
 			if allows(pattern, impact) {
 				h.Allowed, used[pattern] = true, true
 			}
 		}
-		if hosts = append(hosts, h); !h.Allowed {
+		hosts = append(hosts, h)
+		if !h.Allowed {
 			blocked++
 		}
 	}
 	summary := guardSummary(verdict, blocked)
-	switch in.last("format") {
-	case "json":
+	switch format.In(in.flags) {
+	case asJSON:
 		err = writeJSON(in.stdout, struct {
 			Hosts []guardedHost `json:"hosts"`
 		}{hosts})
 		if verdict.Incomplete {
 			in.note(incompletePlan)
 		}
-	case "markdown":
+	case asMarkdown:
 		in.guardMarkdown(summary, hosts, verdict.Incomplete)
 	default:
 		in.guardText(summary, hosts, blocked, verdict.Incomplete)
@@ -72,7 +79,7 @@ func runGuard(ctx context.Context, in *invocation) error {
 	if err != nil || blocked == 0 {
 		return err
 	}
-	for _, pattern := range in.list("allow") {
+	for _, pattern := range allow.In(in.flags) {
 		if !used[pattern] {
 			in.note("--allow %s matches no affected host or group", pattern)
 		}
@@ -80,25 +87,23 @@ func runGuard(ctx context.Context, in *invocation) error {
 	return errNo
 }
 
-func allows(pattern string, impact inventory.Impact) bool {
-	return pattern == "all" || pattern == "*" || slices.ContainsFunc(append([]string{impact.Host}, impact.Groups...), func(name string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched || pattern == name
-	})
+func allows(allowed string, impact pipeline.Impact) bool {
+	names := append([]string{impact.Host}, impact.Groups...)
+	return allowed == ansible.All || allowed == "*" || slices.ContainsFunc(names, func(name string) bool { return pattern.Matches(allowed, name) })
 }
 
-func guardSummary(v *inventory.Verdict, blocked int) string {
+func guardSummary(v *pipeline.Verdict, blocked int) string {
 	switch {
-	case v.Hosts == 0:
+	case len(v.Hosts) == 0:
 		return "There are no hosts yet for this plan to wipe."
 	case len(v.Impacts) == 0:
-		return fmt.Sprintf("This plan wipes none of %s.", count(v.Hosts, "host"))
+		return fmt.Sprintf("This plan wipes none of %s.", diag.Count(len(v.Hosts), "host"))
 	}
 	verb := "wipes"
-	if slices.ContainsFunc(v.Impacts, func(i inventory.Impact) bool { return i.Action == inventory.Unsure }) {
+	if slices.ContainsFunc(v.Impacts, func(i pipeline.Impact) bool { return i.Action == plan.Unsure }) {
 		verb = "may wipe"
 	}
-	summary := fmt.Sprintf("This plan %s %d of %s", verb, len(v.Impacts), count(v.Hosts, "host"))
+	summary := fmt.Sprintf("This plan %s %d of %s", verb, len(v.Impacts), diag.Count(len(v.Hosts), "host"))
 	if allowed := len(v.Impacts) - blocked; allowed > 0 {
 		summary += fmt.Sprintf(", %d allowed", allowed)
 	}
@@ -107,9 +112,9 @@ func guardSummary(v *inventory.Verdict, blocked int) string {
 
 func (h guardedHost) shownAction() string {
 	if h.Allowed {
-		return string(h.Action) + " (allowed)"
+		return h.Action + " (allowed)"
 	}
-	return string(h.Action)
+	return h.Action
 }
 
 func (in *invocation) guardText(summary string, hosts []guardedHost, blocked int, incomplete bool) {

@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 const settingsTopic = "settings"
 
-func helpCommand() *command {
+func helpCommand(topics []string) *command {
 	return &command{
 		name:            "help",
 		operand:         "[TOPIC]",
-		choices:         []string{settingsTopic, "check", "explain", "init", "export", "wait", "guard", "snapshot", "diff", "completion"},
+		choices:         append([]string{settingsTopic}, topics...),
 		examples:        "tf-inventory help guard\ntf-inventory help settings",
 		about:           "Shows the help of a command, or the settings that all commands share.",
 		needsNoSettings: true,
@@ -53,9 +55,9 @@ func writeHelp(w io.Writer, c *command) {
 	}
 	fmt.Fprintf(w, "Examples:\n  %s\n\nUsage: %s\n\n%s\n",
 		strings.ReplaceAll(c.examples, "\n", "\n  "), strings.TrimSpace(strings.Join(append(usage, c.operandText()), " ")), c.about)
-	if len(c.flags) > 0 {
+	if len(c.ownFlags()) > 0 {
 		fmt.Fprintln(w)
-		writeFlags(w, c.flags)
+		writeFlags(w, c.ownFlags(), c.formats)
 	}
 	if !c.needsNoSettings {
 		fmt.Fprintln(w, "\nFor --source, --output and the other settings: tf-inventory help settings")
@@ -89,20 +91,19 @@ func writeSettings(w io.Writer) {
 key (missing_address), which win in that order. Lists are comma-separated.
 
 `)
-	var flags []flag
-	for _, s := range settings() {
-		flags = append(flags, s.flag)
-	}
-	writeFlags(w, flags)
-	fmt.Fprintf(w, "\n%s holds a hosts output's value, and replaces every source.\n", valueVariable)
+	writeFlags(w, settings.Table(), nil)
+	fmt.Fprintf(w, "\n%s holds a hosts output's value, and replaces every source.\n", settings.ValueVariable)
 }
 
-func writeFlags(w io.Writer, flags []flag) {
-	for _, f := range flags {
-		help := f.help
-		if len(f.choices) > 0 {
-			help += ": " + strings.Join(f.choices, ", ")
+func writeFlags(w io.Writer, rows []*settings.Row, formats []string) {
+	for _, row := range rows {
+		help, choices := row.Help, row.Choices
+		if row == format.Row {
+			choices = formats
 		}
-		fmt.Fprintf(w, "  %-22s %s\n", "--"+f.name+" "+f.arg, help)
+		if len(choices) > 0 {
+			help += ": " + strings.Join(choices, ", ")
+		}
+		fmt.Fprintf(w, "  %-22s %s\n", "--"+row.Flag+" "+row.Arg, help)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 func initCommand() *command {
@@ -15,20 +17,21 @@ func initCommand() *command {
 		name:     "init",
 		summary:  "write a config that fits the state at hand",
 		examples: "tf-inventory init\ntf-inventory init ../infra --workspace prod --config prod.tfinv",
-		about: `Writes ` + configName + `, or the file that --config names, with the settings
+		about: `Writes ` + settings.ConfigName + `, or the file that --config names, with the settings
 given and the other candidate outputs as comments. A *.tfinv file is made
 executable. It never overwrites a file.`,
-		run: runInit,
+		run:          runInit,
+		writesConfig: true,
 	}
 }
 
 func runInit(ctx context.Context, in *invocation) error {
-	path := cmp.Or(in.configPath, configName)
-	errExists := problem("Edit it, or name another file with --config.", "%s exists already, and init never overwrites", path)
+	path := cmp.Or(in.configPath, settings.ConfigName)
+	errExists := diag.New("%s exists already, and init never overwrites", path).Try("Edit it, or name another file with --config.")
 	if _, err := os.Lstat(path); err == nil {
 		return errExists
 	}
-	text, inv, err := inventory.Starter(ctx, in.config, path)
+	text, inv, err := pipeline.Starter(ctx, in.request, path)
 	if err != nil {
 		return err
 	}
@@ -36,19 +39,26 @@ func runInit(ctx context.Context, in *invocation) error {
 	if filepath.Ext(path) == executableExtension {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	err = writeNew(path, text, mode)
 	if errors.Is(err, os.ErrExist) {
 		return errExists
 	}
-	if err == nil {
-		_, err = file.Write(text)
-		if err = errors.Join(err, file.Close()); err != nil {
-			_ = os.Remove(path) // it is ours, and half-written
-		}
-	}
 	if err != nil {
-		return problem("Check the disk and the folder's permissions.", "cannot write the config: %v", err)
+		return diag.New("cannot write the config: %v", err).Try("Check the disk and the folder's permissions.")
 	}
-	in.printf("Wrote %s, which gives %s. See them with `tf-inventory explain`.", path, count(len(inv.Hosts), "host"))
+	in.printf("Wrote %s, which gives %s. See them with `tf-inventory explain`.", path, diag.Count(len(inv.Hosts), "host"))
+	return nil
+}
+
+// writeNew is like [os.WriteFile], but replaces nothing and leaves nothing half-written.
+func writeNew(path string, text []byte, mode os.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, writeErr := file.Write(text)
+	if err := errors.Join(writeErr, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
 	return nil
 }

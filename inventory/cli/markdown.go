@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
 func (in *invocation) guardMarkdown(summary string, hosts []guardedHost, incomplete bool) {
@@ -16,8 +18,9 @@ func (in *invocation) guardMarkdown(summary string, hosts []guardedHost, incompl
 	for i, h := range hosts {
 		row := fmt.Sprintf("| %s | %s | %s | %s | %s |",
 			markdown(h.Name), h.shownAction(), markdown(h.Resource), markdown(h.Reason), markdown(strings.Join(h.Groups, ", ")))
-		if size += len(row); size > maxBytes {
-			in.printf("\n… and %s more.", count(len(hosts)-i, "host"))
+		size += len(row)
+		if size > maxBytes {
+			in.printf("\n… and %s more.", diag.Count(len(hosts)-i, "host"))
 			break
 		}
 		in.printf("%s", row)

@@ -4,23 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
-
-	"github.com/tfinventory/tf-inventory/inventory"
 )
 
-const (
-	masked = "(sensitive)"
-	// maxListed bounds a list in a text report. JSON reports are complete.
-	maxListed = 50
-)
+// maxListed bounds a list in a text report. JSON reports are complete.
+const maxListed = 50
 
 // A terminal is what the user's screen can show.
 type terminal struct {
@@ -103,7 +96,8 @@ func (in *invocation) table(header []string, rows [][]string) {
 
 func screenWidth(text string) (columns int) {
 	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
+		kind := width.LookupRune(r).Kind()
+		switch {
 		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
 			columns += 2
 		case !unicode.Is(unicode.Mn, r):
@@ -114,16 +108,16 @@ func screenWidth(text string) (columns int) {
 }
 
 // section prints a titled list, or nothing if it is empty.
-func (in *invocation) section(s style, title string, lines []string) {
-	if len(lines) == 0 {
+func (in *invocation) section(s style, title string, items []string) {
+	if len(items) == 0 {
 		return
 	}
 	in.printf("")
-	in.headline(s, title, " (%d):", len(lines))
-	for _, line := range lines[:min(len(lines), maxListed)] {
-		in.printf("  %s", strings.ReplaceAll(line, "\n", "\n    "))
+	in.headline(s, title, " (%d):", len(items))
+	for _, paragraph := range items[:min(len(items), maxListed)] {
+		in.printf("  %s", strings.ReplaceAll(paragraph, "\n", "\n  "))
 	}
-	if more := len(lines) - maxListed; more > 0 {
+	if more := len(items) - maxListed; more > 0 {
 		in.printf("  … and %d more; --format json lists them all", more)
 	}
 }
@@ -133,28 +127,4 @@ func writeJSON(w io.Writer, report any) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(report)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-func hostNames(hosts []*inventory.Host) []string {
-	names := make([]string, len(hosts))
-	for i, h := range hosts {
-		names[i] = h.Name
-	}
-	return names
-}
-
-func shownAddress(h *inventory.Host) string {
-	if h.Sensitive {
-		return masked
-	}
-	return h.Address
 }

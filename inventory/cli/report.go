@@ -1,7 +1,10 @@
 package cli
 
 import (
-	"github.com/tfinventory/tf-inventory/inventory"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // A provenance is the part that the reports of check and explain share.
@@ -31,7 +34,7 @@ type finding struct {
 	Fix   string `json:"fix"`
 }
 
-func provenanceOf(inv *inventory.Inventory) provenance {
+func provenanceOf(inv *model.Inventory) provenance {
 	p := provenance{LeftOut: []omission{}, Notes: findings(inv.Notes)}
 	for _, s := range inv.Sources {
 		p.Sources = append(p.Sources, sourceReport{Source: s.Label, Workspace: s.Workspace, Read: s.How, Rule: s.Rule})
@@ -45,30 +48,26 @@ func provenanceOf(inv *inventory.Inventory) provenance {
 	return p
 }
 
-func findings(problems []inventory.Problem) []finding {
+func findings(problems diag.List) []finding {
 	list := make([]finding, len(problems))
 	for i, p := range problems {
-		list[i] = finding(p)
+		list[i] = finding{p.Where, p.What, p.Fix}
 	}
 	return list
 }
 
-func findingLines(list []finding) []string {
-	lines := make([]string, len(list))
-	for i, f := range list {
-		if lines[i] = oneLine(inventory.Problem(f).String()); f.Fix != "" && (i+1 == len(list) || list[i+1].Fix != f.Fix || i+1 == maxListed) {
-			lines[i] += "\n" + f.Fix
-		}
-	}
-	return lines
+func (in *invocation) problemSection(s style, title string, problems diag.List) {
+	shown := min(len(problems), maxListed) // the last one shown must have its next step
+	in.section(s, title, slices.Concat(problems[:shown].Paragraphs(), problems[shown:].Paragraphs()))
 }
 
-func (in *invocation) printProvenance(p provenance) {
+func (in *invocation) printProvenance(inv *model.Inventory) {
+	p := provenanceOf(inv)
 	var sources, leftOut []string
 	for _, s := range p.Sources {
-		line := oneLine(s.Source) + "\nread:  " + s.Read
+		line := oneLine(s.Source) + "\n  read:  " + s.Read
 		if s.Rule != "" {
-			line += "\nhosts: " + oneLine(s.Rule)
+			line += "\n  hosts: " + oneLine(s.Rule)
 		}
 		sources = append(sources, line)
 	}
@@ -81,5 +80,5 @@ func (in *invocation) printProvenance(p provenance) {
 	}
 	in.section(bold, "Sources", sources)
 	in.section(yellow, "Left out", leftOut)
-	in.section(yellow, "Notes", findingLines(p.Notes))
+	in.problemSection(yellow, "Notes", inv.Notes)
 }

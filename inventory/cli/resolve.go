@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -10,108 +9,51 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
-// resolveSettings layers the config file, the variables and the flags.
-func (in *invocation) resolveSettings() (err error) {
-	if in.path != "" {
-		name := "source"
-		if isConfig(in.path) {
-			name = "config"
+const executableExtension = ".tfinv"
+
+// resolveSettings layers the config file, the variables and the flags. After a
+// failure the request holds those that are known.
+func (in *invocation) resolveSettings() error {
+	if err := in.placePath(); err != nil {
+		return usage(err)
+	}
+	variables, variablesErr := settings.FromEnvironment()
+	given := in.flags.Over(variables)
+	in.request.Home, in.request.Stdin = in.homeDir(), os.Stdin
+	if text, set := os.LookupEnv(settings.ValueVariable); set {
+		in.request.Value = append([]byte{}, text...)
+	}
+	in.configPath = settings.Config.In(given)
+	var file config.Config
+	var fileErr error
+	if !in.command.writesConfig {
+		in.configPath = cmp.Or(in.configPath, firstExisting(filepath.Join(in.request.Home, settings.ConfigName), settings.ConfigName))
+		if in.configPath != "" {
+			file, fileErr = config.Read(in.configPath)
 		}
-		in.given[name] = append([]string{in.path}, in.given[name]...)
 	}
-	if len(in.given["config"]) > 1 && in.given["config"][0] == in.path {
-		return usageError("Keep one of them.", "both PATH and --config name a config")
-	}
-	home := in.homeDir()
-	in.configPath = cmp.Or(in.last("config"), os.Getenv(variable("config")))
-	if in.command.name != "init" {
-		if in.configPath = cmp.Or(in.configPath, firstExisting(filepath.Join(home, configName), configName)); in.configPath != "" {
-			if in.config, err = inventory.ReadConfig(in.configPath); err != nil {
-				return err
-			}
-		}
-	}
-	in.config.DefaultDir = home
-	fromVariables, err := readVariables()
-	if err != nil {
-		return err
-	}
-	if text, set := os.LookupEnv(valueVariable); set {
-		in.config.Value = append([]byte{}, text...)
-	}
-	if err := in.applyLayer(fromVariables, variable); err != nil {
-		return err
-	}
-	return in.applyLayer(in.given, func(name string) string { return "--" + name })
+	in.request.Config = file.With(given)
+	return cmp.Or(fileErr, usage(variablesErr))
 }
 
-func (in *invocation) applyLayer(given map[string][]string, shownAs func(string) string) error {
-	c := &in.config
-	// These two answer one question, so either overrides both.
-	if given["output"] != nil || given["from"] != nil {
-		c.Outputs, c.From = nil, nil
-		for i := range c.Sources {
-			c.Sources[i].Outputs, c.Sources[i].From = nil, nil
-		}
-	}
-	for _, s := range settings() {
-		values := given[s.name]
-		switch {
-		case values == nil:
-			continue
-		case !s.list:
-			values = values[len(values)-1:]
-		case s.name != "source":
-			values = splitList(values)
-		default: // a path may hold a comma
-			var paths []string
-			for _, path := range values {
-				if exists(path) {
-					paths = append(paths, path)
-				} else {
-					paths = append(paths, splitList([]string{path})...)
-				}
-			}
-			values = paths
-		}
-		if failure, ok := errors.AsType[*inventory.Error](s.apply(c, values)); ok {
-			for i := range failure.Problems {
-				failure.Problems[i].Where = shownAs(s.name)
-			}
-			return exitError{exitUsage, failure}
-		}
+// placePath turns PATH into the flag that it stands for.
+func (in *invocation) placePath() error {
+	switch {
+	case in.path == "":
+	case !isConfig(in.path):
+		typed := in.flags.Texts(settings.Source.Row)
+		in.flags = in.flags.With(settings.Source.Row, append(settings.Source.Split(in.path), typed...)...)
+	case in.flags.Has(settings.Config.Row):
+		return diag.New("both PATH and --config name a config").Try("Keep one of them.")
+	default:
+		in.flags = in.flags.With(settings.Config.Row, in.path)
 	}
 	return nil
-}
-
-// readVariables returns the settings in the environment. A near miss is an
-// error, since ignoring it could mean another environment's hosts.
-func readVariables() (map[string][]string, error) {
-	given := map[string][]string{}
-	known := []string{valueVariable}
-	for _, s := range settings() {
-		known = append(known, variable(s.name))
-		if text := os.Getenv(variable(s.name)); text != "" {
-			if err := s.check(variable(s.name), text); err != nil {
-				return nil, err
-			}
-			given[s.name] = []string{text}
-		}
-	}
-	for _, entry := range os.Environ() {
-		name, text, _ := strings.Cut(entry, "=")
-		if !strings.HasPrefix(name, variablePrefix) || text == "" || slices.Contains(known, name) {
-			continue
-		}
-		// Short names are all near one another, and may be the user's own.
-		if near := nearest(name, known); near != "" && len(name) > len(variablePrefix)+3 {
-			return nil, usageError("Did you mean "+near+"?", "%s is not a setting", name)
-		}
-	}
-	return given, nil
 }
 
 // homeDir returns the executable's folder as invoked: that of a link, not of its target.

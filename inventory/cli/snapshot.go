@@ -1,18 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
-const (
-	snapshotName        = ".tf-inventory.snapshot.json"
-	executableExtension = ".tfinv"
-)
+var recordNone = settings.Flag(settings.Switch, settings.Row{Flag: "empty", Help: "record no host, so that all are pending"})
 
 func snapshotCommand() *command {
 	return &command{
@@ -22,74 +21,59 @@ func snapshotCommand() *command {
 		about: `Once a snapshot exists, --list has the groups tf_new, tf_recreated and their
 parent tf_pending. --limit records some hosts and keeps the other records;
 parallel calls lose none.`,
-		flags: []flag{limitFlag, {name: "empty", help: "record no host, so that all are pending"}},
+		flags: []*settings.Row{limit.Row, recordNone.Row},
 		run:   runSnapshot,
 	}
 }
 
 func runSnapshot(ctx context.Context, in *invocation) error {
-	limited := in.given["limit"] != nil
-	if limited && in.on("empty") {
-		return usageError("Keep one of them.", "--limit and --empty do not go together")
+	limited := in.flags.Has(limit.Row)
+	if limited && recordNone.In(in.flags) {
+		return usage(diag.New("--limit and --empty do not go together").Try("Keep one of them."))
 	}
 	inv, err := in.load(ctx, traced)
 	if err != nil {
 		return err
 	}
-	var hosts []*inventory.Host
-	if !in.on("empty") {
-		if hosts, err = in.limited(inv); err != nil {
-			return err
-		}
+	hosts, err := in.limited(inv)
+	if err != nil {
+		return err
 	}
-	err = snapshot.Update(ctx, in.snapshotPath(), func(s *snapshot.Snapshot) {
+	if recordNone.In(in.flags) {
+		hosts = nil
+	}
+	err = snapshot.Update(ctx, in.snapshotPath(), in.snapshotScope(), func(ledger *snapshot.Ledger) {
 		if !limited {
-			s.Forget(in.view(inv))
+			ledger.Forget(inv)
 		}
-		s.Mark(in.view(inv), hosts)
+		ledger.Mark(inv, hosts)
 	})
 	if err != nil {
 		return err
 	}
-	in.printf("Recorded %s in %s.", count(len(hosts), "host"), in.snapshotPath())
-	var blind []*inventory.Host
-	for _, h := range hosts {
-		if len(h.Machine.IDs) == 0 {
-			blind = append(blind, h)
-		}
-	}
-	in.noteBlind(blind)
+	in.printf("Recorded %s in %s.", diag.Count(len(hosts), "host"), in.snapshotPath())
+	in.noteBlind(slices.DeleteFunc(hosts, func(h *model.Host) bool { return len(h.Tie.IDs) > 0 }))
 	return nil
 }
 
-func (in *invocation) noteBlind(hosts []*inventory.Host) {
+func (in *invocation) noteBlind(hosts []*model.Host) {
 	if len(hosts) > 0 {
 		in.note("a replacement at the same address cannot be seen for %s with no known id, such as %s\n  An id or resource field in the output would settle it.",
-			count(len(hosts), "host"), hosts[0].Name)
+			diag.Count(len(hosts), "host"), hosts[0].Name)
 	}
 }
 
 func (in *invocation) snapshotPath() string {
-	if in.config.Snapshot != "" {
-		return in.config.Snapshot
+	if path := settings.Snapshot.In(in.request.Settings); path != "" {
+		return path
 	}
-	return filepath.Join(in.config.Dir(), snapshotName)
+	return filepath.Join(in.request.Dir(), settings.SnapshotName)
 }
 
-// view keeps apart the executable configs of one folder, which share the default file.
-func (in *invocation) view(inv *inventory.Inventory) snapshot.View {
-	v := snapshot.View{Inventory: inv}
-	if in.config.Snapshot == "" && filepath.Ext(in.configPath) == executableExtension {
-		v.Config = filepath.Base(in.configPath)
+// snapshotScope keeps apart the executable configs of one folder, which share the default file.
+func (in *invocation) snapshotScope() string {
+	if in.request.Settings.Has(settings.Snapshot.Row) || filepath.Ext(in.configPath) != executableExtension {
+		return ""
 	}
-	return v
-}
-
-func addLifecycleGroups(inv *inventory.Inventory, changes snapshot.Changes) error {
-	const origin = "the snapshot"
-	return cmp.Or(
-		inv.AddGroup("tf_new", origin, changes.New),
-		inv.AddGroup("tf_recreated", origin, changes.Recreated),
-		inv.AddGroup("tf_pending", origin, nil, "tf_new", "tf_recreated"),
-	)
+	return filepath.Base(in.configPath)
 }

@@ -82,18 +82,20 @@ func isDNSName(name string) bool {
 	const maxName, maxLabel = 253, 63
 	var last string
 	for label := range strings.SplitSeq(strings.TrimSuffix(name, "."), ".") {
-		if last = label; label == "" || len(label) > maxLabel || label[0] == '-' || label[len(label)-1] == '-' ||
-			strings.ContainsFunc(label, func(r rune) bool {
-				return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-			}) {
+		if label == "" || len(label) > maxLabel || label != strings.Trim(label, "-") || strings.ContainsFunc(label, foreign) {
 			return false
 		}
+		last = label
 	}
 	digits := "0123456789"
 	if rest, hex := strings.CutPrefix(strings.ToLower(last), "0x"); hex {
 		last, digits = rest, digits+"abcdef"
 	}
 	return len(name) <= maxName && strings.Trim(last, digits) != ""
+}
+
+func foreign(r rune) bool {
+	return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
 
 func splitPort(text string) (host string, port int, err error) {
@@ -116,7 +118,7 @@ func splitPort(text string) (host string, port int, err error) {
 
 // ParsePort reads a TCP port number.
 func ParsePort(text string) (port int, ok bool) {
-	if text == "" {
+	if text == "" { // as most are, and an error would cost an allocation
 		return 0, false
 	}
 	n, err := strconv.ParseUint(text, 10, 16)
@@ -142,21 +144,6 @@ func (a Address) IP() netip.Addr {
 	ip, _ := netip.ParseAddr(a.Host)
 	return ip
 }
-
-// Local reports whether a is loopback or link-local, which a machine may list
-// but which does not reach it from elsewhere.
-func (a Address) Local() bool {
-	ip := a.IP()
-	return ip.IsLoopback() || ip.IsLinkLocalUnicast()
-}
-
-// Bridge reports whether a is what Docker, Podman, libvirt or a Kubernetes
-// network gives by default to a bridge inside a guest.
-func (a Address) Bridge() bool {
-	return defaultBridge.MatchString(a.Host)
-}
-
-var defaultBridge = regexp.MustCompile(`^(172\.(1[7-9]|2\d|3[01])\.0\.1|192\.168\.122\.1|10\.88\.0\.1|10\.(42|244)\.\d+\.[01])$`)
 
 func (a Address) String() string {
 	if a.Port == 0 {

@@ -37,7 +37,7 @@ func Classify(a Address, claimed Kind) Kind {
 		return IPv6
 	case claimed == Public, claimed == Private:
 		return claimed
-	case ip.IsPrivate(), a.Local(), carrierNAT.Contains(ip):
+	case ip.IsPrivate(), a.Reach() == Loopback, carrierNAT.Contains(ip):
 		return Private
 	}
 	return Public
@@ -50,6 +50,8 @@ type Candidate struct {
 	Network string // the network's name, if the resource gives one
 	Field   string // the attribute that holds it, if any
 	Owner   string // the resource or output entry that holds it
+	// Sensitive is set if it came from a sensitive value, and so must be masked in reports.
+	Sensitive bool
 }
 
 // Origin says where the address was found.
@@ -60,21 +62,22 @@ func (c Candidate) Origin() string {
 	return c.Field + " of " + c.Owner
 }
 
-// First returns the host of the first candidate of a kind, or "".
-func First(candidates []Candidate, kind Kind) string {
+// First returns the first candidate of a kind, or the zero Candidate.
+func First(candidates []Candidate, kind Kind) Candidate {
 	for _, c := range candidates {
 		if c.Kind == kind {
-			return c.Host
+			return c
 		}
 	}
-	return ""
+	return Candidate{}
 }
 
 // An Order is a user's preference among addresses. The zero Order is the
 // default one: public, private, ipv6.
-type Order []preference
+type Order []Preference
 
-type preference struct {
+// A Preference is one entry of an [Order].
+type Preference struct {
 	text    string
 	kind    Kind
 	network string
@@ -83,24 +86,19 @@ type preference struct {
 
 var defaultOrder = Order{{text: "public", kind: Public}, {text: "private", kind: Private}, {text: "ipv6", kind: IPv6}}
 
-// ParseOrder reads the values of the address setting.
-func ParseOrder(texts []string) (Order, error) {
-	var order Order
-	for _, text := range texts {
-		p := preference{text: text}
-		if name, ok := strings.CutPrefix(text, "network:"); ok && name != "" {
-			p.network = name
-		} else if subnet, err := netip.ParsePrefix(text); err == nil {
-			p.subnet = subnet
-		} else if kind := slices.Index(kindNames[:Alias], text); kind > 0 {
-			p.kind = Kind(kind)
-		} else {
-			choices := append(slices.Clone(kindNames[Public:Alias]), "network:NAME", "a CIDR such as 10.0.0.0/8")
-			return nil, diag.New("%s is not a kind of address", diag.Quote(text)).Try("%s", diag.Choose(text, choices))
-		}
-		order = append(order, p)
+// ParsePreference reads one value of the address setting.
+func ParsePreference(text string) (Preference, error) {
+	if name, ok := strings.CutPrefix(text, "network:"); ok && name != "" {
+		return Preference{text: text, network: name}, nil
 	}
-	return order, nil
+	if subnet, err := netip.ParsePrefix(text); err == nil {
+		return Preference{text: text, subnet: subnet}, nil
+	}
+	if kind := slices.Index(kindNames[:Alias], text); kind > 0 {
+		return Preference{text: text, kind: Kind(kind)}, nil
+	}
+	choices := append(slices.Clone(kindNames[Public:Alias]), "network:NAME", "a CIDR such as 10.0.0.0/8")
+	return Preference{}, diag.New("%s is not a kind of address", diag.Quote(text)).Try("%s", diag.Choose(text, choices))
 }
 
 func (o Order) orDefault() Order {
@@ -115,7 +113,7 @@ func (o Order) Choose(candidates []Candidate) (Candidate, bool) {
 	o = o.orDefault()
 	// A hypervisor cannot tell public from private and calls every address
 	// private. Whoever asks for public alone still gets a routable one.
-	publicOnly := !slices.ContainsFunc(o, func(p preference) bool { return p.kind == Private })
+	publicOnly := !slices.ContainsFunc(o, func(p Preference) bool { return p.kind == Private })
 	for _, p := range o {
 		if i := slices.IndexFunc(candidates, p.accepts); i >= 0 {
 			return candidates[i], true
@@ -133,7 +131,7 @@ func routable(c Candidate) bool {
 	return c.Kind == Private && c.IP().IsValid() && Classify(c.Address, ByRange) == Public
 }
 
-func (p preference) accepts(c Candidate) bool {
+func (p Preference) accepts(c Candidate) bool {
 	switch {
 	case c.Kind == Alias:
 		return false

@@ -20,7 +20,15 @@ const (
 	HostVar = "ansible_host"
 	PortVar = "ansible_port"
 	UserVar = "ansible_user"
+
+	// The ssh plugin's own spellings, which beat those above.
+	SSHHostVar = "ansible_ssh_host"
+	SSHPortVar = "ansible_ssh_port"
+	SSHUserVar = "ansible_ssh_user"
 )
+
+// Implicit reports whether Ansible decides the members of a group by itself.
+func Implicit(group string) bool { return group == All || group == Ungrouped }
 
 // HasJinja reports whether Ansible would evaluate text.
 func HasJinja(text string) bool {
@@ -41,7 +49,7 @@ func CheckHostName(name string) error {
 		return errors.New(`starts with "-", which ssh would read as an option`)
 	case HasJinja(name):
 		return errors.New("holds Jinja, which Ansible would evaluate as a template")
-	case name == All, name == Ungrouped:
+	case Implicit(name):
 		return errors.New("belongs to one of Ansible's own groups")
 	case strings.ContainsFunc(name, func(r rune) bool { return r == ',' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
 		return errors.New("holds a space, comma or control character, so --limit could never select it")
@@ -115,10 +123,4 @@ var reserved = []string{
 // IsReserved reports whether Ansible warns about, or overrides, a variable of this name.
 func IsReserved(name string) bool {
 	return slices.Contains(reserved, name)
-}
-
-// IsPassword reports whether Ansible logs in with the variable of this name.
-func IsPassword(name string) bool {
-	return strings.HasPrefix(name, "ansible_") &&
-		(strings.HasSuffix(name, "_password") || strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_private_key"))
 }

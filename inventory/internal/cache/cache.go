@@ -21,13 +21,18 @@ const MaxAge = 24 * time.Hour
 // An Entry is the place of one result.
 type Entry struct{ dir, name string }
 
-// For returns the entry for a key, or nil if the user has no cache folder.
+// For returns this very program's entry for a key, or nil if the user has no cache folder.
 func For(key []string) *Entry {
 	base, err := os.UserCacheDir()
 	if err != nil {
 		return nil
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q", key))
+	path, _ := os.Executable()
+	program, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %q", path, program.Size(), program.ModTime().UnixNano(), key))
 	return &Entry{filepath.Join(base, "tf-inventory"), hex.EncodeToString(digest[:])}
 }
 

@@ -8,101 +8,99 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
 const maxBytes = 1 << 20
 
-// A File is a config. Its paths are absolute.
-type File struct {
-	Path   string
+// A Config is all that the user asked for. Its paths are absolute if they come from a file.
+type Config struct {
+	Path   string // "" if there is no file
 	Digest string
 
-	Sources []Source
-	Reading // the defaults for every source
-
-	Address         []string
-	User            string
-	AlwaysTerraform bool
-	SkipMissing     bool
-	AllowEmpty      bool
-	TrustTemplates  bool
-	Timeout, Cache  time.Duration
-	OnError         string
-	Snapshot        string
-
-	Rules rules.Set
-	Notes diag.List
+	Settings settings.Values
+	Sources  []source.Spec
+	Rules    rules.Set
+	Machines machine.Taught
+	Notes    diag.List
 }
 
-// Reading holds the settings that a source can have for itself.
-type Reading struct {
-	Workspace, Binary string
-	Outputs, From     []string
-}
-
-// A Source is an entry of sources.
-type Source struct {
-	Path, Name, Prefix string
-	Reading
-	Vars model.Vars
+// With returns c overridden by flags and variables, which beat a source's own settings too.
+func (c Config) With(given settings.Values) Config {
+	if given.Has(settings.Source.Row) {
+		c.Sources = source.Pick(c.Sources, settings.Source.In(given))
+	}
+	c.Sources = source.Override(c.Sources, given)
+	c.Settings = given.Over(c.Settings)
+	return c
 }
 
 // Read reads the file at path. With an error it also returns what it understood.
-func Read(path string) (*File, error) {
+func Read(path string) (Config, error) {
 	text, err := readText(path)
 	if err != nil {
-		return &File{Path: path}, diag.At(path, err)
+		return Config{Path: path}, diag.OfKind(diag.Setting, diag.At(path, err))
 	}
 	return Parse(path, text)
 }
 
 func readText(path string) ([]byte, error) {
+	unreadable := func(err error) error {
+		return diag.New("cannot read the config: %v", errors.Unwrap(err)).
+			Try("Check --config and TF_INVENTORY_CONFIG, or run `tf-inventory init` to write one.")
+	}
 	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		var text []byte
-		if text, err = io.ReadAll(io.LimitReader(value.UTF8(file), maxBytes+1)); len(text) > maxBytes {
-			return nil, diag.New("the config is larger than the limit of 1 MiB").Try("Keep large variables in Ansible's group_vars.")
-		} else if err == nil {
-			return text, nil
-		}
+	if err != nil {
+		return nil, unreadable(err)
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+	defer file.Close()
+	// In UTF-16 a config within the limit takes up to twice the bytes.
+	text, err := io.ReadAll(io.LimitReader(file, 4*maxBytes))
+	if err != nil {
+		return nil, unreadable(err)
 	}
-	return nil, diag.New("cannot read the config: %v", err).Try("Check --config and TF_INVENTORY_CONFIG, or run `tf-inventory init` to write one.")
+	return text, nil
 }
 
 // Parse is like [Read], for text that stands at path.
-func Parse(path string, text []byte) (*File, error) {
+func Parse(path string, text []byte) (Config, error) {
 	absolute, err := filepath.Abs(path)
-	digest := sha256.Sum256(text)
-	p := &parser{file: &File{Path: absolute, Digest: hex.EncodeToString(digest[:])}, shown: path}
 	if err != nil {
-		return p.file, err
+		return Config{Path: path}, err
+	}
+	digest := sha256.Sum256(text)
+	p := &parser{shown: path}
+	p.config = Config{Path: absolute, Digest: hex.EncodeToString(digest[:]), Settings: settings.Values{}, Machines: machine.Taught{}}
+	p.document(text)
+	return p.config, diag.OfKind(diag.Setting, p.problems.Err())
+}
+
+func (p *parser) document(encoded []byte) {
+	text, _ := io.ReadAll(value.UTF8(bytes.NewReader(encoded))) // reading from memory cannot fail
+	if len(text) > maxBytes {
+		p.problems.Add(diag.New("the config is larger than the limit of 1 MiB").At(p.shown).Try("Keep large variables in Ansible's group_vars."))
+		return
 	}
 	p.checkShebang(text)
 	root, err := yamlvalue.Parse(text)
 	for _, problem := range diag.From(err) {
-		problem.Where = path + ":" + problem.Where
+		problem.Where = p.shown + ":" + problem.Where
 		p.problems.Add(problem)
 	}
 	if err == nil && root != nil {
 		p.object(root, "the config", p.topKeys())
 	}
-	return p.file, p.problems.Err()
 }
 
 // checkShebang refuses an executable config that Ansible's YAML plugin would accept.
@@ -118,6 +116,6 @@ func (p *parser) checkShebang(text []byte) {
 			At(p.shown+":1:1").Try("Rename it to %s.tfinv, or remove its #! line and its execute permission.", strings.TrimSuffix(name, extension)))
 	}
 	if bytes.HasSuffix(line, []byte("\r")) {
-		p.file.Notes.Add(diag.New("the #! line ends in CRLF, so Ansible cannot execute the file").At(p.shown + ":1:1").Try("Save it with LF line endings."))
+		p.config.Notes.Add(diag.New("the #! line ends in CRLF, so Ansible cannot execute the file").At(p.shown + ":1:1").Try("Save it with LF line endings."))
 	}
 }

@@ -1,19 +1,19 @@
 package config
 
 import (
-	"maps"
-	"slices"
-	"strings"
+	"cmp"
+	"strconv"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
@@ -27,56 +27,49 @@ func each(read func(*yaml.Node)) func(*yaml.Node) {
 }
 
 func (p *parser) topKeys() keys {
-	f := p.file
+	set := &p.config.Rules
 	known := keys{
-		"sources":         p.sources,
-		"read":            func(n *yaml.Node) { f.AlwaysTerraform = p.text(n, OneOf("auto", "terraform")) == "terraform" },
-		"user":            func(n *yaml.Node) { f.User = p.text(n, nil) },
-		"address":         func(n *yaml.Node) { f.Address = p.texts(n, checkAddress) },
-		"missing_address": func(n *yaml.Node) { f.SkipMissing = p.text(n, OneOf("error", "skip")) == "skip" },
-		"allow_empty":     func(n *yaml.Node) { f.AllowEmpty = p.flag(n) },
-		"trust_templates": func(n *yaml.Node) { f.TrustTemplates = p.flag(n) },
-		"timeout":         func(n *yaml.Node) { f.Timeout = p.duration(n, false) },
-		"cache":           func(n *yaml.Node) { f.Cache = p.duration(n, true) },
-		"on_error":        func(n *yaml.Node) { f.OnError = p.text(n, OneOf("auto", "abort", "exit")) },
-		"snapshot":        func(n *yaml.Node) { f.Snapshot = p.path(p.text(n, nil)) },
-
+		"sources":      p.sources,
 		"vars":         func(n *yaml.Node) { p.addGroupVars(ansible.All, n, n) },
 		"group_vars":   p.groupVars,
 		"output_vars":  p.outputVars,
-		"filter":       func(n *yaml.Node) { f.Rules.Filter = p.hostExpression(n) },
-		"hostnames":    each(func(n *yaml.Node) { f.Rules.Hostnames = append(f.Rules.Hostnames, p.hostExpression(n)) }),
-		"compose":      func(n *yaml.Node) { f.Rules.Compose = p.named(n, checkVariable) },
-		"groups":       func(n *yaml.Node) { f.Rules.Groups = p.named(n, checkOwnGroup) },
+		"filter":       func(n *yaml.Node) { set.Filter = p.hostExpression(n) },
+		"hostnames":    each(func(n *yaml.Node) { set.Hostnames = append(set.Hostnames, p.hostExpression(n)) }),
+		"compose":      func(n *yaml.Node) { set.Compose = p.named(n, checkVariable) },
+		"groups":       func(n *yaml.Node) { set.Groups = p.named(n, checkOwnGroup) },
 		"keyed_groups": each(p.keyedGroup),
 		"machines":     each(p.machineType),
 	}
-	maps.Copy(known, p.readingKeys(&f.Reading))
+	for _, row := range settings.Table() {
+		if !row.Is(settings.NoKey) {
+			known[row.Key] = p.setting(row, p.config.Settings)
+		}
+	}
 	return known
 }
 
-func (p *parser) readingKeys(r *Reading) keys {
-	agree := func(n *yaml.Node) { p.fail(n, CheckChoice(r.Outputs, r.From)) }
-	return keys{
-		"workspace": func(n *yaml.Node) { r.Workspace = p.text(n, nil) },
-		"outputs":   func(n *yaml.Node) { r.Outputs = p.texts(n, discover.CheckPattern); agree(n) },
-		"from":      func(n *yaml.Node) { r.From = p.texts(n, OneOf(discover.Kinds...)); agree(n) },
-		"binary": func(n *yaml.Node) {
-			if r.Binary = p.text(n, nil); strings.ContainsAny(r.Binary, `/\`) {
-				r.Binary = p.path(r.Binary)
-			}
-		},
+// setting returns what reads a row's key into values.
+func (p *parser) setting(row *settings.Row, values settings.Values) func(*yaml.Node) {
+	add := func(text string) error {
+		if row.IsPath != nil && row.IsPath(text) {
+			text = p.path(text)
+		}
+		return values.Add(row, text)
 	}
-}
-
-// CheckChoice refuses named outputs together with another kind of host.
-func CheckChoice(outputs, from []string) error {
-	for _, kind := range from {
-		if len(outputs) > 0 && kind != discover.FromOutputs {
-			return diag.New("named outputs are the only source of hosts, so `from: %s` cannot apply", diag.Clip(kind, 40)).Try("Keep one of the two settings.")
+	return func(n *yaml.Node) {
+		sound := values.Check() == nil
+		switch {
+		case row.Switch:
+			p.fail(n, add(strconv.FormatBool(p.flag(n))))
+		case row.Split != nil:
+			each(func(item *yaml.Node) { p.text(item, add) })(n)
+		default:
+			p.text(n, add)
+		}
+		if sound {
+			p.fail(n, values.Check())
 		}
 	}
-	return nil
 }
 
 func (p *parser) sources(list *yaml.Node) {
@@ -84,20 +77,25 @@ func (p *parser) sources(list *yaml.Node) {
 		p.fail(list, diag.New("the list of sources is empty").Try("Add one, or remove the key."))
 	}
 	for _, n := range items(list) {
-		var s Source
+		s := source.Spec{Settings: settings.Values{}}
 		known := keys{
-			"path":   func(n *yaml.Node) { s.Path = p.path(p.text(n, nil)) },
+			"path":   func(n *yaml.Node) { s.Location = p.text(n, nil) },
 			"name":   func(n *yaml.Node) { s.Name = p.text(n, nil) },
 			"prefix": func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
 			"vars":   func(n *yaml.Node) { s.Vars = p.vars(n) },
 		}
-		maps.Copy(known, p.readingKeys(&s.Reading))
+		for _, row := range settings.Table() {
+			if row.Is(settings.OfSource) {
+				known[row.Key] = p.setting(row, s.Settings)
+			}
+		}
 		if yamlvalue.Resolve(n).Kind == yaml.ScalarNode {
 			known["path"](n)
 		} else {
 			p.object(n, "a source", known, "path")
 		}
-		p.file.Sources = append(p.file.Sources, s)
+		s.Location = s.MapPath(p.path)
+		p.config.Sources = append(p.config.Sources, s)
 	}
 }
 
@@ -105,17 +103,14 @@ func (p *parser) vars(n *yaml.Node) model.Vars {
 	var vars model.Vars
 	for _, pair := range p.pairs(n) {
 		v := model.Var{Name: p.text(pair.Key, checkVariable), Value: yamlvalue.Value(pair.Value), Origin: p.where(pair.Key), Trusted: true}
-		text, _ := v.Value.(string)
-		v.Sensitive = ansible.IsPassword(v.Name) && !ansible.HasJinja(text)
 		p.fail(pair.Value, ansible.CheckKeys(v.Value))
-		vars = append(vars, v)
+		vars.Set(v)
 	}
-	slices.SortFunc(vars, func(a, b model.Var) int { return strings.Compare(a.Name, b.Name) })
 	return vars
 }
 
 func (p *parser) addGroupVars(group string, at, vars *yaml.Node) {
-	p.file.Rules.GroupVars = append(p.file.Rules.GroupVars, &model.Group{Name: group, Origin: p.where(at), Vars: p.vars(vars)})
+	p.config.Rules.GroupVars = append(p.config.Rules.GroupVars, &model.Group{Name: group, Origin: p.where(at), Vars: p.vars(vars)})
 }
 
 func (p *parser) groupVars(n *yaml.Node) {
@@ -128,7 +123,7 @@ func (p *parser) outputVars(n *yaml.Node) {
 	for _, group := range p.pairs(n) {
 		name := p.text(group.Key, checkGroup)
 		for _, pair := range p.pairs(group.Value) {
-			p.file.Rules.OutputVars = append(p.file.Rules.OutputVars, rules.OutputVar{
+			p.config.Rules.OutputVars = append(p.config.Rules.OutputVars, rules.OutputVar{
 				Group: name, Name: p.text(pair.Key, checkVariable), Output: p.text(pair.Value, nil), Where: p.where(pair.Value),
 			})
 		}
@@ -159,35 +154,29 @@ func (p *parser) keyedGroup(n *yaml.Node) {
 			k.Default = &text
 		},
 	}, "key")
-	p.file.Rules.Keyed = append(p.file.Rules.Keyed, k)
+	p.config.Rules.Keyed = append(p.config.Rules.Keyed, k)
 }
 
 func (p *parser) machineType(n *yaml.Node) {
-	t := rules.MachineType{Fields: map[string]*expr.Expr{}}
-	known := keys{"type": func(n *yaml.Node) { t.Type = p.text(n, p.checkNewType) }}
-	for _, field := range rules.MachineFields {
-		known[field] = func(n *yaml.Node) { t.Fields[field] = p.expression(n, rules.MachineVariables) }
+	var resourceType string
+	fields := map[string]*expr.Expr{}
+	known := keys{"type": func(n *yaml.Node) { resourceType = p.text(n, p.checkNewType) }}
+	for _, field := range machine.TaughtFields {
+		known[field] = func(n *yaml.Node) { fields[field] = p.expression(n, machine.TaughtVariables) }
 	}
 	problems := len(p.problems)
 	p.object(n, "a machine type", known, "type")
-	if len(p.problems) == problems && t.Fields["public_ip"] == nil && t.Fields["private_ip"] == nil && t.Fields["ipv6"] == nil {
+	if len(p.problems) == problems && cmp.Or(fields["public_ip"], fields["private_ip"], fields["ipv6"]) == nil {
 		p.fail(n, diag.New("the machine type has no address").Try("Add public_ip, private_ip or ipv6."))
 	}
-	p.file.Rules.Machines = append(p.file.Rules.Machines, t)
+	p.config.Machines[resourceType] = fields
 }
 
 func (p *parser) checkNewType(name string) error {
-	for _, t := range p.file.Rules.Machines {
-		if t.Type == name {
-			return diag.New("the type %s is described twice", diag.Quote(name)).Try("Keep one of them.")
-		}
+	if p.config.Machines[name] != nil {
+		return diag.New("the type %s is described twice", diag.Quote(name)).Try("Keep one of them.")
 	}
 	return nil
-}
-
-func checkAddress(text string) error {
-	_, err := address.ParseOrder([]string{text})
-	return err
 }
 
 func checkPrefix(prefix string) error {
@@ -212,7 +201,7 @@ func checkGroup(name string) error {
 }
 
 func checkOwnGroup(name string) error {
-	if name == ansible.All || name == ansible.Ungrouped {
+	if ansible.Implicit(name) {
 		return diag.New("Ansible decides the members of %s by itself", name).Try("Choose another name.")
 	}
 	return checkGroup(name)

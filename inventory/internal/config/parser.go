@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v4"
 
@@ -17,7 +16,7 @@ import (
 
 // A parser reads typed values from YAML nodes, and collects the problems.
 type parser struct {
-	file     *File
+	config   Config
 	shown    string // the path as the user gave it
 	problems diag.List
 }
@@ -73,7 +72,8 @@ func (p *parser) object(n *yaml.Node, what string, known keys, required ...strin
 
 // items returns the items of a list. A single item needs no brackets.
 func items(n *yaml.Node) []*yaml.Node {
-	if n = yamlvalue.Resolve(n); n.Kind == yaml.SequenceNode {
+	n = yamlvalue.Resolve(n)
+	if n.Kind == yaml.SequenceNode {
 		return n.Content
 	}
 	return []*yaml.Node{n}
@@ -81,7 +81,8 @@ func items(n *yaml.Node) []*yaml.Node {
 
 // anyText returns a scalar as it was written, so that a workspace can be called "no" or "010".
 func (p *parser) anyText(n *yaml.Node) (string, bool) {
-	if n = yamlvalue.Resolve(n); n.Kind != yaml.ScalarNode || yamlvalue.IsNull(n) {
+	n = yamlvalue.Resolve(n)
+	if n.Kind != yaml.ScalarNode || yamlvalue.IsNull(n) {
 		p.wrongType(n, "text", `a word, or "anything in quotes"`)
 		return "", false
 	}
@@ -100,43 +101,12 @@ func (p *parser) text(n *yaml.Node, check func(string) error) string {
 	return text
 }
 
-func (p *parser) texts(n *yaml.Node, check func(string) error) []string {
-	var texts []string
-	for _, item := range items(n) {
-		texts = append(texts, p.text(item, check))
-	}
-	return texts
-}
-
-// OneOf returns a check that accepts only the choices.
-func OneOf(choices ...string) func(string) error {
-	return func(text string) error {
-		if slices.Contains(choices, text) {
-			return nil
-		}
-		return diag.New("%s is not a valid choice", diag.Quote(text)).Try("%s", diag.Choose(text, choices))
-	}
-}
-
 func (p *parser) flag(n *yaml.Node) bool {
 	flag, ok := yamlvalue.Value(n).(bool)
 	if !ok {
 		p.wrongType(n, "true or false", "true")
 	}
 	return flag
-}
-
-func (p *parser) duration(n *yaml.Node, zeroMeansOff bool) (d time.Duration) {
-	p.text(n, func(text string) (err error) {
-		if zeroMeansOff && text == "off" {
-			return nil
-		}
-		if d, err = time.ParseDuration(text); err != nil || d < 0 || d == 0 && !zeroMeansOff {
-			return diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s or 5m.")
-		}
-		return nil
-	})
-	return d
 }
 
 // path resolves a path against the config's folder.
@@ -146,14 +116,15 @@ func (p *parser) path(text string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if filepath.IsAbs(text) || text == "-" {
+	if filepath.IsAbs(text) {
 		return text
 	}
-	return filepath.Join(filepath.Dir(p.file.Path), text)
+	return filepath.Join(filepath.Dir(p.config.Path), text)
 }
 
 func (p *parser) expression(n *yaml.Node, variables []string) *expr.Expr {
-	if n = yamlvalue.Resolve(n); n.Kind != yaml.ScalarNode {
+	n = yamlvalue.Resolve(n)
+	if n.Kind != yaml.ScalarNode {
 		p.fail(n, diag.New("expected an expression, found %s", value.Kind(yamlvalue.Value(n))).Try(`Quote an expression that starts with "[" or "{", or holds ": ".`))
 		return nil
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"os"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
@@ -75,7 +77,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 
 func TestSchemaAndReferenceHaveEveryKey(t *testing.T) {
 	top := compileSchema(t).Properties
-	names := value.Keys((&parser{file: new(File)}).topKeys())
+	names := value.Keys(new(parser).topKeys())
 	if diff := cmp.Diff(names, value.Keys(top)); diff != "" {
 		t.Errorf("(-parser +schema):\n%s", diff)
 	}
@@ -84,7 +86,8 @@ func TestSchemaAndReferenceHaveEveryKey(t *testing.T) {
 		"sources": top["sources"].AnyOf[0].Ref.AnyOf[1], "keyed_groups": top["keyed_groups"].AnyOf[0].Ref, "machines": top["machines"].AnyOf[0].Ref,
 	} {
 		_, err := Parse("c.yml", []byte(key+": [{zzzzzzzz: 1}]"))
-		if got, want := diag.From(err)[0].Fix, "Choose from: "+strings.Join(value.Keys(item.Properties), ", ")+"."; got != want {
+		got, want := diag.From(err)[0].Fix, "Choose from: "+diag.Join(value.Keys(item.Properties))+"."
+		if got != want {
 			t.Errorf("%s:\nparser: %s\nschema: %s", key, got, want)
 		}
 		names = append(names, value.Keys(item.Properties)...)
@@ -94,5 +97,57 @@ func TestSchemaAndReferenceHaveEveryKey(t *testing.T) {
 		if !strings.Contains(reference, "`"+name+"`") {
 			t.Errorf("config.md does not mention `%s`", name)
 		}
+	}
+}
+
+var update = flag.Bool("update", false, "rewrite the settings in the schema from their table")
+
+type object = map[string]any
+
+// schemaOf describes what a setting's key takes.
+func schemaOf(row *settings.Row) object {
+	item := object{"$ref": "#/$defs/text"}
+	switch {
+	case row.Switch:
+		item = object{"type": "boolean"}
+	case row.Choices != nil:
+		item = object{"enum": row.Choices}
+	case row.Pattern != "" && regexp.MustCompile(row.Pattern).MatchString("0"):
+		item = object{"anyOf": []any{object{"type": "string", "pattern": row.Pattern}, object{"const": 0}}}
+	case row.Pattern != "":
+		item = object{"type": "string", "pattern": row.Pattern}
+	}
+	if row.Split != nil {
+		item = object{"anyOf": []any{item, object{"type": "array", "items": item}}}
+	}
+	item["description"] = row.Help
+	return item
+}
+
+// The rest of the schema, which describes the rules, is written by hand.
+func TestSchemaHasTheSettingsOfTheTable(t *testing.T) {
+	stored := readDoc(t, "config.schema.json")
+	var schema object
+	if err := json.Unmarshal([]byte(stored), &schema); err != nil {
+		t.Fatal(err)
+	}
+	top := schema["properties"].(object)
+	ofSource := schema["$defs"].(object)["source"].(object)["anyOf"].([]any)[1].(object)["properties"].(object)
+	for _, row := range settings.Table() {
+		if !row.Is(settings.NoKey) {
+			top[row.Key] = schemaOf(row)
+		}
+		if row.Is(settings.OfSource) {
+			ofSource[row.Key] = object{"$ref": "#/properties/" + row.Key}
+		}
+	}
+	fresh, _ := json.MarshalIndent(schema, "", "  ")
+	fresh = append(fresh, '\n')
+	if *update {
+		if err := os.WriteFile(docs+"config.schema.json", fresh, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(string(fresh), stored); diff != "" {
+		t.Errorf("run this test with -update (-table +schema):\n%s", diff)
 	}
 }

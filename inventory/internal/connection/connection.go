@@ -1,5 +1,5 @@
 // Package connection works out how Ansible would connect to a host, from the
-// variables in the inventory. It cannot see ansible.cfg or Ansible's own group_vars.
+// variables in the model. It cannot see ansible.cfg or Ansible's own group_vars.
 package connection
 
 import (
@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // A Kind is a way to connect.
@@ -45,11 +45,14 @@ type Settings struct {
 }
 
 // Of returns the settings of h.
-func Of(inv *inventory.Inventory, h *inventory.Host) Settings {
+func Of(inv *model.Inventory, h *model.Host) Settings {
 	vars := inv.VarsOf(h)
-	s := Settings{Sensitive: h.Sensitive}
+	s := Settings{Sensitive: h.SensitiveAddress()}
 	read := func(endpoint bool, names ...string) string {
-		v, _ := vars.Get(names...)
+		v := vars.Get(names...)
+		if v == nil {
+			return ""
+		}
 		s.Sensitive = s.Sensitive || v.Sensitive
 		if !v.Template() {
 			return v.Text()
@@ -59,23 +62,25 @@ func Of(inv *inventory.Inventory, h *inventory.Host) Settings {
 	}
 	plugin := read(true, "ansible_connection")
 	s.Kind = kindOf(plugin[strings.LastIndex(plugin, ".")+1:], h)
-	s.Address = cmp.Or(read(true, "ansible_ssh_host", "ansible_host"), h.Address)
-	portNames := []string{"ansible_ssh_port", "ansible_port"}
+	s.Address = cmp.Or(read(true, ansible.SSHHostVar, ansible.HostVar), h.Address)
+	portNames := []string{ansible.SSHPortVar, ansible.PortVar}
 	if s.Kind == WinRM {
-		portNames = []string{"ansible_winrm_port", "ansible_psrp_port", "ansible_port"}
+		portNames = []string{"ansible_winrm_port", "ansible_psrp_port", ansible.PortVar}
 		s.plainHTTP = read(true, "ansible_winrm_scheme", "ansible_psrp_protocol") == "http"
 	}
 	if text := read(true, portNames...); text != "" {
 		port, err := strconv.ParseUint(text, 10, 16)
-		if s.Port = int(port); err != nil {
+		s.Port = int(port)
+		if err != nil {
 			s.fail(true, errors.New("ansible_port is not a port number"))
 		}
 	}
-	s.User = read(false, "ansible_ssh_user", "ansible_user")
+	s.User = read(false, ansible.SSHUserVar, ansible.UserVar)
 	s.KeyFile = read(false, "ansible_ssh_private_key_file", "ansible_private_key_file")
 	for _, name := range []string{"ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"} {
 		args, err := shellquote.Split(read(true, name))
-		if s.Args = append(s.Args, args...); err != nil {
+		s.Args = append(s.Args, args...)
+		if err != nil {
 			s.fail(true, fmt.Errorf("%s has a quote that is not closed", name))
 		}
 	}
@@ -89,10 +94,10 @@ func (s *Settings) fail(endpoint bool, err error) {
 	}
 }
 
-func kindOf(plugin string, h *inventory.Host) Kind {
+func kindOf(plugin string, h *model.Host) Kind {
 	switch plugin {
 	case "":
-		if slices.ContainsFunc(h.Groups, func(m inventory.Membership) bool { return m.Group == "tf_windows" }) {
+		if h.In(model.Windows) {
 			return WinRM
 		}
 		return SSH

@@ -32,10 +32,7 @@ var ErrKeyTooOpen = errors.New("is open to others, so ssh will ignore it")
 func CheckKey(path string) error {
 	info, err := os.Stat(path)
 	if err == nil && info.Mode().IsRegular() {
-		var file *os.File
-		if file, err = os.Open(path); err == nil {
-			err = file.Close()
-		}
+		err = tryOpen(path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -49,4 +46,12 @@ func CheckKey(path string) error {
 		return fmt.Errorf("has the permissions %04o and %w", info.Mode().Perm(), ErrKeyTooOpen)
 	}
 	return nil
+}
+
+func tryOpen(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

@@ -5,8 +5,10 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 )
 
@@ -15,10 +17,24 @@ type Problem struct {
 	Where string
 	What  string
 	Fix   string
-	// Empty marks a stack that was read well but holds no hosts, which is the
-	// only kind of problem that --allow-empty forgives.
-	Empty bool
+	Kind  Kind
 }
+
+// A Kind sorts problems for programs. Package inventory exports these texts, and describes them.
+type Kind string
+
+// The kinds. A problem that names none takes that of the stage that meets it.
+const (
+	Setting  Kind = "setting"
+	Source   Kind = "source"
+	NoState  Kind = "no-state"
+	Busy     Kind = "busy"
+	Empty    Kind = "empty" // the only kind that --allow-empty forgives
+	Hosts    Kind = "hosts"
+	NotFound Kind = "not-found"
+	Stopped  Kind = "stopped"
+	Internal Kind = "internal"
+)
 
 // New returns a problem that says what is wrong.
 func New(format string, args ...any) Problem {
@@ -40,10 +56,18 @@ func (p Problem) Try(format string, args ...any) Problem {
 	return p
 }
 
-// AsEmpty sets [Problem.Empty].
-func (p Problem) AsEmpty() Problem {
-	p.Empty = true
+// OfKind sets the kind.
+func (p Problem) OfKind(kind Kind) Problem {
+	p.Kind = kind
 	return p
+}
+
+// ErrInterrupted reports that the user ended the run.
+var ErrInterrupted = Problem{What: "interrupted", Kind: Stopped}
+
+// Recovered reports a panic, whose stack it must be called on. A crash would let Ansible run on nothing.
+func Recovered(cause any) Problem {
+	return New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.").OfKind(Internal)
 }
 
 func (p Problem) Error() string {
@@ -84,10 +108,19 @@ func At(where string, err error) error {
 	return placed.Err()
 }
 
+// OfKind gives a kind to the problems of err that have none. It returns nil for nil.
+func OfKind(kind Kind, err error) error {
+	var sorted List
+	for _, p := range From(err) {
+		sorted = append(sorted, p.OfKind(cmp.Or(p.Kind, kind)))
+	}
+	return sorted.Err()
+}
+
 // IsEmpty reports whether err says nothing but that there are no hosts.
 func IsEmpty(err error) bool {
 	for _, p := range From(err) {
-		if !p.Empty {
+		if p.Kind != Empty {
 			return false
 		}
 	}
@@ -102,10 +135,31 @@ func (l List) Err() error {
 	return l
 }
 
+// Error lists the first problems, each with its next step.
 func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, p := range l {
-		lines[i] = p.Error()
+	const maxShown = 20
+	var lines []string
+	if len(l) > 1 {
+		lines = append(lines, Count(len(l), "problem"))
+	}
+	lines = append(lines, l[:min(len(l), maxShown)].Paragraphs()...)
+	if len(l) > maxShown {
+		lines = append(lines, fmt.Sprintf("… and %d more", len(l)-maxShown))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Paragraphs words each problem, followed by its next step unless the problem after it has the same one.
+func (l List) Paragraphs() []string {
+	const maxWhere = 400
+	paragraphs := make([]string, len(l))
+	for i, p := range l {
+		p.Where = Clip(p.Where, maxWhere)
+		paragraphs[i] = strings.ReplaceAll(p.Error(), "\n", "\n    ")
+		repeated := i+1 < len(l) && l[i+1].Fix == p.Fix
+		if p.Fix != "" && !repeated {
+			paragraphs[i] += "\n  " + strings.ReplaceAll(p.Fix, "\n", "\n  ")
+		}
+	}
+	return paragraphs
 }

@@ -43,17 +43,46 @@ func Join(names []string) string {
 	return list
 }
 
+// Count puts a number before a noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Nearest returns the choice that typed is likely a slip for, or "".
 func Nearest(typed string, choices []string) string {
+	return Within(max(2, min(len(typed), maxQuoted)/3), typed, choices)
+}
+
+// Within returns the choice that the fewest edits make of typed, if it takes no
+// more than limit, or "". The start of a choice is always within the limit.
+func Within(limit int, typed string, choices []string) string {
+	const shortestStart = 4
 	typed = strings.ToLower(Clip(typed, maxQuoted))
-	best, bestDistance := "", max(2, len(typed)/3)+1
-	for _, choice := range choices {
-		d := levenshtein.Distance(typed, strings.ToLower(choice), nil)
-		if d < bestDistance || d == bestDistance && choice < best {
-			best, bestDistance = choice, d
+	nearest, fewest := "", limit+1
+	for _, choice := range slices.Sorted(slices.Values(choices)) {
+		lower := strings.ToLower(choice)
+		edits := levenshtein.Distance(typed, lower, nil)
+		if len(typed) >= shortestStart && strings.HasPrefix(lower, typed) {
+			edits = min(edits, limit)
+		}
+		// Swapped letters count as two edits, so among equals the same length wins.
+		swapped := edits == fewest && nearest != "" && len(nearest) != len(typed) && len(choice) == len(typed)
+		if edits < fewest || swapped {
+			nearest, fewest = choice, edits
 		}
 	}
-	return best
+	return nearest
+}
+
+// Suggest is the next step after a wrong word: the nearest choice if there is one, and then the rest.
+func Suggest(typed string, choices []string, rest string) string {
+	if near := Nearest(typed, choices); near != "" {
+		return strings.TrimSpace("Did you mean " + near + "? " + rest)
+	}
+	return rest
 }
 
 // Choose is the next step after a wrong name: the nearest choice, and the rest.

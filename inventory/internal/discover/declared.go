@@ -1,145 +1,35 @@
 package discover
 
 import (
-	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/inventorytext"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 const inventoryOutput = "ansible_inventory"
 
-// The resources of the ansible/ansible and nbering/ansible providers.
-const (
-	hostResource     = "ansible_host"
-	groupResource    = "ansible_group"
-	hostVarResource  = "ansible_host_var"
-	groupVarResource = "ansible_group_var"
-)
-
-var declaringTypes = []string{hostResource, groupResource, hostVarResource, groupVarResource}
-
-// A declaration is an inventory that the user wrote out. Later values win.
-type declaration struct {
-	hosts    []*model.Host
-	groups   []*model.Group
-	byName   map[string]*model.Host
-	byGroup  map[string]*model.Group
-	problems diag.List
-}
-
-func newDeclaration() *declaration {
-	return &declaration{byName: map[string]*model.Host{}, byGroup: map[string]*model.Group{}}
-}
-
-func (d *declaration) host(name, origin string) *model.Host {
-	if d.byName[name] == nil {
-		d.byName[name] = &model.Host{Name: name, NameOrigin: origin, Origin: origin}
-		d.hosts = append(d.hosts, d.byName[name])
-	}
-	return d.byName[name]
-}
-
-func (d *declaration) group(name, origin string) *model.Group {
-	if d.byGroup[name] == nil {
-		d.byGroup[name] = &model.Group{Name: name, Origin: origin}
-		d.groups = append(d.groups, d.byGroup[name])
-	}
-	return d.byGroup[name]
-}
-
-// setVars reads a map of variables, any part of which may be a secret.
-func setVars(vars *model.Vars, fields any, origin string) {
-	whole, allSensitive := fields.(value.Secret)
-	if allSensitive {
-		fields = whole.Value
-	}
-	byName, _ := fields.(map[string]any)
-	for _, name := range value.Keys(byName) {
-		v, sensitive := value.Reveal(byName[name])
-		vars.Set(model.Var{Name: name, Value: v, Origin: origin, Sensitive: sensitive || allSensitive})
-	}
-}
-
-// finish returns the sound hosts, each with its address taken out of its variables.
-func (d *declaration) finish(output string, sensitive, trustTemplates bool) []*model.Host {
-	for _, g := range d.groups {
-		if g.Name == "" {
-			d.problems.Add(diag.New("a group's name is empty").At(g.Origin).Try("Give it a name."))
-		}
-		markSensitive(g.Vars, sensitive)
-	}
-	return slices.DeleteFunc(d.hosts, func(h *model.Host) bool {
-		markSensitive(h.Vars, sensitive)
-		h.Entry = &model.Entry{Output: output, Name: h.Name, Key: state.Key{Text: h.Name, Kind: state.ForEach}, Fields: map[string]any{}, Sensitive: sensitive}
-		for _, v := range h.Vars {
-			if h.Entry.Fields[v.Name] = v.Value; v.Sensitive {
-				h.Entry.Fields[v.Name] = value.Hide(v.Value)
-			}
-		}
-		err := checkName(h.Name)
-		if err == nil {
-			err = takeAddress(h, trustTemplates)
-		}
-		d.problems.Add(diag.At(h.Origin, err))
-		return err != nil
-	})
-}
-
-func markSensitive(vars model.Vars, sensitive bool) {
-	for i := range vars {
-		vars[i].Sensitive = vars[i].Sensitive || sensitive
-	}
-}
-
-func takeAddress(h *model.Host, trustTemplates bool) error {
-	given := cmp.Or(h.Vars.Get(legacyHostVar), h.Vars.Get(ansible.HostVar))
-	if given == nil {
-		// With another connection plugin the name need not be a DNS name.
-		h.Address, h.AddressOrigin, h.NameIsAddress = address.Address{Host: h.Name}, "the host's name", true
-		return nil
-	}
-	v := *given
-	h.Vars = slices.DeleteFunc(h.Vars, func(v model.Var) bool { return v.Name == legacyHostVar || v.Name == ansible.HostVar })
-	h.Sensitive, h.AddressOrigin = v.Sensitive, v.Name+" of "+v.Origin
-	text := value.Text(v.Value)
-	a, err := address.Parse(text)
-	switch {
-	case trustTemplates && ansible.HasJinja(text) && text[0] != '-':
-		h.Address = address.Address{Host: text}
-	case errors.Is(err, address.ErrAbsent):
-		h.NoAddress = v.Name + " " + err.Error()
-	case err != nil:
-		return badAddress(v.Name, err, v.Sensitive)
-	default:
-		h.Address = a
-		h.Entry.Addresses = []address.Candidate{{Address: a, Kind: address.Classify(a, address.ByRange), Owner: h.Origin}}
-	}
-	return nil
-}
-
 func (f *finder) declared() bool {
-	d := declaredResources(f.state)
-	hosts := d.finish("", false, f.TrustTemplates)
+	resources := &output{finder: f}
+	resources.adopt(declaredResources(f.state))
 	out, hasOutput := f.state.Outputs[inventoryOutput]
-	if len(hosts)+len(d.problems) == 0 && !hasOutput {
-		for _, g := range d.groups {
-			f.catalog.LeaveOut(g.Origin, "it declares a group, but the stack declares no host")
+	if len(resources.hosts)+len(resources.problems) == 0 && !hasOutput {
+		for _, g := range resources.groups {
+			f.catalog.leaveOut(g.Origin, "it declares a group, but the stack declares no host")
 		}
 		return false
 	}
-	f.problems.Add(d.problems.Err())
-	f.catalog.Groups = append(f.catalog.Groups, d.groups...)
-	for _, h := range hosts {
-		f.add(h)
-	}
-	if len(hosts) > 0 {
+	f.problems.Add(resources.problems.Err())
+	f.addAll(resources)
+	if len(resources.hosts) > 0 {
 		f.rules = append(f.rules, "the ansible_host resources")
 	}
 	switch {
@@ -148,7 +38,103 @@ func (f *finder) declared() bool {
 			Try("Name it: --output %s", inventoryOutput))
 	case hasOutput:
 		f.rules = append(f.rules, "the output "+inventoryOutput)
-		f.take([]*output{f.readOutput(inventoryOutput, out, "")})
+		f.take([]*output{f.readOutput(inventoryOutput, "")})
 	}
 	return true
 }
+
+// readText reads text that is a whole inventory, or YAML for some other shape.
+func (o *output) readText(text string) {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	declares := o.name == inventoryOutput
+	switch {
+	case len(text) > inventorytext.MaxBytes:
+		o.problems.Add(diag.New("%s is text past the limit of 16 MiB", o.origin).Try("Output an object instead of rendering it."))
+	case inventorytext.LikeYAML(text) && (declares || strings.Contains(text, "hosts")):
+		v, err := inventorytext.ParseYAML(text)
+		o.problems.Add(diag.At(o.origin, err))
+		o.readValue(v)
+	case declares, inventorytext.LikeINI(text):
+		o.adopt(inventorytext.INI(text, o.origin))
+	default:
+		o.readValue(text)
+	}
+}
+
+// isLayout reports whether v is a map of groups, each with hosts, children or vars.
+func isLayout(v any) bool {
+	groups, _ := v.(map[string]any)
+	for _, body := range groups {
+		fields, _ := body.(map[string]any)
+		_, hasHosts := fields["hosts"]
+		_, hasChildren := fields["children"]
+		if (hasHosts || hasChildren) && firstAddressField(fields) == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// adopt takes the groups of a declaration, and its sound hosts.
+func (o *output) adopt(d *inventorytext.Declaration) {
+	o.problems.Add(d.Problems.Err())
+	for _, g := range d.Groups {
+		o.mark(g.Vars)
+		o.groups = append(o.groups, g)
+	}
+	for _, declared := range d.Hosts {
+		o.mark(declared.Vars)
+		h, err := o.declaredHost(declared)
+		if err != nil {
+			o.problems.Add(diag.At(declared.Origin, err))
+			continue
+		}
+		o.hosts = append(o.hosts, h)
+	}
+}
+
+func (o *output) mark(vars model.Vars) {
+	for i := range vars {
+		vars[i].Sensitive = vars[i].Sensitive || o.Sensitive
+	}
+}
+
+// declaredHost takes a host's address out of its variables.
+func (o *output) declaredHost(declared *inventorytext.Host) (*Host, error) {
+	name := declared.Name
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	h := &Host{Name: name, NameOrigin: declared.Origin, Origin: declared.Origin, Groups: declared.Groups}
+	h.Entry = &Entry{Output: o.name, Name: name, Key: state.Key{Text: name, Kind: state.ForEach}, Fields: map[string]any{}}
+	for _, v := range declared.Vars {
+		h.Entry.Fields[v.Name] = value.HideIf(v.Sensitive, v.Value)
+	}
+	h.Vars = slices.DeleteFunc(slices.Clone(declared.Vars), func(v model.Var) bool { return isHostVar(v.Name) })
+
+	given := declared.Vars.Get(ansible.SSHHostVar, ansible.HostVar)
+	if given == nil {
+		// With another connection plugin the name need not be a DNS name.
+		h.Chosen = address.Candidate{Address: address.Address{Host: name}, Owner: "the host's name"}
+		h.NameIsAddress = true
+		return h, nil
+	}
+	text := given.Text()
+	a, err := address.Parse(text)
+	c := address.Candidate{Address: a, Kind: address.Classify(a, address.ByRange), Field: given.Name, Owner: given.Origin, Sensitive: given.Sensitive}
+	switch {
+	case settings.TrustTemplates.In(o.finder.settings) && ansible.HasJinja(text) && text[0] != '-':
+		c.Host = text
+		h.choose(c)
+	case errors.Is(err, address.ErrAbsent):
+		h.NoAddress = given.Name + " " + err.Error()
+	case err != nil:
+		return nil, badAddress(given.Name, err, given.Sensitive)
+	default:
+		h.choose(c)
+		h.Entry.Addresses = []address.Candidate{c}
+	}
+	return h, nil
+}
+
+func isHostVar(name string) bool { return name == ansible.HostVar || name == ansible.SSHHostVar }

@@ -14,11 +14,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-const legacyHostVar = "ansible_ssh_host"
-
 // addressFields are the fields of an object that can hold its address, best first.
 var addressFields = []string{
-	legacyHostVar, ansible.HostVar,
+	ansible.SSHHostVar, ansible.HostVar,
 	"public_ip", "public_ip_address", "public_ipv4", "external_ip",
 	"ip", "ip_address", "ipv4_address", "default_ipv4_address", "ipv4",
 	"private_ip", "private_ip_address", "private_ipv4", "internal_ip",
@@ -48,13 +46,13 @@ func holdsAddress(fields map[string]any, name string) bool {
 
 // entry reads the host in one slot: an address, a list of its addresses, or an object.
 func (o *output) entry(at slot, v any) {
-	h := &model.Host{Origin: at.origin, NameOrigin: at.origin, Sensitive: o.sensitive}
-	h.Entry = &model.Entry{Output: o.name, Name: at.name, Key: at.key, Sensitive: o.sensitive}
+	h := &Host{Origin: at.origin, NameOrigin: at.origin}
+	h.Entry = &Entry{Output: o.name, Name: at.name, Key: at.key}
 	if o.group != "" {
-		h.Join(model.Membership{Group: o.group, Origin: o.origin, Derived: true})
+		h.join(model.Membership{Group: o.group, Origin: o.origin, Derived: true})
 	}
 	if at.group != "" {
-		h.Join(model.Membership{Group: at.group, Origin: at.origin, Derived: true})
+		h.join(model.Membership{Group: at.group, Origin: at.origin, Derived: true})
 	}
 	var problems diag.List
 	if fields, ok := v.(map[string]any); ok {
@@ -63,7 +61,8 @@ func (o *output) entry(at slot, v any) {
 		problems.Add(o.readAddresses(h, v, "", o.kind))
 		o.choose(h)
 	}
-	if h.Name = h.Entry.Name; h.Name == "" && at.key.Kind != state.ForEach {
+	h.Name = h.Entry.Name
+	if h.Name == "" && at.key.Kind != state.ForEach {
 		o.positional = true
 		h.Name = strings.Join(strings.Fields(cmp.Or(at.group, o.group, "host")), "_")
 		if !at.alone {
@@ -86,7 +85,7 @@ func checkName(name string) error {
 }
 
 // readAddresses adds the addresses in v to the entry, or notes why there are none.
-func (o *output) readAddresses(h *model.Host, v any, field string, kind address.Kind) error {
+func (o *output) readAddresses(h *Host, v any, field string, kind address.Kind) error {
 	subject := cmp.Or(field, "the address")
 	items := value.Flatten(v)
 	if len(items) == 0 {
@@ -107,18 +106,12 @@ func (o *output) readAddresses(h *model.Host, v any, field string, kind address.
 		case errors.Is(err, address.ErrAbsent):
 			h.NoAddress = cmp.Or(h.NoAddress, subject+" "+err.Error())
 		case err != nil:
-			return badAddress(subject, err, o.sensitive)
+			return badAddress(subject, err, o.Sensitive)
 		default:
-			found = append(found, address.Candidate{Address: a, Kind: address.Classify(a, kind), Field: field, Owner: h.Origin})
+			found = append(found, address.Candidate{Address: a, Kind: address.Classify(a, kind), Field: field, Owner: h.Origin, Sensitive: o.Sensitive})
 		}
 	}
-	// A guest lists its own loopback and bridges too.
-	for _, unreachable := range []func(address.Candidate) bool{address.Candidate.Local, address.Candidate.Bridge} {
-		if len(found) > 1 && slices.ContainsFunc(found, func(c address.Candidate) bool { return !unreachable(c) }) {
-			found = slices.DeleteFunc(found, unreachable)
-		}
-	}
-	h.Entry.Addresses = append(h.Entry.Addresses, found...)
+	h.Entry.Addresses = append(h.Entry.Addresses, address.Farthest(found)...)
 	return nil
 }
 
@@ -129,19 +122,25 @@ func badAddress(subject string, err error, sensitive bool) error {
 	return diag.New("%s %v", subject, err).Try("Give each host an IPv4 address, an IPv6 address or a DNS name.")
 }
 
-// choose takes a sole address as the output's word, whatever the preference.
-func (o *output) choose(h *model.Host) {
+// choose applies --address only where there is a choice: an entry's one address is always used.
+func (o *output) choose(h *Host) {
 	switch candidates := h.Entry.Addresses; len(candidates) {
 	case 0:
 	case 1:
-		h.Address, h.AddressOrigin, h.NoAddress = candidates[0].Address, candidates[0].Origin(), ""
+		h.choose(candidates[0])
 	default:
 		o.finder.chooseStrictly(h, candidates)
 	}
 }
 
-func (o *output) readObject(h *model.Host, fields map[string]any) error {
+func (o *output) readObject(h *Host, fields map[string]any) error {
 	h.Entry.Fields = fields
+	if o.Sensitive {
+		h.Entry.Fields = make(map[string]any, len(fields))
+		for name, v := range fields {
+			h.Entry.Fields[name] = value.Hide(v)
+		}
+	}
 	for _, field := range nameFields {
 		if text, _ := fields[field].(string); h.Entry.Key.Kind != state.ForEach && h.Entry.Name == "" && text != "" {
 			h.Entry.Name, h.NameOrigin = text, field+" of "+h.Origin
@@ -154,11 +153,11 @@ func (o *output) readObject(h *model.Host, fields map[string]any) error {
 		switch {
 		case name == "groups":
 			problems.Add(joinGroups(h, v))
-		case name == consumed, name == ansible.HostVar, name == legacyHostVar:
+		case name == consumed, isHostVar(name):
 		case (name == "name" || name == "inventory_hostname") && v == h.Entry.Name: // Ansible would warn about it
 		case v == nil && strings.HasPrefix(name, "ansible_"): // an optional() that was left out
 		default:
-			h.Vars.Set(model.Var{Name: name, Value: v, Origin: h.Origin, Sensitive: o.sensitive})
+			h.Vars.Set(model.Var{Name: name, Value: v, Origin: h.Origin, Sensitive: o.Sensitive})
 		}
 	}
 	return problems.Err()
@@ -166,7 +165,7 @@ func (o *output) readObject(h *model.Host, fields map[string]any) error {
 
 // readAddressFields picks the object's address. It returns the field if that is
 // the only one; of several, each stays a variable whichever is picked.
-func (o *output) readAddressFields(h *model.Host, fields map[string]any) (sole string, err error) {
+func (o *output) readAddressFields(h *Host, fields map[string]any) (sole string, err error) {
 	present := slices.DeleteFunc(slices.Clone(addressFields), func(name string) bool { return !holdsAddress(fields, name) })
 	if len(present) == 0 {
 		return "", diag.New("wrong shape: the object has no address field (it has: %s)", diag.Join(value.Keys(fields))).
@@ -177,11 +176,10 @@ func (o *output) readAddressFields(h *model.Host, fields map[string]any) (sole s
 		present = slices.DeleteFunc(present, vague) // "host" may well be the hypervisor
 	}
 	for _, field := range present {
-		kind, _ := outputKind(field)
-		if err := o.readAddresses(h, fields[field], field, cmp.Or(kind, o.kind)); err != nil {
+		if err := o.readAddresses(h, fields[field], field, cmp.Or(promisedKind(field), o.kind)); err != nil {
 			return "", err
 		}
-		if field == ansible.HostVar || field == legacyHostVar {
+		if isHostVar(field) {
 			o.choose(h)
 			return field, nil
 		}
@@ -194,15 +192,15 @@ func (o *output) readAddressFields(h *model.Host, fields map[string]any) (sole s
 	return present[0], nil
 }
 
-func joinGroups(h *model.Host, groups any) error {
+func joinGroups(h *Host, groups any) error {
 	for _, item := range value.Flatten(groups) {
 		names, isText := item.(string)
 		if !isText && item != nil {
 			return diag.New("wrong shape: groups holds %s", value.Kind(item)).Try("Make it a list of names.")
 		}
 		for name := range strings.SplitSeq(names, ",") {
-			if name = strings.TrimSpace(name); name != "" {
-				h.Join(model.Membership{Group: name, Origin: h.Origin})
+			if group := strings.TrimSpace(name); group != "" {
+				h.join(model.Membership{Group: group, Origin: h.Origin})
 			}
 		}
 	}

@@ -1,31 +1,26 @@
 package discover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
-)
-
-var (
-	namedLikeHosts = regexp.MustCompile(`(?i)(^|[_-])(ips|ipv[46]s|addresses|hosts|nodes|servers|instances|machines|vms|containers)$`)
-	namedLikeOther = regexp.MustCompile(`(?i)(^|[_-])(nat|natgw|dns|name|ntp|lb|alb|nlb|elb|loadbalancer|balancer|egress|outbound|allowed|gateway|endpoint)[_-]`)
 )
 
 // keyedOutputs reads the outputs that map names to addresses and are not sensitive.
 func (f *finder) keyedOutputs() []*output {
 	var keyed []*output
 	for _, name := range value.Keys(f.state.Outputs) {
-		out := f.state.Outputs[name]
 		if name == inventoryOutput {
 			continue
 		}
-		switch o := f.readOutput(name, out, ""); {
+		o := f.readOutput(name, "")
+		switch {
 		case !o.looksLikeHosts():
-		case out.Sensitive:
+		case o.Sensitive:
 			f.leaveOutSensitive(name)
 		default:
 			keyed = append(keyed, o)
@@ -36,7 +31,7 @@ func (f *finder) keyedOutputs() []*output {
 
 // looksLikeHosts needs more than valid entries: any word is a valid DNS name.
 func (o *output) looksLikeHosts() bool {
-	if !o.keyed || namedLikeHosts.MatchString(o.name) {
+	if !o.keyed || naming.Ends(o.name, naming.Several) {
 		return o.keyed
 	}
 	ips, words := o.countAddresses()
@@ -45,9 +40,9 @@ func (o *output) looksLikeHosts() bool {
 
 func (o *output) countAddresses() (ips, words int) {
 	for _, h := range o.hosts {
-		if h.Address.IP().IsValid() {
+		if h.Chosen.IP().IsValid() {
 			ips++
-		} else if h.Address.Host != "" && !strings.Contains(h.Address.Host, ".") {
+		} else if h.Chosen.Host != "" && !strings.Contains(h.Chosen.Host, ".") {
 			words++
 		}
 	}
@@ -57,11 +52,14 @@ func (o *output) countAddresses() (ips, words int) {
 // guessedOutputs takes the only name-to-address output, or several that are all named like hosts.
 func (f *finder) guessedOutputs() bool {
 	outputs := f.keyedOutputs()
+	if slices.ContainsFunc(outputs, func(o *output) bool { return naming.LikeHosts(o.name) }) {
+		outputs = slices.DeleteFunc(outputs, func(o *output) bool { return naming.Ends(o.name, naming.Several) && !naming.LikeHosts(o.name) })
+	}
 	var names []string
 	for _, o := range outputs {
 		names = append(names, o.name)
 	}
-	if len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return !namedLikeHosts.MatchString(name) }) {
+	if len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return !naming.LikeHosts(name) }) {
 		f.problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(names)).
 			Try("Name the right ones with --output or TF_INVENTORY_OUTPUT, or run `tf-inventory init`."))
 	} else if len(names) > 0 {
@@ -69,7 +67,7 @@ func (f *finder) guessedOutputs() bool {
 		f.take(outputs)
 		for _, name := range AddressOutputs(f.state, names...) {
 			if !f.state.Outputs[name].Sensitive {
-				f.catalog.LeaveOut("output "+name, "it holds addresses but no names, and so is read only if --output names it")
+				f.catalog.leaveOut("output "+name, "it holds addresses but no names, and so is read only if --output names it")
 			}
 		}
 	}
@@ -78,21 +76,15 @@ func (f *finder) guessedOutputs() bool {
 
 // AddressOutputs returns the outputs, other than those in except, that would give hosts if named.
 func AddressOutputs(st *state.State, except ...string) []string {
-	f := newFinder(st, Options{})
+	f := newFinder(st, nil)
 	return slices.DeleteFunc(value.Keys(st.Outputs), func(name string) bool {
 		if slices.Contains(except, name) {
 			return true
 		}
-		o := f.readOutput(name, st.Outputs[name], "")
+		o := f.readOutput(name, "")
 		ips, _ := o.countAddresses()
 		return ips == 0 && (!o.looksLikeHosts() || len(o.hosts) == 0)
 	})
-}
-
-// NamedLikeHosts reports whether an output's name suggests hosts rather than
-// other things with addresses.
-func NamedLikeHosts(name string) bool {
-	return namedLikeHosts.MatchString(name) && !namedLikeOther.MatchString(name)
 }
 
 // noHostOutput explains why no output was taken. It is the last word on a state,
@@ -100,11 +92,11 @@ func NamedLikeHosts(name string) bool {
 func (f *finder) noHostOutput() error {
 	names, usable := value.Keys(f.state.Outputs), AddressOutputs(f.state)
 	for _, name := range names {
-		out := f.state.Outputs[name]
-		switch o := f.readOutput(name, out, ""); {
-		case out.Sensitive && o.looksLikeHosts():
+		o := f.readOutput(name, "")
+		switch {
+		case o.Sensitive && o.looksLikeHosts():
 			return diag.New("the output %s may hold the hosts, but it is sensitive and so is never guessed", name).Try("Name it: --output %s", name)
-		case !NamedLikeHosts(name) || out.Sensitive:
+		case !naming.LikeHosts(name) || o.Sensitive:
 		case slices.Contains(usable, name):
 			return diag.New("the output %s holds addresses but no names, and so is never guessed", name).Try("If they are the hosts, name it: --output %s", name)
 		case addressSuffix.MatchString(name) && len(o.problems) > 0:
@@ -114,7 +106,7 @@ func (f *finder) noHostOutput() error {
 		}
 	}
 	p := diag.New("found no hosts: no output maps names to addresses")
-	if f.state.HasResources() && len(f.From) == 0 {
+	if f.state.HasResources() && len(f.from) == 0 {
 		p = diag.New("found no hosts: none is declared, no resource is a known type of machine (%d looked at), and no output maps names to addresses", f.state.Managed)
 	}
 	fix := "Add an output that maps names to addresses, or teach your resource type under `machines` in the config."
@@ -123,5 +115,5 @@ func (f *finder) noHostOutput() error {
 	} else if len(names) > 0 {
 		fix += " The outputs are: " + diag.Join(names) + "."
 	}
-	return p.Try("%s %s", fix, allowEmpty).AsEmpty()
+	return p.Try("%s %s", fix, allowEmpty).OfKind(diag.Empty)
 }

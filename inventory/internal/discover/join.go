@@ -8,7 +8,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -16,17 +17,18 @@ import (
 type locator struct {
 	// byAddress has each address both with and without its port. The machine is
 	// nil where several share it.
-	byAddress map[address.Address]*model.Host
-	shared    map[namedAddress]*model.Host
+	byAddress map[address.Address]*Host
+	shared    map[namedAddress]*Host
 }
 
 type namedAddress struct{ name, host string }
 
-func newLocator(hosts []*model.Host) *locator {
-	l := &locator{byAddress: make(map[address.Address]*model.Host, 2*len(hosts)), shared: map[namedAddress]*model.Host{}}
+func newLocator(hosts []*Host) *locator {
+	l := &locator{byAddress: make(map[address.Address]*Host, 2*len(hosts)), shared: map[namedAddress]*Host{}}
 	for _, h := range hosts {
 		for _, c := range h.Machine.Addresses {
-			if note(l.byAddress, c.Address, h); c.Port != 0 && c.Kind != address.Published {
+			note(l.byAddress, c.Address, h)
+			if c.Port != 0 && c.Kind != address.Published {
 				note(l.byAddress, address.Address{Host: c.Host}, h)
 			}
 		}
@@ -43,7 +45,7 @@ func newLocator(hosts []*model.Host) *locator {
 	return l
 }
 
-func note[K comparable](index map[K]*model.Host, key K, h *model.Host) {
+func note[K comparable](index map[K]*Host, key K, h *Host) {
 	if old, seen := index[key]; !seen {
 		index[key] = h
 	} else if old != h {
@@ -51,7 +53,7 @@ func note[K comparable](index map[K]*model.Host, key K, h *model.Host) {
 	}
 }
 
-func (l *locator) find(entry *model.Host) *model.Host {
+func (l *locator) find(entry *Host) *Host {
 	for _, c := range entry.Entry.Addresses {
 		exact := c.Address
 		if port := entry.Vars.Get(ansible.PortVar); port != nil && exact.Port == 0 {
@@ -65,13 +67,13 @@ func (l *locator) find(entry *model.Host) *model.Host {
 }
 
 // joinOutputs lets each name-to-address output claim the machines whose addresses it holds.
-func (f *finder) joinOutputs(hosts []*model.Host) {
+func (f *finder) joinOutputs(hosts []*Host) {
 	outputs := f.keyedOutputs()
 	if len(outputs) == 0 {
 		return
 	}
 	machines := newLocator(hosts)
-	claims := make(map[*model.Host][]*model.Host, len(hosts))
+	claims := make(map[*Host][]*Host, len(hosts))
 	var joined []string
 	for _, o := range outputs {
 		matched := false
@@ -79,12 +81,12 @@ func (f *finder) joinOutputs(hosts []*model.Host) {
 			if h := machines.find(entry); h != nil && entry.Entry.Name != "" {
 				claims[h], matched = append(claims[h], entry), true
 			} else if h != nil {
-				f.mergeRest(h, &model.Host{Groups: entry.Groups})
-			} else if entry.Address.Host != "" && !slices.Contains(f.From, FromOutputs) {
-				if NamedLikeHosts(o.name) {
+				f.mergeRest(h, &Host{Groups: entry.Groups})
+			} else if entry.Chosen.Host != "" && !slices.Contains(f.from, settings.Outputs) {
+				if naming.LikeHosts(o.name) {
 					f.catalog.Strays = append(f.catalog.Strays, entry)
 				}
-				f.catalog.LeaveOut(entry.Origin, "its address is not that of one machine")
+				f.catalog.leaveOut(entry.Origin, "its address is not that of one machine")
 			}
 		}
 		if matched {
@@ -92,16 +94,19 @@ func (f *finder) joinOutputs(hosts []*model.Host) {
 		}
 		for _, p := range o.problems {
 			if matched && p.Where != "" {
-				f.catalog.LeaveOut(p.Where, p.What)
+				f.catalog.leaveOut(p.Where, p.What)
 			}
 		}
 	}
 	if len(joined) > 0 {
 		f.rules[len(f.rules)-1] += ", named by the outputs " + diag.Join(joined)
 	}
-	owners := make(map[string]*model.Host, len(claims))
+	owners := make(map[string]*Host, len(claims))
 	for _, h := range hosts {
-		if len(claims[h]) == 0 || !f.claim(h, claims[h]) {
+		if len(claims[h]) > 0 {
+			f.claim(h, claims[h])
+		}
+		if h.Name == "" {
 			continue
 		}
 		if other := owners[h.Name]; other != nil {
@@ -116,36 +121,38 @@ func (f *finder) joinOutputs(hosts []*model.Host) {
 }
 
 // claim gives a machine the name, address, groups and variables of its entries.
-func (f *finder) claim(h *model.Host, entries []*model.Host) bool {
+func (f *finder) claim(h *Host, entries []*Host) {
 	namer := entries[0]
-	if slices.ContainsFunc(entries, func(e *model.Host) bool { return e.Name != namer.Name }) {
-		if namer = ownEntry(h, entries); namer == nil {
+	if slices.ContainsFunc(entries, func(e *Host) bool { return e.Name != namer.Name }) {
+		namer = ownEntry(h, entries)
+		if namer == nil {
 			var origins []string
 			for _, e := range entries {
 				origins = append(origins, e.Origin)
 			}
 			f.problems.Add(diag.New("the outputs give %s different names, and none is its own name or key: %s", h.Origin, diag.Join(origins)).
 				Try("Name the right output with --output, or make the keys agree."))
-			return false
+			return
 		}
 	}
 	h.Name, h.NameOrigin, h.Entry = namer.Name, namer.Origin, namer.Entry
 	var offered []address.Candidate
 	for _, e := range entries {
 		f.mergeRest(h, e)
-		if e.Address.Host != "" && !superseded(h, e.Address) {
-			offered = append(offered, address.Candidate{Address: e.Address, Kind: kindOf(h, e.Address), Owner: e.AddressOrigin})
+		if e.Chosen.Host != "" && !superseded(h, e.Chosen.Address) {
+			offer := e.Chosen
+			offer.Kind = kindOf(h, offer.Address)
+			offered = append(offered, offer)
 		}
 	}
-	if c, ok := address.Order(nil).Choose(offered); ok && len(f.Order) == 0 {
-		h.Address, h.AddressOrigin, h.NoAddress = c.Address, c.Owner, ""
+	if c, ok := address.Order(nil).Choose(offered); ok && len(f.order) == 0 {
+		h.choose(c)
 	}
-	return true
 }
 
-func ownEntry(h *model.Host, entries []*model.Host) *model.Host {
+func ownEntry(h *Host, entries []*Host) *Host {
 	for _, name := range ownNames(h.Machine) {
-		if i := slices.IndexFunc(entries, func(e *model.Host) bool { return e.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(entries, func(e *Host) bool { return e.Name == name }); i >= 0 {
 			return entries[i]
 		}
 	}
@@ -153,7 +160,7 @@ func ownEntry(h *model.Host, entries []*model.Host) *model.Host {
 }
 
 // superseded reports whether a is an IP address that the machine lost to an attached one.
-func superseded(h *model.Host, a address.Address) bool {
+func superseded(h *Host, a address.Address) bool {
 	lost := false
 	for _, c := range h.Machine.Addresses {
 		if c.Host == a.Host && c.Kind != address.Alias {
@@ -164,7 +171,7 @@ func superseded(h *model.Host, a address.Address) bool {
 	return lost && a.IP().IsValid()
 }
 
-func kindOf(h *model.Host, a address.Address) address.Kind {
+func kindOf(h *Host, a address.Address) address.Kind {
 	for _, c := range h.Machine.Addresses {
 		if c.Host == a.Host && c.Kind < address.Published {
 			return c.Kind

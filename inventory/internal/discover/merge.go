@@ -3,15 +3,22 @@ package discover
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
+func (f *finder) addAll(o *output) {
+	f.catalog.Groups = append(f.catalog.Groups, o.groups...)
+	for _, h := range o.hosts {
+		f.add(h)
+	}
+}
+
 // add records a host, or merges it into the one of the same name.
-func (f *finder) add(h *model.Host) {
+func (f *finder) add(h *Host) {
 	old := f.byName[h.Name]
 	if old == nil {
 		f.byName[h.Name] = h
@@ -28,19 +35,18 @@ func (f *finder) add(h *model.Host) {
 	}
 }
 
-func (f *finder) mergeAddress(old, h *model.Host) error {
-	old.Sensitive = old.Sensitive || h.Sensitive
+func (f *finder) mergeAddress(old, h *Host) error {
+	first, second := old.Chosen.Address, h.Chosen.Address
 	switch {
 	case old.Entry != nil && h.Entry != nil && twins(old.Entry.Output, h.Entry.Output) && old.Machine == nil:
 		old.Entry.Addresses = append(old.Entry.Addresses, h.Entry.Addresses...)
-		old.Entry.Sensitive = old.Sensitive
 		if len(old.Entry.Addresses) > 0 {
 			f.chooseStrictly(old, old.Entry.Addresses)
 		}
-	case h.Address.Host == "", h.NameIsAddress, hasAddress(old, h.Address):
-	case old.Address.Host == "", old.NameIsAddress, old.Address == address.Address{Host: h.Address.Host}:
-		old.Address, old.AddressOrigin, old.NoAddress, old.NameIsAddress = h.Address, h.AddressOrigin, "", false
-	case h.Address == address.Address{Host: old.Address.Host}, hasAddress(h, old.Address):
+	case second.Host == "", h.NameIsAddress, hasAddress(old, second):
+	case first.Host == "", old.NameIsAddress, first == address.Address{Host: second.Host}:
+		old.choose(h.Chosen)
+	case second == address.Address{Host: first.Host}, hasAddress(h, first):
 	default:
 		return diag.New("the host %s has two different addresses: %s in %s, and %s in %s",
 			diag.Quote(h.Name), shown(old), old.Origin, shown(h), h.Origin).
@@ -49,22 +55,17 @@ func (f *finder) mergeAddress(old, h *model.Host) error {
 	return nil
 }
 
-func hasAddress(h *model.Host, a address.Address) bool {
-	return h.Address == a || h.Machine != nil &&
+func hasAddress(h *Host, a address.Address) bool {
+	return h.Chosen.Address == a || h.Machine != nil &&
 		slices.ContainsFunc(h.Machine.Addresses, func(c address.Candidate) bool { return c.Address == a })
 }
 
-func shown(h *model.Host) string {
-	if h.Sensitive {
-		return "(sensitive)"
-	}
-	return h.Address.String()
-}
+func shown(h *Host) string { return value.Mask(h.Chosen.Sensitive, h.Chosen.String()) }
 
 // mergeRest adds the groups, variables and fields of h to old.
-func (f *finder) mergeRest(old, h *model.Host) {
+func (f *finder) mergeRest(old, h *Host) {
 	for _, m := range h.Groups {
-		old.Join(m)
+		old.join(m)
 	}
 	for _, v := range h.Vars {
 		if first := old.Vars.Get(v.Name); first != nil && !reflect.DeepEqual(first.Value, v.Value) {
@@ -78,45 +79,39 @@ func (f *finder) mergeRest(old, h *model.Host) {
 	}
 	if old.Entry == nil || old.Entry.Fields == nil && h.Entry != nil && h.Entry.Fields != nil {
 		if old.Entry != nil {
-			h.Entry.Addresses, h.Entry.Sensitive = old.Entry.Addresses, h.Entry.Sensitive || old.Entry.Sensitive
+			h.Entry.Addresses = old.Entry.Addresses
 		}
 		old.Entry = h.Entry
 	}
 }
 
 // chooseStrictly gives h the candidate that the user prefers, or none.
-func (f *finder) chooseStrictly(h *model.Host, candidates []address.Candidate) {
-	c, ok := f.Order.Choose(candidates)
-	h.Address, h.AddressOrigin, h.NoAddress = c.Address, c.Origin(), ""
+func (f *finder) chooseStrictly(h *Host, candidates []address.Candidate) {
+	c, ok := f.order.Choose(candidates)
+	h.choose(c)
 	if !ok {
-		h.NoAddress = f.Order.Lacking(candidates)
+		h.NoAddress = f.order.Lacking(candidates)
 	}
 }
 
-var kindWords = map[string]address.Kind{
-	"public": address.Public, "external": address.Public,
-	"private": address.Private, "internal": address.Private,
-	"ipv6": address.IPv6, "ipv6s": address.IPv6,
-}
-
-// outputKind returns the kind of address that an output's name promises, and
-// the words of the name that say whose addresses they are.
-func outputKind(name string) (kind address.Kind, stem string) {
-	var rest []string
-	for word := range strings.SplitSeq(strings.ToLower(name), "_") {
-		if k, ok := kindWords[word]; ok {
-			kind = k
-		} else if !slices.Contains([]string{"ip", "ips", "ipv4", "ipv4s", "address", "addresses"}, word) {
-			rest = append(rest, word)
-		}
+// promisedKind returns the kind of address that the name of an output or a field promises.
+func promisedKind(name string) address.Kind {
+	switch {
+	case naming.Holds(name, naming.IPv6):
+		return address.IPv6
+	case naming.Holds(name, naming.Private):
+		return address.Private
+	case naming.Holds(name, naming.Public):
+		return address.Public
 	}
-	return kind, strings.Join(rest, "_")
+	return address.ByRange
 }
 
 // twins reports whether two outputs hold different kinds of address for the same hosts.
 func twins(a, b string) bool {
-	kindA, stemA := outputKind(a)
-	kindB, stemB := outputKind(b)
+	const kindWords = naming.Address | naming.Public | naming.Private
+	kindA, kindB := promisedKind(a), promisedKind(b)
 	bothSay := kindA != address.ByRange && kindB != address.ByRange
-	return stemA == stemB && kindA != kindB && (bothSay || kindA == address.IPv6 || kindB == address.IPv6)
+	differ := kindA != kindB && (bothSay || kindA == address.IPv6 || kindB == address.IPv6)
+	return differ && naming.Without(a, kindWords) == naming.Without(b, kindWords)
 }

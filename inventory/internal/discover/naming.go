@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 func nameCharacter(r rune) bool {
@@ -23,14 +22,14 @@ func plainName(name string) bool {
 // nameMachines names the machines that no output did. Each round hands out a
 // name only where just one machine wants it, so that no machine's name depends
 // on which of them comes first.
-func nameMachines(hosts []*model.Host) {
+func nameMachines(hosts []*Host) {
 	taken := make(map[string]bool, len(hosts))
 	for _, h := range hosts {
 		taken[h.Name] = true
 	}
-	round := func(propose func(*model.Host) (name, origin string)) {
+	round := func(propose func(*Host) (name, origin string)) {
 		type proposal struct {
-			host         *model.Host
+			host         *Host
 			name, origin string
 		}
 		var proposals []proposal
@@ -49,12 +48,12 @@ func nameMachines(hosts []*model.Host) {
 		}
 	}
 	const fromAddress = "the resource's address"
-	round(func(h *model.Host) (string, string) {
+	round(func(h *Host) (string, string) {
 		return h.Machine.OwnName, h.Machine.NameField + " of " + h.Origin
 	})
-	round(func(h *model.Host) (string, string) { return addressName(h.Machine), fromAddress })
-	typed := func(h *model.Host) string { return ansible.GroupName(h.Machine.Type) + "_" + addressName(h.Machine) }
-	round(func(h *model.Host) (string, string) { return typed(h), fromAddress })
+	round(func(h *Host) (string, string) { return addressName(h.Machine), fromAddress })
+	typed := func(h *Host) string { return ansible.GroupName(h.Machine.Type) + "_" + addressName(h.Machine) }
+	round(func(h *Host) (string, string) { return typed(h), fromAddress })
 
 	next := map[string]int{}
 	for _, h := range hosts {

@@ -6,19 +6,30 @@ import (
 	"strconv"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/inventorytext"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
+// The resources of the ansible/ansible and nbering/ansible providers.
+const (
+	hostResource     = "ansible_host"
+	groupResource    = "ansible_group"
+	hostVarResource  = "ansible_host_var"
+	groupVarResource = "ansible_group_var"
+)
+
+var declaringTypes = []string{hostResource, groupResource, hostVarResource, groupVarResource}
+
 // declaredResources applies the resources from the lowest variable_priority to
 // the highest, and among equals in the order of their addresses.
-func declaredResources(st *state.State) *declaration {
+func declaredResources(st *state.State) *inventorytext.Declaration {
 	resources := slices.DeleteFunc(slices.Clone(st.Instances), func(inst *state.Instance) bool {
 		return !inst.Live() || !slices.Contains(declaringTypes, inst.Type)
 	})
 	slices.SortStableFunc(resources, func(a, b *state.Instance) int { return cmp.Compare(priority(a), priority(b)) })
-	d := newDeclaration()
+	d := inventorytext.New()
 	firstOfName := map[string]string{}
 	for _, inst := range resources {
 		plain := func(name string) any {
@@ -33,24 +44,24 @@ func declaredResources(st *state.State) *declaration {
 			fields = inst.Attrs["vars"]
 		}
 		if inst.Type == groupResource || inst.Type == groupVarResource {
-			g := d.group(name, inst.Address)
+			g := d.Group(name, inst.Address)
 			g.Children = append(g.Children, value.Texts(plain("children"))...)
-			setVars(&g.Vars, fields, inst.Address)
+			inventorytext.SetVars(&g.Vars, fields, inst.Address)
 			continue
 		}
 		if inst.Attrs["name"] != nil { // only nbering/ansible merges hosts
 			if first, repeated := firstOfName[name]; repeated {
-				d.problems.Add(diag.New("the host %s is declared twice: by %s and by %s", diag.Quote(name), first, inst.Address).
+				d.Problems.Add(diag.New("the host %s is declared twice: by %s and by %s", diag.Quote(name), first, inst.Address).
 					Try("Give each ansible_host its own name."))
 				continue
 			}
 			firstOfName[name] = inst.Address
 		}
-		h := d.host(name, inst.Address)
+		h := d.Host(name, inst.Address)
 		for _, group := range value.Texts(plain("groups")) {
-			h.Join(model.Membership{Group: group, Origin: inst.Address})
+			h.Groups = append(h.Groups, model.Membership{Group: group, Origin: inst.Address})
 		}
-		setVars(&h.Vars, fields, inst.Address)
+		inventorytext.SetVars(&h.Vars, fields, inst.Address)
 	}
 	return d
 }

@@ -2,14 +2,16 @@ package discover
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/inventorytext"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -18,15 +20,15 @@ const expectedShape = `Make it a map of name to address, such as { web1 = "10.0.
 
 // An output is the reading of one output's value.
 type output struct {
-	finder    *finder
-	name      string
-	origin    string
-	group     string
-	shape     string
-	kind      address.Kind
-	sensitive bool
+	state.Output
+	finder *finder
+	name   string
+	origin string
+	group  string
+	shape  string
+	kind   address.Kind
 
-	hosts    []*model.Host
+	hosts    []*Host
 	groups   []*model.Group
 	problems diag.List
 
@@ -37,8 +39,7 @@ type output struct {
 }
 
 func newOutput(f *finder, name string, out state.Output, shape string) *output {
-	o := &output{finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape, sensitive: out.Sensitive}
-	o.kind, _ = outputKind(name)
+	o := &output{Output: out, finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape, kind: promisedKind(name)}
 	if name == "" {
 		o.origin = "the value"
 	}
@@ -66,7 +67,7 @@ func (s slot) atIndex(i int) slot {
 	return slot{origin: s.origin + "[" + index + "]", key: state.Key{Text: index, Kind: state.Count}, group: s.group}
 }
 
-func (o *output) read(v any) {
+func (o *output) readValue(v any) {
 	root := slot{origin: o.origin}
 	switch v := v.(type) {
 	case string:
@@ -77,7 +78,7 @@ func (o *output) read(v any) {
 				items = append(items, line)
 			}
 		}
-		if len(items) == 1 && !namedLikeHosts.MatchString(o.name) {
+		if len(items) == 1 && !naming.Ends(o.name, naming.Several) {
 			root.alone = true
 			o.entry(root, items[0])
 			return
@@ -87,7 +88,9 @@ func (o *output) read(v any) {
 		o.readList(root, v)
 		o.keyed = len(o.hosts) > 0 && !o.positional
 	case map[string]any:
-		if rows := columns(v); rows != nil {
+		if isLayout(v) {
+			o.adopt(inventorytext.Layout(v, o.origin))
+		} else if rows := columns(v); rows != nil {
 			o.readList(root, rows)
 		} else if isOneHost(v) {
 			root.alone = true
@@ -149,53 +152,40 @@ func (o *output) readList(in slot, items []any) {
 // Those are each one host's addresses if they all have just one to offer, and
 // otherwise only wrap more hosts.
 func listEntries(items []any) []any {
-	if !slices.ContainsFunc(items, isList) {
+	if !slices.ContainsFunc(items, value.IsList) {
 		return items
 	}
 	all := value.Flatten(items)
-	if slices.ContainsFunc(all, isRoutable) {
-		if !slices.ContainsFunc(items, func(item any) bool {
-			return !isList(item) || usableIPv4(item) != 1 || !slices.ContainsFunc(value.Flatten(item), isRoutable)
-		}) {
-			return items
-		}
-		all = slices.DeleteFunc(all, func(item any) bool {
-			a, err := address.Parse(value.Text(item))
-			return err == nil && a.Local()
-		})
+	if !slices.ContainsFunc(all, leadsOut) {
+		return all
 	}
-	return all
+	wraps := func(item any) bool {
+		return !value.IsList(item) || usableIPv4(item) != 1 || !slices.ContainsFunc(value.Flatten(item), leadsOut)
+	}
+	if !slices.ContainsFunc(items, wraps) {
+		return items
+	}
+	return slices.DeleteFunc(all, func(item any) bool {
+		a, err := address.Parse(value.Text(item))
+		return err == nil && a.Reach() == address.Loopback
+	})
 }
 
-func isList(v any) bool {
-	_, ok := v.([]any)
-	return ok
-}
-
-func isMap(v any) bool {
-	_, ok := v.(map[string]any)
-	return ok
-}
-
-func isRoutable(v any) bool {
+func leadsOut(v any) bool {
 	a, err := address.Parse(value.Text(v))
-	return err == nil && !a.Local()
+	return err == nil && a.Reach() != address.Loopback
 }
 
-// usableIPv4 counts the IPv4 addresses in a list. Loopback counts only if there is nothing else.
+// usableIPv4 counts the IPv4 addresses in a list that could be one machine's.
 func usableIPv4(list any) int {
-	var routable, local int
-	for _, text := range value.Texts(list) {
-		if a, _ := address.Parse(text); a.IP().Is4() && a.Local() {
-			local++
-		} else if a.IP().Is4() {
-			routable++
-		}
-	}
-	return cmp.Or(routable, local)
+	found := slices.DeleteFunc(address.Among(value.Texts(list)), func(c address.Candidate) bool { return !c.IP().Is4() })
+	return len(address.Farthest(found))
 }
 
-var namedLikeField = regexp.MustCompile(`(?i)(^|_)(ips?|ipv[46]|addr|address(es)?|dns|gateway|endpoint)$`)
+// namedLikeField tells a field such as "gateway" from a host such as "api-gateway".
+func namedLikeField(name string) bool {
+	return naming.Ends(name, naming.Address|naming.Route) && !strings.ContainsAny(name, "-.")
+}
 
 // allMembers reports whether a map's entries all look like hosts of a group,
 // rather than like the fields of one host.
@@ -205,7 +195,7 @@ func allMembers(members map[string]any) bool {
 			continue
 		}
 		text, isText := v.(string)
-		if namedLikeField.MatchString(name) || !isText && v != nil || text != "" && !strings.ContainsAny(text, ".:") {
+		if namedLikeField(name) || !isText && v != nil || text != "" && !strings.ContainsAny(text, ".:") {
 			return false
 		}
 	}
@@ -214,20 +204,21 @@ func allMembers(members map[string]any) bool {
 
 func (o *output) readMap(in slot, entries map[string]any) {
 	keys := value.Keys(entries)
-	mapsAreGroups, listsAreGroups := o.shape == asGroups, o.shape == asGroups
+	mapsAreGroups, listsAreGroups := o.shape == settings.AsGroups, o.shape == settings.AsGroups
 	if in.group != "" {
 		mapsAreGroups, listsAreGroups = false, false
 	} else if o.shape == "" {
 		var settled bool
 		mapsAreGroups = holdsGroups(entries)
-		if listsAreGroups, settled = o.meaningOfLists(entries); !settled {
+		listsAreGroups, settled = o.meaningOfLists(entries)
+		if !settled {
 			return
 		}
 	}
-	seen := map[address.Address]*model.Host{}
+	seen := map[address.Address]*Host{}
 	for _, key := range keys {
 		at, v := in.atKey(key), entries[key]
-		if isMap(v) && mapsAreGroups || isList(v) && listsAreGroups {
+		if value.IsMap(v) && mapsAreGroups || value.IsList(v) && listsAreGroups {
 			o.readGroup(at, v, seen)
 		} else {
 			o.entry(at, v)
@@ -238,7 +229,7 @@ func (o *output) readMap(in slot, entries map[string]any) {
 func holdsGroups(entries map[string]any) bool {
 	for _, v := range entries {
 		if members, ok := v.(map[string]any); ok && (isOneHost(members) || !allMembers(members) ||
-			firstAddressField(members) != "" && !isMap(members[firstAddressField(members)])) {
+			firstAddressField(members) != "" && !value.IsMap(members[firstAddressField(members)])) {
 			return false
 		}
 	}
@@ -254,10 +245,10 @@ func holdsGroups(entries map[string]any) bool {
 func (o *output) meaningOfLists(entries map[string]any) (groups, settled bool) {
 	ambiguous := false
 	for _, v := range entries {
-		if !isList(v) {
+		if !value.IsList(v) {
 			continue
 		}
-		if slices.ContainsFunc(value.Flatten(v), isMap) {
+		if slices.ContainsFunc(value.Flatten(v), value.IsMap) {
 			return true, true
 		}
 		ambiguous = ambiguous || usableIPv4(v) != 1
@@ -276,8 +267,9 @@ func (o *output) meaningOfLists(entries map[string]any) (groups, settled bool) {
 
 // readGroup reads one group of a map of groups. An address that an earlier
 // group listed is the same host.
-func (o *output) readGroup(at slot, members any, seen map[address.Address]*model.Host) {
-	if at.group = at.name; at.group == "" {
+func (o *output) readGroup(at slot, members any, seen map[address.Address]*Host) {
+	at.group = at.name
+	if at.group == "" {
 		o.problems.Add(diag.New("a group's name is empty").At(at.origin).Try("Give it a name."))
 		return
 	}
@@ -288,13 +280,13 @@ func (o *output) readGroup(at slot, members any, seen map[address.Address]*model
 	}
 	start := len(o.hosts)
 	o.readList(at, value.Flatten(members))
-	added := slices.DeleteFunc(o.hosts[start:], func(h *model.Host) bool {
-		if h.Entry.Fields != nil || h.Entry.Name != "" || h.Address.Host == "" {
+	added := slices.DeleteFunc(o.hosts[start:], func(h *Host) bool {
+		if h.Entry.Fields != nil || h.Entry.Name != "" || h.Chosen.Host == "" {
 			return false
 		}
-		first := seen[h.Address]
+		first := seen[h.Chosen.Address]
 		if first == nil {
-			seen[h.Address] = h
+			seen[h.Chosen.Address] = h
 			return false
 		}
 		o.finder.mergeRest(first, h)

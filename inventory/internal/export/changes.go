@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
 // A Change is what must happen to one file to bring it up to date.
@@ -27,7 +29,7 @@ const privateMode, sharedMode fs.FileMode = 0o600, 0o644
 // folder it refuses to replace a file that it did not write.
 func (x *Export) Changes(target string) ([]Change, error) {
 	var changes []Change
-	var problems findings
+	var problems diag.List
 	wanted := map[string]bool{}
 	for _, f := range x.Files {
 		wanted[f.Path] = true
@@ -44,12 +46,14 @@ func (x *Export) Changes(target string) ([]Change, error) {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			problems.add(c.Path, "Check the path and its permissions.", "cannot read it: %v", errors.Unwrap(err))
+			problems.Add(diag.New("cannot read it: %v", errors.Unwrap(err)).At(c.Path).
+				Try("Check the path and its permissions."))
 		case !info.Mode().IsRegular():
-			problems.add(c.Path, "Give --to another path.", "it is not a regular file, so it is not replaced")
+			problems.Add(diag.New("it is not a regular file, so it is not replaced").At(c.Path).
+				Try("Give --to another path."))
 		case f.Path != "" && !ours(f.Path, c.Old):
-			problems.add(c.Path, "Move it away, or into a folder of the same name without .yml, where both files are read.",
-				"tf-inventory did not write this file, so it is not replaced")
+			problems.Add(diag.New("tf-inventory did not write this file, so it is not replaced").At(c.Path).
+				Try("Move it away, or into a folder of the same name without .yml, where both files are read."))
 		case sameText(c.Old, c.New) && !exposed:
 			continue
 		}
@@ -58,7 +62,7 @@ func (x *Export) Changes(target string) ([]Change, error) {
 	if x.isDir() {
 		changes = append(changes, leftovers(target, wanted, &problems)...)
 	}
-	return changes, problems.err()
+	return changes, problems.Err()
 }
 
 func (x *Export) isDir() bool { return x.Files[0].Path != "" }
@@ -73,11 +77,12 @@ func ours(path string, content []byte) bool {
 }
 
 // leftovers finds the files that an earlier export wrote for hosts and groups now gone.
-func leftovers(target string, wanted map[string]bool, problems *findings) (changes []Change) {
+func leftovers(target string, wanted map[string]bool, problems *diag.List) (changes []Change) {
 	root := os.DirFS(target)
 	for _, dir := range []string{groupVarsDir, hostVarsDir} {
 		if info, err := os.Lstat(filepath.Join(target, dir)); err == nil && !info.IsDir() {
-			problems.add(filepath.Join(target, dir), "Export into a folder of its own.", "it is a link or a file, and nothing is written outside the export's folder")
+			problems.Add(diag.New("it is a link or a file, and nothing is written outside the export's folder").At(filepath.Join(target, dir)).
+				Try("Export into a folder of its own."))
 			continue
 		}
 		flat, _ := fs.Glob(root, dir+"/*.yml")

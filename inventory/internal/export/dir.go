@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 const (
@@ -21,13 +23,10 @@ const (
 
 // Dir renders hosts.yml with group_vars and host_vars, for the folder at target.
 // Variables that cannot have a file, or that the linter rejects in one, stay in hosts.yml.
-func Dir(inv *inventory.Inventory, target string) (*Export, error) {
+func Dir(inv *model.Inventory, target string) (*Export, error) {
 	d := &dirBuilder{target: target}
 	checkHostNames(inv, &d.problems)
-	hostNames, groupNames := make([]string, len(inv.Hosts)), []string{"all"}
-	for i, h := range inv.Hosts {
-		hostNames[i] = h.Name
-	}
+	groupNames := []string{ansible.All}
 	for _, g := range inv.Groups {
 		if len(g.Vars) > 0 {
 			groupNames = append(groupNames, g.Name)
@@ -37,15 +36,15 @@ func Dir(inv *inventory.Inventory, target string) (*Export, error) {
 	if len(groupFiles) < len(groupNames) {
 		groupFiles = nil // group_vars/all.yml would beat a group's variables in hosts.yml
 	}
-	hosts := hostsFile(hostsName, inv, d.splitter(hostVarsDir, fileNames(hostNames)), d.splitter(groupVarsDir, groupFiles))
+	hosts := hostsFile(hostsName, inv, d.splitter(hostVarsDir, fileNames(model.Names(inv.Hosts))), d.splitter(groupVarsDir, groupFiles))
 	slices.SortFunc(d.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	return &Export{append(d.files, hosts), firstSensitive(inv)}, d.problems.err()
+	return &Export{append(d.files, hosts), firstSensitive(inv)}, d.problems.Err()
 }
 
 type dirBuilder struct {
 	target   string
 	files    []File
-	problems findings
+	problems diag.List
 }
 
 // fileNames returns the names that can name a file on any file system: they
@@ -73,14 +72,14 @@ func (d *dirBuilder) splitter(dir string, hasFile map[string]bool) inliner {
 	for _, entry := range entries {
 		existing[entry.Name()] = true
 	}
-	return func(owner string, vars inventory.Vars) (inline inventory.Vars) {
+	return func(owner string, vars model.Vars) (inline model.Vars) {
 		if !hasFile[owner] {
 			return vars
 		}
 		var e emitter
 		for _, v := range vars {
 			if belongsInFile(v.Name) {
-				e.vars(0, inventory.Vars{v})
+				e.vars(0, model.Vars{v})
 			} else {
 				inline = append(inline, v)
 			}
@@ -101,8 +100,8 @@ func (d *dirBuilder) varsPath(dir, owner string, existing map[string]bool) strin
 	}
 	for _, name := range []string{owner, owner + ".yaml", owner + ".json"} {
 		if existing[name] {
-			d.problems.add(filepath.Join(d.target, dir, name), "Move it into a folder "+path.Join(dir, owner)+"/, where both files are read.",
-				"Ansible reads only one of this file and the %s.yml that tf-inventory would write", owner)
+			d.problems.Add(diag.New("Ansible reads only one of this file and the %s.yml that tf-inventory would write", owner).At(filepath.Join(d.target, dir, name)).
+				Try("Move it into a folder %s/, where both files are read.", path.Join(dir, owner)))
 		}
 	}
 	return path.Join(dir, owner+".yml")

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // ansible-lint allows lines of 160 characters.
@@ -66,7 +66,7 @@ func (e *emitter) open(depth int, name string, entries int) bool {
 	return entries > 0
 }
 
-func (e *emitter) vars(depth int, vars inventory.Vars) {
+func (e *emitter) vars(depth int, vars model.Vars) {
 	for _, v := range vars {
 		e.key(depth, v.Name)
 		e.value(depth+1, v, v.Value, false)
@@ -74,7 +74,7 @@ func (e *emitter) vars(depth int, vars inventory.Vars) {
 }
 
 // value finishes the line that a key or a dash began.
-func (e *emitter) value(depth int, owner inventory.Var, v any, afterDash bool) {
+func (e *emitter) value(depth int, owner model.Var, v any, afterDash bool) {
 	list, _ := v.([]any)
 	fields, _ := v.(map[string]any)
 	if e.continued = afterDash && len(list)+len(fields) > 0; afterDash || len(list)+len(fields) == 0 {
@@ -97,7 +97,7 @@ func (e *emitter) value(depth int, owner inventory.Var, v any, afterDash bool) {
 	}
 }
 
-func (e *emitter) scalar(depth int, owner inventory.Var, v any) {
+func (e *emitter) scalar(depth int, owner model.Var, v any) {
 	switch v := v.(type) {
 	case nil:
 		e.WriteString("null")

@@ -3,14 +3,14 @@
 package export
 
 import (
-	"fmt"
 	"net/netip"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 )
 
 // A File is a rendered file.
@@ -35,44 +35,13 @@ func header(path string) string {
 	return "# Written by tf-inventory" + path + ". Edits will be lost.\n"
 }
 
-// findings collects what a format cannot express.
-type findings []inventory.Problem
-
-func (f *findings) add(where, fix, format string, args ...any) {
-	*f = append(*f, inventory.Problem{Where: where, What: fmt.Sprintf(format, args...), Fix: fix})
-}
-
-func (f findings) err() error {
-	if len(f) == 0 {
-		return nil
-	}
-	return &inventory.Error{Problems: f}
-}
-
-func fail(where, fix, format string, args ...any) error {
-	var f findings
-	f.add(where, fix, format, args...)
-	return f.err()
-}
-
-func firstSensitive(inv *inventory.Inventory) string {
-	find := func(owner string, vars inventory.Vars) string {
-		if i := slices.IndexFunc(vars, func(v inventory.Var) bool { return v.Sensitive }); i >= 0 {
-			return vars[i].Name + " of " + owner
-		}
-		return ""
-	}
-	for _, h := range inv.Hosts {
-		if found := find(h.Name, h.Vars); found != "" {
-			return found
+func firstSensitive(inv *model.Inventory) string {
+	for owner, v := range inv.AllVars() {
+		if v.Secrecy() == naming.Sensitive {
+			return v.Name + " of " + owner
 		}
 	}
-	for _, g := range inv.Groups {
-		if found := find(g.Name, g.Vars); found != "" {
-			return found
-		}
-	}
-	return find("all", inv.Vars)
+	return ""
 }
 
 // spelledWith reports whether name is made of letters, digits, underscores and,
@@ -86,10 +55,11 @@ func spelledWith(name, symbols string) bool {
 var endsInPort = regexp.MustCompile(`:\d*$`)
 
 // checkHostNames refuses names that a static file would expand, though --list takes them literally.
-func checkHostNames(inv *inventory.Inventory, f *findings) {
+func checkHostNames(inv *model.Inventory, f *diag.List) {
 	for _, h := range inv.Hosts {
 		if _, err := netip.ParseAddr(h.Name); err != nil && (strings.Contains(h.Name, "[") || endsInPort.MatchString(h.Name)) {
-			f.add("host "+h.Name, "Rename it with `hostnames` in the config.", "in a static inventory, Ansible reads this name as a range or as having a port")
+			f.Add(diag.New("in a static inventory, Ansible reads this name as a range or as having a port").At("host " + h.Name).
+				Try("Rename it with `hostnames` in the config."))
 		}
 	}
 }

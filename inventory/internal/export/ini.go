@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 const useYAML = "Use `export yaml`, which can hold it."
@@ -17,13 +18,14 @@ const useYAML = "Use `export yaml`, which can hold it."
 const iniSymbols = ".:@+/-"
 
 // INI renders one file for Ansible's ini plugin, which reads each value as a Python literal.
-func INI(inv *inventory.Inventory) (*Export, error) {
+func INI(inv *model.Inventory) (*Export, error) {
 	w := &iniWriter{}
 	checkHostNames(inv, &w.problems)
 	w.WriteString(header("") + "\n[all]\n")
 	for _, h := range inv.Hosts {
 		if !spelledWith(h.Name, iniSymbols) {
-			w.problems.add("host "+h.Name, useYAML, "INI cannot hold this name")
+			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).
+				Try(useYAML))
 		}
 		w.WriteString(h.Name)
 		for _, v := range h.Vars {
@@ -46,12 +48,12 @@ func INI(inv *inventory.Inventory) (*Export, error) {
 		}
 		w.groupVars(g.Name, g.Vars)
 	}
-	return &Export{[]File{{Data: w.Bytes()}}, firstSensitive(inv)}, w.problems.err()
+	return &Export{[]File{{Data: w.Bytes()}}, firstSensitive(inv)}, w.problems.Err()
 }
 
 type iniWriter struct {
 	bytes.Buffer
-	problems findings
+	problems diag.List
 }
 
 func (w *iniWriter) section(name string, lines []string) {
@@ -61,7 +63,7 @@ func (w *iniWriter) section(name string, lines []string) {
 	}
 }
 
-func (w *iniWriter) groupVars(group string, vars inventory.Vars) {
+func (w *iniWriter) groupVars(group string, vars model.Vars) {
 	var lines []string
 	for _, v := range vars {
 		lines = append(lines, v.Name+"="+w.literal("group "+group, v))
@@ -71,9 +73,10 @@ func (w *iniWriter) groupVars(group string, vars inventory.Vars) {
 	}
 }
 
-func (w *iniWriter) literal(owner string, v inventory.Var) string {
+func (w *iniWriter) literal(owner string, v model.Var) string {
 	if !spelledWith(v.Name, iniSymbols) {
-		w.problems.add(owner, useYAML, "INI cannot hold a variable named %q", v.Name)
+		w.problems.Add(diag.New("INI cannot hold a variable named %q", v.Name).At(owner).
+			Try(useYAML))
 	}
 	if text, ok := v.Value.(string); ok && plain(text) {
 		return text
@@ -81,7 +84,8 @@ func (w *iniWriter) literal(owner string, v inventory.Var) string {
 	unsafe := false
 	literal := python(v.Value, func(text string) { unsafe = unsafe || v.Unsafe(text) })
 	if unsafe {
-		w.problems.add(owner, useYAML, "%s holds Jinja, and INI cannot keep Ansible from evaluating it", v.Name)
+		w.problems.Add(diag.New("%s holds Jinja, and INI cannot keep Ansible from evaluating it", v.Name).At(owner).
+			Try(useYAML))
 	}
 	return literal
 }

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // carriedOptions are those of Ansible's ssh arguments that say how to reach a
@@ -23,8 +24,8 @@ var carriedOptions = []string{
 var sshWord = regexp.MustCompile(`^[\w.@:/~,+%\[\]][\w.@:/~,+%\[\]-]*$`)
 
 // SSHConfig renders a file for `ssh -F`, with the hosts that Ansible reaches by SSH.
-func SSHConfig(inv *inventory.Inventory) (*Export, error) {
-	var problems findings
+func SSHConfig(inv *model.Inventory) (*Export, error) {
+	var problems diag.List
 	export := &Export{}
 	out := bytes.NewBufferString(header(""))
 	for _, h := range inv.Hosts {
@@ -33,10 +34,12 @@ func SSHConfig(inv *inventory.Inventory) (*Export, error) {
 			continue
 		}
 		if s.LoginErr != nil {
-			problems.add("host "+h.Name, "Write the value out, or compute it under `compose` in the config.", "%v", s.LoginErr)
+			problems.Add(diag.New("%v", s.LoginErr).At("host " + h.Name).
+				Try("Write the value out, or compute it under `compose` in the config."))
 		}
 		if !spelledWith(h.Name, ".:+-") {
-			problems.add("host "+h.Name, "Rename it with `hostnames` in the config.", "ssh would read this name as a pattern, or not at all")
+			problems.Add(diag.New("ssh would read this name as a pattern, or not at all").At("host " + h.Name).
+				Try("Rename it with `hostnames` in the config."))
 		}
 		if s.Sensitive && export.Sensitive == "" {
 			export.Sensitive = "a connection setting of " + h.Name
@@ -45,13 +48,14 @@ func SSHConfig(inv *inventory.Inventory) (*Export, error) {
 		for _, o := range sshOptions(s) {
 			argument, ok := sshArgument(o)
 			if !ok {
-				problems.add("host "+h.Name, "Remove line breaks, quotes and ${ from the variable.", "ssh_config cannot hold its %s as plain text", o.Name)
+				problems.Add(diag.New("ssh_config cannot hold its %s as plain text", o.Name).At("host " + h.Name).
+					Try("Remove line breaks, quotes and ${ from the variable."))
 			}
 			fmt.Fprintf(out, "  %s %s\n", o.Name, argument)
 		}
 	}
 	export.Files = []File{{Data: out.Bytes()}}
-	return export, problems.err()
+	return export, problems.Err()
 }
 
 func sshOptions(s connection.Settings) []connection.Option {

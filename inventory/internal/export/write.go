@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
 // Apply makes the changes, all or none. It first writes every new file to a
@@ -21,7 +23,7 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 		for _, undo := range slices.Backward(t.undo) {
 			_ = undo() // the first error is the one to report
 		}
-		return fail(dir, "The old files are unchanged. Check the disk and the permissions.", "cannot write the export: %v", err)
+		return diag.New("cannot write the export: %v", err).At(dir).Try("The old files are unchanged. Check the disk and the permissions.")
 	}
 	return os.RemoveAll(t.staging)
 }

@@ -1,31 +1,32 @@
 package export
 
 import (
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // YAML renders one file for Ansible's yaml plugin.
-func YAML(inv *inventory.Inventory) (*Export, error) {
-	var problems findings
+func YAML(inv *model.Inventory) (*Export, error) {
+	var problems diag.List
 	checkHostNames(inv, &problems)
-	keep := func(_ string, vars inventory.Vars) inventory.Vars { return vars }
-	return &Export{[]File{hostsFile("", inv, keep, keep)}, firstSensitive(inv)}, problems.err()
+	keep := func(_ string, vars model.Vars) model.Vars { return vars }
+	return &Export{[]File{hostsFile("", inv, keep, keep)}, firstSensitive(inv)}, problems.Err()
 }
 
 // An inliner says which variables of a host or group go in the hosts file.
-type inliner func(owner string, vars inventory.Vars) inventory.Vars
+type inliner func(owner string, vars model.Vars) model.Vars
 
-func hostsFile(path string, inv *inventory.Inventory, hostVars, groupVars inliner) File {
+func hostsFile(path string, inv *model.Inventory, hostVars, groupVars inliner) File {
 	var e emitter
-	byName := make(map[string]*inventory.Group, len(inv.Groups))
-	all := &inventory.Group{Name: "all", Vars: inv.Vars}
+	byName := make(map[string]*model.Group, len(inv.Groups))
+	all := &model.Group{Name: "all", Vars: inv.Vars}
 	for _, g := range inv.Groups {
 		if byName[g.Name] = g; len(g.Parents) == 0 {
 			all.Children = append(all.Children, g.Name)
 		}
 	}
-	var group func(depth int, g *inventory.Group)
-	group = func(depth int, g *inventory.Group) {
+	var group func(depth int, g *model.Group)
+	group = func(depth int, g *model.Group) {
 		if vars := groupVars(g.Name, g.Vars); len(vars) > 0 {
 			e.open(depth, "vars", len(vars))
 			e.vars(depth+1, vars)

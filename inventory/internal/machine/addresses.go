@@ -59,15 +59,16 @@ func (s *source) candidate(f found) (address.Candidate, bool) {
 	}
 	if s.kind == address.Published && (text == "" || text == "0.0.0.0" || text == "::") {
 		// The port is bound on every interface of the container's host.
-		if text = "127.0.0.1"; len(s.hops) > 0 {
+		if len(s.hops) > 0 {
 			return address.Candidate{}, false
 		}
+		text = "127.0.0.1"
 	}
 	a, err := address.Parse(text)
 	switch {
 	case err != nil,
-		s.kind != address.Published && a.Local(),
-		s.guest && a.Bridge(),
+		s.kind != address.Published && a.Reach() == address.Loopback,
+		s.guest && a.Reach() == address.Bridge,
 		s.only4 && a.IP().Is6(),
 		// A word such as "disabled" is valid as a DNS name.
 		!a.IP().IsValid() && !strings.Contains(a.Host, "."):

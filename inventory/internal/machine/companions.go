@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -89,9 +90,7 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 				if h.association != nil && ix.moved(next.owner, h.association) {
 					continue
 				}
-				if next.port = start.port; next.port == "" {
-					next.port = value.Text(next.holder[portField])
-				}
+				next.port = cmp.Or(start.port, value.Text(next.holder[portField]))
 				ix.follow(next, hops[1:], portField, visit)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -33,9 +34,6 @@ type Machine struct {
 	HiddenAddress bool
 }
 
-// A Describer fills in a machine of a type that the user taught.
-type Describer func(*Machine) error
-
 var rows = sync.OnceValue(func() map[string]*row {
 	byType := map[string]*row{}
 	all := table()
@@ -53,9 +51,16 @@ func Types() []string { return value.Keys(rows()) }
 // Known reports whether a resource type is built in.
 func Known(resourceType string) bool { return rows()[resourceType] != nil }
 
+// Knows reports whether a resource type is taught or built in.
+func (t Taught) Knows(resourceType string) bool { return t[resourceType] != nil || Known(resourceType) }
+
 // Require adds to need what [Find] reads.
-func Require(need *state.Need) {
+func Require(need *state.Need, taught Taught, attributes []string) {
+	for name := range taught {
+		need.KeepAsIs(name, state.AllFields)
+	}
 	for name, r := range rows() {
+		need.KeepAsIs(name, attributes...)
 		need.Keep(name, slices.Concat(r.name, r.identity, r.zone).roots()...)
 		for _, s := range r.addresses {
 			s.require(need, name, append([]string{s.network, s.port}, s.extra...)...)
@@ -90,23 +95,25 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 	keep(append(siblings, p.path.root())...)
 }
 
-// Find returns the machines of st in the order of their addresses. Data sources
-// and deposed objects are not machines. A taught type overrides a built-in one.
-func Find(st *state.State, taught map[string]Describer) ([]*Machine, error) {
+// Find returns the machines of st in the order of their addresses, each with just
+// the named attributes. Data sources and deposed objects are not machines. A taught
+// type overrides a built-in one.
+func Find(st *state.State, taught Taught, attributes []string) ([]*Machine, error) {
 	var machines []*Machine
 	var problems diag.List
-	companions := newIndex(st)
+	companions, pupil := newIndex(st), newPupil(taught)
 	for _, inst := range st.Instances {
-		describe, r := taught[inst.Type], rows()[inst.Type]
-		if !inst.Live() || describe == nil && r == nil {
+		if !inst.Live() || !taught.Knows(inst.Type) {
 			continue
 		}
 		m := &Machine{Instance: inst, Identity: inst.ID}
-		if describe != nil {
-			problems.Add(describe(m))
+		if taught[inst.Type] != nil {
+			problems.Add(pupil.describe(m))
 		} else {
-			r.describe(m, companions)
+			rows()[inst.Type].describe(m, companions)
 		}
+		m.Instance = new(*inst)
+		m.Trim(attributes)
 		machines = append(machines, m)
 	}
 	return machines, problems.Err()
@@ -114,7 +121,8 @@ func Find(st *state.State, taught map[string]Describer) ([]*Machine, error) {
 
 func (r *row) describe(m *Machine, companions *index) {
 	for i, p := range r.name {
-		if m.OwnName, m.NameField = r.name[i:i+1].first(m.Attrs), string(p); m.OwnName != "" {
+		m.OwnName, m.NameField = r.name[i:i+1].first(m.Attrs), string(p)
+		if m.OwnName != "" {
 			break
 		}
 	}
@@ -148,7 +156,7 @@ func (r *row) describe(m *Machine, companions *index) {
 // around each part that can hold a secret. It does not change v.
 func HideSecrets(resourceType, name string, v any) any {
 	r := rows()[resourceType]
-	if value.NamesSecret(name) || r != nil && slices.Contains(r.secrets, name) {
+	if naming.LikeSecret(name) || r != nil && slices.Contains(r.secrets, name) {
 		if _, flag := v.(bool); !flag {
 			return value.Hide(v)
 		}
@@ -176,7 +184,7 @@ func HideSecrets(resourceType, name string, v any) any {
 // hideSecretTag hides the value in pair if that is a tag whose key names a secret.
 func (r *row) hideSecretTag(pair map[string]any) {
 	for _, t := range r.tags {
-		if t.key != "" && pair[t.value] != nil && value.NamesSecret(value.Text(pair[t.key])) {
+		if t.key != "" && pair[t.value] != nil && naming.LikeSecret(value.Text(pair[t.key])) {
 			pair[t.value] = value.Hide(pair[t.value])
 		}
 	}

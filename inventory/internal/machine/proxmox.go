@@ -55,17 +55,17 @@ func agentAddresses(attribute path) source {
 				plausible = append(plausible, value.Texts(list)...)
 			}
 		}
-		if slices.ContainsFunc(own, parsesAs(func(a address.Address) bool { return !a.Local() })) {
+		if slices.ContainsFunc(own, reaches(address.Bridge, address.Outside)) {
 			return own
 		}
-		return slices.DeleteFunc(plausible, parsesAs(address.Address.Bridge))
+		return slices.DeleteFunc(plausible, reaches(address.Bridge))
 	}
 	return s
 }
 
-func parsesAs(holds func(address.Address) bool) func(text string) bool {
+func reaches(wanted ...address.Reach) func(text string) bool {
 	return func(text string) bool {
 		a, err := address.Parse(text)
-		return err == nil && holds(a)
+		return err == nil && slices.Contains(wanted, a.Reach())
 	}
 }

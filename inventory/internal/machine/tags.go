@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -22,8 +23,8 @@ func readTags(m *Machine, sources []tagSource, companions *index) any {
 	return t.value()
 }
 
-// CleanTags returns v, a map or a list, in the form of [Machine.Tags].
-func CleanTags(v any) any {
+// cleanTags returns v, a map or a list, in the form of [Machine.Tags].
+func cleanTags(v any) any {
 	var t tags
 	for _, item := range value.Flatten(v) {
 		t.add(&tagSource{}, item)
@@ -52,11 +53,12 @@ func (t *tags) add(s *tagSource, v any) {
 
 func (t *tags) set(key string, v any) {
 	if _, isText := v.(string); !isText {
-		if v = value.Text(v); v == "" {
+		v = value.Text(v)
+		if v == "" {
 			return
 		}
 	}
-	if _, taken := t.pairs[key]; taken || key == "" || value.NamesSecret(key) {
+	if _, taken := t.pairs[key]; taken || key == "" || naming.LikeSecret(key) {
 		return
 	}
 	if t.pairs == nil {

@@ -24,7 +24,7 @@ var plainReasons = map[tfjson.ActionReason]string{
 
 // cause says why c deletes its object, and traces a cascade to where it starts.
 // It names attributes and never their values, since Terraform leaves many secrets unmarked.
-func (g *graph) cause(c *state.Change) string {
+func (g *Graph) cause(c *state.Change) string {
 	const maxRoots = 3
 	reason := direct(c)
 	var roots []string
@@ -72,7 +72,7 @@ func happens(c *state.Change) string {
 }
 
 // roots returns the changes upstream of c that have no upstream cause themselves.
-func (g *graph) roots(c *state.Change) []*state.Change {
+func (g *Graph) roots(c *state.Change) []*state.Change {
 	const maxVisited = 64
 	var roots []*state.Change
 	seen := map[*state.Change]bool{c: true}
@@ -92,7 +92,7 @@ func (g *graph) roots(c *state.Change) []*state.Change {
 }
 
 // upstream returns the changes that directly make c a replacement.
-func (g *graph) upstream(c *state.Change) []*state.Change {
+func (g *Graph) upstream(c *state.Change) []*state.Change {
 	var blocks []string
 	// A plan does not say what replace_triggered_by names, but it is among the dependencies.
 	triggered := c.Reason == tfjson.ActionReasonReplaceByTriggers
@@ -101,14 +101,16 @@ func (g *graph) upstream(c *state.Change) []*state.Change {
 	} else if plainReasons[c.Reason] == "" {
 		for _, steps := range c.ForcedBy {
 			reads := g.reads(c.Instance, steps[0])
-			if blocks = append(blocks, reads.blocks...); reads.partial && slices.Contains(c.Unknown, steps[0]) {
+			blocks = append(blocks, reads.blocks...)
+			if reads.partial && slices.Contains(c.Unknown, steps[0]) {
 				blocks = append(blocks, c.DependsOn...)
 			}
 		}
 	}
 	var renewed, updated []*state.Change
 	for _, block := range blocks {
-		switch other := g.counterpart(block, c.Instance); {
+		other := g.counterpart(block, c.Instance)
+		switch {
 		case other == nil, other == c:
 		case other.Creates():
 			renewed = append(renewed, other)

@@ -10,9 +10,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A graph follows references between the resources of a plan. A block is a
+// A Graph follows references between the resources of a plan. A block is a
 // resource's address without any keys, as in module.app.aws_instance.web.
-type graph struct {
+type Graph struct {
 	root    *tfjson.ConfigModule
 	changes map[string][]*state.Change // of live objects, by block
 	byKey   map[blockKey]*state.Change
@@ -35,8 +35,9 @@ type references struct {
 	partial bool
 }
 
-func newGraph(p *state.Plan) *graph {
-	g := &graph{root: p.Config, changes: map[string][]*state.Change{}, byKey: map[blockKey]*state.Change{}, reached: map[question]references{}}
+// NewGraph indexes the changes of p.
+func NewGraph(p *state.Plan) *Graph {
+	g := &Graph{root: p.Config, changes: map[string][]*state.Change{}, byKey: map[blockKey]*state.Change{}, reached: map[question]references{}}
 	for _, c := range p.Changes {
 		if c.Deposed {
 			continue
@@ -66,7 +67,7 @@ func keysOf(block string, inst *state.Instance) []blockKey {
 }
 
 // counterpart returns the changing instance of a block that inst most likely uses.
-func (g *graph) counterpart(block string, inst *state.Instance) *state.Change {
+func (g *Graph) counterpart(block string, inst *state.Instance) *state.Change {
 	for _, key := range keysOf(block, inst) {
 		if c := g.byKey[key]; c != nil {
 			return c
@@ -96,7 +97,7 @@ func blockIn(path []string, local string) string {
 func blockOf(inst *state.Instance) string { return blockIn(modulePath(inst), inst.Type+"."+inst.Name) }
 
 // module returns the configuration at a path, and the call that leads to it.
-func (g *graph) module(path []string) (*tfjson.ConfigModule, *tfjson.ModuleCall) {
+func (g *Graph) module(path []string) (*tfjson.ConfigModule, *tfjson.ModuleCall) {
 	module, call := g.root, (*tfjson.ModuleCall)(nil)
 	for _, name := range path {
 		if module == nil || module.ModuleCalls[name] == nil {
@@ -108,11 +109,11 @@ func (g *graph) module(path []string) (*tfjson.ConfigModule, *tfjson.ModuleCall)
 	return module, call
 }
 
-// feeds reports whether a root output is built from the instance's block.
-func (g *graph) feeds(output string, inst *state.Instance) bool {
+// Feeds reports whether a root output is built from the instance's block.
+func (g *Graph) Feeds(output string, inst *state.Instance) bool {
 	q := question{attribute: output}
 	if _, known := g.reached[q]; !known {
-		t := tracer{graph: g, seen: map[*tfjson.Expression]bool{}}
+		t := tracer{Graph: g, seen: map[*tfjson.Expression]bool{}}
 		if g.root != nil && g.root.Outputs[output] != nil {
 			t.follow(nil, g.root.Outputs[output].Expression)
 		}
@@ -122,13 +123,14 @@ func (g *graph) feeds(output string, inst *state.Instance) bool {
 }
 
 // reads returns what an attribute of an instance is built from.
-func (g *graph) reads(inst *state.Instance, attribute string) references {
+func (g *Graph) reads(inst *state.Instance, attribute string) references {
 	q := question{blockOf(inst), attribute}
 	if _, known := g.reached[q]; !known {
-		t := tracer{graph: g, seen: map[*tfjson.Expression]bool{}}
+		t := tracer{Graph: g, seen: map[*tfjson.Expression]bool{}}
 		path := modulePath(inst)
 		module, _ := g.module(path)
-		if t.partial = module == nil; module != nil {
+		t.partial = module == nil
+		if module != nil {
 			for _, r := range module.Resources {
 				if r != nil && r.Mode != tfjson.DataResourceMode && r.Type == inst.Type && r.Name == inst.Name {
 					t.each = r.ForEachExpression
@@ -144,7 +146,7 @@ func (g *graph) reads(inst *state.Instance, attribute string) references {
 
 // A tracer follows references through variables and modules' outputs.
 type tracer struct {
-	*graph
+	*Graph
 	references
 	each *tfjson.Expression
 	seen map[*tfjson.Expression]bool

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -23,7 +24,7 @@ type Impact struct{ Action, Resource, Reason string }
 
 // A Judge weighs hosts against one plan.
 type Judge struct {
-	*graph
+	*Graph
 	deleted        map[string]*state.Change // live objects, by address
 	deletedDeposed map[string]*state.Change
 	claimed        map[string]bool // the resources that are some host's for certain
@@ -33,14 +34,12 @@ type Judge struct {
 	unclaimedMachine *state.Change
 }
 
-// NewJudge ties the catalog's hosts to the resources of p.
-func NewJudge(p *state.Plan, catalog *model.Catalog) *Judge {
-	j := &Judge{graph: newGraph(p), deleted: map[string]*state.Change{}, deletedDeposed: map[string]*state.Change{}}
-	tie.Hosts(p.Before, catalog, tie.Context{Feeds: j.feeds, Moved: p.Moved})
-	j.claimed = map[string]bool{}
-	for _, h := range catalog.Hosts {
-		if len(h.Tie.Instances) == 1 && !h.Tie.Weak {
-			j.claimed[h.Tie.Instances[0].Address] = true
+// NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
+func NewJudge(p *state.Plan, graph *Graph, ties iter.Seq[*tie.Tie]) *Judge {
+	j := &Judge{Graph: graph, deleted: map[string]*state.Change{}, deletedDeposed: map[string]*state.Change{}, claimed: map[string]bool{}}
+	for t := range ties {
+		if len(t.Resources) == 1 && !t.Weak {
+			j.claimed[t.Resources[0]] = true
 		}
 	}
 	for _, c := range p.Changes {
@@ -68,11 +67,10 @@ func Deletes(p *state.Plan) bool {
 
 const settle = "an id or resource field in the output would settle it"
 
-// Impact reports whether the plan may wipe h, and how.
-func (j *Judge) Impact(h *model.Host) (Impact, bool) {
-	t := h.Tie
-	wiped := j.among(t.Instances)
-	certain := len(wiped) > 0 && len(wiped) == len(t.Instances) && !t.Weak
+// Impact reports whether the plan may wipe the host with a tie, and how.
+func (j *Judge) Impact(t *model.Tie) (Impact, bool) {
+	wiped := j.among(t.Resources)
+	certain := len(wiped) > 0 && len(wiped) == len(t.Resources) && !t.Weak
 	suspects := slices.DeleteFunc(j.among(t.Suspects), func(c *state.Change) bool { return j.claimed[c.Address] })
 	if t.ByNameOnly && j.unclaimedMachine != nil {
 		suspects = append(suspects, j.unclaimedMachine)
@@ -82,20 +80,20 @@ func (j *Judge) Impact(h *model.Host) (Impact, bool) {
 		return Impact{Replace, wiped[0].Address, j.cause(wiped[0])}, true
 	case certain:
 		return Impact{Destroy, wiped[0].Address, j.cause(wiped[0])}, true
-	case t.OnDeposed && j.deletedDeposed[t.Instances[0].Address] != nil:
-		return Impact{Replace, t.Instances[0].Address, "the host is still the deposed object of an earlier replacement, which this plan deletes"}, true
+	case t.OnDeposed && j.deletedDeposed[t.Resources[0]] != nil:
+		return Impact{Replace, t.Resources[0], "the host is still the deposed object of an earlier replacement, which this plan deletes"}, true
 	case len(wiped)+len(suspects) > 0:
 		c := append(wiped, suspects...)[0]
 		return Impact{Unsure, c.Address, "the host may be " + c.Address + ", which is deleted (" + j.cause(c) + "); " + settle}, true
-	case t.Unmanaged, len(t.Instances) > 0 && !t.Weak, len(j.unclaimed) == 0:
+	case t.Unmanaged, len(t.Resources) > 0 && !t.Weak, len(j.unclaimed) == 0:
 		return Impact{}, false
 	}
 	return Impact{Unsure, j.unclaimed[0].Address, "the host cannot be tied to a resource, and the plan deletes " + j.unclaimedList() + "; " + settle}, true
 }
 
-func (j *Judge) among(instances []*state.Instance) (deleted []*state.Change) {
-	for _, inst := range instances {
-		if c := j.deleted[inst.Address]; c != nil {
+func (j *Judge) among(addresses []string) (deleted []*state.Change) {
+	for _, address := range addresses {
+		if c := j.deleted[address]; c != nil {
 			deleted = append(deleted, c)
 		}
 	}

@@ -7,34 +7,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
-
-var errSecretName = diag.New("it gives a sensitive value, which a name cannot hide").Try("Wrap it in nonsensitive() if it is no secret.")
-
-func expressionProblem(e *expr.Expr, subject string, err error) diag.Problem {
-	p := diag.New("`%s` fails for %s: %v", diag.Clip(e.Text, 120), subject, err).At(e.Where).Try("Correct the expression.")
-	if cause, ok := errors.AsType[diag.Problem](err); ok && cause.Fix != "" {
-		p.Fix = cause.Fix
-	}
-	if failure, ok := errors.AsType[*expr.Error](err); ok && failure.Missing {
-		p.Fix = "Check the name. If only some hosts have it, use try(EXPRESSION, DEFAULT)."
-		if failure.Slip != "" {
-			p.Fix = "Did you mean " + diag.Clip(failure.Slip, 100) + "? If only some hosts have it, use try(EXPRESSION, DEFAULT)."
-		}
-	}
-	return p
-}
-
-func truth(v any) (bool, error) {
-	switch v, _ = value.Reveal(v); v {
-	case true, "true":
-		return true, nil
-	case false, "false":
-		return false, nil
-	}
-	return false, errors.New("it gives " + value.Kind(v) + ", not true or false")
-}
 
 // A tally gathers how one expression fared, so that it is reported once.
 type tally struct {
@@ -66,8 +39,9 @@ func hostSubject(name string) string { return "the host " + diag.Quote(name) }
 
 func (ts *tallies) fail(e *expr.Expr, host string, err error) {
 	t := ts.of(e)
-	if t.failed++; t.failed == 1 {
-		t.first = expressionProblem(e, hostSubject(host), err)
+	t.failed++
+	if t.failed == 1 {
+		t.first = e.Problem(hostSubject(host), err)
 	}
 }
 
@@ -82,7 +56,7 @@ func (ts *tallies) forgive(e *expr.Expr, host string, err error) error {
 	// Tags vary from host to host. Attributes and outputs are fixed by a schema.
 	fixed := slices.ContainsFunc(e.Uses(), func(use expr.Use) bool { return use.Variable == "attrs" || use.Variable == "outputs" })
 	if t.suspect == nil && (fixed || failure.Slip != "") {
-		t.suspect = new(expressionProblem(e, hostSubject(host)+" and all others", err))
+		t.suspect = new(e.Problem(hostSubject(host)+" and all others", err))
 	}
 	return nil
 }

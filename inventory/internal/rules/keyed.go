@@ -3,11 +3,12 @@ package rules
 import (
 	"errors"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-func (a *applier) joinKeyed(h *model.Host, k *KeyedGroup) {
+func (a *applier) joinKeyed(h *host, k *KeyedGroup) {
 	a.run(k.Key, func(v any, err error) error {
 		if k.Default != nil {
 			err = a.tallies.forgive(k.Key, h.Name, err)
@@ -24,7 +25,7 @@ func (a *applier) joinKeyed(h *model.Host, k *KeyedGroup) {
 			if name == "" {
 				continue
 			}
-			h.Join(model.Membership{Group: name, Origin: k.Key.Where, Derived: true})
+			h.join(model.Membership{Group: name, Origin: k.Key.Where, Derived: true})
 			if k.Parent != "" {
 				if a.parents[k.Parent] == nil {
 					a.parents[k.Parent] = map[string]string{}
@@ -39,7 +40,7 @@ func (a *applier) joinKeyed(h *model.Host, k *KeyedGroup) {
 // suffixes returns one name for a string, one for each item of a list, and one for each pair of a map.
 func (k *KeyedGroup) suffixes(v any) ([]string, error) {
 	if value.HasSecret(v) {
-		return nil, errSecretName
+		return nil, expr.ErrSecretName
 	}
 	var names []string
 	add := func(key string, item any) error {

@@ -7,11 +7,12 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 func (b *builder) passOutputs() {
-	for _, o := range b.OutputVars {
+	for _, o := range b.rules.OutputVars {
 		b.problems.Add(diag.At(o.Where, b.passOutput(o)))
 	}
 }
@@ -29,12 +30,13 @@ func (b *builder) passOutput(o OutputVar) error {
 	var all []model.Var
 	for _, source := range b.sources {
 		if v, ok := values[source]; ok {
-			if all = append(all, v); slices.ContainsFunc(hosts, func(h Host) bool { return h.Source == source }) {
+			all = append(all, v)
+			if slices.ContainsFunc(hosts, func(h *host) bool { return h.source == source }) {
 				own = append(own, v)
 			}
 		}
 	}
-	lacking := slices.IndexFunc(hosts, func(h Host) bool { _, ok := values[h.Source]; return !ok })
+	lacking := slices.IndexFunc(hosts, func(h *host) bool { _, ok := values[h.source]; return !ok })
 	if lacking < 0 && len(own) > 0 {
 		all = own
 	}
@@ -47,7 +49,7 @@ func (b *builder) passOutput(o OutputVar) error {
 			Try("Say whose it is: give that source a name, and write NAME.%s", o.Output)
 	}
 	for _, h := range hosts {
-		h.Vars.SetDefault(values[h.Source])
+		h.Vars.SetDefault(values[h.source])
 	}
 	return nil
 }
@@ -72,23 +74,24 @@ func (b *builder) outputValues(o OutputVar) (map[*Source]model.Var, error) {
 	values := map[*Source]model.Var{}
 	choices := map[string]bool{}
 	for _, source := range b.sources {
-		for known := range source.State.Outputs {
+		for known := range source.Outputs {
 			if sourceName != "" && source.Name != "" {
 				known = source.Name + "." + known
 			}
 			choices[known] = true
 		}
-		out, ok := source.State.Outputs[name]
+		out, ok := source.Outputs[name]
 		if !ok || sourceName != "" && source.Name != sourceName {
 			continue
 		}
 		vars := model.Vars{{Name: o.Name, Value: out.Value, Origin: "output " + name + ", by " + o.Where, Sensitive: out.Sensitive}}
-		if err := checkVars(vars, b.TrustTemplates); err != nil {
+		if err := admit(vars, settings.TrustTemplates.In(b.Settings)); err != nil {
 			return nil, err
 		}
 		values[source] = vars[0]
 	}
-	if delete(choices, ""); len(values) == 0 && len(b.Hosts) > 0 {
+	delete(choices, "")
+	if len(values) == 0 && len(b.hosts) > 0 {
 		return nil, diag.New("there is no output named %s", diag.Quote(o.Output)).Try("%s", diag.Choose(o.Output, value.Keys(choices)))
 	}
 	return values, nil

@@ -6,9 +6,14 @@ package rules
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
 
 // A Set is the rules of a config. The zero Set changes nothing.
@@ -20,7 +25,6 @@ type Set struct {
 	Keyed      []KeyedGroup
 	GroupVars  []*model.Group // "all" among them
 	OutputVars []OutputVar
-	Machines   []MachineType
 }
 
 // A Named is an expression and the variable or group that it defines.
@@ -42,25 +46,23 @@ type KeyedGroup struct {
 // An OutputVar passes a Terraform output to a group.
 type OutputVar struct{ Group, Name, Output, Where string }
 
-// Options are the settings that bear on the rules.
+// Options are what bears on the rules besides the sources.
 type Options struct {
-	User           string
-	SkipMissing    bool
-	AllowEmpty     bool
-	TrustTemplates bool
+	Settings settings.Values
+	// Ledger, if not nil, adds the groups of the hosts that await configuring.
+	Ledger *snapshot.Ledger
 	// KeepUnreachable keeps the hosts that have no address: a plan can wipe them all the same.
 	KeepUnreachable bool
 }
 
 // A Source is one stack's findings and the user's settings for it.
 type Source struct {
-	Label     string // for messages
-	Name      string
-	Prefix    string
-	Workspace string
-	Vars      model.Vars
-	State     *state.State
-	Catalog   *model.Catalog
+	model.Reading
+	Name, Prefix string
+	Vars         model.Vars
+	Outputs      map[string]state.Output
+	Catalog      *discover.Catalog
+	Ties         map[*discover.Host]*tie.Tie // nil unless the hosts were traced
 }
 
 func (s *Set) hostExpressions() []*expr.Expr {
@@ -102,6 +104,6 @@ func (s *Set) Attributes() []string {
 // from the machines behind them.
 func (s *Set) ReadMachines() bool {
 	return slices.ContainsFunc(s.hostExpressions(), func(e *expr.Expr) bool {
-		return slices.ContainsFunc(e.Uses(), func(use expr.Use) bool { return slices.Contains(machineFacts, use.Variable) })
+		return slices.ContainsFunc(e.Uses(), func(use expr.Use) bool { return slices.Contains(machine.Facts, use.Variable) })
 	})
 }

@@ -2,52 +2,41 @@ package rules
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-var machineFacts = []string{"resource", "resource_name", "type", "module", "tags", "zone", "public_ip", "private_ip", "ipv6"}
-
-// The variables that expressions see: those about a host, and those that describe a machine type.
-var (
-	HostVariables    = slices.Concat([]string{"name", "address", "key", "attrs", "outputs", "source", "workspace"}, machineFacts)
-	MachineVariables = []string{"attrs", "resource", "resource_name", "type", "module", "key"}
-)
+// HostVariables are what an expression about a host can use.
+var HostVariables = slices.Concat([]string{"name", "address", "key", "attrs", "outputs", "source", "workspace"}, machine.Facts)
 
 // A view presents one host at a time to expressions.
 type view struct {
 	expr.Scope
-	source  *Source
 	outputs map[string]any
-	host    *model.Host
+	host    *host
 }
 
 func newView(source *Source) *view {
-	v := &view{source: source, outputs: map[string]any{}}
-	for name, out := range source.State.Outputs {
-		if v.outputs[name] = out.Value; out.Sensitive {
-			v.outputs[name] = value.Hide(out.Value)
-		}
+	v := &view{outputs: map[string]any{}}
+	for name, out := range source.Outputs {
+		v.outputs[name] = value.HideIf(out.Sensitive, out.Value)
 	}
 	v.Scope = expr.Scope{Variable: v.variable, Hide: v.hide, Constant: "outputs"}
 	return v
 }
 
 func (v *view) hide(variable, field string, x any) any {
-	switch {
-	case variable != "attrs":
+	if variable != "attrs" {
 		return x
-	case v.host.Machine != nil:
-		return machine.HideSecrets(v.host.Machine.Type, field, x)
-	case v.host.Entry.Sensitive:
-		return value.Hide(x)
+	}
+	if m := v.host.found.Machine; m != nil {
+		return machine.HideSecrets(m.Type, field, x)
 	}
 	return machine.HideSecrets("", field, x)
 }
@@ -58,94 +47,38 @@ func (v *view) variable(name string) any {
 	case "name":
 		return h.Name
 	case "address":
-		return hideIf(h.Sensitive, orNull(h.Address.Host))
+		return addressFact(h.chosen)
 	case "outputs":
 		return v.outputs
 	case "source":
-		return cmp.Or(v.source.Name, v.source.Label)
+		return cmp.Or(h.source.Name, h.source.Label)
 	case "workspace":
-		return v.source.Workspace
+		return h.source.Workspace
 	}
-	if h.Machine != nil {
-		return machineFact(h.Machine, name)
+	if h.found.Machine != nil {
+		return h.found.Machine.Fact(name)
 	}
-	if fact := entryFact(h.Entry, name); fact != nil {
-		return hideIf(name != "attrs" && name != "key" && h.Entry.Sensitive, fact)
-	}
-	if h.Tie != nil && h.Tie.Machine != nil && name != "key" {
-		return machineFact(h.Tie.Machine, name)
-	}
-	if name == "tags" {
-		return noFields
-	}
-	if kind, ok := addressKinds[name]; ok {
-		return hideIf(h.Sensitive || h.Entry.Sensitive, orNull(address.First(h.Entry.Addresses, kind)))
-	}
-	return nil
+	return entryFact(h.found.Entry, h.source.Ties[h.found], name)
 }
 
-var (
-	noFields     = map[string]any{}
-	addressKinds = map[string]address.Kind{"public_ip": address.Public, "private_ip": address.Private, "ipv6": address.IPv6}
-)
-
-func machineFact(m *machine.Machine, name string) any {
-	switch name {
-	case "resource":
-		return m.Address
-	case "resource_name":
-		return m.Name
-	case "type":
-		return m.Type
-	case "module":
-		return m.Module
-	case "key":
-		return keyValue(m.Key)
-	case "attrs":
-		return m.Attrs
-	case "zone":
-		return orNull(m.Zone)
-	case "tags":
-		if m.Tags == nil {
-			return noFields
-		}
-		return m.Tags
-	}
-	return orNull(address.First(m.Addresses, addressKinds[name]))
-}
-
-func entryFact(e *model.Entry, name string) any {
+// entryFact takes a fact from the entry's fields, or else from the known machine behind it.
+func entryFact(e *discover.Entry, t *tie.Tie, name string) any {
+	kind, isAddress := machine.AddressFacts[name]
 	switch {
 	case name == "key":
-		return keyValue(e.Key)
-	case name == "attrs" && e.Fields == nil:
-		return noFields
+		return machine.KeyFact(e.Key)
 	case name == "attrs":
 		return e.Fields
-	}
-	return e.Fields[name]
-}
-
-func keyValue(key state.Key) any {
-	switch key.Kind {
-	case state.Count:
-		return json.Number(key.Text)
-	case state.ForEach:
-		return key.Text
+	case e.Fields[name] != nil:
+		return e.Fields[name]
+	case t != nil && t.Machine != nil:
+		return t.Machine.Fact(name)
+	case name == "tags":
+		return map[string]any(nil)
+	case isAddress:
+		return addressFact(address.First(e.Addresses, kind))
 	}
 	return nil
 }
 
-func orNull(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
-}
-
-func hideIf(sensitive bool, v any) any {
-	if sensitive {
-		return value.Hide(v)
-	}
-	return v
-}
+func addressFact(c address.Candidate) any { return value.HideIf(c.Sensitive, value.OrNull(c.Host)) }

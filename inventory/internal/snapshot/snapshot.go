@@ -4,118 +4,135 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// A Snapshot is the content of a snapshot file.
-type Snapshot struct {
+// The groups of the hosts that await configuring.
+const (
+	NewGroup       = "tf_new"
+	RecreatedGroup = "tf_recreated"
+	PendingGroup   = "tf_pending"
+)
+
+// A document is the content of a snapshot file.
+type document struct {
 	Version int      `json:"version"`
 	Hosts   []Record `json:"hosts"`
 }
 
 // A Record is one configured host. It holds no sensitive value.
 type Record struct {
-	Scope
-	Name     string   `json:"name"`
+	Key
 	Address  string   `json:"address,omitempty"`
 	Resource string   `json:"resource,omitempty"` // for people: a moved block changes it, so it is never compared
 	IDs      []string `json:"ids,omitempty"`
 }
 
-// A Scope keeps apart the inventories that share a file and may use the same host names.
-type Scope struct {
+// A Key keeps apart the hosts of the inventories that share a file.
+type Key struct {
 	Config    string `json:"config,omitempty"`
 	Workspace string `json:"workspace"`
+	Name      string `json:"name"`
 }
 
-type key struct {
-	Scope
-	name string
+// A Ledger is a snapshot as one config sees it. The hosts that it is given must have been traced.
+type Ledger struct {
+	config  string
+	records map[Key]Record
 }
 
-// A View is an inventory, which must have been traced, as a snapshot sees it.
-type View struct {
-	*inventory.Inventory
-	Config string
+// Blank returns a ledger with no records.
+func Blank(config string) *Ledger { return document{}.ledger(config) }
+
+func (s document) ledger(config string) *Ledger {
+	l := &Ledger{config, make(map[Key]Record, len(s.Hosts))}
+	for _, r := range s.Hosts {
+		l.records[r.Key] = r
+	}
+	return l
 }
 
-func (v View) record(h *inventory.Host) Record {
-	r := Record{Scope: Scope{v.Config, v.Sources[h.Source].Workspace}, Name: h.Name, IDs: h.Machine.IDs}
-	r.Resource = strings.Join(h.Machine.Resources, ", ")
-	if !h.Sensitive {
+func (l *Ledger) document() document {
+	return document{version, slices.SortedFunc(maps.Values(l.records), func(a, b Record) int {
+		return cmp.Or(cmp.Compare(a.Config, b.Config), cmp.Compare(a.Workspace, b.Workspace), cmp.Compare(a.Name, b.Name))
+	})}
+}
+
+// Fingerprint changes when the records do.
+func (l *Ledger) Fingerprint() string { return fmt.Sprint(l.config, l.document().Hosts) }
+
+func (l *Ledger) record(source model.Reading, h *model.Host) Record {
+	r := Record{Key: Key{l.config, source.Workspace, h.Name}, Resource: strings.Join(h.Tie.Resources, ", "), IDs: h.Tie.IDs}
+	if !h.SensitiveAddress() {
 		r.Address = h.Address
 	}
 	return r
 }
 
-func (v View) covers(r Record) bool {
-	return r.Config == v.Config && slices.ContainsFunc(v.Sources, func(s inventory.Reading) bool { return s.Workspace == r.Workspace })
+func (l *Ledger) covers(inv *model.Inventory, key Key) bool {
+	return key.Config == l.config && slices.ContainsFunc(inv.Sources, func(s model.Reading) bool { return s.Workspace == key.Workspace })
 }
 
-// Mark records hosts, and keeps every other record.
-func (s *Snapshot) Mark(v View, hosts []*inventory.Host) {
-	marked := make(map[key]bool, len(hosts))
-	records := make([]Record, len(hosts))
-	for i, h := range hosts {
-		records[i] = v.record(h)
-		marked[key{records[i].Scope, h.Name}] = true
+// Mark records some hosts of inv, and keeps every other record.
+func (l *Ledger) Mark(inv *model.Inventory, hosts []*model.Host) {
+	for _, h := range hosts {
+		r := l.record(inv.Sources[h.Source], h)
+		l.records[r.Key] = r
 	}
-	s.Hosts = append(slices.DeleteFunc(s.Hosts, func(r Record) bool { return marked[key{r.Scope, r.Name}] }), records...)
-	slices.SortFunc(s.Hosts, func(a, b Record) int {
-		return cmp.Or(cmp.Compare(a.Config, b.Config), cmp.Compare(a.Workspace, b.Workspace), cmp.Compare(a.Name, b.Name))
-	})
 }
 
-// Forget drops the records of the view's scope.
-func (s *Snapshot) Forget(v View) {
-	s.Hosts = slices.DeleteFunc(s.Hosts, v.covers)
+// Forget drops the records of the inventory's sources.
+func (l *Ledger) Forget(inv *model.Inventory) {
+	maps.DeleteFunc(l.records, func(key Key, _ Record) bool { return l.covers(inv, key) })
 }
 
-// Changes are the differences between a snapshot and an inventory, each sorted by name.
-type Changes struct {
-	New       []*inventory.Host
-	Recreated []*inventory.Host
-	Moved     []*inventory.Host // the same machine at a new address
-	Gone      []string
-	// Blind are the hosts that no resource stands behind: a replacement at the
-	// same address cannot be seen.
-	Blind []*inventory.Host
+// A Status is what has become of a host since the snapshot.
+type Status int
+
+// The statuses.
+const (
+	Same Status = iota
+	New
+	Recreated
+	Moved // the same machine at a new address
+	Blind // no resource stands behind it, so a replacement at the same address cannot be seen
+)
+
+// Status compares a host with its record. In doubt it is recreated: configuring it again is the cheaper mistake.
+func (l *Ledger) Status(source model.Reading, h *model.Host) Status {
+	now := l.record(source, h)
+	then, known := l.records[now.Key]
+	elsewhere := then.Address != now.Address && then.Address != "" && now.Address != ""
+	blind := len(now.IDs)+len(then.IDs) == 0
+	switch {
+	case !known:
+		return New
+	case blind && !elsewhere:
+		return Blind
+	case blind, !sameMachine(then.IDs, now.IDs):
+		return Recreated
+	case elsewhere:
+		return Moved
+	}
+	return Same
 }
 
-// Compare finds what has changed since the snapshot.
-func (s *Snapshot) Compare(v View) Changes {
-	recorded := map[key]Record{}
-	for _, r := range s.Hosts {
-		if v.covers(r) {
-			recorded[key{r.Scope, r.Name}] = r
+// Gone returns the names of the recorded hosts that inv lacks, sorted.
+func (l *Ledger) Gone(inv *model.Inventory) []string {
+	var gone []string
+	for key := range l.records {
+		h := inv.Host(key.Name)
+		if l.covers(inv, key) && (h == nil || inv.Sources[h.Source].Workspace != key.Workspace) {
+			gone = append(gone, key.Name)
 		}
 	}
-	var c Changes
-	for _, h := range v.Hosts {
-		now := v.record(h)
-		then, known := recorded[key{now.Scope, now.Name}]
-		delete(recorded, key{now.Scope, now.Name})
-		elsewhere := then.Address != now.Address && then.Address != "" && now.Address != ""
-		// In doubt a host is recreated: configuring it again is the cheaper mistake.
-		switch blind := len(now.IDs)+len(then.IDs) == 0; {
-		case !known:
-			c.New = append(c.New, h)
-		case blind && !elsewhere:
-			c.Blind = append(c.Blind, h)
-		case blind, !sameMachine(then.IDs, now.IDs):
-			c.Recreated = append(c.Recreated, h)
-		case elsewhere:
-			c.Moved = append(c.Moved, h)
-		}
-	}
-	for k := range recorded {
-		c.Gone = append(c.Gone, k.name)
-	}
-	slices.Sort(c.Gone)
-	return c
+	slices.Sort(gone)
+	return gone
 }
 
 // sameMachine lets the evidence narrow or widen between runs, as long as no id gave way to another.

@@ -7,13 +7,22 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// Clues returns the texts in an instance's attributes that could be a host's
+// Require adds to need what ties are made from.
+func Require(need *state.Need) {
+	need.Clues, need.Described = cluesOf, map[string]bool{}
+	for _, resourceType := range machine.Types() {
+		need.Described[resourceType] = true
+	}
+}
+
+// cluesOf returns the texts in an instance's attributes that could be a host's
 // name, address or id. They are compared and never shown, so sensitive ones serve too.
-func Clues(inst *state.Instance) []state.Clue {
+func cluesOf(inst *state.Instance) []state.Clue {
 	const maxLength = 255
 	var clues []state.Clue
 	var walk func(path []string, v any)
@@ -32,7 +41,8 @@ func Clues(inst *state.Instance) []state.Clue {
 				walk(append(path, key), field)
 			}
 		case string:
-			if v = strings.TrimSpace(v); v == "" || len(v) > maxLength || strings.ContainsAny(v, " \n") {
+			v = strings.TrimSpace(v)
+			if v == "" || len(v) > maxLength || strings.ContainsAny(v, " \n") {
 				return
 			}
 			var a address.Address
@@ -56,25 +66,6 @@ func Clues(inst *state.Instance) []state.Clue {
 	return slices.Clip(slices.Compact(clues))
 }
 
-// accessoryWords end the names of things that a machine has or uses.
-var accessoryWords = wordSet(`account acl address addresses alarm assignment associate association attach attachment
-	binding bucket cert certificate disk dns eip file firewall floatingip gateway iface image integer interface ip ipaddress
-	ipam key keypair lb listener member network nic object pair parameter password pet policy port profile record records
-	recordset role route rule secgroup secret set sleep snapshot static string subnet subnetwork table tag template token
-	user uuid id volume vpc zone`)
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-func lastWord(name string) string {
-	return name[strings.LastIndexAny(name, "_-.")+1:]
-}
-
 // Accessory reports whether a resource type is plainly not a machine, nor a group of machines.
 func Accessory(resourceType string) bool {
 	name := withoutVersion(resourceType)
@@ -85,38 +76,31 @@ func Accessory(resourceType string) bool {
 	case strings.HasPrefix(name, "ansible_"), strings.HasSuffix(name, "security_group"), strings.HasSuffix(name, "target_group"):
 		return true
 	}
-	return accessoryWords[lastWord(name)]
+	return naming.Ends(name, naming.Accessory)
 }
 
 // namedLikeAccessory is the weaker hint in a resource's own name, such as terraform_data.dns.
 func namedLikeAccessory(inst *state.Instance) bool {
-	word := lastWord(inst.Name)
-	return !MachineLike(inst.Type) && (accessoryWords[word] || accessoryWords[strings.TrimSuffix(word, "s")] || jobWords[word])
+	named := naming.Ends(inst.Name, naming.Accessory|naming.Job) || naming.Ends(strings.TrimSuffix(inst.Name, "s"), naming.Accessory)
+	return named && !MachineLike(inst.Type)
 }
-
-var machineWords = wordSet("container droplet guest host instance machine node server vm vps")
 
 // MachineLike reports whether a resource type is a machine, or is named like one.
 func MachineLike(resourceType string) bool {
-	return machine.Known(resourceType) || machineWords[lastWord(withoutVersion(resourceType))]
+	return machine.Known(resourceType) || naming.Ends(withoutVersion(resourceType), naming.Machine)
 }
 
 func withoutVersion(resourceType string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(resourceType, "_v2"), "_v3")
 }
 
-// jobWords end the names of resources that only run something on a machine.
-var jobWords = wordSet("ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait")
-
-var ownAddressWords = wordSet("ip ips ipv4 ipv6 addr address addresses host input output")
-
 // holdsOwnAddress reports whether an attribute is named as if it held the
 // resource's own address, and not a gateway's or a peer's.
 func holdsOwnAddress(path string) bool {
-	return ownAddressWords[lastWord(path)]
+	return naming.Ends(path, naming.Address|naming.Machine) || isWholeValue(path)
 }
 
-func holdsOwnName(path string) bool {
-	word := strings.ToLower(lastWord(path))
-	return word == "name" || word == "hostname" || word == "label" || path == "input" || path == "output"
-}
+func holdsOwnName(path string) bool { return naming.Ends(path, naming.Name) || isWholeValue(path) }
+
+// isWholeValue reports whether an attribute is all that a terraform_data holds.
+func isWholeValue(path string) bool { return path == "input" || path == "output" }

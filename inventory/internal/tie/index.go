@@ -41,14 +41,14 @@ type index struct {
 
 func newIndex(st *state.State, machines []*machine.Machine) *index {
 	ix := &index{map[string]*resource{}, map[string][]*resource{}, map[string][]*resource{}, map[string][]*resource{}}
-	described := make(map[*state.Instance]*machine.Machine, len(machines))
+	described := make(map[string]*machine.Machine, len(machines))
 	for _, m := range machines {
-		described[m.Instance] = m
+		described[m.Address] = m
 	}
 	for _, inst := range st.Instances {
 		r := ix.byAddress[inst.Address]
 		if r == nil {
-			r = &resource{Instance: inst, machine: described[inst]}
+			r = &resource{Instance: inst, machine: described[inst.Address]}
 			r.accessory = r.machine == nil && (inst.Data || Accessory(inst.Type))
 			ix.byAddress[inst.Address] = r
 			ix.addKeys(r)

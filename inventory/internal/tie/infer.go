@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -29,36 +29,36 @@ func (c *candidate) credit(points int, reason string) {
 	c.reasons = append(c.reasons, reason)
 }
 
-func (t *tier) infer(h *model.Host) *model.Tie {
+func (l *linker) infer(h *discover.Host) *link {
 	pool := map[*resource]bool{} // true for what is attached to a holder of the address
 	name := h.Entry.Name
-	for _, r := range slices.Concat(t.byKey[name], t.byText[name]) {
+	for _, r := range slices.Concat(l.byKey[name], l.byText[name]) {
 		pool[r] = false
 	}
 	var holders []*resource
 	for _, text := range addressTexts(h) {
-		holders = append(holders, few(t.byText[text])...)
+		holders = append(holders, few(l.byText[text])...)
 	}
 	for _, r := range holders {
 		pool[r] = false
 	}
 	for _, r := range holders {
-		if t.hostsHeld[r] <= 1 && (r.accessory || namedLikeAccessory(r.Instance)) {
-			for _, neighbour := range t.neighbours(r) {
+		if l.hostsHeld[r] <= 1 && (r.accessory || namedLikeAccessory(r.Instance)) {
+			for _, neighbour := range l.neighbours(r) {
 				pool[neighbour] = true
 			}
 		}
 	}
 	var candidates []*candidate
 	for _, r := range slices.SortedFunc(maps.Keys(pool), func(a, b *resource) int { return strings.Compare(a.Address, b.Address) }) {
-		if c := t.weigh(h, r, pool[r]); c != nil {
+		if c := l.weigh(h, r, pool[r]); c != nil {
 			candidates = append(candidates, c)
 		}
 	}
-	return t.decide(h, candidates)
+	return l.decide(h, candidates)
 }
 
-func addressTexts(h *model.Host) []string {
+func addressTexts(h *discover.Host) []string {
 	var texts []string
 	for _, c := range h.Entry.Addresses {
 		if c.Port != 0 {
@@ -67,13 +67,13 @@ func addressTexts(h *model.Host) []string {
 		texts = append(texts, c.Host)
 	}
 	if h.NameIsAddress {
-		texts = append(texts, h.Address.Host)
+		texts = append(texts, h.Chosen.Host)
 	}
 	return texts
 }
 
 // weigh returns nil for a resource that nothing speaks for.
-func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
+func (l *linker) weigh(h *discover.Host, r *resource, attached bool) *candidate {
 	if r.accessory {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
 			if holdsOwnAddress(attribute) && !strings.HasPrefix(attribute, "triggers") {
 				c.score += weak
 			}
-			if text != h.Address.Host && h.Address.Port != 0 && text == h.Address.String() {
+			if text != h.Chosen.Host && h.Chosen.Port != 0 && text == h.Chosen.String() {
 				c.score += strong
 			}
 			break
@@ -106,7 +106,7 @@ func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
 	if r.Key == h.Entry.Key && r.Key.Kind == state.Count {
 		c.credit(weak, "its index is the host's")
 	}
-	if t.Feeds != nil && t.Feeds(h.Entry.Output, r.Instance) {
+	if l.Feeds != nil && l.Feeds(h.Entry.Output, r.Instance) {
 		c.credit(2*weak, "the output refers to it")
 	}
 	switch {
@@ -117,67 +117,65 @@ func (t *tier) weigh(h *model.Host, r *resource, attached bool) *candidate {
 	case namedLikeAccessory(r.Instance):
 		c.score -= strong + 2*weak
 	}
-	if t.hostsHeld[r] > 1 {
+	if l.hostsHeld[r] > 1 {
 		c.score -= weak
 	}
 	return c
 }
 
-func (t *tier) decide(h *model.Host, candidates []*candidate) *model.Tie {
+func (l *linker) decide(h *discover.Host, candidates []*candidate) *link {
 	if len(candidates) == 0 {
-		return &model.Tie{Evidence: "no resource holds its address, or is keyed or named as it is"}
+		return linkTo("no resource holds its address, or is keyed or named as it is")
 	}
 	best := slices.MaxFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.score, b.score) })
 	// A machine of a known type, or the very resource that the output is built from, leaves no doubt.
-	settled := best.byAddress && (best.machine != nil || t.Feeds != nil && t.Feeds(h.Entry.Output, best.Instance))
-	neighbours := t.neighbours(best.resource)
+	settled := best.byAddress && (best.machine != nil || l.Feeds != nil && l.Feeds(h.Entry.Output, best.Instance))
+	neighbours := l.neighbours(best.resource)
 	var chosen []*resource
-	var suspects []*state.Instance
+	var suspects []*resource
 	for _, c := range candidates {
 		switch {
 		case c.score == best.score:
 			chosen = append(chosen, c.resource)
-		case t.ruledOut(c, best):
+		case l.ruledOut(c, best):
 		case !settled || slices.Contains(neighbours, c.resource):
-			suspects = append(suspects, c.Instance)
+			suspects = append(suspects, c.resource)
 		}
 	}
-	tie := tieTo(strings.Join(best.reasons, "; "), chosen...)
-	tie.Suspects, tie.OnDeposed = suspects, best.onDeposed
+	tie := linkTo(strings.Join(best.reasons, "; "), chosen...)
+	tie.suspects, tie.OnDeposed = suspects, best.onDeposed
 	tie.Weak = best.machine == nil && namedLikeAccessory(best.Instance)
 	tie.ByNameOnly = !best.byAddress && !MachineLike(best.Type)
 	return tie
 }
 
 // ruledOut reports whether a runner-up is too far behind to be suspected.
-func (t *tier) ruledOut(c, best *candidate) bool {
+func (l *linker) ruledOut(c, best *candidate) bool {
 	knownMachine := best.machine != nil && best.byAddress
 	outclassed := namedLikeAccessory(c.Instance) && best.score >= 2*strong && !namedLikeAccessory(best.Instance)
-	onlyAPeer := t.hostsHeld[c.resource] > 1 && len(c.reasons) == 1
+	onlyAPeer := l.hostsHeld[c.resource] > 1 && len(c.reasons) == 1
 	return knownMachine || outclassed || onlyAPeer
 }
 
 // dropCollectors undoes ties to a resource that several hosts fell on, such as
 // one whose trigger lists all their addresses. It is none of them.
-func (t *tier) dropCollectors(hosts []*model.Host) {
-	first, shared := map[*state.Instance]address.Address{}, map[*state.Instance]bool{}
+func (l *linker) dropCollectors(hosts []*discover.Host) {
+	first, shared := map[*resource]address.Address{}, map[*resource]bool{}
 	for _, h := range hosts {
-		for _, inst := range h.Tie.Instances {
-			if other, seen := first[inst]; !seen {
-				first[inst] = h.Address
-			} else if other != h.Address && t.byAddress[inst.Address].machine == nil {
-				shared[inst] = true
+		for _, r := range l.links[h].resources {
+			if other, seen := first[r]; !seen {
+				first[r] = h.Chosen.Address
+			} else if other != h.Chosen.Address && r.machine == nil {
+				shared[r] = true
 			}
 		}
 	}
 	for _, h := range hosts {
-		isCollector := func(inst *state.Instance) bool {
-			return shared[inst] && !slices.Contains(t.byAddress[inst.Address].keys, h.Entry.Name)
-		}
-		if kept := slices.DeleteFunc(slices.Clone(h.Tie.Instances), isCollector); len(kept) == 0 && len(h.Tie.Instances) > 0 {
-			h.Tie = &model.Tie{Evidence: "only " + h.Tie.Instances[0].Address + " holds its address, and that holds other hosts' too"}
-		} else {
-			h.Tie.Instances = kept
+		tied := l.links[h].resources
+		kept := slices.DeleteFunc(slices.Clone(tied), func(r *resource) bool { return shared[r] && !slices.Contains(r.keys, h.Entry.Name) })
+		l.links[h].resources = kept
+		if len(kept) == 0 && len(tied) > 0 {
+			l.links[h] = linkTo("only " + tied[0].Address + " holds its address, and that holds other hosts' too")
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
@@ -29,39 +31,84 @@ type Context struct {
 	Moved map[string]string // the new address for each old one
 }
 
-type tier struct {
+// A Tie is a host's tie, and the machine if its one resource is of a known type.
+type Tie struct {
+	model.Tie
+	Machine *machine.Machine
+}
+
+// A link is a tie in the making.
+type link struct {
+	model.Tie
+	resources, suspects []*resource
+}
+
+type linker struct {
 	*index
 	Context
+	links map[*discover.Host]*link
 	// hostsHeld counts how many hosts' addresses each resource holds.
 	hostsHeld map[*resource]int
 }
 
-// Hosts sets the Tie of every host and stray in the catalog.
-func Hosts(st *state.State, catalog *model.Catalog, context Context) {
-	t := &tier{index: newIndex(st, catalog.Machines), Context: context, hostsHeld: map[*resource]int{}}
+// Hosts returns the tie of every host in the catalog.
+func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catalog, context Context) map[*discover.Host]*Tie {
+	l := &linker{index: newIndex(st, machines), Context: context, links: map[*discover.Host]*link{}, hostsHeld: map[*resource]int{}}
 	addresses := map[string]bool{}
 	for _, h := range catalog.Hosts {
-		addresses[h.Address.Host] = true
+		addresses[h.Chosen.Host] = true
 	}
 	for text := range addresses {
-		for _, r := range t.byText[text] {
-			t.hostsHeld[r]++
+		for _, r := range l.byText[text] {
+			l.hostsHeld[r]++
 		}
 	}
-	var inferred []*model.Host
+	var inferred []*discover.Host
 	for _, h := range slices.Concat(catalog.Hosts, catalog.Strays) {
-		if h.Tie = t.stated(h); h.Tie == nil {
-			h.Tie, inferred = t.infer(h), append(inferred, h)
+		l.links[h] = l.stated(h)
+		if l.links[h] == nil {
+			l.links[h] = l.infer(h)
+			inferred = append(inferred, h)
 		}
 	}
-	t.dropCollectors(inferred)
+	l.dropCollectors(inferred)
 	if st.HasResources() {
-		t.findStale(st, catalog)
+		l.findStale(st, catalog)
 	}
+	ties := make(map[*discover.Host]*Tie, len(catalog.Hosts))
+	for _, h := range catalog.Hosts {
+		ties[h] = l.links[h].finish(h)
+	}
+	return ties
+}
+
+func (k *link) finish(h *discover.Host) *Tie {
+	t := &Tie{Tie: k.Tie}
+	for _, r := range k.resources {
+		t.Resources = append(t.Resources, r.Address)
+		t.Tainted = t.Tainted || r.Tainted
+		t.HasDeposed = t.HasDeposed || r.hasDeposed()
+		if r.ID != "" {
+			t.IDs = append(t.IDs, r.ID)
+		}
+	}
+	for _, r := range k.suspects {
+		t.Suspects = append(t.Suspects, r.Address)
+	}
+	if len(k.resources) == 1 {
+		t.Machine = cmp.Or(h.Machine, k.resources[0].machine)
+	}
+	if t.Machine != nil && t.Machine.Identity != "" {
+		t.IDs = []string{t.Machine.Identity}
+	}
+	if len(t.IDs) == 0 && h.Entry != nil {
+		t.IDs = value.Texts(h.Entry.Fields["id"])
+	}
+	return t
 }
 
 // field returns a text field of the host's entry, sensitive or not.
-func field(h *model.Host, name string) string {
+func field(h *discover.Host, name string) string {
 	if h.Entry == nil {
 		return ""
 	}
@@ -69,41 +116,33 @@ func field(h *model.Host, name string) string {
 	return value.Text(v)
 }
 
-func tieTo(evidence string, resources ...*resource) *model.Tie {
-	tie := &model.Tie{Evidence: evidence}
-	for _, r := range resources {
-		tie.Instances = append(tie.Instances, r.Instance)
-		tie.HasDeposed = tie.HasDeposed || r.hasDeposed()
-	}
-	if len(resources) == 1 {
-		tie.Machine = resources[0].machine
-	}
-	return tie
+func linkTo(evidence string, resources ...*resource) *link {
+	return &link{Tie: model.Tie{Evidence: evidence}, resources: resources}
 }
 
 // stated returns the tie that needs no weighing, or nil.
-func (t *tier) stated(h *model.Host) *model.Tie {
+func (l *linker) stated(h *discover.Host) *link {
 	if h.Machine != nil {
-		return tieTo("the host is this machine", t.byAddress[h.Machine.Address])
+		return linkTo("the host is this machine", l.byAddress[h.Machine.Address])
 	}
 	named := field(h, "resource")
 	if named == unmanaged {
-		return &model.Tie{Unmanaged: true, Evidence: `its resource field is "none"`}
+		return &link{Tie: model.Tie{Unmanaged: true, Evidence: `its resource field is "none"`}}
 	}
-	if r := cmp.Or(t.byAddress[t.Moved[named]], t.byAddress[named]); r != nil {
-		tie := tieTo("the output's resource field names it", r)
-		_, tie.OnDeposed = r.holds(h.Address.Host)
+	if r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named]); r != nil {
+		tie := linkTo("the output's resource field names it", r)
+		_, tie.OnDeposed = r.holds(h.Chosen.Host)
 		return tie
 	}
 	id := field(h, "id")
-	owners := slices.DeleteFunc(slices.Clone(few(t.byID[id])), func(r *resource) bool { return r.Data })
+	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
 	if slices.ContainsFunc(owners, func(r *resource) bool { return !r.accessory }) {
 		owners = slices.DeleteFunc(owners, func(r *resource) bool { return r.accessory })
 	}
 	if len(owners) == 0 {
 		return nil
 	}
-	tie := tieTo("the output's id field is its id", owners...)
+	tie := linkTo("the output's id field is its id", owners...)
 	tie.OnDeposed = owners[0].Deposed || owners[0].ID != id
 	return tie
 }
@@ -111,21 +150,4 @@ func (t *tier) stated(h *model.Host) *model.Tie {
 func isIP(text string) bool {
 	_, err := netip.ParseAddr(text)
 	return err == nil
-}
-
-// Identities returns what changes when the host's machine is replaced.
-func Identities(h *model.Host) []string {
-	if h.Tie.Machine != nil && h.Tie.Machine.Identity != "" {
-		return []string{h.Tie.Machine.Identity}
-	}
-	var ids []string
-	for _, inst := range h.Tie.Instances {
-		if inst.ID != "" {
-			ids = append(ids, inst.ID)
-		}
-	}
-	if len(ids) == 0 && h.Entry != nil && !h.Entry.Sensitive {
-		return value.Texts(h.Entry.Fields["id"])
-	}
-	return ids
 }

@@ -9,14 +9,24 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Secret wraps a sensitive value. Code that does not ask for secrets by type
 // sees neither a string nor a collection, and so cannot leak one.
 type Secret struct{ Value any }
 
-func (Secret) String() string { return "(sensitive)" }
+// Masked stands in a report for a sensitive value.
+const Masked = "(sensitive)"
+
+func (Secret) String() string { return Masked }
+
+// Mask returns text, or [Masked] if it is sensitive.
+func Mask(sensitive bool, text string) string {
+	if sensitive {
+		return Masked
+	}
+	return text
+}
 
 // Hide wraps v in a Secret, unless it is one already or is null.
 func Hide(v any) any {
@@ -24,6 +34,14 @@ func Hide(v any) any {
 		return v
 	}
 	return Secret{v}
+}
+
+// HideIf is [Hide] for a value that may or may not be sensitive.
+func HideIf(sensitive bool, v any) any {
+	if sensitive {
+		return Hide(v)
+	}
+	return v
 }
 
 // Reveal returns v without its Secret wrappers, and whether it had any.
@@ -67,21 +85,6 @@ func HasSecret(v any) bool {
 	return false
 }
 
-// secretEndings are how the names of secrets end. Providers' schemas leave most
-// of these unmarked.
-var secretEndings = []string{
-	"password", "password_data", "passwd", "passphrase", "_pass", "secret", "token", "credentials",
-	"private_key", "private_key_pem", "private_key_openssh", "secret_key", "access_key", "api_key",
-	"product_key", "raw_key", "key_raw", "key_rsa",
-	"user_data", "user_data_base64", "userdata", "custom_data", "vendor_data", "cloud_init", "startup_script",
-}
-
-// NamesSecret reports whether an attribute, tag or variable of this name holds a secret.
-func NamesSecret(name string) bool {
-	name = strings.ReplaceAll(strings.ToLower(name), "-", "_")
-	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-}
-
 // Text returns a string, number or bool as text, and "" for anything else.
 func Text(v any) string {
 	switch v := v.(type) {
@@ -93,6 +96,14 @@ func Text(v any) string {
 		return strconv.FormatBool(v)
 	}
 	return ""
+}
+
+// OrNull returns text, or null for "".
+func OrNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
 }
 
 // Texts returns the non-empty texts in v, which may be a list.
@@ -130,6 +141,18 @@ func Keys[V any](m map[string]V) []string {
 	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
 	slices.Sort(keys)
 	return keys
+}
+
+// IsList reports whether v is a list.
+func IsList(v any) bool {
+	_, ok := v.([]any)
+	return ok
+}
+
+// IsMap reports whether v is a map.
+func IsMap(v any) bool {
+	_, ok := v.(map[string]any)
+	return ok
 }
 
 // Flatten returns the items of nested lists in order. Anything else is one item.

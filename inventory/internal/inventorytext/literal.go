@@ -1,4 +1,4 @@
-package discover
+package inventorytext
 
 import (
 	"encoding/json"
@@ -30,7 +30,8 @@ func pythonLiteral(text string) (any, error) {
 		_, err = p.sequence(0, 0)
 		err = oddUnlessText(err)
 	}
-	if p.skipSpace(); err == nil && p.rest != "" && p.rest[0] != '#' {
+	p.skipSpace()
+	if err == nil && p.rest != "" && p.rest[0] != '#' {
 		err = errNotLiteral
 	}
 	switch {
@@ -53,17 +54,32 @@ type literalParser struct{ rest string }
 
 func (p *literalParser) skipSpace() { p.rest = strings.TrimLeft(p.rest, " \t") }
 
-// take consumes c if it comes next. The zero byte stands for the end.
+// at reports whether c comes next. The zero byte stands for the end.
+func (p *literalParser) at(c byte) bool {
+	p.skipSpace()
+	return p.rest == "" && c == 0 || p.rest != "" && p.rest[0] == c
+}
+
+// take consumes c if it comes next.
 func (p *literalParser) take(c byte) bool {
-	if p.skipSpace(); p.rest == "" || p.rest[0] != c {
-		return c == 0 && p.rest == ""
+	found := p.at(c)
+	if found && p.rest != "" {
+		p.rest = p.rest[1:]
 	}
-	p.rest = p.rest[1:]
-	return true
+	return found
+}
+
+// separator consumes the comma after an item, which only the last may lack.
+func (p *literalParser) separator(end byte) error {
+	if p.take(',') || p.at(end) {
+		return nil
+	}
+	return errNotLiteral
 }
 
 func (p *literalParser) item(depth int) (any, error) {
-	switch p.skipSpace(); {
+	p.skipSpace()
+	switch {
 	case depth > value.MaxDepth:
 		return nil, errOddLiteral
 	case p.take('['):
@@ -103,11 +119,9 @@ func (p *literalParser) sequence(end byte, depth int) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if items = append(items, item); !p.take(',') {
-			if !p.take(end) {
-				return nil, errNotLiteral
-			}
-			break
+		items = append(items, item)
+		if err := p.separator(end); err != nil {
+			return nil, err
 		}
 	}
 	return items, nil
@@ -127,11 +141,8 @@ func (p *literalParser) dict(depth int) (any, error) {
 		if fields[name], err = p.item(depth); err != nil {
 			return nil, err
 		}
-		if !p.take(',') {
-			if !p.take('}') {
-				return nil, errNotLiteral
-			}
-			break
+		if err := p.separator('}'); err != nil {
+			return nil, err
 		}
 	}
 	return fields, nil

@@ -1,4 +1,4 @@
-package discover
+package inventorytext
 
 import (
 	"errors"
@@ -21,30 +21,34 @@ var (
 // An iniReader reads text as Ansible's ini plugin does. Its messages give the
 // line's number and never its content, which may hold a password.
 type iniReader struct {
-	*declaration
+	*Declaration
 	current *model.Group
 	section string            // "", "vars" or "children"
 	defined map[string]bool   // groups with a section of hosts or children
 	used    map[string]string // groups that need one, and the line that first does
 }
 
-func (d *declaration) readINI(text, origin string) {
-	r := iniReader{declaration: d, defined: map[string]bool{ansible.All: true, ansible.Ungrouped: true}, used: map[string]string{}}
-	r.current = d.group(ansible.Ungrouped, origin)
+// INI reads text that is in Ansible's INI format.
+func INI(text, origin string) *Declaration {
+	d := New()
+	r := iniReader{Declaration: d, defined: map[string]bool{ansible.All: true, ansible.Ungrouped: true}, used: map[string]string{}}
+	r.current = d.Group(ansible.Ungrouped, origin)
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
 		where := fmt.Sprintf("%s, line %d", origin, i+1)
 		if err := r.line(line, where); err != nil {
-			d.problems.Add(diag.New("unsupported or invalid INI: %v", err).At(where).Try("Correct the template, or output an object instead of text."))
+			d.Problems.Add(diag.New("unsupported or invalid INI: %v", err).At(where).Try("Correct the template, or output an object instead of text."))
 		}
 	}
 	for _, name := range value.Keys(r.used) {
 		if !r.defined[name] {
-			d.problems.Add(diag.New("the group %s has no section of its own", diag.Quote(name)).At(r.used[name]).Try("Add one, even if it is empty."))
+			d.Problems.Add(diag.New("the group %s has no section of its own", diag.Quote(name)).At(r.used[name]).Try("Add one, even if it is empty."))
 		}
 	}
+	return d
 }
 
 func (r *iniReader) use(group, where string) {
@@ -55,7 +59,7 @@ func (r *iniReader) use(group, where string) {
 
 func (r *iniReader) line(line, where string) error {
 	if header := iniSection().FindStringSubmatch(line); header != nil {
-		r.current, r.section = r.group(header[1], where), header[2]
+		r.current, r.section = r.Group(header[1], where), header[2]
 		switch r.section {
 		case "", "hosts", "children":
 			r.defined[header[1]] = true
@@ -118,7 +122,8 @@ func withoutComment(line string) string {
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '\\' && quote != '\'' && i+1 < len(line):
-			if i++; quote == '"' && (line[i] == '$' || line[i] == '`') {
+			i++
+			if quote == '"' && (line[i] == '$' || line[i] == '`') {
 				out.WriteString(`\\`)
 			}
 			out.WriteByte('\\')

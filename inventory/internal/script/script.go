@@ -1,4 +1,6 @@
-package inventory
+// Package script writes what Ansible expects from an inventory script. The same
+// inventory always gives the same bytes.
+package script
 
 import (
 	"bufio"
@@ -9,14 +11,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// WriteJSON writes what Ansible expects from an inventory script's --list. The
-// same inventory always gives the same bytes.
-func (inv *Inventory) WriteJSON(w io.Writer) error {
+// List writes the answer to --list.
+func List(w io.Writer, inv *model.Inventory) error {
 	out := newJSONWriter(w)
-	names := append(inv.groupNames(), ansible.Meta)
+	names := append(inv.GroupNames(), ansible.Meta)
 	slices.Sort(names)
 	out.token(jsontext.BeginObject)
 	for _, name := range names {
@@ -30,11 +32,11 @@ func (inv *Inventory) WriteJSON(w io.Writer) error {
 			}
 			out.token(jsontext.EndObject)
 		case ansible.All:
-			out.names("hosts", inv.hostNames())
+			out.names("hosts", model.Names(inv.Hosts))
 			out.token(jsontext.String("vars"))
 			out.vars(inv.Vars)
 		default:
-			out.group(inv.group(name))
+			out.group(inv.Group(name))
 		}
 		out.token(jsontext.EndObject)
 	}
@@ -42,10 +44,10 @@ func (inv *Inventory) WriteJSON(w io.Writer) error {
 	return out.finish()
 }
 
-// WriteJSON writes the variables as Ansible expects them from --host.
-func (vs Vars) WriteJSON(w io.Writer) error {
+// Host writes the answer to --host.
+func Host(w io.Writer, vars model.Vars) error {
 	out := newJSONWriter(w)
-	out.vars(vs)
+	out.vars(vars)
 	return out.finish()
 }
 
@@ -90,7 +92,7 @@ func (w *jsonWriter) names(key string, names []string) {
 }
 
 // group always writes "hosts": Ansible takes an empty object for a host.
-func (w *jsonWriter) group(g *Group) {
+func (w *jsonWriter) group(g *model.Group) {
 	if len(g.Children) > 0 {
 		w.names("children", g.Children)
 	}
@@ -101,7 +103,7 @@ func (w *jsonWriter) group(g *Group) {
 	}
 }
 
-func (w *jsonWriter) vars(vars Vars) {
+func (w *jsonWriter) vars(vars model.Vars) {
 	w.token(jsontext.BeginObject)
 	for i := range vars {
 		w.token(jsontext.String(vars[i].Name))
@@ -112,7 +114,7 @@ func (w *jsonWriter) vars(vars Vars) {
 
 // value wraps strings one at a time: since 2.19, Ansible rejects the whole
 // inventory if the wrapper is around a map.
-func (w *jsonWriter) value(owner *Var, v any) {
+func (w *jsonWriter) value(owner *model.Var, v any) {
 	switch v := v.(type) {
 	case string:
 		if !owner.Unsafe(v) {

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
+)
+
+// A depth is how closely a command looks at the stack.
+type depth int
+
+const (
+	mayCache depth = iota
+	fresh
+	traced
+)
+
+// load builds the inventory, with the snapshot's groups once there is a snapshot.
+func (in *invocation) load(ctx context.Context, d depth) (*model.Inventory, error) {
+	ledger, err := snapshot.Read(in.snapshotPath(), in.snapshotScope())
+	if err != nil {
+		return nil, err
+	}
+	in.request.Ledger = ledger
+	in.request.Trace = d == traced
+	if d != mayCache {
+		in.request.Settings = in.request.Settings.With(settings.Cache.Row)
+	}
+	return pipeline.Load(ctx, in.request)
+}
+
+// limited returns the hosts that --limit picks. A name that matches nothing is an
+// error, but an empty group is not: tf_pending is empty when all is done.
+func (in *invocation) limited(inv *model.Inventory) ([]*model.Host, error) {
+	hosts, err := pattern.Select(inv, limit.In(in.flags))
+	return hosts, answerNo(err)
+}

@@ -1,0 +1,103 @@
+// Package check finds what is wrong with an inventory that could be built.
+package check
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// Expectations are what the user says that an inventory must hold.
+type Expectations struct {
+	MinHosts      int
+	Hosts, Groups []string
+}
+
+// Failures returns all that is wrong with inv, whose hosts must have been traced.
+func Failures(inv *model.Inventory, expected Expectations) diag.List {
+	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), connections(inv))
+}
+
+func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
+	const explain = "Run `tf-inventory explain` to see what was found and left out."
+	if len(inv.Hosts) < e.MinHosts {
+		failures.Add(diag.New("expected at least %s, found %d", diag.Count(e.MinHosts, "host"), len(inv.Hosts)).At("--min-hosts").Try(explain))
+	}
+	for _, name := range e.Hosts {
+		if inv.Host(name) == nil {
+			failures.Add(inv.NoHost(name).At("--require-host"))
+		}
+	}
+	for _, name := range e.Groups {
+		members, err := inv.Members(name)
+		if err == nil && len(members) == 0 {
+			err = diag.New("the group %q is empty", name).Try(explain)
+		}
+		failures.Add(diag.At("--require-group", err))
+	}
+	return failures
+}
+
+func unfinishedApplies(inv *model.Inventory) (failures diag.List) {
+	const apply = "An apply failed part-way or is due. Run `terraform apply`."
+	for _, h := range inv.Hosts {
+		resources := strings.Join(h.Tie.Resources, " or ")
+		if h.Tie.Tainted {
+			failures.Add(diag.New("%s is tainted, so the next apply replaces it", resources).At(h.Name).Try(apply))
+		}
+		if h.Tie.HasDeposed {
+			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).At(h.Name).Try(apply))
+		}
+		if h.Tie.Stale != "" {
+			failures.Add(diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
+				Try(apply + ` If no resource stands behind the host, give its entry resource = "none".`))
+		}
+	}
+	return failures
+}
+
+func connections(inv *model.Inventory) (failures diag.List) {
+	type route struct{ jump, endpoint string }
+	type occupant struct {
+		name      string
+		sensitive bool
+	}
+	occupants, keys := map[route]occupant{}, map[string]bool{}
+	for _, h := range inv.Hosts {
+		s := connection.Of(inv, h)
+		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
+		first, taken := occupants[r]
+		switch {
+		case s.Kind == connection.Other, s.EndpointErr != nil:
+		case taken:
+			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
+			failures.Add(diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
+				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address."))
+		default:
+			occupants[r] = occupant{h.Name, s.Sensitive}
+		}
+		if s.Kind == connection.SSH && s.KeyFile != "" && !keys[s.KeyFile] {
+			keys[s.KeyFile] = true
+			failures.Add(diag.At(h.Name, checkKey(s)))
+		}
+	}
+	return failures
+}
+
+func checkKey(s connection.Settings) error {
+	err := connection.CheckKey(s.KeyPath())
+	if err == nil {
+		return nil
+	}
+	// People do put the key itself in this variable.
+	p := diag.New("the private key %s %v", value.Mask(s.Sensitive || strings.Contains(s.KeyFile, "PRIVATE KEY"), s.KeyFile), err)
+	if errors.Is(err, connection.ErrKeyTooOpen) {
+		return p.Try(`Run chmod 600 on it. If Terraform writes it, set file_permission = "0600".`)
+	}
+	return p.Try("Create it, or correct ansible_ssh_private_key_file. A relative path starts at the working directory.")
+}

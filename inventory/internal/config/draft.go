@@ -1,0 +1,139 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+)
+
+// A Draft is a config to be written, for a person to go on with.
+type Draft struct {
+	Sources  []DraftSource
+	Settings settings.Values
+}
+
+// A DraftSource is a source, and what its comments tell.
+type DraftSource struct {
+	source.Spec
+	Rule       string   // how its hosts are found
+	Candidates []string // the outputs that hold addresses
+}
+
+const draftHead = "# Where Ansible's hosts come from. Paths are relative to this file.\n# `tf-inventory explain` shows the result.\n"
+
+const draftTail = `# vars:                       # for every host; Jinja works here
+#   ansible_python_interpreter: /usr/bin/python3
+# groups:                     # expressions are HCL
+#   databases: try(tags.Role, "") == "db"
+# keyed_groups:
+#   - {key: zone, prefix: az, default_value: unknown}
+`
+
+// Text returns the config as it is to stand at path.
+func (d *Draft) Text(path string) []byte {
+	w := &writer{dir: filepath.Dir(path)}
+	w.WriteString(draftHead + "sources:\n")
+	for _, s := range d.Sources {
+		w.source(s)
+	}
+	var hints []string
+	for _, row := range settings.Table() {
+		switch {
+		case row.Is(settings.NoKey | settings.OfSource):
+		case d.Settings.Has(row):
+			w.setting("", row, d.Settings.Texts(row))
+		case row.Example != "":
+			hints = append(hints, "# "+row.Key+": "+row.Example+"\n")
+		}
+	}
+	w.WriteString("\n" + strings.Join(hints, "") + draftTail)
+	return w.Bytes()
+}
+
+type writer struct {
+	bytes.Buffer
+	dir string
+}
+
+func (w *writer) source(s DraftSource) {
+	const indent = "    "
+	fmt.Fprintf(w, "  - path: %s\n", scalar(s.MapPath(w.relative)))
+	if s.Prefix != "" {
+		fmt.Fprintf(w, "%sprefix: %s\n", indent, scalar(s.Prefix))
+	}
+	for _, row := range settings.Table() {
+		if row.Is(settings.OfSource) && s.Settings.Has(row) && row != settings.Output.Row {
+			w.setting(indent, row, s.Settings.Texts(row))
+		}
+	}
+	w.outputs(s, indent)
+}
+
+// outputs lists those that are taken, one a line, and the other candidates as comments.
+func (w *writer) outputs(s DraftSource, indent string) {
+	taken := s.Settings.Texts(settings.Output.Row)
+	others := slices.DeleteFunc(slices.Clone(s.Candidates), func(name string) bool { return slices.Contains(taken, name) })
+	comment := "  # "
+	if len(taken) > 0 {
+		fmt.Fprintf(w, "%soutputs:\n", indent)
+	} else {
+		fmt.Fprintf(w, "%s# The hosts are %s.\n", indent, strings.Join(strings.Fields(s.Rule), " "))
+		comment = "#   "
+	}
+	if len(taken) == 0 && len(others) > 0 {
+		fmt.Fprintf(w, "%s# outputs:\n", indent)
+	}
+	for _, name := range taken {
+		fmt.Fprintf(w, "%s  - %s\n", indent, scalar(name))
+	}
+	for _, name := range others {
+		fmt.Fprintf(w, "%s%s- %s\n", indent, comment, scalar(name))
+	}
+}
+
+func (w *writer) setting(indent string, row *settings.Row, texts []string) {
+	var items []string
+	for _, text := range texts {
+		switch {
+		case row.Switch:
+			text = strconv.FormatBool(settings.IsOn(text))
+		case row.IsPath != nil && row.IsPath(text):
+			text = w.relative(text)
+			if !row.IsPath(text) {
+				text = "./" + text
+			}
+		}
+		items = append(items, scalar(text))
+	}
+	written := strings.Join(items, ", ")
+	if row.Split != nil {
+		written = "[" + written + "]"
+	}
+	fmt.Fprintf(w, "%s%s: %s\n", indent, row.Key, written)
+}
+
+// relative returns a path as the config must spell it.
+func (w *writer) relative(path string) string {
+	dir, _ := filepath.Abs(w.dir)
+	path, _ = filepath.Abs(path)
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+var plainText = regexp.MustCompile(`^[\w./][\w./-]*$`)
+
+func scalar(text string) string {
+	if plainText.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(text)
+}

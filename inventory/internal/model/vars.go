@@ -1,0 +1,81 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// A Var is a variable. Its value holds no [value.Secret], and may be shared.
+type Var struct {
+	Name      string
+	Value     any
+	Origin    string
+	Sensitive bool // the value came from a sensitive one; reports go by [Var.Secrecy]
+	Trusted   bool // Ansible may evaluate Jinja in it
+}
+
+// NewVar returns a variable for v, which is sensitive if any part of v is a [value.Secret].
+func NewVar(name string, v any, origin string) Var {
+	plain, sensitive := value.Reveal(v)
+	return Var{Name: name, Value: plain, Origin: origin, Sensitive: sensitive}
+}
+
+// Secrecy says how carefully the value is kept. A template only refers to a secret, whatever its name.
+func (v Var) Secrecy() naming.Secrecy {
+	switch {
+	case v.Sensitive:
+		return naming.Sensitive
+	case v.Template():
+		return naming.Plain
+	}
+	return naming.SecrecyOf(v.Name)
+}
+
+// Masked reports whether reports and caches must leave the value out.
+func (v Var) Masked() bool { return v.Secrecy() != naming.Plain }
+
+// Unsafe reports whether text, a string within the value, must be marked so that Ansible does not evaluate it.
+func (v Var) Unsafe(text string) bool { return !v.Trusted && ansible.HasJinja(text) }
+
+// Template reports whether the value is a string that Ansible will evaluate.
+func (v Var) Template() bool { return v.Trusted && ansible.HasJinja(v.Text()) }
+
+// Text returns a string, number or bool as text, and "" for any other value.
+func (v Var) Text() string { return value.Text(v.Value) }
+
+// Vars are variables with distinct names, sorted by name.
+type Vars []Var
+
+func (vs Vars) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(vs, name, func(v Var, name string) int { return strings.Compare(v.Name, name) })
+}
+
+// Get returns the variable with the first of the names that is set, or nil.
+func (vs Vars) Get(names ...string) *Var {
+	for _, name := range names {
+		if i, found := vs.search(name); found {
+			return &vs[i]
+		}
+	}
+	return nil
+}
+
+// Set adds v, or replaces the variable of its name.
+func (vs *Vars) Set(v Var) {
+	if i, found := vs.search(v.Name); found {
+		(*vs)[i] = v
+	} else {
+		*vs = slices.Insert(*vs, i, v)
+	}
+}
+
+// SetDefault adds v, unless there is a variable of its name.
+func (vs *Vars) SetDefault(v Var) {
+	if vs.Get(v.Name) == nil {
+		vs.Set(v)
+	}
+}

@@ -1,0 +1,79 @@
+// Package naming judges what a name suggests: that of an output, a field, a
+// resource or its type. Every such judgement is a guess, made from one vocabulary.
+package naming
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Meaning is what a word speaks of. A word may have several.
+type Meaning uint16
+
+// The meanings.
+const (
+	Address   Meaning = 1 << iota
+	Public            // of an address
+	Private           // of an address
+	IPv6              // of an address
+	Name              // what a thing is called
+	Machine           // one machine
+	Several           // machines, or their addresses
+	Route             // an address that a machine uses, and that is not its own
+	Service           // has an address, and is no host
+	Accessory         // what a machine has or uses
+	Job               // only runs something on a machine
+)
+
+var vocabulary = sync.OnceValue(func() map[string]Meaning {
+	meanings := map[string]Meaning{}
+	for meaning, words := range map[Meaning]string{
+		Address: "addr address addresses ip ips ipv4 ipv4s ipv6 ipv6s",
+		Public:  "external public",
+		Private: "internal private",
+		IPv6:    "ipv6 ipv6s",
+		Name:    "hostname label name",
+		Machine: "container droplet guest host instance machine node server vm vps",
+		Several: "addresses containers hosts instances ips ipv4s ipv6s machines nodes servers vms",
+		Route:   "dns endpoint gateway",
+		Service: "alb allowed balancer dns egress elb endpoint gateway lb loadbalancer name nat natgw nlb ntp outbound",
+		Job:     "ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait",
+		Accessory: `account acl address addresses alarm assignment associate association attach attachment binding bucket
+			cert certificate disk dns eip file firewall floatingip gateway id iface image integer interface ip ipaddress ipam
+			key keypair lb listener member network nic object pair parameter password pet policy port profile record records
+			recordset role route rule secgroup secret set sleep snapshot static string subnet subnetwork table tag template
+			token user uuid volume vpc zone`,
+	} {
+		for word := range strings.FieldsSeq(words) {
+			meanings[word] |= meaning
+		}
+	}
+	return meanings
+})
+
+const separators = "_-."
+
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(separators, r) })
+}
+
+// Ends reports whether the last word of a name has one of the meanings.
+func Ends(name string, meanings Meaning) bool {
+	last := name[strings.LastIndexAny(name, separators)+1:]
+	return vocabulary()[strings.ToLower(last)]&meanings != 0
+}
+
+// Holds reports whether some word of a name has one of the meanings.
+func Holds(name string, meanings Meaning) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return vocabulary()[word]&meanings != 0 })
+}
+
+// Without returns a name less the words that have one of the meanings.
+func Without(name string, meanings Meaning) string {
+	kept := slices.DeleteFunc(words(name), func(word string) bool { return vocabulary()[word]&meanings != 0 })
+	return strings.Join(kept, "_")
+}
+
+// LikeHosts reports whether an output is named as if it held hosts, rather than other things with addresses.
+func LikeHosts(output string) bool { return Ends(output, Several) && !Holds(output, Service) }

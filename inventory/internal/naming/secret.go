@@ -1,0 +1,63 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Secrecy says how carefully a value is kept.
+type Secrecy uint8
+
+// The degrees of secrecy.
+const (
+	Plain Secrecy = iota
+	// Suspected is only named like a secret. Reports mask it, and caches leave it out.
+	Suspected
+	// Sensitive is known to be one. A file holds it only with the user's consent.
+	Sensitive
+)
+
+// How the names of secrets end, without case or separators. Providers' schemas leave most of these unmarked.
+var (
+	loginEndings  = []string{"password", "privatekey"}
+	secretEndings = append(strings.Fields(`passwd passphrase passworddata secret token credentials
+		accesskey apikey authkey encryptionkey licensekey masterkey productkey rawkey secretkey sharedkey signingkey
+		keyraw keyrsa privatekeyopenssh privatekeypem
+		cloudinit customdata startupscript userdata userdatabase64 vendordata`), loginEndings...)
+)
+
+// SecrecyOf judges an attribute, a tag or a variable by its name. What Ansible
+// logs in with is [Sensitive]; of any other name we can only suspect.
+func SecrecyOf(name string) Secrecy {
+	letters := strings.Map(letterOrDigit, name)
+	endsName := func(ending string) bool { return strings.HasSuffix(letters, ending) }
+	// Unlike the other endings, "pass" also ends words such as bypass.
+	pass := endsName("pass") && startsWord(name, len(name)-len("pass"))
+	switch {
+	case strings.HasPrefix(name, "ansible_") && (pass || slices.ContainsFunc(loginEndings, endsName)):
+		return Sensitive
+	case pass, slices.ContainsFunc(secretEndings, endsName):
+		return Suspected
+	}
+	return Plain
+}
+
+// LikeSecret reports whether a name suggests any secrecy.
+func LikeSecret(name string) bool { return SecrecyOf(name) != Plain }
+
+func letterOrDigit(r rune) rune {
+	if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		return unicode.ToLower(r)
+	}
+	return -1
+}
+
+// startsWord reports whether a word other than the first starts at i, as in db_pass or dbPass.
+func startsWord(name string, i int) bool {
+	if i < 1 {
+		return false
+	}
+	before, first := rune(name[i-1]), rune(name[i])
+	return !unicode.IsLetter(before) || unicode.IsLower(before) && unicode.IsUpper(first)
+}

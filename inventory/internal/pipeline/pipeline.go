@@ -1,0 +1,125 @@
+// Package pipeline runs the stages in their one order:
+// settings → sources → state → machines → discover → tie → rules.
+//
+// Each stage returns a new value and leaves its input alone.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
+)
+
+// A Request is a config and the circumstances in which it is run.
+type Request struct {
+	config.Config
+	source.Input
+	// Home is the source to read if none is given and the config's folder is no stack.
+	Home string
+	// Trace ties each host to its resource.
+	Trace bool
+	// Ledger, if not nil, adds the snapshot's groups, and so traces too.
+	Ledger *snapshot.Ledger
+}
+
+func (r Request) specs() []source.Spec {
+	switch {
+	case len(r.Sources) > 0:
+		return r.Sources
+	case r.Path != "":
+		return []source.Spec{source.Default(filepath.Dir(r.Path), r.Home)}
+	}
+	return []source.Spec{source.Default(r.Home)}
+}
+
+// Dir returns the config file's folder or, with no file, that of the first source.
+func (r Request) Dir() string {
+	if r.Path != "" {
+		return filepath.Dir(r.Path)
+	}
+	return r.specs()[0].Dir()
+}
+
+func (r Request) traces() bool { return r.Trace || r.Ledger != nil }
+
+// bounded runs a job within the time-out. If the context ended it, its error matches the context's.
+func bounded[T any](ctx context.Context, r Request, job func(context.Context) (*T, error)) (*T, error) {
+	timeout := cmp.Or(settings.Timeout.In(r.Settings), settings.DefaultTimeout)
+	timed, cancel := context.WithTimeoutCause(ctx, timeout, diag.New("timed out after %v", timeout).OfKind(diag.Stopped).
+		Try("Check that the backend is reachable and that nothing waits for input, or raise --timeout."))
+	defer cancel()
+	result, err := job(timed)
+	if err == nil {
+		return result, nil
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		err = diag.ErrInterrupted
+	}
+	return nil, Failure{diag.From(diag.OfKind(diag.Hosts, err)), timed.Err()}
+}
+
+// A Failure is every problem that one run found.
+type Failure struct {
+	diag.List
+	// Cause is the context's error, if that is what ended the run.
+	Cause error
+}
+
+// Unwrap returns the problems.
+func (f Failure) Unwrap() error { return f.List }
+
+// need asks for as little of a state as will do.
+func (r Request) need(place source.Place) state.Need {
+	var need state.Need
+	looksAtMachines := discover.Require(&need, place.Settings)
+	if looksAtMachines || r.traces() || r.Rules.ReadMachines() {
+		machine.Require(&need, r.Machines, r.Rules.Attributes())
+	}
+	if r.traces() {
+		tie.Require(&need)
+	}
+	return need
+}
+
+// find takes a state through the stages before the rules. With an error it may also return what was sound.
+func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*rules.Source, error) {
+	machines, err := machine.Find(st, r.Machines, r.Rules.Attributes())
+	if err != nil {
+		return nil, err
+	}
+	st = withoutMachinesAttributes(st)
+	found := &rules.Source{Name: place.Name, Prefix: place.Prefix, Vars: place.Vars, Outputs: st.Outputs}
+	found.Label, found.Workspace = place.Label, place.Workspace
+	found.Catalog, err = discover.Hosts(st, machines, place.Settings)
+	fromEntry := func(h *discover.Host) bool { return h.Machine == nil }
+	if r.traces() || r.Rules.ReadMachines() && slices.ContainsFunc(found.Catalog.Hosts, fromEntry) {
+		found.Ties = tie.Hosts(st, machines, found.Catalog, clues)
+	}
+	return found, err
+}
+
+// withoutMachinesAttributes lets go of most of a state's memory, once the machines are described.
+func withoutMachinesAttributes(st *state.State) *state.State {
+	light := *st
+	light.Instances = slices.Clone(st.Instances)
+	for i, inst := range light.Instances {
+		if machine.Known(inst.Type) {
+			light.Instances[i] = new(*inst)
+			light.Instances[i].Attrs = nil
+		}
+	}
+	return &light
+}

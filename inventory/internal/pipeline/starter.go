@@ -1,0 +1,104 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
+)
+
+// Starter returns a short config, to be saved at path, that fits the sources and
+// keeps the settings of r, and the inventory that it gives. It writes nothing.
+func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Inventory, error) {
+	r.Config = config.Config{Settings: r.Settings, Sources: r.Sources}
+	draft, err := bounded(ctx, r, r.draft)
+	if err != nil {
+		return nil, nil, err
+	}
+	text := draft.Text(path)
+	r.Config, err = config.Parse(path, text)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Settings = r.Settings.With(settings.Cache.Row)
+	inv, err := Load(ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	return text, inv, nil
+}
+
+func (r Request) draft(ctx context.Context) (*config.Draft, error) {
+	sources, err := source.Open(ctx, r.specs(), r.Settings, r.Input)
+	if err != nil {
+		return nil, err
+	}
+	draft := &config.Draft{Settings: r.Settings}
+	for _, s := range sources {
+		place := s.Place()
+		if place.Passing {
+			return nil, diag.New("a config cannot point at %s", place.Label).Try("Give --source a folder or a file.").OfKind(diag.Setting)
+		}
+		st, _, err := s.Read(ctx, r.need(place))
+		if err != nil {
+			return nil, diag.OfKind(diag.Source, diag.At(place.Label, err))
+		}
+		drafted, catalog, err := r.fit(place, st)
+		if err != nil {
+			return nil, diag.At(place.Label, err)
+		}
+		if len(sources) > 1 {
+			drafted.Prefix = "{folder}-"
+		}
+		if slices.ContainsFunc(catalog.Hosts, unreachable) {
+			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
+		}
+		draft.Sources = append(draft.Sources, drafted)
+	}
+	return draft, nil
+}
+
+func unreachable(h *discover.Host) bool {
+	return h.NoAddress != "" && (h.Machine == nil || !h.Machine.Stopped)
+}
+
+// fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
+func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *discover.Catalog, error) {
+	chosen := place.Settings.Has(settings.Output.Row) || place.Settings.Has(settings.From.Row)
+	candidates := discover.AddressOutputs(st)
+	found, err := r.find(place, st, tie.Context{})
+	if err != nil && !chosen {
+		found, err = r.tryOutputs(place, st, candidates, err)
+	}
+	if err != nil {
+		return config.DraftSource{}, nil, err
+	}
+	catalog := found.Catalog
+	notFromOutput := func(h *discover.Host) bool { return h.Entry == nil || h.Entry.Output == "" }
+	if !chosen && !slices.ContainsFunc(catalog.Hosts, notFromOutput) {
+		place.Settings = place.Settings.With(settings.Output.Row, catalog.Outputs...)
+	}
+	return config.DraftSource{Spec: place.Spec, Rule: catalog.Rule, Candidates: candidates}, catalog, nil
+}
+
+// tryOutputs takes the likeliest output that gives hosts, or else fails with err.
+// Discovery will not choose among outputs, but a config that shows its choice may.
+func (r Request) tryOutputs(place source.Place, st *state.State, candidates []string, err error) (*rules.Source, error) {
+	likely := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return !naming.LikeHosts(name) })
+	for _, name := range slices.Concat(likely, candidates) {
+		place.Settings = place.Settings.With(settings.Output.Row, name)
+		if found, failed := r.find(place, st, tie.Context{}); failed == nil && !st.Outputs[name].Sensitive {
+			return found, nil
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// machineVars is an allow-list: schemas do not mark most secrets.
+func machineVars(m *machine.Machine) model.Vars {
+	vars := make(model.Vars, 0, 7) // what most machines have, with ansible_host
+	for _, v := range [...]struct{ name, text string }{
+		{"tf_address", m.Address},
+		{"tf_type", m.Type},
+		{"tf_id", m.ID},
+		{"tf_public_ip", address.First(m.Addresses, address.Public).Host},
+		{"tf_private_ip", address.First(m.Addresses, address.Private).Host},
+		{"tf_ipv6", address.First(m.Addresses, address.IPv6).Host},
+		{"tf_zone", m.Zone},
+	} {
+		if v.text != "" {
+			vars.Set(model.Var{Name: v.name, Value: v.text, Origin: m.Address})
+		}
+	}
+	if m.Tags != nil {
+		vars.Set(model.Var{Name: "tf_tags", Value: m.Tags, Origin: m.Address})
+	}
+	return vars
+}
+
+// machineGroups are the groups that every machine gets.
+func machineGroups(m *machine.Machine) []model.Membership {
+	groups := make([]model.Membership, 0, 6)
+	join := func(group, origin string) {
+		groups = append(groups, model.Membership{Group: group, Origin: origin, Derived: true})
+	}
+	join(m.Name, "the resource's name")
+	join("type_"+m.Type, "the resource's type")
+	for _, call := range m.Calls() {
+		join("module_"+call.Name, "the resource's module")
+	}
+	if pairs, ok := m.Tags.(map[string]any); ok {
+		for key, v := range pairs {
+			text := value.Text(v)
+			switch {
+			case key == "Name":
+			case text == "":
+				join("tag_"+key, "a tag")
+			default:
+				join("tag_"+key+"_"+text, "a tag")
+			}
+		}
+	} else {
+		for _, word := range value.Texts(m.Tags) {
+			join("tag_"+word, "a tag")
+		}
+	}
+	for _, flag := range [...]struct {
+		set   bool
+		group string
+	}{{m.Tainted, model.Tainted}, {m.Stopped, model.Stopped}, {m.Windows, model.Windows}} {
+		if flag.set {
+			join(flag.group, "the resource's state")
+		}
+	}
+	return groups
+}

@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
+)
+
+// oddVariables notes each name that Ansible does not take as an ordinary variable's.
+func oddVariables(inv *model.Inventory) (notes diag.List) {
+	seen := map[string]bool{}
+	for _, v := range inv.AllVars() {
+		if !seen[v.Name] && (ansible.IsReserved(v.Name) || !ansible.IsIdentifier(v.Name)) {
+			notes.Add(diag.New("Ansible warns about, or overrides, a variable named %s", diag.Quote(v.Name)).At(v.Origin).Try("Rename it."))
+		}
+		seen[v.Name] = true
+	}
+	return notes
+}
+
+// idleGroups notes the groups that have variables but no hosts, unless they are often empty.
+func idleGroups(inv *model.Inventory) (notes diag.List) {
+	const maxChoices = 1000
+	oftenEmpty := []string{ansible.Ungrouped, snapshot.NewGroup, snapshot.RecreatedGroup}
+	var inUse []string
+	var idle []*model.Group
+	for _, g := range inv.Groups {
+		if len(g.Hosts)+len(g.Children) > 0 {
+			inUse = append(inUse, g.Name)
+		} else if len(g.Vars) > 0 && !slices.Contains(oftenEmpty, g.Name) {
+			idle = append(idle, g)
+		}
+	}
+	for _, g := range idle {
+		notes.Add(diag.New("the group %s has variables but no hosts", g.Name).At(g.Origin).
+			Try("%s", diag.Suggest(g.Name, inUse[:min(len(inUse), maxChoices)], "Check its name.")))
+	}
+	return notes
+}

@@ -1,0 +1,73 @@
+package settings
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A Row describes a setting, or a flag of one command.
+type Row struct {
+	Flag   string
+	Key    string // in the config, if that is not the flag with underscores
+	Arg    string // stands for the value in the help
+	Help   string
+	Traits Trait
+	// Example, if set, is YAML that init offers in a comment.
+	Example string
+
+	Form
+	parse func(earlier any, text string) (any, error)
+}
+
+// A Trait is something unusual about a setting.
+type Trait uint8
+
+// The traits.
+const (
+	NoKey      Trait = 1 << iota // the config has no key that is read by this row
+	OfSource                     // a source can set it for itself
+	FindsHosts                   // such settings answer one question, so each overrides them all
+	Idle                         // it cannot change an inventory, and so is no part of the cache key
+)
+
+// Is reports whether the row has a trait.
+func (r *Row) Is(trait Trait) bool { return r.Traits&trait != 0 }
+
+// VariablePrefix starts the name of each setting's variable.
+const VariablePrefix = "TF_INVENTORY_"
+
+// Variable returns the name of the setting's environment variable.
+func (r *Row) Variable() string {
+	return VariablePrefix + strings.ToUpper(strings.ReplaceAll(r.Flag, "-", "_"))
+}
+
+// A Setting is a row whose value is a T.
+type Setting[T any] struct{ *Row }
+
+// In returns the setting's value, which is zero if it is not set.
+func (s Setting[T]) In(values Values) T {
+	v, _ := values[s.Row].value.(T)
+	return v
+}
+
+// Flag describes a flag that is neither a variable nor a config key.
+func Flag[T any](t Type[T], row Row) Setting[T] {
+	row.Form = t.Form
+	row.parse = func(earlier any, text string) (any, error) {
+		typed, _ := earlier.(T)
+		return t.parse(typed, text)
+	}
+	return Setting[T]{&row}
+}
+
+var table []*Row
+
+// Table returns every setting.
+func Table() []*Row { return table }
+
+func define[T any](t Type[T], row Row) Setting[T] {
+	row.Key = cmp.Or(row.Key, strings.ReplaceAll(row.Flag, "-", "_"))
+	s := Flag(t, row)
+	table = append(table, s.Row)
+	return s
+}

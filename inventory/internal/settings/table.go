@@ -1,0 +1,114 @@
+// Package settings holds the one table of what a user can set.
+//
+// A row gives the flag, the variable, the config key, the help, the schema, the
+// cache key and what init writes. To add a setting, add its row and read it with [Setting.In].
+package settings
+
+import (
+	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+)
+
+// DefaultTimeout bounds the reading of the sources unless [Timeout] is set.
+const DefaultTimeout = 2 * time.Minute
+
+// The files that are looked for unless a setting names another.
+const (
+	ConfigName   = ".tf-inventory.yml"
+	SnapshotName = ".tf-inventory.snapshot.json"
+)
+
+// The settings, in the order of the help.
+var (
+	Source = define(List(location), Row{
+		Flag: "source", Arg: "PATH", Traits: NoKey,
+		Help: "Terraform folder, saved file, or -",
+	})
+	Output = define(List(outputPattern), Row{
+		Flag: "output", Key: "outputs", Arg: "NAME", Traits: OfSource | FindsHosts,
+		Help: "take hosts from these outputs only (globs)",
+	})
+	From = define(List(Choice(Declared, Machines, Outputs)), Row{
+		Flag: "from", Arg: "KIND", Traits: OfSource | FindsHosts,
+		Help: "where hosts come from",
+	})
+	Workspace = define(Text, Row{
+		Flag: "workspace", Arg: "NAME", Traits: OfSource,
+		Help: "read this workspace without selecting it",
+	})
+	Binary = define(program, Row{
+		Flag: "binary", Arg: "PROGRAM", Traits: OfSource,
+		Help: "terraform, tofu, terragrunt or a path",
+	})
+	Read = define(Choice(ReadAuto, ReadTerraform), Row{
+		Flag: "read", Arg: "WAY",
+		Help: "how a local state is read",
+	})
+	User = define(Text, Row{
+		Flag: "user", Arg: "NAME", Example: "ansible",
+		Help: "ansible_user for each host that sets none",
+	})
+	Address = define(List(parsedBy(address.ParsePreference, `^(public|private|ipv6|published|network:.+|[0-9a-fA-F.:]+/\d+)$`)), Row{
+		Flag: "address", Arg: "ORDER", Example: "[private, public]",
+		Help: "public, private, ipv6, published, network:NAME, CIDR",
+	})
+	MissingAddress = define(Choice(MissingFails, MissingSkips), Row{
+		Flag: "missing-address", Arg: "WAY",
+		Help: "for a host with no address",
+	})
+	AllowEmpty = define(Switch, Row{
+		Flag: "allow-empty",
+		Help: "accept a stack that is destroyed or has no hosts",
+	})
+	TrustTemplates = define(Switch, Row{
+		Flag: "trust-templates",
+		Help: "let Ansible evaluate Jinja in Terraform's values",
+	})
+	Timeout = define(Duration, Row{
+		Flag: "timeout", Arg: "TIME", Traits: Idle,
+		Help: "bound on reading the sources (default 2m)",
+	})
+	Cache = define(durationOrOff, Row{
+		Flag: "cache", Arg: "TIME", Traits: Idle,
+		Help: "reuse a remote read this long (--list, --host)",
+	})
+	OnError = define(Choice(ErrorAuto, ErrorAborts, ErrorExits), Row{
+		Flag: "on-error", Arg: "WAY", Traits: Idle,
+		Help: "how --list fails",
+	})
+	Config = define(Path, Row{
+		Flag: "config", Arg: "FILE", Traits: NoKey,
+		Help: "config file (default " + ConfigName + ")",
+	})
+	Snapshot = define(Path, Row{
+		Flag: "snapshot", Arg: "FILE",
+		Help: "snapshot file (default " + SnapshotName + ")",
+	})
+)
+
+// The choices of [From].
+const (
+	Declared = "declared"
+	Machines = "machines"
+	Outputs  = "outputs"
+)
+
+// The choices of [Read].
+const (
+	ReadAuto      = "auto"
+	ReadTerraform = "terraform"
+)
+
+// The choices of [MissingAddress].
+const (
+	MissingFails = "error"
+	MissingSkips = "skip"
+)
+
+// The choices of [OnError].
+const (
+	ErrorAuto   = "auto"
+	ErrorAborts = "abort"
+	ErrorExits  = "exit"
+)

@@ -1,0 +1,60 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// The location that stands for standard input, and its name in messages.
+const stdinLocation, stdinLabel = "-", "standard input"
+
+// A stream is standard input, or a value that was handed over.
+type stream struct {
+	place Place
+	open  func() (io.Reader, error)
+}
+
+func isStdin(s Spec) bool { return s.Location == stdinLocation }
+
+func checkStdin(specs []Spec) error {
+	first := slices.IndexFunc(specs, isStdin)
+	if first >= 0 && slices.ContainsFunc(specs[first+1:], isStdin) {
+		return diag.New("standard input is named as a source twice").Try("Save the inputs to files.")
+	}
+	return nil
+}
+
+func openStdin(_ context.Context, place Place, input Input) (Source, error) {
+	place.Label, place.Passing = stdinLabel, true
+	return stream{place, func() (io.Reader, error) { return input.Stdin, nil }}, checkNoWorkspace(place)
+}
+
+func openValue(place Place, text []byte) Source {
+	place.Label, place.Passing = settings.ValueVariable, true
+	return stream{place, func() (io.Reader, error) {
+		if _, err := value.ParseJSON(text); err != nil {
+			return nil, diag.New("the value is empty or is not JSON").Try("Pass it through jsonencode(), or unset the variable.")
+		}
+		return bytes.NewReader(text), nil
+	}}
+}
+
+func (s stream) Place() Place { return s.place }
+
+func (stream) Fingerprint() (Fingerprint, bool) { return Fingerprint{}, false }
+
+func (s stream) Read(ctx context.Context, need state.Need) (*state.State, string, error) {
+	r, err := s.open()
+	if err != nil {
+		return nil, "", err
+	}
+	return saved(terraform.Interruptible(ctx, func() (*state.State, error) { return state.Read(r, need) }))
+}
