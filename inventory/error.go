@@ -26,6 +26,7 @@ const (
 	KindBusy     = Kind(diag.Busy)     // an apply holds the state, so try again later
 	KindEmpty    = Kind(diag.Empty)    // there are no hosts, which [Config.AllowEmpty] forgives
 	KindHosts    = Kind(diag.Hosts)    // the state was read, but gives no sound inventory
+	KindDoubt    = Kind(diag.Doubtful) // one of [Inventory.Doubts], which is an error if the config is strict
 	KindNotFound = Kind(diag.NotFound) // the host or group that was asked for does not exist
 	KindStopped  = Kind(diag.Stopped)  // the time-out passed, or the context ended
 	KindInternal = Kind(diag.Internal) // a bug in this package

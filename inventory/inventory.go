@@ -21,6 +21,8 @@ type Inventory struct {
 	Vars   Vars     // those of "all"
 
 	Sources []Reading
+	// Doubts are reasons to think that the inventory is wrong, although it could be built.
+	Doubts []Problem
 	// Notes are things worth a look that do not make the inventory wrong.
 	Notes []Problem
 }

@@ -14,6 +14,9 @@ func Load(ctx context.Context, c Config) (*Inventory, error) {
 		return nil, err
 	}
 	inv, err := pipeline.Load(ctx, r)
+	if err == nil {
+		err = r.Strictly(inv)
+	}
 	if err != nil {
 		return nil, publishError(err)
 	}

@@ -23,6 +23,7 @@ func publish(inv *model.Inventory, traced bool) *Inventory {
 		Groups:  each(inv.Groups, publishGroup),
 		Vars:    each(inv.Vars, publishVar),
 		Sources: each(inv.Sources, publishReading),
+		Doubts:  each(inv.Doubts, publishProblem),
 		Notes:   each(inv.Notes, publishProblem),
 	}
 }

@@ -27,7 +27,8 @@ func checkCommand() *command {
 		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web",
 		about: `Builds the inventory and exits 3 if an expectation fails, a host is tainted or
 deposed, an output disagrees with the resources, two hosts share an address
-and port, or a private key is missing or open to others.`,
+and port, or a private key is missing or open to others. With --strict, any
+doubt fails it too.`,
 		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row},
 		formats: []string{asText, asJSON},
 		run:     runCheck,
@@ -43,13 +44,14 @@ type checkReport struct {
 }
 
 func runCheck(ctx context.Context, in *invocation) error {
-	inv, err := in.load(ctx, traced)
+	inv, err := in.examine(ctx, traced)
 	if err != nil {
 		return err
 	}
 	expected := check.Expectations{MinHosts: minHosts.In(in.flags), Hosts: requireHost.In(in.flags), Groups: requireGroup.In(in.flags)}
-	failures := check.Failures(inv, expected)
-	report := checkReport{len(failures) == 0, len(inv.Hosts), len(inv.Groups), findings(failures), provenanceOf(inv)}
+	failures := check.Failures(inv, expected, settings.Ignore.In(in.request.Settings))
+	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
+	report := checkReport{ok, len(inv.Hosts), len(inv.Groups), findings(failures), provenanceOf(inv)}
 
 	summary := diag.Count(report.Hosts, "host") + " in " + diag.Count(report.Groups, "group")
 	switch {
@@ -57,11 +59,11 @@ func runCheck(ctx context.Context, in *invocation) error {
 		err = writeJSON(in.stdout, report)
 	case report.OK:
 		in.headline(green, "OK", ": %s", summary)
-		in.printProvenance(inv)
+		in.printProvenance(inv, nil)
 	default:
 		in.headline(red, "FAILED", ": %s", summary)
 		in.problemSection(red, "Failures", failures)
-		in.printProvenance(inv)
+		in.printProvenance(inv, failures)
 	}
 	if err == nil && !report.OK {
 		return errNo

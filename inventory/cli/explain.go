@@ -59,7 +59,7 @@ func summarise(inv *model.Inventory, h *model.Host) hostSummary {
 }
 
 func runExplain(ctx context.Context, in *invocation) error {
-	inv, err := in.load(ctx, traced)
+	inv, err := in.examine(ctx, traced)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func runExplain(ctx context.Context, in *invocation) error {
 		return writeJSON(in.stdout, report)
 	}
 	in.table([]string{"HOST", "ADDRESS", "GROUPS", "ORIGIN"}, rows)
-	in.printProvenance(inv)
+	in.printProvenance(inv, nil)
 	return nil
 }
 

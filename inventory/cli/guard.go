@@ -48,6 +48,7 @@ func runGuard(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	in.warn(verdict.Doubts)
 	hosts, blocked := []guardedHost{}, 0
 	used := map[string]bool{}
 	for _, impact := range verdict.Impacts {
@@ -76,7 +77,7 @@ func runGuard(ctx context.Context, in *invocation) error {
 	default:
 		in.guardText(summary, hosts, blocked, verdict.Incomplete)
 	}
-	if err != nil || blocked == 0 {
+	if err != nil || blocked == 0 && in.request.Strictly(verdict.Inventory) == nil {
 		return err
 	}
 	for _, pattern := range allow.In(in.flags) {

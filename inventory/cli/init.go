@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -46,7 +48,14 @@ func runInit(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return diag.New("cannot write the config: %v", err).Try("Check the disk and the folder's permissions.")
 	}
-	in.printf("Wrote %s, which gives %s. See them with `tf-inventory explain`.", path, diag.Count(len(inv.Hosts), "host"))
+	in.warn(inv.Doubts)
+	next := []string{program, path, "explain"}
+	if path == settings.ConfigName {
+		next = []string{program, "explain"}
+	} else if !isConfig(path) {
+		next = []string{program, "--config", path, "explain"}
+	}
+	in.printf("Wrote %s, which gives %s. See them with `%s`.", path, diag.Count(len(inv.Hosts), "host"), shellquote.Join(next...))
 	return nil
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
@@ -19,8 +20,31 @@ const (
 	traced
 )
 
-// load builds the inventory, with the snapshot's groups once there is a snapshot.
+// load builds an inventory to act on. It warns of doubts or, with --strict, fails on them.
 func (in *invocation) load(ctx context.Context, d depth) (*model.Inventory, error) {
+	inv, err := in.examine(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if err := in.request.Strictly(inv); err != nil {
+		return nil, err
+	}
+	in.warn(inv.Doubts)
+	return inv, nil
+}
+
+func (in *invocation) warn(doubts diag.List) {
+	const maxShown = 20
+	for _, paragraph := range doubts[:min(len(doubts), maxShown)].Paragraphs() {
+		in.note("doubt: %s", paragraph)
+	}
+	if len(doubts) > maxShown {
+		in.note("… and %d more; `tf-inventory check --format json` lists all doubts", len(doubts)-maxShown)
+	}
+}
+
+// examine builds the inventory, with the snapshot's groups once there is a snapshot. The caller reports its doubts.
+func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, error) {
 	ledger, err := snapshot.Read(in.snapshotPath(), in.snapshotScope())
 	if err != nil {
 		return nil, err

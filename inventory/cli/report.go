@@ -11,6 +11,7 @@ import (
 type provenance struct {
 	Sources []sourceReport `json:"sources"`
 	LeftOut []omission     `json:"left_out"`
+	Doubts  []finding      `json:"doubts"`
 	Notes   []finding      `json:"notes"`
 }
 
@@ -35,7 +36,7 @@ type finding struct {
 }
 
 func provenanceOf(inv *model.Inventory) provenance {
-	p := provenance{LeftOut: []omission{}, Notes: findings(inv.Notes)}
+	p := provenance{LeftOut: []omission{}, Doubts: findings(inv.Doubts), Notes: findings(inv.Notes)}
 	for _, s := range inv.Sources {
 		p.Sources = append(p.Sources, sourceReport{Source: s.Label, Workspace: s.Workspace, Read: s.How, Rule: s.Rule})
 		for _, o := range s.LeftOut {
@@ -61,7 +62,13 @@ func (in *invocation) problemSection(s style, title string, problems diag.List) 
 	in.section(s, title, slices.Concat(problems[:shown].Paragraphs(), problems[shown:].Paragraphs()))
 }
 
-func (in *invocation) printProvenance(inv *model.Inventory) {
+// printProvenance leaves out the doubts that were shown already, as failures.
+func (in *invocation) printProvenance(inv *model.Inventory, failures diag.List) {
+	shown := map[diag.Problem]bool{}
+	for _, failure := range failures {
+		shown[failure] = true
+	}
+	in.problemSection(yellow, "Doubts", slices.DeleteFunc(slices.Clone(inv.Doubts), func(d diag.Problem) bool { return shown[d] }))
 	p := provenanceOf(inv)
 	var sources, leftOut []string
 	for _, s := range p.Sources {

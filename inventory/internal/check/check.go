@@ -19,8 +19,8 @@ type Expectations struct {
 }
 
 // Failures returns all that is wrong with inv, whose hosts must have been traced.
-func Failures(inv *model.Inventory, expected Expectations) diag.List {
-	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), connections(inv))
+func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag.List {
+	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(Doubts(inv), ignore), badKeys(inv))
 }
 
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
@@ -43,46 +43,67 @@ func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
 	return failures
 }
 
+const applyAgain = "An apply failed part-way or is due. Run `terraform apply`."
+
 func unfinishedApplies(inv *model.Inventory) (failures diag.List) {
-	const apply = "An apply failed part-way or is due. Run `terraform apply`."
 	for _, h := range inv.Hosts {
 		resources := strings.Join(h.Tie.Resources, " or ")
 		if h.Tie.Tainted {
-			failures.Add(diag.New("%s is tainted, so the next apply replaces it", resources).At(h.Name).Try(apply))
+			failures.Add(diag.New("%s is tainted, so the next apply replaces it", resources).At(h.Name).Try(applyAgain))
 		}
 		if h.Tie.HasDeposed {
-			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).At(h.Name).Try(apply))
-		}
-		if h.Tie.Stale != "" {
-			failures.Add(diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
-				Try(apply + ` If no resource stands behind the host, give its entry resource = "none".`))
+			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).At(h.Name).Try(applyAgain))
 		}
 	}
 	return failures
 }
 
-func connections(inv *model.Inventory) (failures diag.List) {
+// Doubts returns those that arise only once the inventory is whole. Each also fails a check.
+func Doubts(inv *model.Inventory) []diag.Doubt {
+	return slices.Concat(staleOutputs(inv), sharedEndpoints(inv))
+}
+
+func staleOutputs(inv *model.Inventory) (doubts []diag.Doubt) {
+	for _, h := range inv.Hosts {
+		if h.Tie != nil && h.Tie.Stale != "" {
+			doubts = append(doubts, diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
+				Try(applyAgain+` If no resource stands behind the host, give its entry resource = "none".`).About(h.Name))
+		}
+	}
+	return doubts
+}
+
+func sharedEndpoints(inv *model.Inventory) (doubts []diag.Doubt) {
 	type route struct{ jump, endpoint string }
 	type occupant struct {
 		name      string
 		sensitive bool
 	}
-	occupants, keys := map[route]occupant{}, map[string]bool{}
+	occupants := map[route]occupant{}
 	for _, h := range inv.Hosts {
 		s := connection.Of(inv, h)
 		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
 		first, taken := occupants[r]
 		switch {
-		case s.Kind == connection.Other, s.EndpointErr != nil:
+		case s.Kind == connection.Other, s.EndpointErr != nil, h.Address == "":
 		case taken:
 			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
-			failures.Add(diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
-				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address."))
+			doubts = append(doubts, diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
+				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address.").
+				About(h.Name, first.name))
 		default:
 			occupants[r] = occupant{h.Name, s.Sensitive}
 		}
-		if s.Kind == connection.SSH && s.KeyFile != "" && !keys[s.KeyFile] {
-			keys[s.KeyFile] = true
+	}
+	return doubts
+}
+
+func badKeys(inv *model.Inventory) (failures diag.List) {
+	seen := map[string]bool{}
+	for _, h := range inv.Hosts {
+		s := connection.Of(inv, h)
+		if s.Kind == connection.SSH && s.KeyFile != "" && !seen[s.KeyFile] {
+			seen[s.KeyFile] = true
 			failures.Add(diag.At(h.Name, checkKey(s)))
 		}
 	}

@@ -31,6 +31,7 @@ const (
 	Busy     Kind = "busy"
 	Empty    Kind = "empty" // the only kind that --allow-empty forgives
 	Hosts    Kind = "hosts"
+	Doubtful Kind = "doubt"
 	NotFound Kind = "not-found"
 	Stopped  Kind = "stopped"
 	Internal Kind = "internal"

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -16,6 +17,7 @@ type Catalog struct {
 	// Strays are the entries of joined outputs that match no machine.
 	Strays  []*Host
 	LeftOut []model.Omission
+	Doubts  []diag.Doubt
 }
 
 func (c *Catalog) leaveOut(what, why string) {

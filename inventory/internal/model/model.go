@@ -15,6 +15,8 @@ type Inventory struct {
 	Vars   Vars     // those of "all"
 
 	Sources []Reading
+	// Doubts are reasons to think that the inventory is wrong, which the user has not settled.
+	Doubts diag.List
 	// Notes are things worth a look that make nothing wrong.
 	Notes diag.List
 }

@@ -19,7 +19,7 @@ func (r Request) cacheEntry(sources []source.Source) *cache.Entry {
 	if settings.Cache.In(r.Settings) == 0 {
 		return nil
 	}
-	key := []string{r.Path, r.Digest, fmt.Sprint(r.Trace)}
+	key := []string{r.Path, r.Digest, fmt.Sprint(r.Trace, r.Doubts)}
 	if r.Ledger != nil {
 		key = append(key, r.Ledger.Fingerprint())
 	}

@@ -67,6 +67,7 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 	if err != nil {
 		return nil, err
 	}
+	verdict.Doubts = r.doubts([]*rules.Source{found}, verdict.Inventory)
 	judge := plan.NewJudge(p, graph, maps.Values(found.Ties))
 	for _, h := range verdict.Hosts {
 		if impact, affected := judge.Impact(h.Tie); affected {

@@ -93,6 +93,7 @@ func (r Request) build(ctx context.Context, found []*rules.Source, earlier error
 	if len(problems) > 0 {
 		return nil, problems
 	}
+	inv.Doubts = r.doubts(found, inv)
 	inv.Notes = slices.Concat(r.Notes, inv.Notes)
 	return inv, nil
 }

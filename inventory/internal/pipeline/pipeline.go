@@ -33,6 +33,8 @@ type Request struct {
 	Trace bool
 	// Ledger, if not nil, adds the snapshot's groups, and so traces too.
 	Ledger *snapshot.Ledger
+	// Doubts are those that the caller has already.
+	Doubts []diag.Doubt
 }
 
 func (r Request) specs() []source.Spec {

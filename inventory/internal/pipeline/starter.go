@@ -24,8 +24,7 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
-	text := draft.Text(path)
-	r.Config, err = config.Parse(path, text)
+	r.Config, err = config.Parse(path, draft.Text(path))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -34,7 +33,8 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
-	return text, inv, nil
+	draft.Doubtful = len(inv.Doubts) > 0
+	return draft.Text(path), inv, nil
 }
 
 func (r Request) draft(ctx context.Context) (*config.Draft, error) {

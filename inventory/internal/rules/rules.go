@@ -6,6 +6,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
@@ -62,6 +63,7 @@ type Source struct {
 	Vars         model.Vars
 	Outputs      map[string]state.Output
 	Catalog      *discover.Catalog
+	Doubts       []diag.Doubt                // about the reading; the catalog has its own
 	Ties         map[*discover.Host]*tie.Tie // nil unless the hosts were traced
 }
 

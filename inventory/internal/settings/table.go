@@ -61,6 +61,14 @@ var (
 		Flag: "allow-empty",
 		Help: "accept a stack that is destroyed or has no hosts",
 	})
+	Strict = define(Switch, Row{
+		Flag: "strict",
+		Help: "fail on a doubt, rather than warn",
+	})
+	Ignore = define(List(Text), Row{
+		Flag: "ignore", Arg: "NAME",
+		Help: "settle doubts on a resource, output.NAME or host",
+	})
 	TrustTemplates = define(Switch, Row{
 		Flag: "trust-templates",
 		Help: "let Ansible evaluate Jinja in Terraform's values",

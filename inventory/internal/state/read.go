@@ -18,7 +18,7 @@ var (
 	ErrBlank = diag.New("the input is empty").
 			Try("If a command was to write it, check that command. A state file is also empty while Terraform rewrites it.")
 	ErrNeverApplied = diag.New("there is no state: the stack was never applied").
-			Try("Run `terraform apply`, or check the folder, workspace and backend settings.")
+			Try("Run `terraform apply`, or check the folder, workspace and backend settings.").OfKind(diag.NoState)
 	ErrEncrypted = diag.New("the state is encrypted by OpenTofu").
 			Try("Give --source the stack's folder, with the key in the environment, so that tofu decrypts it.")
 	errPlan = diag.New("this is a plan, not a state").

@@ -1,0 +1,33 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/check"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+)
+
+// doubts gathers those of every stage that the user has not settled.
+func (r Request) doubts(found []*rules.Source, inv *model.Inventory) diag.List {
+	doubts := slices.Clone(r.Doubts)
+	for _, s := range found {
+		for _, d := range slices.Concat(s.Doubts, s.Catalog.Doubts) {
+			if len(found) > 1 {
+				d.Problem = d.At(s.Label)
+			}
+			doubts = append(doubts, d)
+		}
+	}
+	return diag.Unsettled(append(doubts, check.Doubts(inv)...), settings.Ignore.In(r.Settings))
+}
+
+// Strictly returns the doubts about inv as an error, if the user wants them to be one.
+func (r Request) Strictly(inv *model.Inventory) error {
+	if !settings.Strict.In(r.Settings) {
+		return nil
+	}
+	return inv.Doubts.Err()
+}
