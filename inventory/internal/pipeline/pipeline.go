@@ -15,6 +15,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
@@ -104,7 +105,7 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	}
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Name, Prefix: place.Prefix, Vars: place.Vars, Outputs: st.Outputs}
-	found.Label, found.Workspace = place.Label, place.Workspace
+	found.Reading = model.Reading{Label: place.Label, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
 	found.Catalog, err = discover.Hosts(st, machines, place.Settings)
 	fromEntry := func(h *discover.Host) bool { return h.Machine == nil }
 	if r.traces() || r.Rules.ReadMachines() && slices.ContainsFunc(found.Catalog.Hosts, fromEntry) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -180,6 +181,9 @@ func (r *reader) classify(d *value.Decoder) error {
 }
 
 func (r *reader) finishVersioned(d *value.Decoder) error {
+	lineage, _ := d.Over(r.members["lineage"]).Value() // either may be missing
+	r.state.Lineage = value.Text(lineage)
+	r.state.Serial, _ = strconv.ParseInt(string(r.members["serial"]), 10, 64)
 	version := string(r.members["version"])
 	switch version {
 	case "1", "2", "3":

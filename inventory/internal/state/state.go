@@ -28,6 +28,9 @@ const (
 // A State is a stack's root outputs and resource instances.
 type State struct {
 	Format Format
+	// Lineage names a state for its whole life, and Serial counts its writes. They are zero if the format has neither.
+	Lineage string
+	Serial  int64
 	// Outputs leaves out null ones. A Bare state has one, named "".
 	Outputs map[string]Output
 	// Instances are the ones that were needed, sorted by address.
