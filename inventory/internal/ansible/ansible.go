@@ -3,7 +3,6 @@ package ansible
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,15 +111,4 @@ func IsIdentifier(name string) bool {
 		}
 	}
 	return name != ""
-}
-
-// reserved are the keywords and magic variables that people tend to use as names.
-var reserved = []string{
-	"action", "become", "connection", "environment", "groups", "hosts", "hostvars", "inventory_hostname",
-	"name", "order", "port", "remote_user", "retries", "roles", "serial", "strategy", "tags", "tasks", "timeout", "vars",
-}
-
-// IsReserved reports whether Ansible warns about, or overrides, a variable of this name.
-func IsReserved(name string) bool {
-	return slices.Contains(reserved, name)
 }
