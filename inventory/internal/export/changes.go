@@ -25,6 +25,8 @@ type Change struct {
 
 const privateMode, sharedMode fs.FileMode = 0o600, 0o644
 
+func isPrivate(mode fs.FileMode) bool { return mode&0o077 == 0 }
+
 // Changes compares the export with what is at target, a file or a folder. In a
 // folder it refuses to replace a file that it did not write.
 func (x *Export) Changes(target string) ([]Change, error) {
@@ -39,9 +41,11 @@ func (x *Export) Changes(target string) ([]Change, error) {
 			c.mode = info.Mode().Perm()
 			c.Old, err = os.ReadFile(c.Path)
 		}
-		exposed := c.Secret && c.mode&0o077 != 0 && runtime.GOOS != "windows"
-		if c.Secret = c.Secret || c.mode&0o077 == 0; x.Sensitive != "" {
+		exposed := c.Secret && !isPrivate(c.mode) && runtime.GOOS != "windows"
+		if c.Secret {
 			c.mode = privateMode
+		} else {
+			c.Secret = isPrivate(c.mode)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -81,8 +85,8 @@ func leftovers(target string, wanted map[string]bool, problems *diag.List) (chan
 	root := os.DirFS(target)
 	for _, dir := range []string{groupVarsDir, hostVarsDir} {
 		if info, err := os.Lstat(filepath.Join(target, dir)); err == nil && !info.IsDir() {
-			problems.Add(diag.New("it is a link or a file, and nothing is written outside the export's folder").At(filepath.Join(target, dir)).
-				Try("Export into a folder of its own."))
+			problems.Add(diag.New("it is a link or a file, and nothing is written outside the export's folder").
+				At(filepath.Join(target, dir)).Try("Export into a folder of its own."))
 			continue
 		}
 		flat, _ := fs.Glob(root, dir+"/*.yml")
@@ -96,8 +100,9 @@ func leftovers(target string, wanted map[string]bool, problems *diag.List) (chan
 			if err != nil || !info.Mode().IsRegular() {
 				continue
 			}
-			if old := readIfOurs(path, name); old != nil {
-				changes = append(changes, Change{Path: path, Old: old, Secret: info.Mode().Perm()&0o077 == 0})
+			old := readIfOurs(path, name)
+			if old != nil {
+				changes = append(changes, Change{Path: path, Old: old, Secret: isPrivate(info.Mode())})
 			}
 		}
 	}

@@ -20,8 +20,10 @@ const (
 	maxLineWidth = 160
 )
 
-// An emitter writes YAML 1.1 for Ansible and its linter. A library's encoder
-// will not do: it writes YAML 1.2, and cannot fold a long value that has no spaces.
+// An emitter writes YAML 1.1 for Ansible and its linter. The encoder of go.yaml.in/yaml
+// v4.0.0 will not do. It folds only at spaces, so a token of 320 characters stays
+// on one line and fails the linter. It also breaks long text at other places and escapes
+// emoji, so `export --check` would call the exports that users have committed stale.
 type emitter struct {
 	bytes.Buffer
 	// continued is set after a "- ", where the next entry goes on the same line.
@@ -42,7 +44,8 @@ func (e *emitter) column() int {
 // key writes "name:" and leaves the line open.
 func (e *emitter) key(depth int, name string) {
 	e.indent(depth)
-	switch quoted := strconv.Quote(name); {
+	quoted := strconv.Quote(name)
+	switch {
 	case 2*depth+len(quoted) > foldAt:
 		e.WriteString("? ")
 		e.folded(depth+1, name)
@@ -56,14 +59,13 @@ func (e *emitter) key(depth int, name string) {
 	e.WriteString(":")
 }
 
-// open starts a map under a key, and reports whether entries must follow.
-func (e *emitter) open(depth int, name string, entries int) bool {
+// open starts a map under a key. Its entries, if it has any, must follow.
+func (e *emitter) open(depth int, name string, entries int) {
 	e.key(depth, name)
 	if entries == 0 {
 		e.WriteString(" {}")
 	}
 	e.WriteString("\n")
-	return entries > 0
 }
 
 func (e *emitter) vars(depth int, vars model.Vars) {
@@ -77,9 +79,15 @@ func (e *emitter) vars(depth int, vars model.Vars) {
 func (e *emitter) value(depth int, owner model.Var, v any, afterDash bool) {
 	list, _ := v.([]any)
 	fields, _ := v.(map[string]any)
-	if e.continued = afterDash && len(list)+len(fields) > 0; afterDash || len(list)+len(fields) == 0 {
+	switch {
+	case len(list)+len(fields) == 0:
 		e.WriteString(" ")
-	} else {
+		e.scalar(depth, owner, v)
+		e.WriteString("\n")
+	case afterDash:
+		e.WriteString(" ")
+		e.continued = true
+	default:
 		e.WriteString("\n")
 	}
 	for _, item := range list {
@@ -90,10 +98,6 @@ func (e *emitter) value(depth int, owner model.Var, v any, afterDash bool) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		e.key(depth, key)
 		e.value(depth+1, owner, fields[key], false)
-	}
-	if len(list)+len(fields) == 0 {
-		e.scalar(depth, owner, v)
-		e.WriteString("\n")
 	}
 }
 
@@ -132,7 +136,8 @@ func (e *emitter) folded(depth int, text string) {
 		if column > max(foldAt, 2*depth+20) {
 			e.WriteString("\\\n")
 			e.indent(depth)
-			if column = 2 * depth; r == ' ' {
+			column = 2 * depth
+			if r == ' ' {
 				piece = `\ `
 			}
 		}

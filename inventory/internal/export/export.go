@@ -47,19 +47,26 @@ func firstSensitive(inv *model.Inventory) string {
 // spelledWith reports whether name is made of letters, digits, underscores and,
 // after its first character, the given symbols.
 func spelledWith(name, symbols string) bool {
-	return name != "" && strings.IndexAny(name, symbols) != 0 && !strings.ContainsFunc(name, func(r rune) bool {
-		return r != '_' && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune(symbols, r)
-	})
+	for i, r := range name {
+		inWord := r == '_' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+		if !inWord && (i == 0 || !strings.ContainsRune(symbols, r)) {
+			return false
+		}
+	}
+	return name != ""
 }
 
 var endsInPort = regexp.MustCompile(`:\d*$`)
 
 // checkHostNames refuses names that a static file would expand, though --list takes them literally.
-func checkHostNames(inv *model.Inventory, f *diag.List) {
+func checkHostNames(inv *model.Inventory, problems *diag.List) {
 	for _, h := range inv.Hosts {
-		if _, err := netip.ParseAddr(h.Name); err != nil && (strings.Contains(h.Name, "[") || endsInPort.MatchString(h.Name)) {
-			f.Add(diag.New("in a static inventory, Ansible reads this name as a range or as having a port").At("host " + h.Name).
-				Try("Rename it with `hostnames` in the config."))
+		if _, err := netip.ParseAddr(h.Name); err == nil {
+			continue
+		}
+		if strings.Contains(h.Name, "[") || endsInPort.MatchString(h.Name) {
+			problems.Add(diag.New("in a static inventory, Ansible reads this name as a range or as having a port").
+				At("host " + h.Name).Try("Rename it with `hostnames` in the config."))
 		}
 	}
 }

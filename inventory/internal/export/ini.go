@@ -24,8 +24,7 @@ func INI(inv *model.Inventory) (*Export, error) {
 	w.WriteString(header("") + "\n[all]\n")
 	for _, h := range inv.Hosts {
 		if !spelledWith(h.Name, iniSymbols) {
-			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).
-				Try(useYAML))
+			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).Try(useYAML))
 		}
 		w.WriteString(h.Name)
 		for _, v := range h.Vars {
@@ -75,8 +74,7 @@ func (w *iniWriter) groupVars(group string, vars model.Vars) {
 
 func (w *iniWriter) literal(owner string, v model.Var) string {
 	if !spelledWith(v.Name, iniSymbols) {
-		w.problems.Add(diag.New("INI cannot hold a variable named %q", v.Name).At(owner).
-			Try(useYAML))
+		w.problems.Add(diag.New("INI cannot hold a variable named %q", v.Name).At(owner).Try(useYAML))
 	}
 	if text, ok := v.Value.(string); ok && plain(text) {
 		return text

@@ -69,8 +69,10 @@ func sshOptions(s connection.Settings) []connection.Option {
 		options = append(options, connection.Option{Name: "Port", Value: strconv.Itoa(s.Port)})
 	}
 	for _, o := range s.Options() {
-		if i := slices.IndexFunc(carriedOptions, func(name string) bool { return strings.EqualFold(name, o.Name) }); i >= 0 {
-			options = append(options, connection.Option{Name: carriedOptions[i], Value: o.Value})
+		for _, name := range carriedOptions {
+			if strings.EqualFold(name, o.Name) {
+				options = append(options, connection.Option{Name: name, Value: o.Value})
+			}
 		}
 	}
 	return slices.DeleteFunc(options, func(o connection.Option) bool { return o.Value == "" })
@@ -87,7 +89,8 @@ func sshArgument(o connection.Option) (string, bool) {
 		return "", false
 	case sshWord.MatchString(o.Value):
 		return o.Value, true
+	case o.Name == "ProxyJump", o.Value[0] == '-', strings.Contains(o.Value, `"`), strings.Contains(o.Value, "${"):
+		return "", false
 	}
-	quotable := o.Name != "ProxyJump" && o.Value[0] != '-' && !strings.Contains(o.Value, `"`) && !strings.Contains(o.Value, "${")
-	return `"` + strings.ReplaceAll(o.Value, `\`, `\\`) + `"`, quotable
+	return `"` + strings.ReplaceAll(o.Value, `\`, `\\`) + `"`, true
 }

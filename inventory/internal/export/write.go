@@ -23,7 +23,8 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 		for _, undo := range slices.Backward(t.undo) {
 			_ = undo() // the first error is the one to report
 		}
-		return diag.New("cannot write the export: %v", err).At(dir).Try("The old files are unchanged. Check the disk and the permissions.")
+		return diag.New("cannot write the export: %v", err).At(dir).
+			Try("The old files are unchanged. Check the disk and the permissions.")
 	}
 	return os.RemoveAll(t.staging)
 }
@@ -33,13 +34,15 @@ type transaction struct {
 	undo    []func() error
 }
 
-func (t *transaction) run(ctx context.Context, dir string, changes []Change) (err error) {
+func (t *transaction) run(ctx context.Context, dir string, changes []Change) error {
 	if err := t.mkdir(dir); err != nil {
 		return err
 	}
-	if t.staging, err = os.MkdirTemp(dir, ".tf-inventory-"); err != nil {
+	staging, err := os.MkdirTemp(dir, ".tf-inventory-")
+	if err != nil {
 		return err
 	}
+	t.staging = staging
 	t.undo = append(t.undo, func() error { return os.RemoveAll(t.staging) })
 	staged := func(kind string, i int) string { return filepath.Join(t.staging, kind+strconv.Itoa(i)) }
 	for i, c := range changes {
@@ -50,17 +53,12 @@ func (t *transaction) run(ctx context.Context, dir string, changes []Change) (er
 		if err == nil && c.Old != nil && len(changes) > 1 {
 			err = backUp(c, staged("old", i))
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
 	for i, c := range changes {
-		if c.New == nil {
-			err = os.Remove(c.Path)
-		} else if err = t.mkdir(filepath.Dir(c.Path)); err == nil {
-			err = os.Rename(staged("new", i), c.Path)
-		}
-		if err != nil {
+		if err := t.put(c, staged("new", i)); err != nil {
 			return err
 		}
 		t.undo = append(t.undo, func() error {
@@ -71,6 +69,17 @@ func (t *transaction) run(ctx context.Context, dir string, changes []Change) (er
 		})
 	}
 	return nil
+}
+
+// put removes a change's file, or moves the staged one into its place.
+func (t *transaction) put(c Change, staged string) error {
+	if c.New == nil {
+		return os.Remove(c.Path)
+	}
+	if err := t.mkdir(filepath.Dir(c.Path)); err != nil {
+		return err
+	}
+	return os.Rename(staged, c.Path)
 }
 
 func backUp(c Change, path string) error {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -16,47 +17,66 @@ func YAML(inv *model.Inventory) (*Export, error) {
 // An inliner says which variables of a host or group go in the hosts file.
 type inliner func(owner string, vars model.Vars) model.Vars
 
+// A hostsWriter writes the tree of groups.
+type hostsWriter struct {
+	emitter
+	groupVars inliner
+	// unwritten are the groups yet to come. One with several parents is written out under the first.
+	unwritten map[string]*model.Group
+}
+
 func hostsFile(path string, inv *model.Inventory, hostVars, groupVars inliner) File {
-	var e emitter
-	byName := make(map[string]*model.Group, len(inv.Groups))
-	all := &model.Group{Name: "all", Vars: inv.Vars}
+	w := &hostsWriter{groupVars: groupVars, unwritten: make(map[string]*model.Group, len(inv.Groups))}
+	var roots []string
 	for _, g := range inv.Groups {
-		if byName[g.Name] = g; len(g.Parents) == 0 {
-			all.Children = append(all.Children, g.Name)
+		w.unwritten[g.Name] = g
+		if len(g.Parents) == 0 {
+			roots = append(roots, g.Name)
 		}
 	}
-	var group func(depth int, g *model.Group)
-	group = func(depth int, g *model.Group) {
-		if vars := groupVars(g.Name, g.Vars); len(vars) > 0 {
-			e.open(depth, "vars", len(vars))
-			e.vars(depth+1, vars)
-		}
-		if g == all && e.open(depth, "hosts", len(inv.Hosts)) {
-			for _, h := range inv.Hosts {
-				vars := hostVars(h.Name, h.Vars)
-				e.open(depth+1, h.Name, len(vars))
-				e.vars(depth+2, vars)
-			}
-		} else if g != all && (len(g.Hosts) > 0 || len(g.Children) == 0) && e.open(depth, "hosts", len(g.Hosts)) {
-			for _, name := range g.Hosts {
-				e.open(depth+1, name, 0)
-			}
-		}
-		if len(g.Children) > 0 {
-			e.open(depth, "children", len(g.Children))
-		}
-		for _, name := range g.Children {
-			// A group with several parents is written out under the first.
-			child := byName[name]
-			if delete(byName, name); child == nil {
-				e.open(depth+1, name, 0)
-				continue
-			}
-			e.open(depth+1, name, 1)
-			group(depth+2, child)
-		}
+	w.open(0, ansible.All, 1)
+	w.ownVars(1, ansible.All, inv.Vars)
+	w.open(1, "hosts", len(inv.Hosts))
+	for _, h := range inv.Hosts {
+		vars := hostVars(h.Name, h.Vars)
+		w.open(2, h.Name, len(vars))
+		w.vars(3, vars)
 	}
-	e.open(0, all.Name, 1)
-	group(1, all)
-	return e.file(path)
+	w.children(1, roots)
+	return w.file(path)
+}
+
+func (w *hostsWriter) ownVars(depth int, group string, vars model.Vars) {
+	inline := w.groupVars(group, vars)
+	if len(inline) > 0 {
+		w.open(depth, "vars", len(inline))
+		w.vars(depth+1, inline)
+	}
+}
+
+func (w *hostsWriter) children(depth int, names []string) {
+	if len(names) > 0 {
+		w.open(depth, "children", len(names))
+	}
+	for _, name := range names {
+		w.group(depth+1, name)
+	}
+}
+
+func (w *hostsWriter) group(depth int, name string) {
+	g, ok := w.unwritten[name]
+	if !ok {
+		w.open(depth, name, 0)
+		return
+	}
+	delete(w.unwritten, name)
+	w.open(depth, name, 1)
+	w.ownVars(depth+1, name, g.Vars)
+	if len(g.Hosts) > 0 || len(g.Children) == 0 {
+		w.open(depth+1, "hosts", len(g.Hosts))
+	}
+	for _, host := range g.Hosts {
+		w.open(depth+2, host, 0)
+	}
+	w.children(depth+1, g.Children)
 }

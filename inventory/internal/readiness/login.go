@@ -22,6 +22,7 @@ func login(ctx context.Context, t Target) error {
 	cmd.WaitDelay = time.Second
 	detach(cmd)
 	output, err := cmd.CombinedOutput()
+	const maxWords = 50
 	words := strings.Fields(lastLines(string(output), 2))
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -33,7 +34,7 @@ func login(ctx context.Context, t Target) error {
 	case t.Sensitive || len(words) == 0:
 		return fmt.Errorf("ssh failed: %w", err)
 	}
-	return errors.New(strings.Join(words[:min(len(words), 50)], " "))
+	return errors.New(strings.Join(words[:min(len(words), maxWords)], " "))
 }
 
 func lastLines(text string, n int) string {

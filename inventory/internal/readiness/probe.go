@@ -27,12 +27,14 @@ func probe(ctx context.Context, t Target) error {
 	if t.Kind == connection.WinRM {
 		return nil
 	}
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stop()
 	const maxPreamble = 8 << 10 // a server may send other lines first
 	lines := bufio.NewScanner(io.LimitReader(conn, maxPreamble))
 	spoke := false
 	for lines.Scan() {
-		if spoke = true; strings.HasPrefix(lines.Text(), "SSH-") {
+		spoke = true
+		if strings.HasPrefix(lines.Text(), "SSH-") {
 			return nil
 		}
 	}

@@ -70,7 +70,10 @@ var errNotTried = errors.New("its turn did not come before the deadline")
 
 func retry(ctx context.Context, slots *semaphore.Weighted, t Target, try func(context.Context, Target) error) error {
 	reason := errNotTried
-	for pause := firstPause; slots.Acquire(ctx, 1) == nil; pause = min(2*pause, longestPause) {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		if err := slots.Acquire(ctx, 1); err != nil {
+			return reason
+		}
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		err := try(attempt, t)
 		cancel()
@@ -87,5 +90,4 @@ func retry(ctx context.Context, slots *semaphore.Weighted, t Target, try func(co
 		case <-time.After(pause):
 		}
 	}
-	return reason
 }
