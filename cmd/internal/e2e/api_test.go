@@ -38,6 +38,8 @@ func TestReleasedAPI(t *testing.T) {
 
 func TestReleasedAPICheckCanFail(t *testing.T) {
 	const source = `package inventory
+		import "example.com/m/internal/model"
+		var _ model.Host
 		const Limit = 2
 		type Host struct{ Name string }
 		func (Host) Port() int { return 0 }
@@ -46,12 +48,17 @@ func TestReleasedAPICheckCanFail(t *testing.T) {
 		b := builder(t)
 		b.write("go.mod", "module example.com/m\n")
 		b.write("inventory/api.go", source)
+		b.write("internal/model/model.go", `package model
+			type Host struct{ Label string }
+			func (Host) Port() int { return 0 }`)
 		return loadAPI(t, b.dir)
 	}
 	released := encodeAPI(t, load(t, source))
 	for _, c := range []struct{ name, from, to, want string }{
 		{"a new field", "Name string", "Name, Zone string", ""},
 		{"a renamed field", "Name string", "Label string", "Host.Name: removed"},
+		{"an alias of a type that lacks a field", "struct{ Name string }\n\t\tfunc (Host) Port() int { return 0 }",
+			"= model.Host", "Host: changed"},
 		{"a hidden method", "Port", "port", "Host.Port: removed"},
 		{"a new parameter", "path string", "path, workspace string", "Load: changed"},
 		{"another value", "Limit = 2", "Limit = 3", "Limit: value changed"},
