@@ -18,10 +18,13 @@ const (
 	Private
 	IPv6
 	Published // a port that a container's or machine's host forwards to its sshd
+	Name      // what the machine is called, for DNS to resolve
 	Alias     // identifies a machine but is never chosen: a DNS name, or an address since replaced
 )
 
-var kindNames = []string{Public: "public", Private: "private", IPv6: "ipv6", Published: "published", Alias: "alias"}
+var kindNames = []string{
+	Public: "public", Private: "private", IPv6: "ipv6", Published: "published", Name: "name", Alias: "alias",
+}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -106,6 +109,16 @@ func (o Order) orDefault() Order {
 		return defaultOrder
 	}
 	return o
+}
+
+// WithName returns candidates and, if the order asks for it and DNS could resolve it, a host's name.
+func (o Order) WithName(candidates []Candidate, name, origin string) []Candidate {
+	wanted := slices.ContainsFunc(o, func(p Preference) bool { return p.kind == Name })
+	// To the controller, localhost is itself.
+	if !wanted || !isDNSName(name) || strings.EqualFold(name, "localhost") {
+		return candidates
+	}
+	return append(slices.Clip(candidates), Candidate{Address: Address{Host: name}, Kind: Name, Owner: origin})
 }
 
 // Choose returns the first candidate that meets the earliest preference.

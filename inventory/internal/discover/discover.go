@@ -93,8 +93,11 @@ func nothingAtAll(st *state.State) error {
 // byKind takes the first kind that has hosts, or else all the kinds asked for.
 func (f *finder) byKind() {
 	finders := map[string]func() bool{settings.Declared: f.declared, settings.Machines: f.machineHosts, settings.Outputs: f.guessedOutputs}
+	if slices.Contains(f.from, settings.Members) {
+		f.problems.Add(diag.New("this build reads no members of a group").Try("Drop --from members."))
+	}
 	for _, kind := range settings.From.Choices {
-		if !f.tries(kind) {
+		if !f.tries(kind) || finders[kind] == nil {
 			continue
 		}
 		found := finders[kind]()

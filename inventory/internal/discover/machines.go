@@ -18,7 +18,7 @@ func (f *finder) machineHosts() bool {
 			continue
 		}
 		h := &Host{Origin: m.Address, Machine: m}
-		f.chooseStrictly(h, m.Addresses)
+		f.chooseStrictly(h, f.order.WithName(m.Addresses, m.OwnName, m.NameField+" of "+m.Address))
 		if h.NoAddress != "" && m.HiddenAddress {
 			h.NoAddress = "its address is sensitive, and so is used only if `compose` names it as ansible_host"
 		}

@@ -29,9 +29,9 @@ var (
 		Flag: "output", Key: "outputs", Arg: "NAME", Traits: OfSource | FindsHosts,
 		Help: "take hosts from these outputs only (globs)",
 	})
-	From = define(List(Choice(Declared, Machines, Outputs)), Row{
+	From = define(List(Choice(Declared, Machines, Members, Outputs)), Row{
 		Flag: "from", Arg: "KIND", Traits: OfSource | FindsHosts,
-		Help: "where hosts come from",
+		Help: "hosts from",
 	})
 	Workspace = define(Text, Row{
 		Flag: "workspace", Arg: "NAME", Traits: OfSource,
@@ -49,9 +49,9 @@ var (
 		Flag: "user", Arg: "NAME", Example: "ansible",
 		Help: "ansible_user for each host that sets none",
 	})
-	Address = define(List(parsedBy(address.ParsePreference, `^(public|private|ipv6|published|network:.+|[0-9a-fA-F.:]+/\d+)$`)), Row{
+	Address = define(List(parsedBy(address.ParsePreference, `^(public|private|ipv6|published|name|network:.+|[0-9a-fA-F.:]+/\d+)$`)), Row{
 		Flag: "address", Arg: "ORDER", Example: "[private, public]",
-		Help: "public, private, ipv6, published, network:NAME, CIDR",
+		Help: "public,private,ipv6,published,name,network:NAME,CIDR",
 	})
 	MissingAddress = define(Choice(MissingFails, MissingSkips), Row{
 		Flag: "missing-address", Arg: "WAY",
@@ -99,6 +99,7 @@ var (
 const (
 	Declared = "declared"
 	Machines = "machines"
+	Members  = "members"
 	Outputs  = "outputs"
 )
 
