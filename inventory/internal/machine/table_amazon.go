@@ -1,0 +1,47 @@
+package machine
+
+func amazon() []row {
+	ec2 := func(resourceType string, id path) row {
+		const nic = "primary_network_interface_id"
+		bound := association{
+			hop:    hop{from: "id", on: "allocation_id", types: []string{"aws_eip_association"}},
+			target: "network_interface_id", ownTarget: "network_interface",
+		}
+		eip := via(id, "instance", "aws_eip").unlessMoved(bound)
+		wanted := via(id, "instance_id", "aws_ec2_instance_state").at("state")
+		return row{
+			types:    []string{resourceType},
+			name:     paths{"tags.Name", "tags_all.Name"},
+			identity: paths{id},
+			addresses: []source{
+				attached(via(nic, "network_interface_id", "aws_eip_association").at("public_ip")),
+				attached(via(nic, "network_interface", "aws_eip").unlessMoved(bound).at("public_ip")),
+				attached(via(id, "instance_id", "aws_eip_association").at("public_ip")),
+				attached(eip.at("public_ip")),
+				public(at("public_ip")),
+				private(at("private_ip")), private(at("secondary_private_ips")),
+				ipv6(at("ipv6_addresses")),
+				alias(eip.at("public_dns")), alias(at("public_dns")), alias(at("private_dns")),
+			},
+			tags:    tagsAt("tags", "tags_all"),
+			zone:    paths{"availability_zone", "region"},
+			stopped: []test{is(wanted, "stopped"), is(at("instance_state"), "stopp.*|terminated|shutting-down")},
+			started: []test{is(wanted, "running")},
+			windows: []test{is(at("get_password_data"), "true"), is(at("password_data"), ".+")},
+		}
+	}
+	return []row{ec2("aws_instance", "id"), ec2("aws_spot_instance_request", "spot_instance_id"), {
+		types:    []string{"aws_lightsail_instance"},
+		name:     paths{"name"},
+		identity: paths{"arn"},
+		addresses: []source{
+			attached(via("name", "instance_name", "aws_lightsail_static_ip_attachment").at("ip_address")),
+			attached(via("name", "instance_name", "aws_lightsail_static_ip_attachment").
+				via("static_ip_name", "name", "aws_lightsail_static_ip").at("ip_address")),
+			public(at("public_ip_address")), private(at("private_ip_address")), ipv6(at("ipv6_addresses")),
+		},
+		tags:    tagsAt("tags", "tags_all"),
+		zone:    paths{"availability_zone", "region"},
+		windows: namesWindows("blueprint_id"),
+	}}
+}

@@ -1,0 +1,33 @@
+package machine
+
+func azure() []row {
+	// A dynamic azurerm_public_ip is empty until a refresh, so the VM's own value comes first.
+	addresses := []source{
+		public(at("public_ip_address")), public(at("public_ip_addresses")),
+		private(at("private_ip_address")), private(at("private_ip_addresses")),
+	}
+	for _, from := range []path{"primary_network_interface_id", "network_interface_ids"} {
+		nic := via(from, "id", "azurerm_network_interface")
+		publicIP := nic.via("ip_configuration.public_ip_address_id", "id", "azurerm_public_ip")
+		addresses = append(addresses,
+			public(publicIP.at("ip_address")), public(publicIP.at("fqdn")),
+			private(nic.at("private_ip_address")), private(nic.at("ip_configuration.private_ip_address")))
+	}
+	vm := func(resourceType string, windows ...test) row {
+		return row{
+			types:     []string{resourceType},
+			name:      paths{"name", "computer_name", "os_profile.computer_name"},
+			identity:  paths{"virtual_machine_id"},
+			addresses: addresses,
+			tags:      tagsAt("tags"),
+			zone:      paths{"location"},
+			windows:   windows,
+			secrets:   []string{"additional_unattend_content", "additional_unattend_config"},
+		}
+	}
+	return []row{
+		vm("azurerm_linux_virtual_machine"),
+		vm("azurerm_windows_virtual_machine", is(at("id"), ".*"), is(at("name"), ".*")),
+		vm("azurerm_virtual_machine", is(at("os_profile_windows_config"), "block"), is(at("storage_os_disk.os_type"), "windows")),
+	}
+}

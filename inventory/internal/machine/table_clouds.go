@@ -1,0 +1,81 @@
+package machine
+
+// clouds are the large ones that need no file of their own.
+func clouds() []row {
+	return []row{{
+		types:    []string{"google_compute_instance", "google_compute_instance_from_template"},
+		name:     paths{"name", "hostname"},
+		identity: paths{"instance_id"},
+		addresses: []source{
+			public(at("network_interface.access_config.nat_ip")), public(at("network_interface.access_config.assigned_nat_ip")),
+			private(at("network_interface.network_ip")), private(at("network_interface.address")),
+			ipv6(at("network_interface.ipv6_access_config.external_ipv6")), ipv6(at("network_interface.ipv6_address")),
+		},
+		tags:    tagsAt("labels", "effective_labels", "tags"),
+		zone:    paths{"zone"},
+		stopped: when("current_status", "terminated|stopp.*|suspend.*"),
+		windows: namesWindows("boot_disk.guest_os_features", "boot_disk.initialize_params.image"),
+		secrets: []string{"metadata", "rsa_encrypted_key"},
+	}, {
+		types: []string{"oci_core_instance"},
+		name:  paths{"display_name"},
+		addresses: []source{
+			attached(viaAddress("private_ip", "private_ips[0].ip_address", "oci_core_private_ips").
+				via("private_ips[0].id", "private_ip_id", "oci_core_public_ip").at("ip_address")),
+			public(at("public_ip")), private(at("private_ip")),
+			ipv6(via("id", "instance_id", "oci_core_vnic_attachments").via("vnic_attachments.vnic_id", "vnic_id", "oci_core_ipv6").at("ip_address")),
+		},
+		tags:    tagsAt("freeform_tags", "defined_tags"),
+		zone:    paths{"availability_domain", "region"},
+		stopped: when("state", "stopp.*|terminat.*"),
+		secrets: []string{"metadata", "extended_metadata"},
+	}, {
+		types: []string{"alicloud_instance"},
+		name:  paths{"instance_name", "host_name"},
+		addresses: []source{
+			attached(via("id", "instance_id", "alicloud_eip_association").
+				via("allocation_id", "id", "alicloud_eip_address", "alicloud_eip").at("ip_address")),
+			public(at("public_ip")), private(at("private_ip")), private(at("primary_ip_address")), ipv6(at("ipv6_addresses")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"availability_zone"},
+		stopped: when("status", "stopp.*"),
+		windows: namesWindows("os_type", "os_name"),
+	}, {
+		types: []string{"ibm_is_instance"},
+		name:  paths{"name"},
+		addresses: []source{
+			attached(via("primary_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
+			attached(via("primary_network_attachment.virtual_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
+			attached(via("id", "instance", "ibm_is_instance_network_interface_floating_ip").
+				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
+			attached(via("primary_network_attachment.virtual_network_interface.id", "virtual_network_interface", "ibm_is_virtual_network_interface_floating_ip").
+				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
+			private(at("primary_network_interface.primary_ip.address")), private(at("primary_network_interface.primary_ipv4_address")),
+			private(at("primary_network_attachment.primary_ip.address")),
+			private(at("primary_network_attachment.virtual_network_interface.primary_ip.address")),
+		},
+		tags:    tagsAt("tags", "access_tags"),
+		zone:    paths{"zone"},
+		stopped: when("status", "stopp.*"),
+	}, {
+		types:     []string{"ibm_compute_vm_instance", "softlayer_virtual_guest"},
+		name:      paths{"hostname", "name"},
+		addresses: []source{public(at("ipv4_address")), private(at("ipv4_address_private")), ipv6(at("ipv6_address"))},
+		tags:      tagsAt("tags"),
+		zone:      paths{"datacenter", "region"},
+		windows:   namesWindows("os_reference_code"),
+		secrets:   []string{"user_metadata"},
+	}, {
+		types: []string{"yandex_compute_instance"},
+		name:  paths{"name", "hostname"},
+		addresses: []source{
+			public(at("network_interface.nat_ip_address")), private(at("network_interface.ip_address")),
+			ipv6(at("network_interface.ipv6_address")),
+		},
+		tags:    tagsAt("labels"),
+		zone:    paths{"zone"},
+		stopped: when("status", "stopp.*"),
+		secrets: []string{"metadata"},
+	}}
+}

@@ -1,0 +1,32 @@
+package machine
+
+import "github.com/tfinventory/tf-inventory/inventory/internal/address"
+
+func containers() []row {
+	return []row{{
+		types: []string{"docker_container"},
+		name:  paths{"name"},
+		addresses: []source{
+			{place: at("network_data.ip_address"), kind: address.Private, network: "network_name", sorted: true},
+			private(at("ip_address")),
+			{place: at("network_data.global_ipv6_address"), kind: address.IPv6, network: "network_name", sorted: true},
+			published(at("ports[internal=22,protocol=tcp].ip"), "external"),
+			published(at("ports[internal=22,protocol=].ip"), "external"),
+		},
+		tags:    pairsAt("labels", "label", "value"),
+		windows: namesWindows("platform"),
+		secrets: []string{"env", "upload", "command", "container_logs"},
+	}, {
+		types:    []string{"lxd_instance", "incus_instance"},
+		name:     paths{"name"},
+		identity: paths{"mac_address"},
+		addresses: []source{
+			guest(at("ipv4_address")), ipv6(at("ipv6_address")),
+			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")), guest(at("interfaces.*.ip_addresses[scope=global].address")),
+		},
+		tags:    []tagSource{{place: at("config"), prefix: "user."}, {place: at("profiles")}},
+		zone:    paths{"location", "target", "remote"},
+		stopped: []test{is(at("status"), "stopped|frozen"), is(at("running"), "false")},
+		secrets: []string{"config", "file"},
+	}}
+}

@@ -1,0 +1,105 @@
+package machine
+
+// In these rows a floating address comes after the machine's own where that one
+// keeps working, and the floating one may need setting up in the guest.
+func hosters() []row {
+	return []row{{
+		types: []string{"digitalocean_droplet"},
+		name:  paths{"name"},
+		addresses: []source{
+			public(at("ipv4_address")),
+			public(via("id", "droplet_id", "digitalocean_reserved_ip", "digitalocean_reserved_ip_assignment",
+				"digitalocean_floating_ip", "digitalocean_floating_ip_assignment").at("ip_address")),
+			private(at("ipv4_address_private")), ipv6(at("ipv6_address")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"region"},
+		stopped: when("status", "off|archive"),
+	}, {
+		types: []string{"hcloud_server"},
+		name:  paths{"name"},
+		addresses: []source{
+			public(at("ipv4_address")),
+			private(at("network.ip")), private(via("id", "server_id", "hcloud_server_network").at("ip")),
+			ipv6(at("ipv6_address")),
+			floating4(via("id", "server_id", "hcloud_floating_ip").at("ip_address")),
+			floating4(via("id", "server_id", "hcloud_floating_ip_assignment").via("floating_ip_id", "id", "hcloud_floating_ip").at("ip_address")),
+		},
+		tags:    tagsAt("labels"),
+		zone:    paths{"location", "datacenter"},
+		stopped: when("status", "off|stopping"),
+	}, {
+		types: []string{"linode_instance"},
+		name:  paths{"label"},
+		addresses: []source{
+			byRange(at("ip_address")), private(at("private_ip_address")), byRange(at("ipv4")),
+			byRange(via("id", "linode_id", "linode_instance_ip").at("address")),
+			private(at("interface.ipam_address")), ipv6(at("ipv6")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"region"},
+		stopped: when("status", "offline|stopped|shutting_down"),
+		secrets: []string{"stackscript_data"},
+	}, {
+		types: []string{"vultr_instance"},
+		name:  paths{"label", "hostname"},
+		addresses: []source{
+			public(at("main_ip")), floating4(via("id", "instance_id", "vultr_reserved_ip").at("subnet")),
+			private(at("internal_ip")), ipv6(at("v6_main_ip")),
+		},
+		tags:    tagsAt("tags", "tag"),
+		zone:    paths{"region"},
+		stopped: when("power_status", "stopped"),
+		windows: namesWindows("os"),
+		secrets: []string{"kvm"},
+	}, {
+		types: []string{"scaleway_instance_server"},
+		name:  paths{"name"},
+		addresses: []source{
+			public(at("public_ips.address")), public(at("public_ip")), ipv6(at("ipv6_address")),
+			private(at("private_ips.address")), private(at("private_ip")),
+			private(via("id", "server_id", "scaleway_instance_private_nic").at("private_ips.address")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"zone"},
+		stopped: when("state", "stopped.*|standby"),
+		windows: namesWindows("image"),
+	}, {
+		types: []string{"exoscale_compute_instance"},
+		name:  paths{"name"},
+		addresses: []source{
+			public(at("public_ip_address")), private(at("network_interface.ip_address")), ipv6(at("ipv6_address")),
+			public(via("elastic_ip_ids", "id", "exoscale_elastic_ip").at("ip_address")),
+		},
+		tags:    tagsAt("labels"),
+		zone:    paths{"zone"},
+		stopped: when("state", "stopp.*"),
+	}, {
+		types: []string{"ionoscloud_server", "profitbricks_server"},
+		name:  paths{"name", "hostname"},
+		addresses: []source{
+			byRange(at("primary_ip")), byRange(at("nic.ips")), byRange(via("id", "server_id", "ionoscloud_nic").at("ips")),
+			ipv6(at("nic.ipv6_ips")), ipv6(via("id", "server_id", "ionoscloud_nic").at("ipv6_ips")),
+		},
+		tags:    pairsAt("label", "key", "value"),
+		zone:    paths{"availability_zone", "datacenter_id"},
+		stopped: when("vm_state", "shutoff|shutdown|suspended|paused"),
+		windows: namesWindows("licence_type", "volume.licence_type"),
+	}, {
+		types: []string{"upcloud_server"},
+		name:  paths{"hostname"},
+		addresses: []source{
+			public(at("network_interface[type=public].ip_address")),
+			public(via("network_interface.mac_address", "mac_address", "upcloud_floating_ip_address").at("ip_address")),
+			private(at("network_interface[type=private].ip_address")), private(at("network_interface[type=utility].ip_address")),
+		},
+		tags: tagsAt("labels", "tags"),
+		zone: paths{"zone"},
+	}, {
+		types:     []string{"sakuracloud_server"},
+		name:      paths{"name", "hostname"},
+		addresses: []source{byRange(at("ip_address")), byRange(at("disk_edit_parameter.ip_address"))},
+		tags:      tagsAt("tags"),
+		zone:      paths{"zone"},
+	}}
+}

@@ -1,0 +1,34 @@
+package machine
+
+func hypervisors() []row {
+	leases := func(from path) source {
+		return guest(via(from, "domain", "libvirt_domain_interface_addresses").at("interfaces.addrs.addr"))
+	}
+	return []row{{
+		types: []string{"vsphere_virtual_machine"},
+		name:  paths{"name"},
+		addresses: []source{
+			guest(at("default_ip_address")), guest(at("guest_ip_addresses")),
+			private(at("clone.customize.network_interface.ipv4_address")), ipv6(at("clone.customize.network_interface.ipv6_address")),
+			private(at("network_interface.ipv4_address")), private(at("network_interface.ip_address")), ipv6(at("network_interface.ipv6_address")),
+		},
+		tags:    []tagSource{{place: via("tags", "id", "vsphere_tag").at("name")}},
+		stopped: when("power_state", "off|suspended"),
+		windows: append(when("guest_id", "win.*"), is(at("clone.customize.windows_options"), "block")),
+		secrets: []string{"extra_config", "vapp", "windows_sysprep_text"},
+	}, {
+		types:    []string{"libvirt_domain"},
+		name:     paths{"name"},
+		identity: paths{"uuid"},
+		addresses: []source{
+			guest(at("network_interface.addresses")).on("network_name"),
+			leases("uuid"), leases("name"), leases("id"), private(at("devices.interfaces.ip.address")),
+		},
+		stopped: when("running", "false"),
+	}, {
+		types:     []string{"multipass_instance"},
+		name:      paths{"name"},
+		addresses: []source{private(at("ipv4")), private(via("name", "name", "multipass_instance").at("ipv4"))},
+		stopped:   []test{is(via("name", "name", "multipass_instance").at("state"), "stopped|suspended|deleted")},
+	}}
+}
