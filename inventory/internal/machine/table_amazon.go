@@ -43,5 +43,21 @@ func amazon() []row {
 		tags:    tagsAt("tags", "tags_all"),
 		zone:    paths{"availability_zone", "region"},
 		windows: namesWindows("blueprint_id"),
+	}, {
+		types: []string{"awscc_ec2_instance"},
+		name:  paths{"tags[key=Name].value"},
+		addresses: []source{
+			attached(via("id", "instance_id", "awscc_ec2_eip_association", "aws_eip_association").
+				via("allocation_id", "allocation_id", "awscc_ec2_eip", "aws_eip").at("public_ip")),
+			attached(via("id", "instance_id", "awscc_ec2_eip").at("public_ip")),
+			attached(via("id", "instance", "aws_eip").at("public_ip")),
+			public(at("public_ip")), private(at("private_ip")),
+			ipv6(at("ipv_6_addresses.ipv_6_address")), ipv6(at("network_interfaces.ipv_6_addresses.ipv_6_address")),
+			alias(at("public_dns_name")), alias(at("private_dns_name")),
+		},
+		tags:    pairsAt("tags", "key", "value"),
+		zone:    paths{"availability_zone"},
+		stopped: when("state.name", "stopp.*|terminated|shutting-down"),
+		secrets: []string{"ssm_associations"},
 	}}
 }

@@ -1,5 +1,7 @@
 package machine
 
+const tencentStopped = "stopp.*|shutdown|terminating"
+
 // clouds are the large ones that need no file of their own.
 func clouds() []row {
 	return []row{{
@@ -77,5 +79,41 @@ func clouds() []row {
 		zone:    paths{"zone"},
 		stopped: when("status", "stopp.*"),
 		secrets: []string{"metadata"},
+	}, {
+		types: []string{"tencentcloud_instance"},
+		name:  paths{"instance_name", "hostname"},
+		addresses: []source{
+			attached(via("id", "instance_id", "tencentcloud_eip_association").
+				via("eip_id", "id", "tencentcloud_eip").at("public_ip")),
+			public(at("public_ip")), private(at("private_ip")),
+			ipv6(at("public_ipv6_addresses")), ipv6(at("ipv6_addresses")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"availability_zone"},
+		stopped: []test{is(at("running_flag"), "false"), is(at("instance_status"), tencentStopped)},
+		windows: namesWindows("os_name"),
+		secrets: []string{"user_data_raw"},
+	}, {
+		types: []string{"huaweicloud_compute_instance"},
+		name:  paths{"name", "hostname"},
+		addresses: []source{
+			attached(via("id", "instance_id", "huaweicloud_compute_eip_associate").at("public_ip")),
+			attached(via("network.port", "port_id", "huaweicloud_vpc_eip_associate").at("public_ip")),
+			public(at("public_ip")), private(at("access_ip_v4")), private(at("network.fixed_ip_v4")),
+			ipv6(at("access_ip_v6")), ipv6(at("network.fixed_ip_v6")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"availability_zone", "region"},
+		stopped: when("status", novaStopped),
+		windows: namesWindows("image_name"),
+	}, {
+		types: []string{"ncloud_server"},
+		name:  paths{"name"},
+		addresses: []source{
+			attached(via("id", "server_instance_no", "ncloud_public_ip").at("public_ip")),
+			public(at("public_ip")), private(at("private_ip")), private(at("network_interface.private_ip")),
+		},
+		zone:    paths{"zone", "region"},
+		windows: when("platform_type", "wnd.*"),
 	}}
 }

@@ -3,6 +3,8 @@ package machine
 // In these rows a floating address comes after the machine's own where that one
 // keeps working, and the floating one may need setting up in the guest.
 func hosters() []row {
+	linodeConfig := via("id", "linode_id", "linode_instance_config")
+	linodeInterface := via("id", "linode_id", "linode_interface")
 	return []row{{
 		types: []string{"digitalocean_droplet"},
 		name:  paths{"name"},
@@ -34,7 +36,16 @@ func hosters() []row {
 		addresses: []source{
 			byRange(at("ip_address")), private(at("private_ip_address")), byRange(at("ipv4")),
 			byRange(via("id", "linode_id", "linode_instance_ip").at("address")),
-			private(at("interface.ipam_address")), ipv6(at("ipv6")),
+			private(at("interface.ipam_address")),
+			private(at("interface.ipv4.vpc")), private(at("config.interface.ipv4.vpc")),
+			private(linodeConfig.at("interface.ipv4.vpc")),
+			private(linodeInterface.at("vpc.ipv4.assigned_addresses[primary=true].address")),
+			private(linodeInterface.at("vpc.ipv4.assigned_addresses.address")),
+			public(linodeInterface.at("public.ipv4.assigned_addresses.address")),
+			public(linodeInterface.at("vpc.ipv4.assigned_addresses.nat_1_1_address")),
+			private(at("config.interface.ipam_address")), private(linodeConfig.at("interface.ipam_address")),
+			private(linodeInterface.at("vlan.ipam_address")),
+			ipv6(at("ipv6")),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"region"},
@@ -51,7 +62,7 @@ func hosters() []row {
 		zone:    paths{"region"},
 		stopped: when("power_status", "stopped"),
 		windows: namesWindows("os"),
-		secrets: []string{"kvm"},
+		secrets: []string{"kvm", "app_variables"},
 	}, {
 		types: []string{"scaleway_instance_server"},
 		name:  paths{"name"},
@@ -75,8 +86,11 @@ func hosters() []row {
 		zone:    paths{"zone"},
 		stopped: when("state", "stopp.*"),
 	}, {
-		types: []string{"ionoscloud_server", "profitbricks_server"},
-		name:  paths{"name", "hostname"},
+		types: []string{
+			"ionoscloud_server", "ionoscloud_vcpu_server", "ionoscloud_cube_server", "ionoscloud_gpu_server",
+			"profitbricks_server",
+		},
+		name: paths{"name", "hostname"},
 		addresses: []source{
 			byRange(at("primary_ip")), byRange(at("nic.ips")), byRange(via("id", "server_id", "ionoscloud_nic").at("ips")),
 			ipv6(at("nic.ipv6_ips")), ipv6(via("id", "server_id", "ionoscloud_nic").at("ipv6_ips")),
@@ -101,5 +115,34 @@ func hosters() []row {
 		addresses: []source{byRange(at("ip_address")), byRange(at("disk_edit_parameter.ip_address"))},
 		tags:      tagsAt("tags"),
 		zone:      paths{"zone"},
+	}, {
+		types: []string{"civo_instance"},
+		name:  paths{"hostname"},
+		addresses: []source{
+			attached(via("id", "instance_id", "civo_instance_reserved_ip_assignment", "civo_vpc_reserved_ip_assignment").
+				via("reserved_ip_id", "id", "civo_reserved_ip", "civo_vpc_reserved_ip").at("ip")),
+			public(at("public_ip")), private(at("private_ip")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"region"},
+		stopped: when("status", "shutoff|stopp.*"),
+		secrets: []string{"script"},
+	}, {
+		types:     []string{"ovh_cloud_project_instance"},
+		name:      paths{"name"},
+		addresses: []source{byRange(at("addresses.ip"))},
+		zone:      paths{"availability_zone", "region"},
+		stopped:   when("status", novaStopped+"|stopped"),
+	}, {
+		types: []string{"ovh_cloud_instance"},
+		name:  paths{"name"},
+		addresses: []source{
+			byRange(at("current_state.networks.addresses[type=FIXED].ip")),
+			public(at("current_state.networks.addresses[type=FLOATING].ip")),
+			floating4(at("current_state.networks.addresses[type=ADDITIONAL].ip")),
+		},
+		zone:    paths{"availability_zone", "region"},
+		stopped: when("current_state.power_state", novaStopped),
+		windows: namesWindows("current_state.image.name"),
 	}}
 }

@@ -30,5 +30,38 @@ func hypervisors() []row {
 		name:      paths{"name"},
 		addresses: []source{private(at("ipv4")), private(via("name", "name", "multipass_instance").at("ipv4"))},
 		stopped:   []test{is(via("name", "name", "multipass_instance").at("state"), "stopped|suspended|deleted")},
+	}, {
+		types:     []string{"esxi_guest"},
+		name:      paths{"guest_name"},
+		addresses: []source{guest(at("ip_address"))},
+		stopped:   when("power", "off|suspended"),
+		windows:   when("guestos", "win.*"),
+		secrets:   []string{"guestinfo", "ovf_properties"},
+	}, {
+		types: []string{"xenorchestra_vm"},
+		name:  paths{"name_label"},
+		addresses: []source{
+			guest(at("ipv4_addresses")), guest(at("network.ipv4_addresses")),
+			ipv6(at("ipv6_addresses")), ipv6(at("network.ipv6_addresses")),
+		},
+		tags:    tagsAt("tags"),
+		stopped: when("power_state", "halted|paused|suspended"),
+		secrets: []string{"cloud_config", "cloud_network_config", "xenstore"},
+	}, {
+		types:     []string{"hyperv_machine_instance"},
+		name:      paths{"name"},
+		addresses: []source{guest(at("network_adaptors.ip_addresses")).on("switch_name")},
+		stopped:   when("state", "(off|stopping|(fast)?saved|paused)(critical)?"),
+	}, {
+		types: []string{"virtualbox_vm"},
+		name:  paths{"name"},
+		// Every guest has the same address on a nat adapter, and it cannot be reached.
+		addresses: []source{
+			private(at("network_adapter[type=hostonly].ipv4_address")),
+			private(at("network_adapter[type=bridged].ipv4_address")),
+			private(at("network_adapter[type=internal].ipv4_address")),
+			private(at("network_adapter[type=generic].ipv4_address")),
+		},
+		stopped: when("status", "poweroff|paused|saved|aborted"),
 	}}
 }

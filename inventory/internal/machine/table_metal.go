@@ -12,5 +12,27 @@ func bareMetal() []row {
 		zone:    paths{"metro", "facility"},
 		stopped: when("state", "inactive|powering_off"),
 		windows: namesWindows("operating_system"),
+	}, {
+		types:     []string{"vultr_bare_metal_server"},
+		name:      paths{"label", "hostname"},
+		addresses: []source{public(at("main_ip")), ipv6(at("v6_main_ip"))},
+		tags:      tagsAt("tags"),
+		zone:      paths{"region"},
+		windows:   namesWindows("os"),
+		secrets:   []string{"app_variables"},
+	}, {
+		types:     []string{"scaleway_baremetal_server"},
+		name:      paths{"name", "hostname"},
+		addresses: []source{public(at("ipv4.address")), ipv6(at("ipv6.address")), private(at("private_ips.address"))},
+		tags:      tagsAt("tags"),
+		zone:      paths{"zone"},
+		windows:   namesWindows("os_name"),
+	}, {
+		types:     []string{"maas_instance"},
+		name:      paths{"hostname", "fqdn"},
+		addresses: []source{byRange(at("ip_addresses")), alias(at("fqdn"))},
+		tags:      tagsAt("tags"),
+		zone:      paths{"zone"},
+		windows:   namesWindows("deploy_params.distro_series"),
 	}}
 }

@@ -1,12 +1,13 @@
 package machine
 
+// novaStopped are the states of OpenStack's compute service in which a machine does not run.
+const novaStopped = "shutoff|shelved.*|paused|suspended"
+
+// openStack has OpenStack and the clouds that are built on it.
 func openStack() []row {
 	instance := func(provider string) row {
 		associate, floating := provider+"_networking_floatingip_associate_v2", provider+"_networking_floatingip_v2"
-		bound := association{
-			hop:    hop{from: "address", on: "floating_ip", types: []string{associate}},
-			target: "port_id", ownTarget: "port_id",
-		}
+		bound := floatingAssociation(associate)
 		port := via("id", "device_id", provider+"_networking_port_v2")
 		return row{
 			types: []string{provider + "_compute_instance_v2"},
@@ -25,10 +26,56 @@ func openStack() []row {
 			},
 			tags:    tagsAt("metadata", "all_metadata", "tags", "all_tags", "tag"),
 			zone:    paths{"availability_zone", "region"},
-			stopped: when("power_state", "shutoff|shelved.*|paused|suspended"),
+			stopped: when("power_state", novaStopped),
 			windows: namesWindows("image_name"),
 			secrets: []string{"personality"},
 		}
 	}
-	return []row{instance("openstack"), instance("opentelekomcloud")}
+	return []row{instance("openstack"), instance("opentelekomcloud"), telekomECS(), stackit()}
+}
+
+func telekomECS() row {
+	const associate = "opentelekomcloud_networking_floatingip_associate_v2"
+	return row{
+		types: []string{"opentelekomcloud_ecs_instance_v1"},
+		name:  paths{"name"},
+		addresses: []source{
+			attached(via("id", "instance_id", "opentelekomcloud_compute_floatingip_associate_v2").at("floating_ip")),
+			attached(via("nics.port_id", "port_id", associate).at("floating_ip")),
+			attached(via("nics.port_id", "port_id", "opentelekomcloud_networking_floatingip_v2").
+				unlessMoved(floatingAssociation(associate)).at("address")),
+			byRange(at("nics.ip_address")),
+		},
+		tags: tagsAt("tags"),
+		zone: paths{"availability_zone"},
+	}
+}
+
+func floatingAssociation(resourceType string) association {
+	return association{
+		hop:    hop{from: "address", on: "floating_ip", types: []string{resourceType}},
+		target: "port_id", ownTarget: "port_id",
+	}
+}
+
+func stackit() row {
+	const nic = "network_interface_id"
+	own := func(types ...string) place { return via("network_interfaces", nic, types...) }
+	added := func(types ...string) place {
+		return via("server_id", "server_id", "stackit_server_network_interface_attach").via(nic, nic, types...)
+	}
+	return row{
+		types:    []string{"stackit_server"},
+		name:     paths{"name"},
+		identity: paths{"server_id"},
+		addresses: []source{
+			public(own("stackit_public_ip_associate", "stackit_public_ip").at("ip")),
+			public(added("stackit_public_ip_associate", "stackit_public_ip").at("ip")),
+			private(own("stackit_network_interface").at("ipv4")),
+			private(added("stackit_network_interface").at("ipv4")),
+		},
+		tags:    tagsAt("labels"),
+		zone:    paths{"availability_zone", "region"},
+		stopped: when("desired_status", "inactive|deallocated"),
+	}
 }

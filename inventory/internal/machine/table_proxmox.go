@@ -49,5 +49,16 @@ func proxmox() []row {
 		zone:     paths{"node_name"},
 		stopped:  when("started", "false"),
 		template: when("template", "true"),
+	}, {
+		types:    []string{"proxmox_lxc_guest"},
+		name:     paths{"name"},
+		identity: paths{"network.mac", "networks.*.mac"},
+		addresses: []source{
+			private(at("network.ipv4_address")), private(at("networks.*.ipv4.address")),
+			ipv6(at("network.ipv6_address")), ipv6(at("networks.*.ipv6.address")),
+		},
+		tags:    tagsAt("tags"),
+		zone:    paths{"target_node"},
+		stopped: when("power_state", "stopped"),
 	}}
 }
