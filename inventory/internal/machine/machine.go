@@ -137,19 +137,10 @@ func (r *row) describe(m *Machine, companions *index) {
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
 
-	holds := func(t test) (held bool) {
-		companions.walk(m.Instance, t.place, "", func(f found) {
-			text := value.Text(f.value)
-			if _, block := f.value.(map[string]any); block {
-				text = "block"
-			}
-			held = held || t.matches(text)
-		})
-		return held
-	}
-	m.Stopped = slices.ContainsFunc(r.stopped, holds) && !slices.ContainsFunc(r.started, holds)
-	m.Windows = slices.ContainsFunc(r.windows, holds)
-	m.Template = slices.ContainsFunc(r.template, holds)
+	holds := func(tests []test) bool { return anyHolds(tests, m.Instance, companions) }
+	m.Stopped = holds(r.stopped) && !holds(r.started)
+	m.Windows = holds(r.windows)
+	m.Template = holds(r.template)
 }
 
 // HideSecrets returns v, the attribute name of a resource, with a [value.Secret]

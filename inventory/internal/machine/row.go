@@ -1,9 +1,7 @@
 package machine
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 )
@@ -131,27 +129,4 @@ func tagsAt(ps ...path) []tagSource {
 
 func pairsAt(p path, key, value string) []tagSource {
 	return []tagSource{{place: at(p), key: key, value: value}}
-}
-
-// A test holds if a value at its place matches. A block that is present reads "block".
-type test struct {
-	place
-	matches func(text string) bool
-}
-
-// is compiles its pattern on first use: most runs need few rows or none.
-func is(p place, pattern string) test {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)^(" + pattern + ")$") })
-	return test{p, func(text string) bool { return compiled().MatchString(text) }}
-}
-
-func when(p path, pattern string) []test { return []test{is(at(p), pattern)} }
-
-// namesWindows holds if the name of an image or OS at one of the paths says Windows.
-func namesWindows(ps ...path) []test {
-	tests := make([]test, len(ps))
-	for i, p := range ps {
-		tests[i] = is(at(p), `.*windows.*|(.*[^a-z])?win([^a-z].*|net.*|xp.*|vista.*)?`)
-	}
-	return tests
 }

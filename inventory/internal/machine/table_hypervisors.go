@@ -1,6 +1,7 @@
 package machine
 
 func hypervisors() []row {
+	since09 := has(at("uuid"))
 	leases := func(from path) source {
 		return guest(via(from, "domain", "libvirt_domain_interface_addresses").at("interfaces.addrs.addr"))
 	}
@@ -24,7 +25,12 @@ func hypervisors() []row {
 			guest(at("network_interface.addresses")).on("network_name"),
 			leases("uuid"), leases("name"), leases("id"), private(at("devices.interfaces.ip.address")),
 		},
-		stopped: when("running", "false"),
+		stopped: []test{
+			is(at("running"), "false"),
+			// 0.9 starts a domain only if running is true. A lease shows that something else did.
+			all(since09, not(has(at("running"))),
+				not(has(leases("uuid").place)), not(has(leases("name").place))),
+		},
 	}, {
 		types:     []string{"multipass_instance"},
 		name:      paths{"name"},
