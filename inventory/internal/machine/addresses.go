@@ -31,6 +31,7 @@ func readAddresses(m *Machine, sources []source, companions *index) {
 		if s.pick == nil {
 			companions.walk(m.Instance, s.place, s.port, add)
 		} else {
+			m.HiddenAddress = m.HiddenAddress || s.picksSecret(m.Attrs)
 			for _, text := range s.pick(m.Attrs) {
 				add(found{value: text, owner: m.Instance})
 			}
@@ -43,6 +44,12 @@ func readAddresses(m *Machine, sources []source, companions *index) {
 	}
 	// Whoever asks for a network by name gets its IPv4 address, however the provider lists them.
 	slices.SortStableFunc(m.Addresses, func(a, b address.Candidate) int { return family(a) - family(b) })
+}
+
+// picksSecret reports whether pick passes over a sensitive value.
+func (s *source) picksSecret(attrs map[string]any) bool {
+	isSecret := func(name string) bool { return value.HasSecret(attrs[name]) }
+	return isSecret(s.path.root()) || slices.ContainsFunc(s.extra, isSecret)
 }
 
 func family(c address.Candidate) int {

@@ -37,6 +37,17 @@ func is(p place, pattern string) test {
 // has holds if there is a text, a number or a block at p.
 func has(p place) test { return is(p, ".+") }
 
+// inSchema holds if the version of the provider that wrote the state has an attribute, even a null one.
+func inSchema(attribute string) test {
+	return test{
+		holds: func(inst *state.Instance, _ *index) bool {
+			_, present := inst.Attrs[attribute]
+			return present
+		},
+		require: func(need *state.Need, resourceType string) { need.KeepAsIs(resourceType, attribute) },
+	}
+}
+
 func not(t test) test {
 	return test{
 		holds:   func(inst *state.Instance, companions *index) bool { return !t.holds(inst, companions) },
@@ -56,6 +67,8 @@ func all(tests ...test) test {
 		},
 	}
 }
+
+func always() test { return all() }
 
 func anyHolds(tests []test, inst *state.Instance, companions *index) bool {
 	return slices.ContainsFunc(tests, func(t test) bool { return t.holds(inst, companions) })

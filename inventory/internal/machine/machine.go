@@ -16,15 +16,19 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// A Machine is a resource instance that can be a host. It holds no secret,
-// other than as a [value.Secret] in the instance's attributes.
+// A Machine is a resource instance, or one member of it, that can be a host. It
+// holds no secret, other than as a [value.Secret] in the instance's attributes.
 type Machine struct {
 	*state.Instance
+	// Member tells apart the machines of one instance: it is the machine's name or,
+	// if others share that, its id. It is "" where the instance is the machine.
+	Member    string
 	OwnName   string
 	NameField string // the attribute that gave OwnName
 	Identity  string // differs after each replacement, as far as the provider tells
 	Addresses []address.Candidate
-	Tags      any // a map of texts, a list of texts, or nil
+	Lack      Lack // why there is no address to choose from
+	Tags      any  // a map of texts, a list of texts, or nil
 	Zone      string
 
 	Stopped  bool
@@ -34,16 +38,17 @@ type Machine struct {
 	HiddenAddress bool
 }
 
-var rows = sync.OnceValue(func() map[string]*row {
+var rows = sync.OnceValue(func() map[string]*row { return indexRows(table()) })
+
+func indexRows(table []row) map[string]*row {
 	byType := map[string]*row{}
-	all := table()
-	for i := range all {
-		for _, name := range all[i].types {
-			byType[name] = &all[i]
+	for i := range table {
+		for _, name := range table[i].types {
+			byType[name] = &table[i]
 		}
 	}
 	return byType
-})
+}
 
 // Types returns the built-in resource types, sorted.
 func Types() []string { return value.Keys(rows()) }
@@ -54,23 +59,36 @@ func Known(resourceType string) bool { return rows()[resourceType] != nil }
 // Knows reports whether a resource type is taught or built in.
 func (t Taught) Knows(resourceType string) bool { return t[resourceType] != nil || Known(resourceType) }
 
-// Require adds to need what [Find] reads.
+// Require adds to need what [Find] and [Listed] read.
 func Require(need *state.Need, taught Taught, attributes []string) {
 	for name := range taught {
 		need.KeepAsIs(name, state.AllFields)
 	}
-	for name, r := range rows() {
-		need.KeepAsIs(name, attributes...)
-		need.Keep(name, slices.Concat(r.name, r.identity, r.zone).roots()...)
-		for _, s := range r.addresses {
-			s.require(need, name, append([]string{s.network, s.port}, s.extra...)...)
+	for _, byType := range []map[string]*row{rows(), listings()} {
+		for name, r := range byType {
+			need.KeepAsIs(name, attributes...)
+			r.require(need, name)
 		}
-		for _, t := range r.tags {
-			t.require(need, name)
-		}
-		for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
-			t.require(need, name)
-		}
+	}
+}
+
+func (r *row) require(need *state.Need, resourceType string) {
+	if r.members != nil {
+		r.members.require(need, resourceType)
+		return
+	}
+	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone).roots()...)
+	for _, s := range r.addresses {
+		s.require(need, resourceType, append([]string{s.network, s.port}, s.extra...)...)
+	}
+	for _, t := range r.tags {
+		t.require(need, resourceType)
+	}
+	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
+		t.require(need, resourceType)
+	}
+	for _, rule := range r.lacks {
+		rule.require(need, resourceType)
 	}
 }
 
@@ -97,7 +115,7 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 
 // Find returns the machines of st in the order of their addresses, each with just
 // the named attributes. Data sources and deposed objects are not machines. A taught
-// type overrides a built-in one.
+// type overrides a built-in one. The members of one instance share its [state.Instance].
 func Find(st *state.State, taught Taught, attributes []string) ([]*Machine, error) {
 	var machines []*Machine
 	var problems diag.List
@@ -106,15 +124,21 @@ func Find(st *state.State, taught Taught, attributes []string) ([]*Machine, erro
 		if !inst.Live() || !taught.Knows(inst.Type) {
 			continue
 		}
-		m := &Machine{Instance: inst, Identity: inst.ID}
+		var found []*Machine
 		if taught[inst.Type] != nil {
+			m := &Machine{Instance: inst, Identity: inst.ID}
 			problems.Add(pupil.describe(m))
+			m.Lack = lackOf(m, nil, companions)
+			found = []*Machine{m}
 		} else {
-			rows()[inst.Type].describe(m, companions)
+			found = rows()[inst.Type].machines(inst, companions)
 		}
-		m.Instance = new(*inst)
-		m.Trim(attributes)
-		machines = append(machines, m)
+		trimmed := new(*inst)
+		trimmed.Trim(attributes)
+		for _, m := range found {
+			m.Instance = trimmed
+		}
+		machines = append(machines, found...)
 	}
 	return machines, problems.Err()
 }
@@ -136,6 +160,7 @@ func (r *row) describe(m *Machine, companions *index) {
 	}
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
+	m.Lack = lackOf(m, r.lacks, companions)
 
 	holds := func(tests []test) bool { return anyHolds(tests, m.Instance, companions) }
 	m.Stopped = holds(r.stopped) && !holds(r.started)

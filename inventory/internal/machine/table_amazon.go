@@ -11,6 +11,7 @@ func amazon() []row {
 		wanted := via(id, "instance_id", "aws_ec2_instance_state").at("state")
 		return row{
 			types:    []string{resourceType},
+			listed:   id == "id",
 			name:     paths{"tags.Name", "tags_all.Name"},
 			identity: paths{id},
 			addresses: []source{

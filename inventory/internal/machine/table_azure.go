@@ -13,12 +13,18 @@ func azure() []row {
 			public(publicIP.at("ip_address")), public(publicIP.at("fqdn")),
 			private(nic.at("private_ip_address")), private(nic.at("ip_configuration.private_ip_address")))
 	}
+	nicID := via("network_interface_ids", "id", "azurerm_network_interface").at("id")
+	// Only azurerm_virtual_machine has no attribute for its address.
+	foreignNIC := unrecorded(
+		all(not(inSchema("private_ip_address")), not(has(nicID))),
+		"Add a `data \"azurerm_network_interface\"` for its interface.")
 	vm := func(resourceType string, windows ...test) row {
 		return row{
 			types:     []string{resourceType},
 			name:      paths{"name", "computer_name", "os_profile.computer_name"},
 			identity:  paths{"virtual_machine_id"},
 			addresses: addresses,
+			lacks:     foreignNIC,
 			tags:      tagsAt("tags"),
 			zone:      paths{"location"},
 			windows:   windows,

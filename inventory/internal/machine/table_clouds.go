@@ -18,6 +18,7 @@ func clouds() []row {
 		stopped: when("current_status", "terminated|stopp.*|suspend.*"),
 		windows: namesWindows("boot_disk.guest_os_features", "boot_disk.initialize_params.image"),
 		secrets: []string{"metadata", "rsa_encrypted_key"},
+		listed:  true,
 	}, {
 		types: []string{"oci_core_instance"},
 		name:  paths{"display_name"},
@@ -31,6 +32,7 @@ func clouds() []row {
 		zone:    paths{"availability_domain", "region"},
 		stopped: when("state", "stopp.*|terminat.*"),
 		secrets: []string{"metadata", "extended_metadata"},
+		listed:  true,
 	}, {
 		types: []string{"alicloud_instance"},
 		name:  paths{"instance_name", "host_name"},
@@ -106,6 +108,7 @@ func clouds() []row {
 		zone:    paths{"availability_zone", "region"},
 		stopped: when("status", novaStopped),
 		windows: namesWindows("image_name"),
+		listed:  true,
 	}, {
 		types: []string{"ncloud_server"},
 		name:  paths{"name"},
@@ -115,5 +118,19 @@ func clouds() []row {
 		},
 		zone:    paths{"zone", "region"},
 		windows: when("platform_type", "wnd.*"),
+	}, {
+		types:    []string{"yandex_compute_instance_group"},
+		members:  &roster{list: "instances", shared: []string{"instance_template"}},
+		listed:   true,
+		name:     paths{"name"},
+		identity: paths{"instance_id"},
+		addresses: []source{
+			public(at("network_interface.nat_ip_address")), private(at("network_interface.ip_address")),
+			ipv6(at("network_interface.ipv6_address")), alias(at("fqdn")),
+		},
+		tags:    tagsAt("instance_template.labels"),
+		zone:    paths{"zone_id"},
+		stopped: when("status", "stopp.*|delet.*"),
+		secrets: []string{"metadata", "variables"},
 	}}
 }

@@ -1,8 +1,13 @@
 package machine
 
-import "github.com/tfinventory/tf-inventory/inventory/internal/address"
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+)
 
 func containers() []row {
+	const joinANetwork = "Put the container on a network of its own, such as `bridge`."
 	return []row{{
 		types: []string{"docker_container"},
 		name:  paths{"name"},
@@ -19,6 +24,10 @@ func containers() []row {
 		started: []test{has(at("network_data.ip_address")), has(at("ip_address"))},
 		windows: namesWindows("platform"),
 		secrets: []string{"env", "upload", "command", "container_logs"},
+		lacks: slices.Concat(
+			unrecorded(is(at("network_mode"), "host|none|container:.*"), joinANetwork),
+			unrecorded(is(at("network_data.network_name"), "host|none"), joinANetwork),
+		),
 	}, {
 		types:    []string{"lxd_instance", "incus_instance"},
 		name:     paths{"name"},

@@ -144,5 +144,14 @@ func hosters() []row {
 		zone:    paths{"availability_zone", "region"},
 		stopped: when("current_state.power_state", novaStopped),
 		windows: namesWindows("current_state.image.name"),
+	}, {
+		types:     []string{"exoscale_instance_pool"},
+		members:   &roster{list: "instances", shared: []string{"labels", "zone"}},
+		listed:    true,
+		name:      paths{"name"},
+		identity:  paths{"id"},
+		addresses: []source{public(at("public_ip_address")), ipv6(at("ipv6_address"))},
+		tags:      tagsAt("labels"),
+		zone:      paths{"zone"},
 	}}
 }

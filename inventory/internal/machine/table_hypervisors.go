@@ -1,10 +1,11 @@
 package machine
 
+import "slices"
+
 func hypervisors() []row {
 	since09 := has(at("uuid"))
-	leases := func(from path) source {
-		return guest(via(from, "domain", "libvirt_domain_interface_addresses").at("interfaces.addrs.addr"))
-	}
+	leaseSource := func(from path) place { return via(from, "domain", "libvirt_domain_interface_addresses") }
+	leases := func(from path) source { return guest(leaseSource(from).at("interfaces.addrs.addr")) }
 	return []row{{
 		types: []string{"vsphere_virtual_machine"},
 		name:  paths{"name"},
@@ -17,6 +18,8 @@ func hypervisors() []row {
 		stopped: when("power_state", "off|suspended"),
 		windows: append(when("guest_id", "win.*"), is(at("clone.customize.windows_options"), "block")),
 		secrets: []string{"extra_config", "vapp", "windows_sysprep_text"},
+		lacks: agentOff(is(at("vmware_tools_status"), "guestToolsNotRunning"),
+			"Start VMware Tools in the guest, or give it a static address in `clone.customize`."),
 	}, {
 		types:    []string{"libvirt_domain"},
 		name:     paths{"name"},
@@ -31,11 +34,21 @@ func hypervisors() []row {
 			all(since09, not(has(at("running"))),
 				not(has(leases("uuid").place)), not(has(leases("name").place))),
 		},
+		lacks: slices.Concat(
+			unrecorded(all(since09, not(has(leaseSource("uuid").at("domain"))), not(has(leaseSource("name").at("domain")))),
+				"Add a `data \"libvirt_domain_interface_addresses\"` for the domain."),
+			// libvirt knows the leases of its own networks, and not those of a bridge.
+			agentOff(all(not(since09), not(is(at("qemu_agent"), "true")),
+				not(has(at("network_interface.network_name"))), not(has(at("network_interface.network_id")))),
+				"Run qemu-guest-agent in the guest, and set `qemu_agent = true`."),
+		),
 	}, {
 		types:     []string{"multipass_instance"},
 		name:      paths{"name"},
 		addresses: []source{private(at("ipv4")), private(via("name", "name", "multipass_instance").at("ipv4"))},
 		stopped:   []test{is(via("name", "name", "multipass_instance").at("state"), "stopped|suspended|deleted")},
+		lacks: unrecorded(all(not(inSchema("ipv4")), not(has(via("name", "name", "multipass_instance").at("state")))),
+			"Add a `data \"multipass_instance\"` with its name."),
 	}, {
 		types:     []string{"esxi_guest"},
 		name:      paths{"guest_name"},
@@ -69,5 +82,7 @@ func hypervisors() []row {
 			private(at("network_adapter[type=generic].ipv4_address")),
 		},
 		stopped: when("status", "poweroff|paused|saved|aborted"),
+		lacks: unrecorded(not(is(at("network_adapter.type"), "hostonly|bridged|internal|generic")),
+			"Give it a `hostonly` or `bridged` network_adapter."),
 	}}
 }

@@ -74,6 +74,7 @@ func stackit() row {
 			private(own("stackit_network_interface").at("ipv4")),
 			private(added("stackit_network_interface").at("ipv4")),
 		},
+		lacks:   unrecorded(always(), "Add a `data \"stackit_network_interface\"` for its interface."),
 		tags:    tagsAt("labels"),
 		zone:    paths{"availability_zone", "region"},
 		stopped: when("desired_status", "inactive|deallocated"),

@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/tfinventory/tf-inventory/inventory/internal/address"
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+)
 
 func proxmox() []row {
 	return []row{{
@@ -17,6 +21,11 @@ func proxmox() []row {
 		zone:    paths{"current_node", "target_node"},
 		stopped: []test{is(at("power_state"), "stopped"), is(at("vm_state"), "stopped")},
 		windows: when("qemu_os", "w.+"),
+		lacks: slices.Concat(
+			agentOff(not(is(at("agent"), "1")),
+				"Run qemu-guest-agent in the guest and set `agent = 1`, or put a static address in `ipconfig0`."),
+			unrecorded(is(at("define_connection_info"), "false"), "Set `define_connection_info = true`."),
+		),
 	}, {
 		types:     []string{"proxmox_lxc"},
 		name:      paths{"hostname"},
@@ -24,6 +33,7 @@ func proxmox() []row {
 		addresses: []source{private(at("network.ip")), ipv6(at("network.ip6"))},
 		tags:      []tagSource{{place: at("tags"), joined: true}},
 		zone:      paths{"target_node"},
+		lacks:     staticOnly(is(at("network.ip"), "dhcp"), "network.ip"),
 	}, {
 		types:    []string{"proxmox_virtual_environment_vm"},
 		name:     paths{"name"},
@@ -37,6 +47,9 @@ func proxmox() []row {
 		stopped:  when("started", "false"),
 		windows:  when("operating_system.type", "w.+"),
 		template: when("template", "true"),
+		lacks: agentOff(not(is(at("agent.enabled"), "true")),
+			"Run qemu-guest-agent in the guest and set `agent { enabled = true }`, "+
+				"or put a static address in `initialization.ip_config`."),
 	}, {
 		types:    []string{"proxmox_virtual_environment_container"},
 		name:     paths{"initialization.hostname"},
@@ -49,6 +62,9 @@ func proxmox() []row {
 		zone:     paths{"node_name"},
 		stopped:  when("started", "false"),
 		template: when("template", "true"),
+		lacks: lease(not(inSchema("ipv4")),
+			"Upgrade the provider to a version that has the attribute `ipv4`, "+
+				"or put a static address in `initialization.ip_config`."),
 	}, {
 		types:    []string{"proxmox_lxc_guest"},
 		name:     paths{"name"},
@@ -60,5 +76,16 @@ func proxmox() []row {
 		tags:    tagsAt("tags"),
 		zone:    paths{"target_node"},
 		stopped: when("power_state", "stopped"),
+		lacks: slices.Concat(
+			lease(is(at("networks.*.ipv4.dhcp"), "true"), giveStatic("networks")),
+			staticOnly(is(at("network.ipv4_dhcp"), "true"), "network.ipv4_address"),
+		),
 	}}
 }
+
+// staticOnly is for a type that records only the address that it was given, in an attribute.
+func staticOnly(dhcp test, attribute string) []lackRule {
+	return slices.Concat(lease(dhcp, giveStatic(attribute)), unrecorded(always(), giveStatic(attribute)))
+}
+
+func giveStatic(attribute string) string { return "Put a static address in `" + attribute + "`." }
