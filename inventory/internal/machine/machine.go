@@ -59,7 +59,7 @@ func Known(resourceType string) bool { return rows()[resourceType] != nil }
 // Knows reports whether a resource type is taught or built in.
 func (t Taught) Knows(resourceType string) bool { return t[resourceType] != nil || Known(resourceType) }
 
-// Require adds to need what [Find] and [Listed] read.
+// Require adds to need what [Find], [Listed] and [Group.Empty] read.
 func Require(need *state.Need, taught Taught, attributes []string) {
 	for name := range taught {
 		need.KeepAsIs(name, state.AllFields)
@@ -70,6 +70,7 @@ func Require(need *state.Need, taught Taught, attributes []string) {
 			r.require(need, name)
 		}
 	}
+	requireGroups(need)
 }
 
 func (r *row) require(need *state.Need, resourceType string) {

@@ -83,6 +83,12 @@ func matches(item map[string]any, filter string) bool {
 	return true
 }
 
+// values returns the values at p that are not null.
+func (p path) values(in map[string]any) (values []any) {
+	p.walk(in, func(v any, _ map[string]any) { values = append(values, v) })
+	return values
+}
+
 // texts returns the non-empty texts at p.
 func (p path) texts(in map[string]any) (texts []string) {
 	p.walk(in, func(v any, _ map[string]any) {

@@ -1,0 +1,62 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// A Group is a resource type that runs machines which Terraform does not record.
+type Group struct {
+	// Kubernetes is set if the members are the nodes of a managed cluster.
+	Kubernetes bool
+	// DataSource is the type from which [Listed] reads the members, or "" if there is none.
+	DataSource string
+
+	size path   // the number of members; "" if the state does not say
+	hcl  string // declares DataSource; NAME stands for its name, and GROUP for the group
+}
+
+var groups = sync.OnceValue(groupTable)
+
+// ScalingGroup describes a resource type if it is a scaling group. A type that
+// records its members itself is none: it is [Known], and [Find] returns them.
+func ScalingGroup(resourceType string) (Group, bool) {
+	g, ok := groups()[resourceType]
+	return g, ok
+}
+
+func requireGroups(need *state.Need) {
+	for name, g := range groups() {
+		need.Keep(name, paths{g.size}.roots()...)
+	}
+}
+
+// Empty reports whether the state says that inst is scaled to zero.
+func (g Group) Empty(inst *state.Instance) bool {
+	sizes := g.size.values(inst.Attrs)
+	return len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size any) bool { return value.Text(size) != "0" })
+}
+
+// Snippet returns the HCL that puts the members of inst in the state when it is
+// added to the module that holds inst, or "" if there is no DataSource. It is
+// one line where HCL allows that, and has no final newline.
+func (g Group) Snippet(inst *state.Instance) string {
+	name := inst.Name
+	if inst.Key.Kind != state.NoKey {
+		name += "_" + strings.Map(identifierCharacter, inst.Key.Text)
+	}
+	inModule := state.Resource{Type: inst.Type, Name: inst.Name}
+	return strings.NewReplacer("NAME", name, "GROUP", inModule.InstanceAddress(inst.Key)).Replace(g.hcl)
+}
+
+func identifierCharacter(r rune) rune {
+	if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+		return r
+	}
+	return '_'
+}
