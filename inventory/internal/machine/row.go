@@ -130,6 +130,7 @@ func tagsAt(ps ...path) []tagSource {
 	return sources
 }
 
-func pairsAt(p path, key, value string) []tagSource {
-	return []tagSource{{place: at(p), key: key, value: value}}
+// pairsAt is a list of objects that each have a key and a "value".
+func pairsAt(p path, key string) []tagSource {
+	return []tagSource{{place: at(p), key: key, value: "value"}}
 }

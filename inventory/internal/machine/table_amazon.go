@@ -56,7 +56,7 @@ func amazon() []row {
 			ipv6(at("ipv_6_addresses.ipv_6_address")), ipv6(at("network_interfaces.ipv_6_addresses.ipv_6_address")),
 			alias(at("public_dns_name")), alias(at("private_dns_name")),
 		},
-		tags:    pairsAt("tags", "key", "value"),
+		tags:    pairsAt("tags", "key"),
 		zone:    paths{"availability_zone"},
 		stopped: when("state.name", "stopp.*|terminated|shutting-down"),
 		secrets: []string{"ssm_associations"},

@@ -18,7 +18,7 @@ func containers() []row {
 			published(at("ports[internal=22,protocol=tcp].ip"), "external"),
 			published(at("ports[internal=22,protocol=].ip"), "external"),
 		},
-		tags: pairsAt("labels", "label", "value"),
+		tags: pairsAt("labels", "label"),
 		// A read of a stopped container sets exit_code and clears must_run. Both outlast a start by hand.
 		stopped: []test{all(has(at("exit_code")), is(at("must_run"), "false")), is(at("start"), "false")},
 		started: []test{has(at("network_data.ip_address")), has(at("ip_address"))},

@@ -95,7 +95,7 @@ func hosters() []row {
 			byRange(at("primary_ip")), byRange(at("nic.ips")), byRange(via("id", "server_id", "ionoscloud_nic").at("ips")),
 			ipv6(at("nic.ipv6_ips")), ipv6(via("id", "server_id", "ionoscloud_nic").at("ipv6_ips")),
 		},
-		tags:    pairsAt("label", "key", "value"),
+		tags:    pairsAt("label", "key"),
 		zone:    paths{"availability_zone", "datacenter_id"},
 		stopped: when("vm_state", "shutoff|shutdown|suspended|paused"),
 		windows: namesWindows("licence_type", "volume.licence_type"),

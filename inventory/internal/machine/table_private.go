@@ -23,7 +23,7 @@ func privateClouds() []row {
 			public(at("nic_list_status.floating_ip")),
 			guest(at("nic_list_status.ip_endpoint_list.ip")), private(at("nic_list.ip_endpoint_list.ip")),
 		},
-		tags:    pairsAt("categories", "name", "value"),
+		tags:    pairsAt("categories", "name"),
 		zone:    paths{"cluster_name"},
 		stopped: when("power_state", "off"),
 		windows: append(namesWindows("guest_os_id"), is(at("guest_customization_sysprep.install_type"), ".+")),
@@ -57,7 +57,7 @@ func privateClouds() []row {
 			private(at("network[is_primary=true].ip")).on("name"), private(at("network.ip")).on("name"),
 			private(at("network.secondary_ip")).on("name"),
 		},
-		tags: append(pairsAt("metadata_entry", "key", "value"), tagsAt("metadata")...),
+		tags: append(pairsAt("metadata_entry", "key"), tagsAt("metadata")...),
 		zone: paths{"vdc"},
 		// power_on is a wish, and status_text is what the provider saw.
 		stopped: []test{is(at("power_on"), "false"), is(at("status_text"), "(partially_)?(powered_off|suspended)")},
