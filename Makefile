@@ -31,7 +31,14 @@ lint:
 	env golangci-lint run ./...
 
 # Two Ansible versions cannot share a prefix.
-tools: .tools/main/.installed .tools/old-ansible/.installed
+tools: .tools/main/.installed .tools/old-ansible/.installed .tools/storage/bin/azurite-blob .tools/storage/bin/fake-gcs-server
+
+.tools/storage/bin/azurite-blob: .tools/storage/.installed
+	PATH="$(TOOLS)/storage/bin:$$PATH" npm install --global --silent --prefix $(TOOLS)/storage azurite@3.35.0
+	touch $@
+
+.tools/storage/bin/fake-gcs-server: .tools/storage/.installed
+	GOBIN=$(TOOLS)/storage/bin go install github.com/fsouza/fake-gcs-server@v1.56.1
 
 .tools/%/.installed: .ci/tools-%.txt
 	rm -rf $(TOOLS)/$*

@@ -45,7 +45,7 @@ func buildAndRun(m *testing.M) (status int, err error) {
 	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", binary, "../../tf-inventory").CombinedOutput(); err != nil {
 		return 1, fmt.Errorf("%w\n%s", err, output)
 	}
-	path := strings.Join([]string{dir, filepath.Join(repository, ".tools/main/bin"), os.Getenv("PATH"), "/usr/sbin"}, ":")
+	path := strings.Join([]string{dir, filepath.Join(repository, ".tools/main/bin"), os.Getenv("PATH"), "/usr/sbin", storageDir()}, ":")
 	if err := os.Setenv("PATH", path); err != nil {
 		return 1, err
 	}
@@ -54,12 +54,18 @@ func buildAndRun(m *testing.M) (status int, err error) {
 
 const oldAnsible = "ansible-2.17"
 
-var tools = []string{"terraform", "tofu", "terragrunt", "ansible", oldAnsible, "ansible-lint", "ssh", "sshd", "initdb", "git", "make", "bash", "zsh", "fish"}
+var tools = []string{
+	"terraform", "tofu", "terragrunt", "ansible", oldAnsible, "ansible-lint", "ssh", "sshd", "git", "make", "bash", "zsh", "fish",
+	"initdb", "minio", "moto_server", "azurite-blob", "fake-gcs-server",
+}
 
 // systemPath finds the binary under test, and the newest tools.
 func systemPath() string { return os.Getenv("PATH") }
 
 func oldAnsibleDir() string { return filepath.Join(repository, ".tools/old-ansible/bin") }
+
+// storageDir holds the storage servers, and the Python and Node.js that they run on.
+func storageDir() string { return filepath.Join(repository, ".tools/storage/bin") }
 
 // have returns an error for a missing tool only if tools are required.
 func have(tool string) (bool, error) {

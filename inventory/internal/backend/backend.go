@@ -1,0 +1,82 @@
+// Package backend reads a state straight from where a Terraform backend keeps it.
+//
+// Each subpackage is one backend. It finds the same object, as the same
+// identity, that Terraform would, and it only ever reads. No credential and no
+// signed URL is part of a location or an error.
+package backend
+
+import (
+	"context"
+	"io"
+	"net/url"
+	"time"
+)
+
+// DefaultWorkspace is the workspace that a stack has unless it chooses another.
+const DefaultWorkspace = "default"
+
+// A Type is a backend that can be read without a binary.
+type Type struct {
+	// Name is the label of the backend block, or "cloud".
+	Name string
+	// Arguments says what becomes of each argument that Terraform or OpenTofu takes.
+	Arguments Table
+
+	// Schemes start the URLs that name a state of this backend.
+	Schemes []string
+	// FromURL returns the arguments and the workspace that such a URL stands for.
+	FromURL func(*url.URL) (values Values, workspace string, err error)
+
+	// New makes no request and starts no process. If neither the arguments nor the
+	// environment say where the state is, its error is an [Incomplete].
+	New func(*Arguments) (Store, error)
+}
+
+// Open checks values against the type's table, and returns the store that they describe.
+// Relative paths among them start at dir.
+func (t Type) Open(values Values, dir string) (Store, error) {
+	if err := t.Arguments.check(t.Name, values); err != nil {
+		return nil, err
+	}
+	arguments := newArguments(values, dir)
+	store, err := t.New(arguments)
+	if mistyped := arguments.problems.Err(); mistyped != nil {
+		return nil, mistyped
+	}
+	return store, err
+}
+
+// A Store holds the states of one stack, one for each workspace. It is safe for
+// concurrent use, and signs in when it first needs to.
+type Store interface {
+	// Location says where a workspace's state is. With the endpoint in it where
+	// that is not the usual one, two states never share a location.
+	Location(workspace string) string
+	// Workspace returns the workspace to read, given the one that the user chose or "".
+	Workspace(chosen string) (string, error)
+	// Workspaces lists those that exist.
+	Workspaces(ctx context.Context) ([]string, error)
+
+	// Stat is like Get, without the download.
+	Stat(ctx context.Context, workspace string) (Status, error)
+	// Get starts to download a workspace's state. If outputsOnly is set, the store
+	// may send what `terraform output -json` prints instead.
+	Get(ctx context.Context, workspace string, outputsOnly bool) (io.ReadCloser, Status, error)
+}
+
+// A Status is what a store knows about a state.
+type Status struct {
+	// Version changes whenever the state does. It is "" if the store cannot tell.
+	Version string
+	// Identity stands for whoever signed in, and stays the same from run to run. It holds no secret.
+	Identity string
+	// Lock is nil if no lock is held, or if it cannot be seen.
+	Lock *Lock
+}
+
+// A Lock is the record of who holds a state, in the JSON that Terraform writes.
+type Lock struct {
+	Operation string // such as OperationTypeApply; "" if the store does not say
+	Who       string
+	Created   time.Time // zero if the store does not say
+}

@@ -1,0 +1,21 @@
+package backend
+
+import (
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+)
+
+// Incomplete names the arguments that must be given before a state can be found.
+type Incomplete []string
+
+func (missing Incomplete) Error() string {
+	return "the backend lacks " + strings.Join(missing, ", ")
+}
+
+// A NoState is a store's answer that a workspace may have no state. [Read] then
+// asks whether the workspace exists at all, which would be the better message.
+type NoState struct{ diag.Problem }
+
+// Unwrap returns the problem to report otherwise.
+func (e NoState) Unwrap() error { return e.Problem }
