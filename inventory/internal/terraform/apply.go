@@ -60,10 +60,10 @@ func whileQuiet(ctx context.Context, path string, read func() (*state.State, err
 
 // CheckIdle refuses a stack whose local state an apply holds.
 func (s *Stack) CheckIdle() error {
-	if path, local := s.localPath(); local && applying(path) {
+	if local := s.localBackend(); local != nil && applying(local.statePath(s.Workspace)) {
 		return errApplying
 	}
-	if !s.usesTerragrunt() {
+	if !s.Terragrunt() {
 		return nil
 	}
 	return filepath.WalkDir(filepath.Join(s.dir, terragruntCache), func(path string, entry fs.DirEntry, _ error) error {
@@ -88,21 +88,22 @@ func applying(path string) bool {
 	return bytes.Contains(info, []byte("OperationTypeApply")) && locked(path)
 }
 
-// appliedByAncestor reports whether this process runs under an apply of the
-// stack. Terraform sets no variable that would tell, and a remote lock is
+// appliedByAncestors returns the workspaces of the stack under whose apply this
+// process runs. Terraform sets no variable that would tell, and a remote lock is
 // invisible to a read.
-func (s *Stack) appliedByAncestor(ctx context.Context) bool {
+func (s *Stack) appliedByAncestors(ctx context.Context) []string {
 	const maxDepth = 64
+	var workspaces []string
 	pid := int32(os.Getppid())
 	for depth := 0; pid > 0 && depth < maxDepth; depth++ {
 		ancestor := &process.Process{Pid: pid}
 		args, _ := ancestor.CmdlineSliceWithContext(ctx)
-		if s.isApply(args) && s.runsIn(ctx, ancestor) {
-			return true
+		if s.isApply(args) && s.isFolderOf(ctx, ancestor) {
+			workspaces = append(workspaces, s.workspaceOf(ctx, ancestor))
 		}
 		pid, _ = ancestor.PpidWithContext(ctx)
 	}
-	return false
+	return workspaces
 }
 
 func (s *Stack) isApply(args []string) bool {
@@ -118,20 +119,23 @@ func (s *Stack) isApply(args []string) bool {
 	return i >= 0 && (args[1+i] == "apply" || args[1+i] == "destroy")
 }
 
-func (s *Stack) runsIn(ctx context.Context, apply *process.Process) bool {
+func (s *Stack) isFolderOf(ctx context.Context, apply *process.Process) bool {
 	theirs, err := apply.CwdWithContext(ctx)
 	if err != nil {
 		return false
 	}
 	unit, _, _ := strings.Cut(theirs, string(filepath.Separator)+terragruntCache)
+	return sameFile(theirs, s.dir) || sameFile(unit, s.dir)
+}
+
+func (s *Stack) workspaceOf(ctx context.Context, apply *process.Process) string {
 	// A provisioner inherits the apply's variables, unless it sets its own to
 	// read another workspace.
 	workspace := os.Getenv("TF_WORKSPACE")
 	if environ, err := apply.EnvironWithContext(ctx); err == nil {
 		workspace = envMap(environ)["TF_WORKSPACE"]
 	}
-	sameFolder := sameFile(theirs, s.dir) || sameFile(unit, s.dir)
-	return sameFolder && cmp.Or(workspace, s.selected) == s.Workspace
+	return s.Recorded().cliName(cmp.Or(workspace, s.selected, DefaultWorkspace))
 }
 
 func sameFile(a, b string) bool {

@@ -10,7 +10,11 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-func (s *Stack) usesTerragrunt() bool {
+// Encrypted reports whether the files or TF_ENCRYPTION configure OpenTofu's encryption.
+func (s *Stack) Encrypted() bool { return s.folder.encrypted || os.Getenv("TF_ENCRYPTION") != "" }
+
+// Terragrunt reports whether the stack is read through Terragrunt.
+func (s *Stack) Terragrunt() bool {
 	if s.options.Binary != "" {
 		return strings.HasPrefix(filepath.Base(s.options.Binary), "terragrunt")
 	}
@@ -20,6 +24,10 @@ func (s *Stack) usesTerragrunt() bool {
 // binary returns the absolute path of the program that reads the stack.
 func (s *Stack) binary() (string, error) {
 	names, why := s.binaryNames()
+	if s.options.OnlyDirect {
+		return "", diag.New("--read direct starts no binary, but this state takes %s to read%s", strings.Join(names, " or "), why).
+			Try("Drop --read direct.")
+	}
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return filepath.Abs(path)
@@ -34,13 +42,13 @@ func (s *Stack) binary() (string, error) {
 }
 
 func (s *Stack) binaryNames() (names []string, why string) {
-	locks, _ := os.ReadFile(filepath.Join(s.dir, ".terraform.lock.hcl"))
+	locks, _ := os.ReadFile(filepath.Join(s.dir, lockFileName))
 	switch {
 	case s.options.Binary != "":
 		return []string{s.options.Binary}, ""
 	case s.folder.terragrunt:
 		return []string{"terragrunt"}, ", and the folder has a Terragrunt configuration"
-	case s.folder.encrypted:
+	case s.Encrypted():
 		return []string{"tofu"}, ", and the state is encrypted by OpenTofu"
 	case s.folder.tofu, bytes.Contains(locks, []byte(`"tofu init"`)), bytes.Contains(locks, []byte("opentofu.org/")):
 		return []string{"tofu"}, ", and the folder is an OpenTofu project"

@@ -7,21 +7,17 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 func (s *Stack) readThroughBinary(ctx context.Context, need state.Need) (*state.State, string, error) {
-	x, err := s.newSession()
+	x, err := s.enterWorkspace(ctx)
 	if err != nil {
 		return nil, "", err
 	}
 	defer x.close()
-	if err := s.enterWorkspace(ctx, x); err != nil {
-		return nil, "", err
-	}
 	if need.OutputsOnly() {
 		st, err := x.stream(ctx, "output", need, func(ctx context.Context) error {
 			_, err := x.Output(ctx)
@@ -29,46 +25,22 @@ func (s *Stack) readThroughBinary(ctx context.Context, need state.Need) (*state.
 		})
 		// With no outputs, only the state can tell destroyed from never applied.
 		if err != nil || len(st.Outputs) > 0 {
-			return st, "`" + x.program + " output`", err
+			return st, x.how("output"), err
 		}
 	}
 	st, err := x.stream(ctx, "state pull", need, func(ctx context.Context) error {
 		_, err := x.StatePull(ctx)
 		return err
 	})
-	return st, "`" + x.program + " state pull`", err
+	return st, x.how("state pull"), err
 }
 
-// enterWorkspace checks the workspace before any read, which would create it.
-func (s *Stack) enterWorkspace(ctx context.Context, x *session) error {
-	if s.usesTerragrunt() {
-		if s.Workspace == DefaultWorkspace {
-			return nil
-		}
-		return diag.New("the workspace %s cannot be checked through Terragrunt, and reading a wrong one would create it", diag.Quote(s.Workspace)).
-			Try("Pipe it instead: terragrunt state pull | tf-inventory --source - --list")
+func (x *session) how(command string) string {
+	how := "`" + x.program + " " + command + "`"
+	if x.private {
+		return how + ", after init in a private folder"
 	}
-	if s.Workspace != s.selected {
-		if err := x.useWorkspace(s.Workspace, s.dataDir); err != nil {
-			return err
-		}
-	}
-	_, local := s.localPath()
-	if local || s.Workspace == DefaultWorkspace {
-		return nil
-	}
-	var known []string
-	err := supervise(ctx, func(ctx context.Context) (err error) {
-		known, _, err = x.WorkspaceList(ctx)
-		return err
-	})
-	if err != nil {
-		return x.failure(ctx, "workspace list", err)
-	}
-	if !slices.Contains(known, s.Workspace) {
-		return s.unknownWorkspace(known)
-	}
-	return nil
+	return how
 }
 
 // stream decodes what a command prints while it runs, rather than from the copy
@@ -127,7 +99,7 @@ var errChatter = diag.New("it is not the JSON that Terraform prints")
 
 func (x *session) garbage(command string, err error) error {
 	return diag.New("cannot use what `%s %s` printed: %s", x.program, command, diag.From(err)[0].What).
-		Try("Run it in the stack's folder to see why, and check that --binary is the real program.")
+		Try("%s", x.lookCloser())
 }
 
 // ShowPlan returns the JSON form of a binary plan that was made in dir.
@@ -136,11 +108,11 @@ func ShowPlan(ctx context.Context, dir, binary, planPath string) ([]byte, error)
 	if err != nil {
 		return nil, diag.At(dir, err)
 	}
-	if s.usesTerragrunt() {
+	if s.Terragrunt() {
 		return nil, diag.New("a binary plan cannot be read through Terragrunt").
 			Try("Pipe it instead: terragrunt show -json PLAN | tf-inventory guard -")
 	}
-	x, err := s.newSession()
+	x, err := s.newSession(s.dir)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ func TestPlainWordsHoldNoSecret(t *testing.T) {
 		"│ host=db password=plain with from-the-environment\n╵\n"
 	const want = "Error: cannot reach https://me:(sensitive)@host/state?sig=(sensitive)&x=(sensitive)\n" +
 		"on main.tf line 3:\nhost=db password=(sensitive) with (sensitive)"
-	if got := plainWords(stderr, map[string]string{"TF_VAR_p": "from-the-environment", "HOME": "main.tf"}); got != want {
+	if got := plainWords(stderr, secretVariables(map[string]string{"TF_VAR_p": "from-the-environment", "HOME": "main.tf"})); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

@@ -1,169 +1,170 @@
 package terraform
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 var terragruntFiles = []string{"terragrunt.hcl", "terragrunt.hcl.json"}
 
+// Backend types that this package treats in a way of their own.
+const (
+	localType  = "local"
+	cloudType  = "cloud"
+	remoteType = "remote"
+	stateStore = "state_store" // not a backend: a provider keeps the state
+)
+
 // A folder is what the configuration files say about where the state is.
 type folder struct {
-	backend    string // "" if no file declares one
-	local      localPaths
-	unclear    bool // a file does not parse, or several declare a backend
+	files      []configFile // those that count, overrides last
+	backend    *hcl.Block   // nil if no file declares one
+	problem    error        // why the files cannot be trusted to say
 	encrypted  bool
+	modules    bool
 	tofu       bool
 	terragrunt bool
 	digest     string
 }
 
-// localPaths are the settings of the local backend.
-type localPaths struct {
-	Path         string `json:"path"`
-	WorkspaceDir string `json:"workspace_dir"`
-}
-
-func isConfigFile(name string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
-	return name[0] != '.' && (extension == ".tf" || extension == ".tofu")
-}
-
-func readFolder(dir string) (folder, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return folder{}, diag.New("cannot list the folder: %v", errors.Unwrap(err)).Try("Check its permissions.")
-	}
-	f := folder{encrypted: os.Getenv("TF_ENCRYPTION") != ""}
-	digest := sha256.New()
-	for _, entry := range entries {
-		name := entry.Name()
-		f.terragrunt = f.terragrunt || slices.Contains(terragruntFiles, name)
-		f.tofu = f.tofu || name == ".opentofu-version"
-		if !isConfigFile(name) || entry.IsDir() {
-			continue
-		}
-		f.tofu = f.tofu || strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu")
-		source, err := readText(filepath.Join(dir, name))
-		understood := err == nil && f.parse(name, source)
-		f.unclear = f.unclear || !understood
-		digest.Write(source)
-	}
-	f.digest = hex.EncodeToString(digest.Sum(nil))
-	return f, nil
-}
-
-func readText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(value.UTF8(file))
+// A configFile is one parsed file of the root module.
+type configFile struct {
+	name   string
+	source []byte
+	body   hcl.Body
+	blocks hcl.Blocks // those in fileSchema
 }
 
 var (
-	fileSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}}
+	fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "terraform"},
+		{Type: "locals"},
+		{Type: "variable", LabelNames: []string{"name"}},
+		{Type: "module", LabelNames: []string{"name"}},
+	}}
 	settingsSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "backend", LabelNames: []string{"type"}},
-		{Type: "state_store", LabelNames: []string{"type"}},
-		{Type: "cloud"},
+		{Type: stateStore, LabelNames: []string{"type"}},
+		{Type: cloudType},
 		{Type: "encryption"},
 	}}
 )
 
-// parse records what one file declares, and reports whether all of it was understood.
-func (f *folder) parse(name string, source []byte) bool {
-	var file *hcl.File
-	var problems hcl.Diagnostics
-	if strings.HasSuffix(name, ".json") {
-		file, problems = hcljson.Parse(source, name)
-	} else {
-		file, problems = hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+// splitName takes x.tf.json apart into x, .tf and .json.
+func splitName(name string) (stem, language, syntax string) {
+	rest := strings.TrimSuffix(name, ".json")
+	language = filepath.Ext(rest)
+	return strings.TrimSuffix(rest, language), language, name[len(rest):]
+}
+
+func isConfigFile(name string) bool {
+	_, language, _ := splitName(name)
+	return name[0] != '.' && (language == ".tf" || language == ".tofu")
+}
+
+func isOverride(name string) bool {
+	stem, _, _ := splitName(name)
+	return stem == "override" || strings.HasSuffix(stem, "_override")
+}
+
+// readFolder reads the files that binary would, or that OpenTofu would if binary is "".
+func readFolder(dir, binary string) (folder, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return folder{}, diag.New("cannot list the folder: %v", errors.Unwrap(err)).Try("Check its permissions.")
 	}
-	if problems.HasErrors() {
-		return false
+	seesTofuFiles := !strings.HasPrefix(filepath.Base(binary), "terraform")
+	var f folder
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		_, language, _ := splitName(name)
+		f.terragrunt = f.terragrunt || slices.Contains(terragruntFiles, name)
+		f.tofu = f.tofu || name == ".opentofu-version"
+		if isConfigFile(name) && !entry.IsDir() && (language == ".tf" || seesTofuFiles) {
+			f.tofu = f.tofu || language == ".tofu"
+			names = append(names, name)
+		}
 	}
-	content, _, problems := file.Body.PartialContent(fileSchema)
-	understood := !problems.HasErrors()
-	for _, block := range content.Blocks {
+	var problems diag.List
+	digest := sha256.New()
+	for _, name := range loadOrder(names) {
+		file, err := readConfigFile(dir, name)
+		problems.Add(err)
+		problems.Add(f.add(file))
+		digest.Write(file.source)
+	}
+	f.problem = problems.Err()
+	f.digest = hex.EncodeToString(digest.Sum(nil))
+	return f, nil
+}
+
+// loadOrder puts the overrides among sorted names last, and drops an x.tf that x.tofu hides.
+func loadOrder(names []string) []string {
+	var base, overrides []string
+	for _, name := range names {
+		stem, language, syntax := splitName(name)
+		_, hasTwin := slices.BinarySearch(names, stem+".tofu"+syntax)
+		switch {
+		case language == ".tf" && hasTwin:
+		case isOverride(name):
+			overrides = append(overrides, name)
+		default:
+			base = append(base, name)
+		}
+	}
+	return append(base, overrides...)
+}
+
+func readConfigFile(dir, name string) (configFile, error) {
+	parsed, err := parseFile(filepath.Join(dir, name), name)
+	if err != nil {
+		return configFile{name: name}, err
+	}
+	content, _, problems := parsed.Body.PartialContent(fileSchema)
+	return configFile{name, parsed.Bytes, parsed.Body, content.Blocks}, syntaxError(problems)
+}
+
+// add records what a file declares.
+func (f *folder) add(file configFile) error {
+	f.files = append(f.files, file)
+	f.modules = f.modules || len(file.blocks.OfType("module")) > 0
+	for _, block := range file.blocks.OfType("terraform") {
 		settings, _, problems := block.Body.PartialContent(settingsSchema)
-		understood = understood && !problems.HasErrors()
-		for _, block := range settings.Blocks {
-			if block.Type == "encryption" {
+		if problems.HasErrors() {
+			return syntaxError(problems)
+		}
+		for _, setting := range settings.Blocks {
+			switch {
+			case setting.Type == "encryption":
 				f.encrypted = true
-				continue
-			}
-			understood = understood && f.backend == ""
-			f.backend = block.Type
-			if block.Type == "backend" {
-				f.backend = block.Labels[0]
-			}
-			if f.backend == "local" {
-				understood = f.local.parse(block.Body) && understood
+			case f.backend == nil, isOverride(file.name):
+				f.backend = setting
+			default:
+				return diag.New("%s and %s both say where the state is", place(f.backend.DefRange), place(setting.DefRange)).
+					Try("Remove one of the two blocks, or move it to override.tf.")
 			}
 		}
 	}
-	return understood
+	return nil
 }
 
-func (p *localPaths) parse(body hcl.Body) bool {
-	attributes, problems := body.JustAttributes()
-	fields := map[string]*string{"path": &p.Path, "workspace_dir": &p.WorkspaceDir}
-	for name, attribute := range attributes {
-		v, problems := attribute.Expr.Value(&hcl.EvalContext{})
-		if problems.HasErrors() || fields[name] == nil || v.Type() != cty.String || v.IsNull() {
-			return false
-		}
-		*fields[name] = v.AsString()
+// backendType is "" if no file declares a backend.
+func (f *folder) backendType() string {
+	switch {
+	case f.backend == nil:
+		return ""
+	case f.backend.Type == "backend":
+		return f.backend.Labels[0]
 	}
-	return !problems.HasErrors()
-}
-
-// A pointer is the file in which init records the backend. Despite its name,
-// terraform.tfstate in the data directory, it is no state.
-type pointer struct {
-	backend string // "" if init recorded none
-	local   localPaths
-	unclear bool
-	digest  string
-}
-
-func readPointer(dataDir string) pointer {
-	source, err := readText(filepath.Join(dataDir, stateName))
-	if errors.Is(err, os.ErrNotExist) || err == nil && len(bytes.TrimSpace(source)) == 0 {
-		return pointer{}
-	}
-	var doc struct {
-		Backend struct {
-			Type   string         `json:"type"`
-			Config map[string]any `json:"config"`
-		} `json:"backend"`
-		StateStore any `json:"state_store"`
-		Remote     any `json:"remote"`
-	}
-	unclear := err != nil || json.Unmarshal(source, &doc) != nil || doc.StateStore != nil || doc.Remote != nil
-	digest := sha256.Sum256(source)
-	return pointer{
-		backend: doc.Backend.Type,
-		local:   localPaths{value.Text(doc.Backend.Config["path"]), value.Text(doc.Backend.Config["workspace_dir"])},
-		unclear: unclear,
-		digest:  hex.EncodeToString(digest[:]),
-	}
+	return f.backend.Type
 }

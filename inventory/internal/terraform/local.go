@@ -4,51 +4,75 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// localPath returns the state file's path, if the stack provably uses the local
-// backend: the files and what init recorded agree on it.
-func (s *Stack) localPath() (path string, local bool) {
-	declared, recorded := s.folder.local, s.pointer.local
+// localArguments are all that the local backend has.
+var localArguments = []string{"path", "workspace_dir"}
+
+// Local reports whether the stack provably uses the local backend: the files say
+// so, and init either agrees or was never run.
+func (s *Stack) Local() bool { return s.localBackend() != nil }
+
+// localBackend is nil unless the stack is [Stack.Local].
+func (s *Stack) localBackend() *Backend {
+	b := s.Recorded()
 	switch {
-	case s.folder.unclear, s.pointer.unclear, s.usesTerragrunt(),
-		s.folder.backend != s.pointer.backend,
-		s.folder.backend != "" && s.folder.backend != "local",
-		// A setting that the files leave out may have come from -backend-config.
-		declared.Path != "" && declared.Path != recorded.Path,
-		declared.WorkspaceDir != "" && declared.WorkspaceDir != recorded.WorkspaceDir:
-		return "", false
-	case s.Workspace == DefaultWorkspace:
-		path = inDir(s.dir, cmp.Or(recorded.Path, stateName))
-	default:
-		path = filepath.Join(s.workspaceDir(), s.Workspace, stateName)
+	case s.pinned != nil:
+		b = *s.pinned
+	case !s.Initialised():
+		declared, err := s.Declared(nil)
+		if err != nil {
+			return nil
+		}
+		b = declared
+	case b.Type != localType, s.Terragrunt(), s.CheckRecorded() != nil:
+		return nil
 	}
-	return path, true
+	if b.Type != localType {
+		return nil
+	}
+	return &b
 }
 
 // Direct reports whether the state file can stand in for Terraform's answer.
 func (s *Stack) Direct() bool {
-	_, local := s.localPath()
+	local := s.localBackend()
+	if local == nil || s.Encrypted() || s.options.NeverDirect {
+		return false
+	}
+	if s.pinned != nil || !s.Initialised() {
+		return true
+	}
 	// Only Terraform can tell a setting given with -backend-config from one
 	// that was since removed from the files.
-	return local && s.folder.local == s.pointer.local && !s.folder.encrypted && !s.options.NeverDirect
+	declared, err := s.ownArguments()
+	return err == nil && !slices.ContainsFunc(localArguments, func(name string) bool {
+		return value.Text(declared[name]) != value.Text(local.Values[name])
+	})
 }
 
-func (s *Stack) workspaceDir() string {
-	return inDir(s.dir, cmp.Or(s.pointer.local.WorkspaceDir, stateName+".d"))
+// statePath is where a local backend keeps a workspace's state.
+func (b Backend) statePath(workspace string) string {
+	if workspace == DefaultWorkspace {
+		return inDir(b.Dir, cmp.Or(value.Text(b.Values["path"]), stateName))
+	}
+	return filepath.Join(b.workspaceDir(), workspace, stateName)
 }
 
-func (s *Stack) localWorkspaces() []string {
+func (b Backend) workspaceDir() string {
+	return inDir(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), stateName+".d"))
+}
+
+func (b Backend) localWorkspaces() []string {
 	names := []string{DefaultWorkspace}
-	entries, _ := os.ReadDir(s.workspaceDir())
+	entries, _ := os.ReadDir(b.workspaceDir())
 	for _, entry := range entries {
 		if entry.IsDir() {
 			names = append(names, entry.Name())
@@ -57,15 +81,61 @@ func (s *Stack) localWorkspaces() []string {
 	return names
 }
 
-func (s *Stack) checkLocalWorkspace() error {
-	known := s.localWorkspaces()
-	if !slices.Contains(known, s.Workspace) {
-		return s.unknownWorkspace(known)
+// checkLocal refuses what would make a local backend read another file than was meant.
+func (b Backend) checkLocal(workspace string) error {
+	for _, name := range value.Keys(b.Values) {
+		v := b.Values[name]
+		_, isText := v.(string)
+		switch {
+		case v == nil:
+		case !slices.Contains(localArguments, name):
+			return diag.New("the local backend has no argument %s", diag.Quote(name)).Try("%s", diag.Choose(name, localArguments))
+		case !isText:
+			return diag.New("the backend's argument %s is not text", name).Try("Correct it.")
+		}
+	}
+	known := b.localWorkspaces()
+	if !slices.Contains(known, workspace) {
+		return unknownWorkspace(workspace, known)
 	}
 	return nil
 }
 
-func readLocal(ctx context.Context, path string, need state.Need) (*state.State, error) {
+func (s *Stack) readLocal(ctx context.Context, b Backend, need state.Need) (st *state.State, how string, err error) {
+	if err := b.checkLocal(s.Workspace); err != nil {
+		return nil, "", err
+	}
+	path := b.statePath(s.Workspace)
+	st, err = whileQuiet(ctx, path, func() (*state.State, error) {
+		reader := *s
+		if s.Direct() {
+			how = "the local state file, read directly"
+			st, err := readStateFile(ctx, path, need)
+			if !errors.Is(err, state.ErrEncrypted) {
+				return st, err
+			}
+			reader.folder.encrypted = true
+		}
+		st, how, err = reader.readThroughBinary(ctx, need)
+		return st, err
+	})
+	if !errors.Is(err, state.ErrNeverApplied) {
+		return st, how, err
+	}
+	p := s.neverApplied()
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+		name := filepath.Base(path)
+		p = diag.New("%s is empty: the stack was never applied, or a write was cut short", name).
+			Try("Run `terraform apply` if the stack is new. Otherwise restore the state, for which %s.backup may serve.", name)
+	}
+	others := slices.DeleteFunc(b.localWorkspaces(), func(name string) bool { return name == s.Workspace })
+	if len(others) > 0 {
+		p.Fix += " Other workspaces, for --workspace: " + diag.Join(others) + "."
+	}
+	return nil, how, p
+}
+
+func readStateFile(ctx context.Context, path string, need state.Need) (*state.State, error) {
 	st, err := Interruptible(ctx, func() (*state.State, error) { return readSaved(path, need) })
 	switch {
 	case errors.Is(err, os.ErrNotExist), errors.Is(err, state.ErrBlank):
@@ -77,68 +147,4 @@ func readLocal(ctx context.Context, path string, need state.Need) (*state.State,
 		return st, err
 	}
 	return nil, diag.At(filepath.Base(path), err)
-}
-
-func readSaved(path string, need state.Need) (*state.State, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > state.MaxBytes {
-		return nil, state.ErrTooLarge
-	}
-	return state.Read(file, need)
-}
-
-// ReadFile reads a saved file, which may be a live local state.
-func ReadFile(ctx context.Context, path string, need state.Need) (*state.State, error) {
-	if filepath.Base(path) == stateName {
-		if s, err := open(filepath.Dir(path), Options{}); err == nil {
-			backend := cmp.Or(s.folder.backend, s.pointer.backend, "local")
-			if backend != "local" {
-				return nil, diag.New("this file is a leftover: the stack beside it keeps its state in the %s backend", diag.Quote(backend)).
-					Try("Give --source the folder instead. If the file is a fresh copy, save it under another name.")
-			}
-		}
-	}
-	read := func() (*state.State, error) {
-		return Interruptible(ctx, func() (*state.State, error) { return readSaved(path, need) })
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return read()
-	}
-	return whileQuiet(ctx, path, read)
-}
-
-// Interruptible returns the result of read, or stops waiting for it when ctx
-// ends. A read from a pipe can block for ever, and cannot be cancelled.
-func Interruptible[T any](ctx context.Context, read func() (*T, error)) (*T, error) {
-	var result *T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() {
-			if cause := recover(); cause != nil { // a crash would let Ansible run on nothing
-				err = diag.New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.")
-			}
-			done <- err
-		}()
-		result, err = read()
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
-
-// Stamp returns text that changes when the file does.
-func Stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return path
-	}
-	return fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())
 }

@@ -1,8 +1,9 @@
 package terraform
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,23 +11,30 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
 // A session runs one stack's binary in an environment that cannot redirect a read.
 type session struct {
 	*tfexec.Terraform
-	program string
-	hooks   bool // the program may print text of its own
-	env     map[string]string
-	tempDir string
+	program   string
+	workspace string // as the program calls it
+	hooks     bool   // the program may print text of its own
+	private   bool   // it runs in a temporary folder, not in the user's
+	env       map[string]string
+	arguments backend.Values // the backend's, whose secrets no message may show
+	secrets   []string       // others, besides those in env
+	tempDir   string
 }
 
-func (s *Stack) newSession() (*session, error) {
+func (s *Stack) newSession(dir string) (*session, error) {
 	binary, err := s.binary()
 	if err != nil {
 		return nil, err
 	}
-	tf, err := tfexec.NewTerraform(s.dir, binary)
+	tf, err := tfexec.NewTerraform(dir, binary)
 	if err != nil {
 		return nil, err
 	}
@@ -41,13 +49,22 @@ func (s *Stack) newSession() (*session, error) {
 	maps.Copy(env, envMap(os.Environ()))
 	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
 	maps.Copy(env, map[string]string{
-		"CHECKPOINT_DISABLE": "1",
-		"TF_INPUT":           "0",
-		"TG_NON_INTERACTIVE": "true",
-		"TG_NO_AUTO_INIT":    "true",
-		"TG_NO_COLOR":        "true",
+		"CHECKPOINT_DISABLE":      "1",
+		"TF_INPUT":                "0",
+		"TG_NON_INTERACTIVE":      "true",
+		"TG_NO_AUTO_INIT":         "true",
+		"TG_NO_COLOR":             "true",
+		"PG_SKIP_SCHEMA_CREATION": "true",
+		"PG_SKIP_TABLE_CREATION":  "true",
+		"PG_SKIP_INDEX_CREATION":  "true",
 	})
-	return &session{Terraform: tf, program: filepath.Base(binary), hooks: s.usesTerragrunt(), env: env}, nil
+	return &session{
+		Terraform: tf,
+		program:   filepath.Base(binary),
+		hooks:     s.Terragrunt(),
+		env:       env,
+		arguments: s.pointer.values,
+	}, nil
 }
 
 func envMap(environ []string) map[string]string {
@@ -61,22 +78,44 @@ func envMap(environ []string) map[string]string {
 	return env
 }
 
-// useWorkspace makes the session read a workspace without selecting it.
+// sessionAt returns a session for reading a workspace, which may not exist.
+func (s *Stack) sessionAt(ctx context.Context, workspace string) (*session, error) {
+	if b := s.privateBackend(); b != nil {
+		return s.privateSession(ctx, *b, b.cliName(workspace))
+	}
+	x, err := s.newSession(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	x.workspace = s.Recorded().cliName(workspace)
+	if s.Terragrunt() { // its hooks and dependencies may run any command
+		return x, nil
+	}
+	if s.folder.backendType() != stateStore {
+		x.skipProviders()
+	}
+	if x.workspace == cmp.Or(s.selected, DefaultWorkspace) {
+		return x, nil
+	}
+	if err := x.useOwnDataDir(s.dataDir); err != nil {
+		x.close()
+		return nil, diag.New("cannot prepare a temporary data directory for the workspace: %v", err).
+			Try("Check TMPDIR and its free space.")
+	}
+	return x, nil
+}
+
+// useOwnDataDir makes the session read its workspace without selecting it.
 // terraform-exec drops TF_WORKSPACE, so the selection is made in a temporary
 // data directory that links to everything else in the real one.
-func (x *session) useWorkspace(name, dataDir string) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot prepare a temporary data directory for the workspace: %w", err)
-		}
-	}()
+func (x *session) useOwnDataDir(dataDir string) (err error) {
 	x.tempDir, err = os.MkdirTemp("", "tf-inventory-")
 	if err != nil {
 		return err
 	}
 	entries, _ := os.ReadDir(dataDir) // a stack that needs no init has none
 	for _, entry := range entries {
-		if entry.Name() == "environment" {
+		if entry.Name() == selectionName {
 			continue
 		}
 		if err := os.Symlink(filepath.Join(dataDir, entry.Name()), filepath.Join(x.tempDir, entry.Name())); err != nil {
@@ -84,9 +123,9 @@ func (x *session) useWorkspace(name, dataDir string) (err error) {
 		}
 	}
 	x.env["TF_DATA_DIR"] = x.tempDir
-	return os.WriteFile(filepath.Join(x.tempDir, "environment"), []byte(name), 0o600)
+	return selectWorkspace(x.tempDir, x.workspace)
 }
 
 func (x *session) close() {
-	_ = os.RemoveAll(x.tempDir) // it holds only links and the workspace's name
+	_ = os.RemoveAll(x.tempDir) // the read's result stands either way
 }

@@ -1,26 +1,24 @@
-// Package terraform reads a stack's folder without ever changing the stack.
+// Package terraform reads a stack without ever changing it.
 //
-// It is the only importer of terraform-exec. It never runs init, selects or
-// creates a workspace, takes a lock, or writes into the folder.
+// It is the only importer of terraform-exec. It never selects or creates a
+// workspace, takes a lock, or writes into the stack's folder. Where init is
+// needed, it runs in a temporary one: see [Private].
 package terraform
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
-
-// DefaultWorkspace is the workspace that every stack has.
-const DefaultWorkspace = "default"
 
 const stateName = "terraform.tfstate"
 
@@ -29,18 +27,21 @@ type Options struct {
 	Workspace   string
 	Binary      string
 	NeverDirect bool // go through Terraform even for local state
+	OnlyDirect  bool // fail rather than start a binary
 }
 
-// A Stack is one workspace of a Terraform folder.
+// A Stack is one workspace of a Terraform folder. It is safe for concurrent use.
 type Stack struct {
 	Workspace string
 
 	dir      string
 	dataDir  string
-	selected string // the workspace that Terraform would use by itself
+	selected string   // by `workspace select`, or ""
+	applied  []string // the workspaces that this process's ancestors are applying
 	options  Options
 	folder   folder
 	pointer  pointer
+	pinned   *Backend // if set, it is read whatever the folder and the pointer say
 }
 
 // Open looks at dir, an absolute path, but starts no process. It refuses a
@@ -50,27 +51,21 @@ func Open(ctx context.Context, dir string, options Options) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if url.PathEscape(s.Workspace) != s.Workspace || strings.Trim(s.Workspace, ".") == "" {
-		return nil, diag.New("%s is not a valid workspace name", diag.Quote(s.Workspace)).Try("Run `terraform workspace list` for the names.")
-	}
-	if s.appliedByAncestor(ctx) {
-		return nil, errProvisioner
-	}
-	return s, nil
+	s.applied = s.appliedByAncestors(ctx)
+	return s.At(s.Chosen())
 }
 
 func open(dir string, options Options) (*Stack, error) {
 	if !IsStack(dir) {
 		return nil, notAStack(dir)
 	}
-	folder, err := readFolder(dir)
+	folder, err := readFolder(dir, options.Binary)
 	if err != nil {
 		return nil, err
 	}
 	s := &Stack{dir: dir, options: options, dataDir: dataDir(dir), folder: folder}
 	s.pointer = readPointer(s.dataDir)
 	s.selected = selectedWorkspace(s.dataDir)
-	s.Workspace = cmp.Or(options.Workspace, os.Getenv("TF_WORKSPACE"), s.selected)
 	return s, nil
 }
 
@@ -83,11 +78,6 @@ func inDir(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func selectedWorkspace(dataDir string) string {
-	name, _ := os.ReadFile(filepath.Join(dataDir, "environment"))
-	return cmp.Or(strings.TrimSpace(string(name)), DefaultWorkspace)
 }
 
 // IsStack reports whether dir holds Terraform files or a local state.
@@ -119,52 +109,19 @@ func notAStack(dir string) error {
 
 // Read returns the stack's state, and says how it was read.
 func (s *Stack) Read(ctx context.Context, need state.Need) (st *state.State, how string, err error) {
-	path, local := s.localPath()
-	if local {
-		if err := s.checkLocalWorkspace(); err != nil {
-			return nil, "", err
-		}
+	if local := s.localBackend(); local != nil {
+		return s.readLocal(ctx, *local, need)
 	}
-	read := func() (*state.State, error) {
-		if s.Direct() {
-			how = "the local state file, read directly"
-			st, err := readLocal(ctx, path, need)
-			if !errors.Is(err, state.ErrEncrypted) {
-				return st, err
-			}
-			s.folder.encrypted = true
-		}
-		st, how, err = s.readThroughBinary(ctx, need)
-		return st, err
-	}
-	if local {
-		st, err = whileQuiet(ctx, path, read)
-	} else {
-		st, err = read()
-		err = cmp.Or(s.CheckIdle(), err)
-	}
+	st, how, err = s.readThroughBinary(ctx, need)
 	if errors.Is(err, state.ErrNeverApplied) {
-		err = s.neverApplied(path)
+		err = s.neverApplied()
 	}
-	return st, how, err
+	return st, how, cmp.Or(s.CheckIdle(), err)
 }
 
-func (s *Stack) neverApplied(path string) error {
-	p := diag.New("there is no state for the workspace %s: the stack was never applied", diag.Quote(s.Workspace)).
+func (s *Stack) neverApplied() diag.Problem {
+	return diag.New("there is no state for the workspace %s: the stack was never applied", diag.Quote(s.Workspace)).
 		Try("%s", state.ErrNeverApplied.Fix)
-	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
-		p.What = filepath.Base(path) + " is empty: the stack was never applied, or a write was cut short"
-		p.Fix = "Run `terraform apply` if the stack is new. Otherwise restore the state, for which " + filepath.Base(path) + ".backup may serve."
-	}
-	others := slices.DeleteFunc(s.localWorkspaces(), func(name string) bool { return name == s.Workspace })
-	if path != "" && len(others) > 0 {
-		p.Fix += " Other workspaces, for --workspace: " + diag.Join(others) + "."
-	}
-	return p
-}
-
-func (s *Stack) unknownWorkspace(known []string) error {
-	return diag.New("the workspace %s does not exist", diag.Quote(s.Workspace)).Try("%s", diag.Choose(s.Workspace, known))
 }
 
 // Fingerprint lists what, on this machine, decides the result of a read.
@@ -176,7 +133,7 @@ func (s *Stack) Fingerprint() []string {
 			parts = append(parts, Stamp(filepath.Join(s.dir, name)))
 		}
 	}
-	if s.usesTerragrunt() { // its includes live in the folders above
+	if s.Terragrunt() { // its includes live in the folders above
 		for dir := s.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			names, _ := fs.Glob(os.DirFS(filepath.Dir(dir)), "*.hcl")
 			for _, name := range names {
@@ -184,8 +141,11 @@ func (s *Stack) Fingerprint() []string {
 			}
 		}
 	}
-	if path, local := s.localPath(); local {
-		parts = append(parts, Stamp(path))
+	if s.pinned != nil {
+		parts = append(parts, fmt.Sprintf("%x", sha256.Sum256([]byte(literal(s.pinned)))))
+	}
+	if local := s.localBackend(); local != nil {
+		parts = append(parts, Stamp(local.statePath(s.Workspace)))
 	}
 	return parts
 }
