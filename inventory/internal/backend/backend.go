@@ -60,9 +60,12 @@ type Store interface {
 	// Stat is like Get, without the download.
 	Stat(ctx context.Context, workspace string) (Status, error)
 	// Get starts to download a workspace's state. If outputsOnly is set, the store
-	// may send what `terraform output -json` prints instead.
+	// may send [Outputs] instead.
 	Get(ctx context.Context, workspace string, outputsOnly bool) (io.ReadCloser, Status, error)
 }
+
+// Outputs is a download that holds what `terraform output -json` prints, in place of a state.
+type Outputs struct{ io.ReadCloser }
 
 // A Status is what a store knows about a state.
 type Status struct {

@@ -19,3 +19,9 @@ type NoState struct{ diag.Problem }
 
 // Unwrap returns the problem to report otherwise.
 func (e NoState) Unwrap() error { return e.Problem }
+
+// An UnknownWorkspace reports a workspace that the store does not have, or does not show to this identity.
+type UnknownWorkspace struct{ diag.Problem }
+
+// Unwrap returns the problem to report.
+func (e UnknownWorkspace) Unwrap() error { return e.Problem }
