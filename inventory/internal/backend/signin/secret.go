@@ -1,0 +1,74 @@
+package signin
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+const maxFileSize = 1 << 20
+
+// ReadFile reads the file of credentials that a setting names. Its error leaves
+// out the path: that may be the secret itself, given to the wrong setting.
+func ReadFile(setting, path string) ([]byte, error) {
+	content, err := readStart(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, diag.New("cannot read the file that %s names: %v", setting, failed.Err).
+			Try("Correct the path. A relative one starts at the stack's folder.")
+	}
+	if len(content) > maxFileSize {
+		return nil, diag.New("the file that %s names is over 1 MiB, too large for credentials", setting).
+			Try("Correct the path.")
+	}
+	return content, err
+}
+
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+// ReadText is like [ReadFile] for text, which it returns without the white space around it.
+func ReadText(setting, path string) (string, error) {
+	content, err := ReadFile(setting, path)
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(value.UTF8(bytes.NewReader(content)))
+	return strings.TrimSpace(string(text)), err
+}
+
+// Digest stands for texts without giving them away, provided that they cannot be guessed.
+func Digest(texts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+}
+
+// A CustomerKey is an AES-256 key that the user, not the store, keeps. Both fields are in base64.
+type CustomerKey struct{ Key, SHA256 string }
+
+// ParseCustomerKey returns the zero key for "".
+func ParseCustomerKey(setting, encoded string) (CustomerKey, error) {
+	if encoded == "" {
+		return CustomerKey{}, nil
+	}
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || len(key) != 32 {
+		return CustomerKey{}, diag.New("%s does not give a key of 32 bytes in base64", setting).
+			Try("Give it the 44 characters of the key that the state was written with.")
+	}
+	sum := sha256.Sum256(key)
+	return CustomerKey{base64.StdEncoding.EncodeToString(key), base64.StdEncoding.EncodeToString(sum[:])}, nil
+}
