@@ -1,0 +1,192 @@
+package azurerm
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/lease"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/rest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/signin"
+)
+
+const (
+	// workspaceMark stands between the key and a workspace's name, with no separator.
+	workspaceMark = "env:"
+	lockMetadata  = "terraformlockid"
+	// apiVersion is Terraform's. Clouds and emulators that lag behind refuse the library's own.
+	apiVersion = "2023-11-03"
+)
+
+type store struct {
+	*session
+	account, container, key string
+
+	cloud       cloudChoice
+	access      access
+	customerKey signin.CustomerKey
+}
+
+func (s *store) blobName(workspace string) string {
+	if workspace == backend.DefaultWorkspace {
+		return s.key
+	}
+	return s.key + workspaceMark + workspace
+}
+
+// workspaceOf returns "" for a blob that is no state of this stack.
+func (s *store) workspaceOf(name string) string {
+	if name == s.key {
+		return backend.DefaultWorkspace
+	}
+	workspace, marked := strings.CutPrefix(name, s.key+workspaceMark)
+	if !marked || strings.Contains(workspace, "/") || workspace == backend.DefaultWorkspace {
+		return ""
+	}
+	return workspace
+}
+
+func (s *store) Location(workspace string) string {
+	location := "azurerm://" + s.account + "/" + s.container + "/" + s.blobName(workspace)
+	if s.cloud.name != publicCloud {
+		location += " in " + s.cloud.name
+	}
+	return location
+}
+
+func (s *store) Workspace(chosen string) (string, error) {
+	return cmp.Or(chosen, backend.DefaultWorkspace), nil
+}
+
+func (s *store) Workspaces(ctx context.Context) ([]string, error) {
+	client, p, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var workspaces []string
+	for pages := client.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{Prefix: &s.key}); pages.More(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, s.failure(p, "", err)
+		}
+		if page.Segment == nil {
+			return nil, rest.Garbled(p.endpoint)
+		}
+		for _, item := range page.Segment.BlobItems {
+			if workspace := s.workspaceOf(valueOf(item.Name)); workspace != "" {
+				workspaces = append(workspaces, workspace)
+			}
+		}
+	}
+	slices.Sort(workspaces)
+	return workspaces, nil
+}
+
+func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, error) {
+	client, p, err := s.connect(ctx)
+	if err != nil {
+		return backend.Status{}, err
+	}
+	name := s.blobName(workspace)
+	found, err := client.NewBlobClient(name).GetProperties(ctx, &blob.GetPropertiesOptions{CPKInfo: s.encryption()})
+	if err != nil {
+		return backend.Status{}, s.failure(p, name, err)
+	}
+	return statusOf(p, found.ETag, found.LeaseStatus, found.Metadata), nil
+}
+
+func (s *store) Get(ctx context.Context, workspace string, _ bool) (io.ReadCloser, backend.Status, error) {
+	client, p, err := s.connect(ctx)
+	if err != nil {
+		return nil, backend.Status{}, err
+	}
+	name := s.blobName(workspace)
+	found, err := client.NewBlobClient(name).DownloadStream(ctx, &blob.DownloadStreamOptions{CPKInfo: s.encryption()})
+	if err != nil {
+		return nil, backend.Status{}, s.failure(p, name, err)
+	}
+	return found.Body, statusOf(p, found.ETag, found.LeaseStatus, found.Metadata), nil
+}
+
+// statusOf takes the ETag for the version. A lock's record is in the blob's metadata, so a mere
+// plan changes the ETag and costs one download. Content-MD5 would not, but a writer can leave it stale.
+func statusOf(p pass, etag *azcore.ETag, leased *lease.StatusType, metadata map[string]*string) backend.Status {
+	status := backend.Status{Version: string(valueOf(etag)), Identity: p.identity}
+	if valueOf(leased) != lease.StatusTypeLocked {
+		return status // a record without a lease is left over from one that was broken
+	}
+	status.Lock = &backend.Lock{}
+	for name, encoded := range metadata {
+		if strings.EqualFold(name, lockMetadata) {
+			record, _ := base64.StdEncoding.DecodeString(valueOf(encoded))
+			_ = json.Unmarshal(record, status.Lock) // the lease is held, whatever the record says
+		}
+	}
+	return status
+}
+
+func (s *store) encryption() *blob.CPKInfo {
+	if s.customerKey.Key == "" {
+		return nil
+	}
+	return &blob.CPKInfo{
+		EncryptionAlgorithm: new(blob.EncryptionAlgorithmTypeAES256),
+		EncryptionKey:       &s.customerKey.Key,
+		EncryptionKeySHA256: &s.customerKey.SHA256,
+	}
+}
+
+// connect makes a request only for what no store has asked lately.
+func (s *store) connect(ctx context.Context) (*container.Client, pass, error) {
+	p, err := s.pass(ctx)
+	if err != nil {
+		return nil, pass{}, err
+	}
+	options := &container.ClientOptions{ClientOptions: libraryOptions(s.client())}
+	options.PerCallPolicies = []policy.Policy{headers{p.bearer}}
+	address := p.endpoint + "/" + url.PathEscape(s.container)
+	if p.sas != nil {
+		address += "?" + p.sas.Encode()
+	}
+	if p.key == "" {
+		client, err := container.NewClientWithNoCredential(address, options)
+		return client, p, err
+	}
+	key, err := container.NewSharedKeyCredential(s.account, p.key)
+	if err != nil {
+		return nil, pass{}, rest.Garbled("Resource Manager") // a key that the user gave was checked
+	}
+	client, err := container.NewClientWithSharedKeyCredential(address, key, options)
+	return client, p, err
+}
+
+// headers is the step of the library's pipeline that runs before a request is signed.
+type headers struct{ bearer string }
+
+func (h headers) Do(request *policy.Request) (*http.Response, error) {
+	header := request.Raw().Header
+	header["x-ms-version"] = []string{apiVersion} //nolint:staticcheck // the library spells it in lower case
+	if h.bearer != "" {
+		header.Set("Authorization", "Bearer "+h.bearer)
+	}
+	return request.Next()
+}
+
+func valueOf[T any](pointer *T) (value T) {
+	if pointer != nil {
+		return *pointer
+	}
+	return value
+}
