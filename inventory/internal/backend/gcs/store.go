@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/rest"
