@@ -45,8 +45,9 @@ tools: .tools/main/.installed .tools/old-ansible/.installed .tools/storage/bin/a
 	$(CONDA) $(TOOLS)/$* --file $<
 	touch $@
 
-bench: build
-	go run ./cmd/internal/bench $(BENCHFLAGS) ./tf-inventory
+# Only the benchmark needs the AWS provider, which takes 1.3 GB.
+bench: build .tools/bench/.installed
+	go run ./cmd/internal/bench --tools $(TOOLS) $(BENCHFLAGS) ./tf-inventory
 
 FUZZTIME ?= 2m
 fuzz:

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -142,9 +141,6 @@ func (s stack) plan(w io.Writer) {
 // save writes a document indented as Terraform indents a state. It streams, since
 // a child's peak memory, as Linux reports it, is never below this process's.
 func save(path string, document func(io.Writer)) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
@@ -160,7 +156,8 @@ func save(path string, document func(io.Writer)) error {
 	decoder, encoder := jsontext.NewDecoder(compact, unchecked), jsontext.NewEncoder(file, unchecked, jsontext.WithIndent("  "))
 	for err == nil {
 		var token jsontext.Token
-		if token, err = decoder.ReadToken(); err == nil {
+		token, err = decoder.ReadToken()
+		if err == nil {
 			err = encoder.WriteToken(token)
 		}
 	}

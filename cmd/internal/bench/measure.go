@@ -19,7 +19,8 @@ type job struct {
 	args   []string
 	status int // the exit status that it must have
 	env    []string
-	before func() error
+	// prepare fills dir, which the first job to use it makes.
+	prepare func() error
 }
 
 // A cost is what a process and its children took.
@@ -29,8 +30,9 @@ type cost struct {
 }
 
 func (j job) measure() (cost, error) {
-	if j.before != nil {
-		if err := j.before(); err != nil {
+	isNew := j.prepare != nil && os.Mkdir(j.dir, 0o755) == nil
+	if isNew {
+		if err := j.prepare(); err != nil {
 			return cost{}, err
 		}
 	}
