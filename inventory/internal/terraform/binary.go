@@ -24,8 +24,9 @@ func (s *Stack) Terragrunt() bool {
 // binary returns the absolute path of the program that reads the stack.
 func (s *Stack) binary() (string, error) {
 	names, why := s.binaryNames()
+	either := strings.Join(names, " or ")
 	if s.options.OnlyDirect {
-		return "", diag.New("--read direct starts no binary, but this state takes %s to read%s", strings.Join(names, " or "), why).
+		return "", diag.New("--read direct starts no binary, but this state takes %s to read%s", either, why).
 			Try("Drop --read direct.")
 	}
 	for _, name := range names {
@@ -37,7 +38,7 @@ func (s *Stack) binary() (string, error) {
 	if strings.ContainsAny(names[0], `/\`) {
 		where = "at that path"
 	}
-	return "", diag.New("no binary to read the stack with: found no %s %s%s", strings.Join(names, " or "), where, why).
+	return "", diag.New("no binary to read the stack with: found no %s %s%s", either, where, why).
 		Try("Install it, or give its path with --binary or TF_INVENTORY_BINARY.")
 }
 

@@ -46,7 +46,9 @@ func (x *session) how(command string) string {
 // stream decodes what a command prints while it runs, rather than from the copy
 // that terraform-exec keeps. So garbage or a flood stops the command at once,
 // and the chatter of a warning or a Terragrunt hook can be passed over.
-func (x *session) stream(ctx context.Context, command string, need state.Need, run func(context.Context) error) (*state.State, error) {
+func (x *session) stream(
+	ctx context.Context, command string, need state.Need, run func(context.Context) error,
+) (*state.State, error) {
 	runCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	pipe, stdout := io.Pipe()

@@ -46,9 +46,11 @@ func (x *session) failure(ctx context.Context, command string, err error) error 
 			Try("Check conn_str and schema_name. If they are right, the stack was never applied.")
 	case says("encrypt", "decrypt", "passphrase"):
 		return because("the state is encrypted and could not be opened").
-			Try("Read it with tofu, and provide the key as for `tofu plan`: in TF_ENCRYPTION or the TF_VAR_ that holds the passphrase.")
+			Try("Read it with tofu, and provide the key as for `tofu plan`: " +
+				"in TF_ENCRYPTION or the TF_VAR_ that holds the passphrase.")
 	case x.private:
-		return because("the backend or the configuration refused the read").Try("Check the backend's address and credentials.")
+		return because("the backend or the configuration refused the read").
+			Try("Check the backend's address and credentials.")
 	}
 	return because("the backend or the configuration refused the read").
 		Try("Check the backend's address and credentials, and that %s works in the stack's folder.", ran)

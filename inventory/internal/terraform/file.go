@@ -30,7 +30,8 @@ func ReadFile(ctx context.Context, path string, need state.Need) (*state.State, 
 		if s, err := open(filepath.Dir(path), Options{}); err == nil {
 			backend := cmp.Or(s.folder.backendType(), s.pointer.backend, localType)
 			if backend != localType {
-				return nil, diag.New("this file is a leftover: the stack beside it keeps its state in the %s backend", diag.Quote(backend)).
+				const what = "this file is a leftover: the stack beside it keeps its state in the %s backend"
+				return nil, diag.New(what, diag.Quote(backend)).
 					Try("Give --source the folder instead. If the file is a fresh copy, save it under another name.")
 			}
 		}

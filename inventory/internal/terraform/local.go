@@ -89,7 +89,8 @@ func (b Backend) checkLocal(workspace string) error {
 		switch {
 		case v == nil:
 		case !slices.Contains(localArguments, name):
-			return diag.New("the local backend has no argument %s", diag.Quote(name)).Try("%s", diag.Choose(name, localArguments))
+			return diag.New("the local backend has no argument %s", diag.Quote(name)).
+				Try("%s", diag.Choose(name, localArguments))
 		case !isText:
 			return diag.New("the backend's argument %s is not text", name).Try("Correct it.")
 		}
@@ -126,7 +127,8 @@ func (s *Stack) readLocal(ctx context.Context, b Backend, need state.Need) (st *
 	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
 		name := filepath.Base(path)
 		p = diag.New("%s is empty: the stack was never applied, or a write was cut short", name).
-			Try("Run `terraform apply` if the stack is new. Otherwise restore the state, for which %s.backup may serve.", name)
+			Try("Run `terraform apply` if the stack is new. "+
+				"Otherwise restore the state, for which %s.backup may serve.", name)
 	}
 	others := slices.DeleteFunc(b.localWorkspaces(), func(name string) bool { return name == s.Workspace })
 	if len(others) > 0 {

@@ -66,7 +66,8 @@ func (s *Stack) CheckRecorded() error {
 	case s.folder.problem != nil:
 		return s.folder.problem
 	case s.folder.backendType() != s.pointer.backend:
-		return diag.New("init recorded the %s backend, which the files do not declare", diag.Quote(s.pointer.backend)).Try(fix)
+		return diag.New("init recorded the %s backend, which the files do not declare", diag.Quote(s.pointer.backend)).
+			Try(fix)
 	}
 	declared, _ := s.ownArguments() // init may have been told what is unknown here
 	for _, name := range value.Keys(declared) {

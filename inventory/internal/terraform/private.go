@@ -135,7 +135,8 @@ func (b Backend) forReading(workspace string) (Backend, error) {
 		values["path"] = b.statePath(DefaultWorkspace)
 		values["workspace_dir"] = b.workspaceDir()
 	case b.needsWorkspaceName() && workspace == DefaultWorkspace:
-		return Backend{}, diag.New("the cloud block names no workspace").Try("Choose one with --workspace or TF_WORKSPACE.")
+		return Backend{}, diag.New("the cloud block names no workspace").
+			Try("Choose one with --workspace or TF_WORKSPACE.")
 	case b.needsWorkspaceName():
 		values["workspaces"] = map[string]any{"name": workspace}
 	}
@@ -161,7 +162,8 @@ func (s *Stack) privateSession(ctx context.Context, b Backend, workspace string)
 		}
 	}()
 	if err != nil {
-		return nil, diag.New("cannot prepare a temporary folder for init: %v", err).Try("Check TMPDIR and its free space.")
+		return nil, diag.New("cannot prepare a temporary folder for init: %v", err).
+			Try("Check TMPDIR and its free space.")
 	}
 	x, err := s.newSession(folder.dir)
 	if err != nil {

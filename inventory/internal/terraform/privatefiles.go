@@ -52,7 +52,9 @@ func (s *Stack) privateFiles(b Backend) (files map[string][]byte, secrets []stri
 // Terraform's schemas are not at hand, and text alone does not tell a map from the
 // JSON in gcs's credentials. So these name the arguments that are not text.
 var (
-	blockArguments      = []string{"cloud.workspaces", "remote.workspaces", "kubernetes.exec", "cos.assume_role", "oss.assume_role"}
+	blockArguments = []string{
+		"cloud.workspaces", "remote.workspaces", "kubernetes.exec", "cos.assume_role", "oss.assume_role",
+	}
 	collectionArguments = []string{
 		"allowed_account_ids", "assume_role", "assume_role_policy_arns", "assume_role_tags",
 		"assume_role_transitive_tag_keys", "assume_role_with_web_identity", "config_paths", "endpoints",
@@ -67,7 +69,8 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 		v := values[name]
 		switch {
 		case !hclsyntax.ValidIdentifier(name):
-			return diag.New("%s is not the name of an argument", diag.Quote(name)).Try("Correct the backend's configuration.")
+			return diag.New("%s is not the name of an argument", diag.Quote(name)).
+				Try("Correct the backend's configuration.")
 		case v == nil:
 		case slices.Contains(blockArguments, block+"."+name):
 			fields := blockFields(v)
@@ -94,7 +97,8 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 // literal writes a value in HCL, which reads JSON but for templates and two escapes.
 func literal(v any) string {
 	encoded, _ := json.Marshal(v) // every type of package value can be encoded
-	return strings.NewReplacer("${", "$${", "%{", "%%{", `\\`, `\\`, `\b`, `\u0008`, `\f`, `\u000c`).Replace(string(encoded))
+	toHCL := strings.NewReplacer("${", "$${", "%{", "%%{", `\\`, `\\`, `\b`, `\u0008`, `\f`, `\u000c`)
+	return toHCL.Replace(string(encoded))
 }
 
 // collection reads a list or a map that was given as KEY=VALUE. Anything else stays as it is.

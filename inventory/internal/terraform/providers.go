@@ -23,9 +23,10 @@ func (x *session) skipProviders() {
 	}
 	content, _, _ := locks.Body.PartialContent(lockSchema)
 	nowhere := tfexec.ReattachConfigAddr{Network: "unix", String: filepath.Join(os.DevNull, "none")}
+	unreachable := tfexec.ReattachConfig{Protocol: "grpc", ProtocolVersion: 5, Test: true, Addr: nowhere}
 	running := tfexec.ReattachInfo{}
 	for _, provider := range content.Blocks {
-		running[provider.Labels[0]] = tfexec.ReattachConfig{Protocol: "grpc", ProtocolVersion: 5, Test: true, Addr: nowhere}
+		running[provider.Labels[0]] = unreachable
 	}
 	// terraform-exec has an option for this, but not on Output.
 	encoded, _ := json.Marshal(running) // it holds only text and numbers

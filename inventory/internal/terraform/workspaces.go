@@ -94,7 +94,8 @@ func (x *session) workspaces(ctx context.Context) (known []string, err error) {
 // to exist. A read would create it.
 func (s *Stack) enterWorkspace(ctx context.Context) (*session, error) {
 	if s.Terragrunt() && s.Workspace != DefaultWorkspace {
-		return nil, diag.New("the workspace %s cannot be checked through Terragrunt, and reading a wrong one would create it", diag.Quote(s.Workspace)).
+		const what = "the workspace %s cannot be checked through Terragrunt, and reading a wrong one would create it"
+		return nil, diag.New(what, diag.Quote(s.Workspace)).
 			Try("Pipe it instead: terragrunt state pull | tf-inventory --source - --list")
 	}
 	x, err := s.sessionAt(ctx, s.Workspace)
