@@ -7,6 +7,8 @@ package backend
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"net/url"
 	"time"
@@ -75,6 +77,11 @@ type Status struct {
 	Identity string
 	// Lock is nil if no lock is held, or if it cannot be seen.
 	Lock *Lock
+}
+
+// Digest returns a [Status.Identity] for credentials that do not say whose they are.
+func Digest(credentials ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", credentials)))
 }
 
 // A Lock is the record of who holds a state, in the JSON that Terraform writes.

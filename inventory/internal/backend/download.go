@@ -44,8 +44,9 @@ func (d *download) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (d *download) isMarkup() bool {
-	return bytes.HasPrefix(bytes.TrimLeft(d.start, "\ufeff \t\r\n"), []byte("<"))
+// IsWebPage reports whether a body that starts like this is markup.
+func IsWebPage(start []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<"))
 }
 
 // A brokenDownload may succeed if it starts again.
@@ -66,6 +67,11 @@ func (d *download) failure(ctx context.Context) error {
 	case worded:
 		return finding
 	}
-	return brokenDownload{diag.New("the download was cut short after %d bytes: %s", d.size, reason(d.err)).
-		Try("Try again. If it keeps happening, check any proxy or load balancer in front of the backend.")}
+	return brokenDownload{CutShort(d.size, d.err)}
+}
+
+// CutShort words the error that ended a body after size bytes.
+func CutShort(size int, err error) diag.Problem {
+	return diag.New("the download was cut short after %d bytes: %s", size, reason(err)).
+		Try("Try again. If it keeps happening, check any proxy or load balancer in front of the backend.")
 }

@@ -60,7 +60,7 @@ func readOnce(ctx context.Context, store Store, workspace string, need state.Nee
 	case errors.Is(err, state.ErrBlank):
 		return nil, status, diag.New("the state at %s is empty: it has no content at all", store.Location(workspace)).
 			Try("Check the address. If it is right, run `terraform apply`, or restore an earlier version of the state.")
-	case err != nil && stream.isMarkup():
+	case err != nil && IsWebPage(stream.start):
 		return nil, status, WebPage("a state")
 	case err != nil:
 		return nil, status, err
