@@ -220,16 +220,16 @@ func (r *reader) with(variables ...string) *reader {
 func (r *reader) inventory(args ...string) result {
 	r.Helper()
 	got := r.try(append([]string{"tf-inventory"}, args...)...)
-	written := got.stdout + got.stderr
+	written := []string{got.stdout, got.stderr}
 	for _, cache := range []string{".cache", "Library/Caches"} {
 		_ = filepath.WalkDir(filepath.Join(r.home, cache), func(path string, _ fs.DirEntry, _ error) error {
 			content, _ := os.ReadFile(path)
-			written += path + string(content)
+			written = append(written, path, string(content))
 			return nil
 		})
 	}
 	for _, secret := range r.secrets {
-		if strings.Contains(written, secret) {
+		if strings.Contains(strings.Join(written, "\n"), secret) {
 			r.Errorf("%q: the secret %q is in the output or the cache:\n%s", args, secret, written)
 		}
 	}

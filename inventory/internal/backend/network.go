@@ -76,7 +76,8 @@ func Unreachable(err error) error {
 		return diag.New("%s closed the connection without an answer", server).
 			Try("Check the port, whether the address needs https://, and any proxy or firewall on the way.")
 	}
-	return diag.New("cannot reach %s: %s", server, reason(err)).Try("Check its address, the network and the proxy variables.")
+	return diag.New("cannot reach %s: %s", server, reason(err)).
+		Try("Check its address, the network and the proxy variables.")
 }
 
 func atProxy(err error) bool {
@@ -139,5 +140,6 @@ func Unexpected(status int) error {
 		return diag.New("the backend is failing: it answered %s", statusText(status)).
 			Try("Try again later, or look at the server's log or status page.")
 	}
-	return diag.New("the backend answered %s", statusText(status)).Try("Check its address, and whether that needs https://.")
+	return diag.New("the backend answered %s", statusText(status)).
+		Try("Check its address, and whether that needs https://.")
 }

@@ -3,6 +3,7 @@ package backend
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -77,14 +78,14 @@ func says(t *testing.T, err error, want string) {
 	if err == nil {
 		t.Fatalf("no error, want %q", want)
 	}
-	var text string
+	var all strings.Builder
 	for _, problem := range diag.From(err) {
-		text += problem.What + " / " + problem.Fix + "\n"
+		fmt.Fprintln(&all, problem, "/", problem.Fix)
 		if problem.Fix == "" || problem.Empty {
 			t.Errorf("%+v has no next step, or can be forgiven", problem)
 		}
 	}
-	if !strings.Contains(text, want) || strings.Contains(text, "s3cr3t") {
+	if text := all.String(); !strings.Contains(text, want) || strings.Contains(text, "s3cr3t") {
 		t.Errorf("got %q, want %q and no secret", text, want)
 	}
 }

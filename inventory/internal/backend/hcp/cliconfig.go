@@ -122,7 +122,8 @@ func readCLIFile(path string) (file cliFile, err error) {
 		if at, ok := errors.AsType[*parser.PosError](err); ok {
 			place = fmt.Sprint(" at line ", at.Pos.Line)
 		}
-		return file, diag.New("this CLI configuration is not valid%s", place).Try("Correct it, or run `terraform login` again.")
+		return file, diag.New("this CLI configuration is not valid%s", place).
+			Try("Correct it, or run `terraform login` again.")
 	}
 	return file, nil
 }

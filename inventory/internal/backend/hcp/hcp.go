@@ -25,7 +25,9 @@ func Cloud() backend.Type {
 	return backend.Type{
 		Name: "cloud",
 		Arguments: backend.Table{
-			Honoured: []string{"hostname", "organization", "token", "workspaces.name", "workspaces.tags", "workspaces.project"},
+			Honoured: []string{
+				"hostname", "organization", "token", "workspaces.name", "workspaces.tags", "workspaces.project",
+			},
 		},
 		Schemes: []string{"remote"},
 		FromURL: fromURL,

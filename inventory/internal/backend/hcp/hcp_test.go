@@ -132,11 +132,11 @@ func open(t *testing.T, kind backend.Type, workspaces string) backend.Store {
 
 func says(t *testing.T, err error, want string) {
 	t.Helper()
-	var text string
+	var all strings.Builder
 	for _, problem := range diag.From(err) {
-		text += problem.Error() + " / " + problem.Fix + "\n"
+		fmt.Fprintln(&all, problem, "/", problem.Fix)
 	}
-	if !strings.Contains(text, want) || strings.Contains(text, "s3cr3t") {
+	if text := all.String(); !strings.Contains(text, want) || strings.Contains(text, "s3cr3t") {
 		t.Errorf("got %q, want %q and no secret", text, want)
 	}
 }

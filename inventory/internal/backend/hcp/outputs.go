@@ -62,7 +62,7 @@ func (a api) currentOutputs(ctx context.Context, w workspace) ([]resource[output
 			return outputs, err
 		}
 		if try == maxTries || !backend.Pause(ctx, time.Second) {
-			return nil, diag.New("the outputs of the workspace %s are not ready: the server is still processing its state (503)", diag.Quote(w.Attributes.Name)).
+			return nil, diag.New("the server is still processing the outputs of the workspace %v (503)", w).
 				Try("Try again in a moment, or raise --timeout.")
 		}
 	}
@@ -81,7 +81,8 @@ func (a api) reveal(ctx context.Context, listed []resource[output]) ([]resource[
 		group.Go(func() error {
 			whole, err := one[resource[output]](ctx, a, "state-version-outputs/"+url.PathEscape(out.ID))
 			if errors.Is(err, errNotFound) {
-				return diag.New("the token has no permission to read the sensitive output %s", diag.Quote(out.Attributes.Name)).
+				name := diag.Quote(out.Attributes.Name)
+				return diag.New("the token has no permission to read the sensitive output %s", name).
 					Try("Give it the right to read outputs.")
 			}
 			revealed[i].Attributes.Value = whole.Attributes.Value

@@ -59,7 +59,7 @@ func (s server) serviceURL(site *url.URL, services map[string]any, origin string
 	given := value.Text(services[s.service])
 	base, err := site.Parse(strings.TrimSuffix(given, "/") + "/")
 	if given == "" || err != nil {
-		return nil, diag.New("%s is not HCP Terraform or Terraform Enterprise: %s names no service %s", s.host, origin, s.service).
+		return nil, diag.New("%s is not HCP Terraform or Terraform Enterprise: %s lacks %s", s.host, origin, s.service).
 			Try("Check the hostname.")
 	}
 	return base, nil

@@ -3,8 +3,8 @@ package hcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -73,9 +73,10 @@ func (s *store) open(ctx context.Context, local string) (api, workspace, error) 
 // status counts the token's rights as part of its identity, so that nothing cached outlives them.
 func (a api) status(w workspace) backend.Status {
 	rights := w.Attributes.Permissions
+	lacking := fmt.Sprint(denied(rights.ReadState), denied(rights.ReadOutputs))
 	return backend.Status{
 		Version:  w.Relationships.StateVersion.Data.ID,
-		Identity: backend.Digest(a.token.secret, strconv.FormatBool(denied(rights.ReadState)), strconv.FormatBool(denied(rights.ReadOutputs))),
+		Identity: backend.Digest(a.token.secret, lacking),
 	}
 }
 
@@ -103,20 +104,19 @@ func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, versio
 			return body, current.ID, err
 		}
 	}
-	return nil, "", diag.New("the current state of the workspace %s is not there for download", diag.Quote(w.Attributes.Name)).
-		Try("If it is being uploaded, try again. If the workspace encrypts it with your own key, read outputs with --output NAME.")
+	return nil, "", diag.New("the current state of the workspace %v is not there for download", w).
+		Try("If it is being uploaded, try again. If it is encrypted with your own key, try --output NAME.")
 }
 
 // absent tells apart the two meanings of 404, as far as the workspace allows.
 func (w workspace) absent(what string, needed right, howToPermit string) error {
-	name := diag.Quote(w.Attributes.Name)
 	switch {
 	case denied(needed), w.Relationships.StateVersion.Data.ID != "":
-		return diag.New("the token has no permission to read the %s of the workspace %s", what, name).Try("%s", howToPermit)
+		return diag.New("the token has no permission to read the %s of the workspace %v", what, w).Try("%s", howToPermit)
 	case needed != nil:
-		return backend.NoState{Problem: diag.New("there is no state in the workspace %s: the stack was never applied", name).
-			Try("Run `terraform apply`, or choose another workspace.")}
+		problem := diag.New("there is no state in the workspace %v: the stack was never applied", w)
+		return backend.NoState{Problem: problem.Try("Run `terraform apply`, or choose another workspace.")}
 	}
-	return backend.NoState{Problem: diag.New("there is no state in the workspace %s, or the token has no permission to read its %s", name, what).
-		Try("Run `terraform apply`, or check the token. %s", howToPermit)}
+	problem := diag.New("there is no state in the workspace %v, or the token has no permission to read its %s", w, what)
+	return backend.NoState{Problem: problem.Try("Run `terraform apply`, or check the token. %s", howToPermit)}
 }

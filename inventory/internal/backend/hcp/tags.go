@@ -102,7 +102,7 @@ func (s *store) hasTags(ctx context.Context, a api, w workspace) (bool, error) {
 	bindings, err := s.bindings.get(ctx, w.ID, func() ([]binding, error) { return tagBindings(ctx, a, w) })
 	switch {
 	case errors.Is(err, errNotFound) && s.tags.haveValues():
-		return false, diag.New("%s does not show the key-value tags of the workspace %s", s.server.host, diag.Quote(w.Attributes.Name)).
+		return false, diag.New("%s does not show the key-value tags of the workspace %v", s.server.host, w).
 			Try("If the server is too old for them, give the tags as a list of keys.")
 	case errors.Is(err, errNotFound):
 		return false, nil

@@ -66,6 +66,8 @@ type right *bool
 
 func denied(r right) bool { return r != nil && !*r }
 
+func (w workspace) String() string { return diag.Quote(w.Attributes.Name) }
+
 func (w workspace) path() string { return "workspaces/" + url.PathEscape(w.ID) }
 
 func (s *store) organizationPath() string { return "organizations/" + url.PathEscape(s.organization) }
@@ -164,8 +166,7 @@ func (s *store) projectID(ctx context.Context, a api) (string, error) {
 			}
 			names = append(names, p.Attributes.Name)
 		}
-		return "", diag.New("the project %s does not exist, or the token has no permission to see it", diag.Quote(s.project)).
-			Try("%s", diag.Choose(s.project, names))
+		return "", notSeen("project", s.project, s.organization).Try("%s", diag.Choose(s.project, names))
 	})
 }
 
@@ -174,10 +175,13 @@ func (s *store) inOrganization(a api, err error) error {
 	if !errors.Is(err, errNotFound) {
 		return err
 	}
-	return backend.UnknownWorkspace{
-		Problem: diag.New("the organization %s does not exist at %s, or the token has no permission to see it", diag.Quote(s.organization), s.server.host).
-			Try("Check its name, and the token from %s.", a.token.origin),
-	}
+	problem := notSeen("organization", s.organization, s.server.host)
+	return backend.UnknownWorkspace{Problem: problem.Try("Check its name, and the token from %s.", a.token.origin)}
+}
+
+func notSeen(kind, name, place string) diag.Problem {
+	return diag.New("the %s %s does not exist in %s, or the token has no permission to see it",
+		kind, diag.Quote(name), diag.Quote(place))
 }
 
 // find returns a workspace of the stack.
@@ -189,8 +193,7 @@ func (s *store) find(ctx context.Context, a api, local string) (workspace, error
 	typed := s.localName(name)
 	w, err := one[workspace](ctx, a, s.workspacePath(name))
 	if errors.Is(err, errNotFound) {
-		problem := diag.New("the workspace %s does not exist in %s, or the token has no permission to see it", diag.Quote(name), diag.Quote(s.organization))
-		return w, s.unknown(ctx, a, typed, problem)
+		return w, s.unknown(ctx, a, typed, notSeen("workspace", name, s.organization))
 	}
 	if err != nil || len(s.tags) == 0 {
 		return w, err
@@ -200,12 +203,13 @@ func (s *store) find(ctx context.Context, a api, local string) (workspace, error
 		return w, err
 	}
 	if !tagged {
-		return w, s.unknown(ctx, a, typed, diag.New("the workspace %s does not have the tags %v", diag.Quote(name), s.tags))
+		return w, s.unknown(ctx, a, typed, diag.New("the workspace %v does not have the tags %v", w, s.tags))
 	}
 	// Terraform reads a chosen workspace without the right to see its project.
 	project, _ := s.projectID(ctx, a)
 	if project != "" && w.Relationships.Project.Data.ID != project {
-		return w, s.unknown(ctx, a, typed, diag.New("the workspace %s is not in the project %s", diag.Quote(name), diag.Quote(s.project)))
+		problem := diag.New("the workspace %v is not in the project %s", w, diag.Quote(s.project))
+		return w, s.unknown(ctx, a, typed, problem)
 	}
 	return w, nil
 }

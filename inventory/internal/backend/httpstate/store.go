@@ -27,7 +27,7 @@ func (s *store) Location(string) string {
 
 func (s *store) Workspace(chosen string) (string, error) {
 	if chosen != "" && chosen != backend.DefaultWorkspace {
-		return "", diag.New("the http backend has no workspaces but the default one, so %s cannot be read", diag.Quote(chosen)).
+		return "", diag.New("the http backend has no workspaces but the default one, so not %s", diag.Quote(chosen)).
 			Try("Unset --workspace, TF_INVENTORY_WORKSPACE and TF_WORKSPACE, and give the address of that state.")
 	}
 	return backend.DefaultWorkspace, nil
@@ -87,6 +87,8 @@ func (s *store) isGitLab() bool {
 	return strings.Contains(s.address.Path, "/api/v4/projects/") && strings.Contains(s.address.Path, "/terraform/state/")
 }
 
+func noState(problem diag.Problem) error { return backend.NoState{Problem: problem} }
+
 func (s *store) refusal(response *http.Response) error {
 	status, location := response.StatusCode, s.Location("")
 	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
@@ -102,19 +104,19 @@ func (s *store) refusal(response *http.Response) error {
 			Try("Check TF_HTTP_USERNAME and TF_HTTP_PASSWORD, or the backend's arguments, which come first.")
 	case status == http.StatusForbidden && s.isGitLab():
 		return diag.New("no permission to read %s (403)", location).
-			Try("Check the token's scope and its role in the project. A job token from another project must be on its allowlist.")
+			Try("Check the token's scope and its role in the project. Another project's job must be on its allowlist.")
 	case status == http.StatusForbidden:
 		return diag.New("no permission to read %s (403)", location).
 			Try("Check the credentials and their rights. If the address is signed, it may have expired.")
 	case status == http.StatusNotFound && s.isGitLab():
-		return backend.NoState{Problem: diag.New("there is no state at %s, or the project is hidden from this token (404)", location).
-			Try("Check the state's name, the token, and the project's ID. In a project's path, write each / as %%2F.")}
+		return noState(diag.New("there is no state at %s, or the project is hidden from this token (404)", location).
+			Try("Check the state's name, the token, and the project's ID. In a project's path, write each / as %%2F."))
 	case status == http.StatusNotFound:
-		return backend.NoState{Problem: diag.New("there is no state at %s (404)", location).
-			Try("Check the address, or run `terraform apply`.")}
+		return noState(diag.New("there is no state at %s (404)", location).
+			Try("Check the address, or run `terraform apply`."))
 	case status == http.StatusNoContent:
-		return backend.NoState{Problem: diag.New("there is no state at %s yet (204): the stack was never applied", location).
-			Try("Run `terraform apply`, or check the address.")}
+		return noState(diag.New("there is no state at %s yet (204): the stack was never applied", location).
+			Try("Run `terraform apply`, or check the address."))
 	case status == http.StatusUnprocessableEntity && s.isGitLab():
 		return diag.New("GitLab is deleting the state at %s (422)", location).Try("Check the state's name.")
 	}
