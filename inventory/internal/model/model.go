@@ -91,27 +91,3 @@ const (
 	Stopped = "tf_stopped"
 	Windows = "tf_windows"
 )
-
-// A Tie is the link from a host to the resource instance behind it.
-type Tie struct {
-	// Resources are the addresses of what the host is. There are several if the evidence is even.
-	Resources []string
-	// Suspects are other instances that the evidence does not rule out.
-	Suspects []string
-	// IDs change when the machine is replaced.
-	IDs      []string
-	Evidence string
-
-	// Weak is set if the instance is named like a machine's accessory, and is only the best on offer.
-	Weak bool
-	// ByNameOnly is set if neither the address nor the type speaks for the instance.
-	ByNameOnly bool
-	// Unmanaged is set if the user says that no resource of the stack is the host.
-	Unmanaged bool
-	Tainted   bool
-	// HasDeposed is set if the resource has an old object that awaits deletion,
-	// and OnDeposed if the host's address or id is that object's.
-	HasDeposed, OnDeposed bool
-	// Stale says how an output disagrees with the resources, if it does.
-	Stale string
-}

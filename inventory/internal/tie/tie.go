@@ -69,6 +69,8 @@ func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catal
 		if l.links[h] == nil {
 			l.links[h] = l.infer(h)
 			inferred = append(inferred, h)
+		} else {
+			l.links[h].Certain = true
 		}
 	}
 	l.dropCollectors(inferred)
