@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,7 +19,7 @@ var (
 	ErrBlank = diag.New("the input is empty").
 			Try("If a command was to write it, check that command. A state file is also empty while Terraform rewrites it.")
 	ErrNeverApplied = diag.New("there is no state: the stack was never applied").
-			Try("Run `terraform apply`, or check the folder, workspace and backend settings.")
+			Try("Run `terraform apply`, or check the folder, workspace and backend settings.").OfKind(diag.NoState)
 	ErrEncrypted = diag.New("the state is encrypted by OpenTofu").
 			Try("Give --source the stack's folder, with the key in the environment, so that tofu decrypts it.")
 	errPlan = diag.New("this is a plan, not a state").
@@ -180,6 +181,9 @@ func (r *reader) classify(d *value.Decoder) error {
 }
 
 func (r *reader) finishVersioned(d *value.Decoder) error {
+	lineage, _ := d.Over(r.members["lineage"]).Value() // either may be missing
+	r.state.Lineage = value.Text(lineage)
+	r.state.Serial, _ = strconv.ParseInt(string(r.members["serial"]), 10, 64)
 	version := string(r.members["version"])
 	switch version {
 	case "1", "2", "3":

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+)
+
+// arguments are what the command line says.
+type arguments struct {
+	command       *command // nil with a bare --help or --version
+	path          string
+	operand       string
+	flags         settings.Values
+	problems      diag.List // with the flags' values
+	help, version bool
+}
+
+// A boundFlag is a row as a [pflag.Value]. It lets parsing go on past a bad
+// value, so that a later --on-error still counts.
+type boundFlag struct {
+	row *settings.Row
+	to  *arguments
+}
+
+func (f boundFlag) String() string { return "" }
+func (f boundFlag) Type() string   { return f.row.Arg }
+
+func (f boundFlag) Set(typed string) error {
+	f.to.problems.Add(f.to.flags.Enter(f.row, "--"+f.row.Flag, typed))
+	return nil
+}
+
+// parse accepts every command's flags in one pass, so that flags, PATH and the
+// command can come in any order, and then checks that they belong together.
+func (a *arguments) parse(args []string) error {
+	a.flags = settings.Values{}
+	set := pflag.NewFlagSet(program, pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.BoolVarP(&a.help, "help", "h", false, "")
+	set.BoolVar(&a.version, "version", false, "")
+	for _, row := range everyFlag() {
+		flag := set.VarPF(boundFlag{row, a}, row.Flag, "", "")
+		if row.Switch {
+			flag.NoOptDefVal = "true"
+		}
+	}
+	if err := set.Parse(args); err != nil {
+		return flagError(err, set)
+	}
+	if len(a.problems) > 0 && !a.help {
+		return a.problems
+	}
+	words, err := a.findCommand(set.Args())
+	if err != nil || a.help || a.version {
+		return err
+	}
+	return cmp.Or(a.checkFlags(), a.placeWords(words))
+}
+
+const seeHelp = "Run `tf-inventory --help` for the usage."
+
+func flagError(err error, set *pflag.FlagSet) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return diag.New("%v", err).Try(seeHelp)
+	}
+	typed := "--" + unknown.GetSpecifiedName()
+	if short := unknown.GetSpecifiedShortnames(); short != "" { // Terraform's flags have one dash
+		typed, _, _ = strings.Cut("-"+short, "=")
+	}
+	var known []string
+	set.VisitAll(func(f *pflag.Flag) { known = append(known, "--"+f.Name) })
+	return diag.New("unknown flag %s", typed).Try("%s", diag.Suggest(typed, known, seeHelp))
+}
+
+// findCommand takes the command, and a PATH before it, out of words.
+func (a *arguments) findCommand(words []string) (rest []string, err error) {
+	lists := list.In(a.flags) || a.flags.Has(host.Row)
+	if lists && (len(words) == 0 || findCommand(words[0]) == nil || exists(words[0])) {
+		a.command = listCommand()
+		return words, nil
+	}
+	for i, word := range words[:min(len(words), 2)] {
+		a.command = findCommand(word)
+		if a.command == nil {
+			continue
+		}
+		if i == 1 {
+			a.path = words[0]
+		}
+		return words[i+1:], nil
+	}
+	if a.help || a.version {
+		return nil, nil
+	}
+	for _, word := range words {
+		if !looksLikeSource(word) && !exists(word) {
+			choices := append(names(commands()), "--list", "--host", "--version")
+			return nil, diag.New("unknown command %q", word).Try("%s", diag.Suggest(word, choices, seeHelp))
+		}
+	}
+	return nil, diag.New("nothing to do").Try("Add --list for the inventory, or a command such as check or explain. " + seeHelp)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (a *arguments) checkFlags() error {
+	c := a.command
+	for _, row := range everyFlag() {
+		if a.flags.Has(row) && !slices.Contains(c.allFlags(), row) {
+			return diag.New("--%s does not go with %s", row.Flag, c.name).Try("%s", c.seeHelp())
+		}
+	}
+	if a.flags.Has(format.Row) {
+		return diag.At("--format", settings.CheckChoice(format.In(a.flags), c.formats))
+	}
+	return a.flags.Check()
+}
+
+// placeWords sorts the words after the command into its operand and PATH.
+func (a *arguments) placeWords(words []string) error {
+	c := a.command
+	optional := strings.HasPrefix(c.operand, "[")
+	wantsPath := a.path == "" && !c.needsNoSettings
+	switch {
+	case c.operand == "":
+	case len(words) == 0 && !optional:
+		return diag.New("%s needs %s", c.name, c.operandText()).Try("%s", c.seeHelp())
+	case len(words) == 2 && slices.Contains(c.choices, words[0]):
+		a.operand, words = words[0], words[1:]
+	case len(words) == 1 && optional && wantsPath && looksLikeSource(words[0]):
+	case len(words) > 0:
+		a.operand, words = words[len(words)-1], words[:len(words)-1]
+		if err := settings.CheckChoice(a.operand, c.choices); err != nil && c.choices != nil {
+			return diag.At(c.name, err)
+		}
+	}
+	if len(words) > 0 && wantsPath {
+		a.path, words = words[0], words[1:]
+	}
+	if len(words) > 0 {
+		return diag.New("unexpected argument %q", words[0]).Try("Several sources take --source each. %s", c.seeHelp())
+	}
+	return nil
+}
+
+// looksLikeSource tells `explain infra` from `explain web1`.
+func looksLikeSource(word string) bool { return source.Spec{Location: word}.Plausible() }

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+)
+
+func initCommand() *command {
+	return &command{
+		name:     "init",
+		summary:  "write a config that fits the state at hand",
+		examples: "tf-inventory init\ntf-inventory init ../infra --workspace prod --config prod.tfinv",
+		about: `Writes ` + settings.ConfigName + `, or the file that --config names, with the settings
+given and the other candidate outputs as comments. A *.tfinv file is made
+executable. It never overwrites a file.`,
+		run:          runInit,
+		writesConfig: true,
+	}
+}
+
+func runInit(ctx context.Context, in *invocation) error {
+	path := cmp.Or(in.configPath, settings.ConfigName)
+	errExists := diag.New("%s exists already, and init never overwrites", path).Try("Edit it, or name another file with --config.")
+	if _, err := os.Lstat(path); err == nil {
+		return errExists
+	}
+	text, inv, err := pipeline.Starter(ctx, in.request, path)
+	if err != nil {
+		return err
+	}
+	mode := os.FileMode(0o644)
+	if filepath.Ext(path) == executableExtension {
+		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
+	}
+	err = writeNew(path, text, mode)
+	if errors.Is(err, os.ErrExist) {
+		return errExists
+	}
+	if err != nil {
+		return diag.New("cannot write the config: %v", err).Try("Check the disk and the folder's permissions.")
+	}
+	in.warn(inv.Doubts)
+	next := []string{program, path, "explain"}
+	if path == settings.ConfigName {
+		next = []string{program, "explain"}
+	} else if !isConfig(path) {
+		next = []string{program, "--config", path, "explain"}
+	}
+	in.printf("Wrote %s, which gives %s. See them with `%s`.", path, diag.Count(len(inv.Hosts), "host"), shellquote.Join(next...))
+	return nil
+}
+
+// writeNew is like [os.WriteFile], but replaces nothing and leaves nothing half-written.
+func writeNew(path string, text []byte, mode os.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, writeErr := file.Write(text)
+	if err := errors.Join(writeErr, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}

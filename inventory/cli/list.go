@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+)
+
+var (
+	list = settings.Flag(settings.Switch, settings.Row{Flag: "list", Help: "print the inventory as Ansible's script JSON"})
+	host = settings.Flag(settings.Text, settings.Row{Flag: "host", Arg: "NAME", Help: "print one host's variables"})
+)
+
+// listCommand is the one with no name of its own: the interface that Ansible calls.
+func listCommand() *command {
+	return &command{name: "--list or --host", flags: []*settings.Row{list.Row, host.Row}, run: runList}
+}
+
+func runList(ctx context.Context, in *invocation) error {
+	name := host.In(in.flags)
+	if list.In(in.flags) && name != "" {
+		return usage(diag.New("--list and --host do not go together").Try("Keep one of them."))
+	}
+	inv, err := in.load(ctx, mayCache)
+	if err != nil {
+		return err
+	}
+	if name == "" {
+		return script.List(in.stdout, inv)
+	}
+	h := inv.Host(name)
+	if h == nil {
+		in.printf("{}")
+		return answerNo(inv.NoHost(name))
+	}
+	return script.Host(in.stdout, h.Vars)
+}

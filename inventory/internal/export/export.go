@@ -1,0 +1,72 @@
+// Package export renders an inventory as static files, and writes them so that
+// a failure leaves the old ones as they were.
+package export
+
+import (
+	"net/netip"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
+)
+
+// A File is a rendered file.
+type File struct {
+	Path string // inside the export's folder, with slashes; "" for an export of one file
+	Data []byte
+}
+
+// An Export is the files for one inventory.
+type Export struct {
+	Files []File
+	// Sensitive names a variable or address that makes the files secret, or is "".
+	Sensitive string
+}
+
+// header marks a file as ours. In a folder it also names the file, so that a
+// user's copy of it under another name is not taken for ours.
+func header(path string) string {
+	if path != "" {
+		path = " as " + path
+	}
+	return "# Written by tf-inventory" + path + ". Edits will be lost.\n"
+}
+
+func firstSensitive(inv *model.Inventory) string {
+	for owner, v := range inv.AllVars() {
+		if v.Secrecy() == naming.Sensitive {
+			return v.Name + " of " + owner
+		}
+	}
+	return ""
+}
+
+// spelledWith reports whether name is made of letters, digits, underscores and,
+// after its first character, the given symbols.
+func spelledWith(name, symbols string) bool {
+	for i, r := range name {
+		inWord := r == '_' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+		if !inWord && (i == 0 || !strings.ContainsRune(symbols, r)) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+var endsInPort = regexp.MustCompile(`:\d*$`)
+
+// checkHostNames refuses names that a static file would expand, though --list takes them literally.
+func checkHostNames(inv *model.Inventory, problems *diag.List) {
+	for _, h := range inv.Hosts {
+		if _, err := netip.ParseAddr(h.Name); err == nil {
+			continue
+		}
+		if strings.Contains(h.Name, "[") || endsInPort.MatchString(h.Name) {
+			problems.Add(diag.New("in a static inventory, Ansible reads this name as a range or as having a port").
+				At("host " + h.Name).Try("Rename it with `hostnames` in the config."))
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+const useYAML = "Use `export yaml`, which can hold it."
+
+const iniSymbols = ".:@+/-"
+
+// INI renders one file for Ansible's ini plugin, which reads each value as a Python literal.
+func INI(inv *model.Inventory) (*Export, error) {
+	w := &iniWriter{}
+	checkHostNames(inv, &w.problems)
+	w.WriteString(header("") + "\n[all]\n")
+	for _, h := range inv.Hosts {
+		if !spelledWith(h.Name, iniSymbols) {
+			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).Try(useYAML))
+		}
+		w.WriteString(h.Name)
+		for _, v := range h.Vars {
+			// A host's line is split like a shell's before its values are read.
+			literal := w.literal("host "+h.Name, v)
+			if strings.ContainsAny(literal, `" `) {
+				literal = "'" + literal + "'"
+			}
+			fmt.Fprintf(w, " %s=%s", v.Name, literal)
+		}
+		w.WriteString("\n")
+	}
+	w.groupVars("all", inv.Vars)
+	for _, g := range inv.Groups {
+		if len(g.Hosts) > 0 || len(g.Children) == 0 {
+			w.section(g.Name, g.Hosts)
+		}
+		if len(g.Children) > 0 {
+			w.section(g.Name+":children", g.Children)
+		}
+		w.groupVars(g.Name, g.Vars)
+	}
+	return &Export{[]File{{Data: w.Bytes()}}, firstSensitive(inv)}, w.problems.Err()
+}
+
+type iniWriter struct {
+	bytes.Buffer
+	problems diag.List
+}
+
+func (w *iniWriter) section(name string, lines []string) {
+	fmt.Fprintf(w, "\n[%s]\n", name)
+	for _, line := range lines {
+		w.WriteString(line + "\n")
+	}
+}
+
+func (w *iniWriter) groupVars(group string, vars model.Vars) {
+	var lines []string
+	for _, v := range vars {
+		lines = append(lines, v.Name+"="+w.literal("group "+group, v))
+	}
+	if len(lines) > 0 {
+		w.section(group+":vars", lines)
+	}
+}
+
+func (w *iniWriter) literal(owner string, v model.Var) string {
+	if !spelledWith(v.Name, iniSymbols) {
+		w.problems.Add(diag.New("INI cannot hold a variable named %q", v.Name).At(owner).Try(useYAML))
+	}
+	if text, ok := v.Value.(string); ok && plain(text) {
+		return text
+	}
+	unsafe := false
+	literal := python(v.Value, func(text string) { unsafe = unsafe || v.Unsafe(text) })
+	if unsafe {
+		w.problems.Add(diag.New("%s holds Jinja, and INI cannot keep Ansible from evaluating it", v.Name).At(owner).
+			Try(useYAML))
+	}
+	return literal
+}
+
+// python writes v as a literal with no single quote in it, and shows each string to see.
+func python(v any, see func(string)) string {
+	var parts []string
+	switch v := v.(type) {
+	case bool:
+		if v {
+			return "True"
+		}
+		return "False"
+	case json.Number:
+		return string(v)
+	case string:
+		see(v)
+		return strings.ReplaceAll(strconv.Quote(v), "'", `\x27`)
+	case []any:
+		for _, item := range v {
+			parts = append(parts, python(item, see))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			parts = append(parts, python(key, see)+": "+python(v[key], see))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return "None"
+}
