@@ -54,11 +54,11 @@ type Config struct {
 	parsed config.Config
 }
 
-// A Source is a Terraform folder, a saved file, a glob of either, or "-".
+// A Source is a Terraform folder, a saved file, a glob of either, the URL of a state, or "-".
 type Source struct {
 	Path string
 	// Name is a group of the source's hosts, and Prefix goes before each host's
-	// name. In both, "{folder}" stands for the last element of the path.
+	// name. In both, "{folder}" stands for the last element of the path, and "{workspace}" for the workspace.
 	Name, Prefix string
 
 	Workspace string
@@ -152,6 +152,9 @@ func (c Config) request() (pipeline.Request, error) {
 		own.setReading(s)
 		spec := s.parsed
 		spec.Location, spec.Name, spec.Prefix, spec.Settings = s.Path, s.Name, s.Prefix, own.values
+		if s.Path == "" && !own.values.Over(r.Settings).Has(settings.Backend.Row) {
+			problems.Add(diag.New("a source has no path").Try("Set Source.Path.").OfKind(diag.Setting))
+		}
 		r.Sources = append(r.Sources, spec)
 	}
 	return r, publishError(problems.Err())

@@ -31,6 +31,9 @@ type Inventory struct {
 type Reading struct {
 	Label     string
 	Workspace string
+	Location  string // where the state is, without credentials
+	Lineage   string // "" if it is not known, and then Serial is not either
+	Serial    int64
 	How       string // the way that the state was obtained
 	Rule      string // the way that hosts were found in it
 	LeftOut   []Omission

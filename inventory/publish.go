@@ -51,7 +51,10 @@ func publishVar(v model.Var) Var {
 
 func publishReading(r model.Reading) Reading {
 	leftOut := each(r.LeftOut, func(o model.Omission) Omission { return Omission(o) })
-	return Reading{Label: r.Label, Workspace: r.Workspace, How: r.How, Rule: r.Rule, LeftOut: leftOut}
+	return Reading{
+		Label: r.Label, Workspace: r.Workspace, Location: r.Location, Lineage: r.Lineage, Serial: r.Serial,
+		How: r.How, Rule: r.Rule, LeftOut: leftOut,
+	}
 }
 
 func (inv *Inventory) internal() *model.Inventory {

@@ -36,7 +36,7 @@ func (f boundFlag) String() string { return "" }
 func (f boundFlag) Type() string   { return f.row.Arg }
 
 func (f boundFlag) Set(typed string) error {
-	f.to.problems.Add(f.to.flags.Enter(f.row, "--"+f.row.Flag, typed))
+	f.to.problems.Add(f.to.flags.AddFlag(f.row, typed))
 	return nil
 }
 
@@ -152,7 +152,7 @@ func (a *arguments) placeWords(words []string) error {
 		a.path, words = words[0], words[1:]
 	}
 	if len(words) > 0 {
-		return diag.New("unexpected argument %q", words[0]).Try("Several sources take --source each. %s", c.seeHelp())
+		return diag.New("unexpected argument %q", source.Spec{Location: words[0]}.Shown()).Try("Several sources take --source each. %s", c.seeHelp())
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -18,6 +20,9 @@ type provenance struct {
 type sourceReport struct {
 	Source    string `json:"source"`
 	Workspace string `json:"workspace"`
+	Location  string `json:"location"`
+	Lineage   string `json:"lineage,omitempty"`
+	Serial    *int64 `json:"serial,omitempty"`
 	Read      string `json:"read"`
 	Rule      string `json:"rule"`
 	Hosts     int    `json:"hosts"`
@@ -38,7 +43,11 @@ type finding struct {
 func provenanceOf(inv *model.Inventory) provenance {
 	p := provenance{LeftOut: []omission{}, Doubts: findings(inv.Doubts), Notes: findings(inv.Notes)}
 	for _, s := range inv.Sources {
-		p.Sources = append(p.Sources, sourceReport{Source: s.Label, Workspace: s.Workspace, Read: s.How, Rule: s.Rule})
+		report := sourceReport{Source: s.Label, Workspace: s.Workspace, Location: s.Location, Lineage: s.Lineage, Read: s.How, Rule: s.Rule}
+		if s.Lineage != "" {
+			report.Serial = &s.Serial
+		}
+		p.Sources = append(p.Sources, report)
 		for _, o := range s.LeftOut {
 			p.LeftOut = append(p.LeftOut, omission{s.Label, o.What, o.Why})
 		}
@@ -72,7 +81,14 @@ func (in *invocation) printProvenance(inv *model.Inventory, failures diag.List) 
 	p := provenanceOf(inv)
 	var sources, leftOut []string
 	for _, s := range p.Sources {
-		line := oneLine(s.Source) + "\n  read:  " + s.Read
+		line := oneLine(s.Source)
+		if !strings.HasPrefix(s.Source, s.Location) {
+			line += "\n  at:    " + oneLine(s.Location)
+		}
+		line += "\n  read:  " + s.Read
+		if s.Serial != nil {
+			line += fmt.Sprintf("\n  state: lineage %s, serial %d", oneLine(s.Lineage), *s.Serial)
+		}
 		if s.Rule != "" {
 			line += "\n  hosts: " + oneLine(s.Rule)
 		}

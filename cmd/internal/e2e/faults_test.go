@@ -18,12 +18,13 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// faultyStack is a folder with a remote backend and a stand-in for Terraform,
+// faultyStack is an initialised folder with a remote backend and a stand-in for Terraform,
 // since the real one cannot be made to misbehave so. Reading it takes a temporary directory.
 func faultyStack(t *testing.T, script string) *sandbox {
 	t.Helper()
 	s := newSandbox(t, systemPath())
 	s.write("main.tf", "terraform {\n  backend \"http\" {}\n}\n")
+	s.write(".terraform/terraform.tfstate", `{"version": 3, "backend": {"type": "http", "config": {}}}`)
 	s.write("fake", "#!/bin/sh\n[ \"$1\" = workspace ] && echo other && exit\necho $$ >> pids\n"+script+"\n")
 	s.write("tmp/.keep", "")
 	s.run("chmod", "+x", "fake")

@@ -81,7 +81,7 @@ func says(t *testing.T, err error, want string) {
 	var all strings.Builder
 	for _, problem := range diag.From(err) {
 		fmt.Fprintln(&all, problem, "/", problem.Fix)
-		if problem.Fix == "" || problem.Empty {
+		if problem.Fix == "" || problem.Kind == diag.Empty {
 			t.Errorf("%+v has no next step, or can be forgiven", problem)
 		}
 	}

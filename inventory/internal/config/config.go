@@ -38,8 +38,14 @@ type Config struct {
 
 // With returns c overridden by flags and variables, which beat a source's own settings too.
 func (c Config) With(given settings.Values) Config {
-	if given.Has(settings.Source.Row) {
+	switch {
+	case given.Has(settings.Source.Row):
 		c.Sources = source.Pick(c.Sources, settings.Source.In(given))
+		if c.Settings.Has(settings.Backend.Row) { // that was the source
+			c.Settings = c.Settings.With(settings.Backend.Row).With(settings.BackendConfig.Row)
+		}
+	case given.Has(settings.Backend.Row):
+		c.Sources = source.PickBackend(c.Sources, settings.Backend.In(given))
 	}
 	c.Sources = source.Override(c.Sources, given)
 	c.Settings = given.Over(c.Settings)
@@ -100,6 +106,9 @@ func (p *parser) document(encoded []byte) {
 	}
 	if err == nil && root != nil {
 		p.object(root, "the config", p.topKeys())
+	}
+	if p.config.Settings.Has(settings.Backend.Row) && p.config.Sources == nil {
+		p.config.Sources = []source.Spec{{Base: p.path(".")}}
 	}
 }
 

@@ -69,12 +69,17 @@ type writer struct {
 
 func (w *writer) source(s DraftSource) {
 	const indent = "    "
-	fmt.Fprintf(w, "  - path: %s\n", scalar(s.MapPath(w.relative)))
+	if backend := settings.Backend.In(s.Settings); backend != "" {
+		fmt.Fprintf(w, "  - backend: %s\n", scalar(backend))
+	} else {
+		fmt.Fprintf(w, "  - path: %s\n", scalar(s.MapPath(w.relative)))
+	}
 	if s.Prefix != "" {
 		fmt.Fprintf(w, "%sprefix: %s\n", indent, scalar(s.Prefix))
 	}
 	for _, row := range settings.Table() {
-		if row.Is(settings.OfSource) && s.Settings.Has(row) && row != settings.Output.Row {
+		writtenApart := row == settings.Backend.Row || row == settings.Output.Row
+		if row.Is(settings.OfSource) && s.Settings.Has(row) && !writtenApart {
 			w.setting(indent, row, s.Settings.Texts(row))
 		}
 	}
@@ -134,7 +139,7 @@ func (w *writer) relative(path string) string {
 	return filepath.ToSlash(path)
 }
 
-var plainText = regexp.MustCompile(`^[\w./][\w./-]*$`)
+var plainText = regexp.MustCompile(`^[\w./]([\w./-]|://)*$`)
 
 func scalar(text string) string {
 	if plainText.MatchString(text) && !strings.EqualFold(text, "null") {

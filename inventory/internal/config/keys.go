@@ -61,6 +61,8 @@ func (p *parser) setting(row *settings.Row, values settings.Values) func(*yaml.N
 		switch {
 		case row.Switch:
 			p.fail(n, add(strconv.FormatBool(p.flag(n))))
+		case row.Pairs:
+			each(func(item *yaml.Node) { p.pairsOrText(item, add) })(n)
 		case row.Split != nil:
 			each(func(item *yaml.Node) { p.text(item, add) })(n)
 		default:
@@ -77,7 +79,7 @@ func (p *parser) sources(list *yaml.Node) {
 		p.fail(list, diag.New("the list of sources is empty").Try("Add one, or remove the key."))
 	}
 	for _, n := range items(list) {
-		s := source.Spec{Settings: settings.Values{}}
+		s := source.Spec{Base: p.path("."), Settings: settings.Values{}}
 		known := keys{
 			"path":   func(n *yaml.Node) { s.Location = p.text(n, nil) },
 			"name":   func(n *yaml.Node) { s.Name = p.text(n, nil) },
@@ -92,7 +94,7 @@ func (p *parser) sources(list *yaml.Node) {
 		if yamlvalue.Resolve(n).Kind == yaml.ScalarNode {
 			known["path"](n)
 		} else {
-			p.object(n, "a source", known, "path")
+			p.object(n, "a source", known, "path", "backend")
 		}
 		s.Location = s.MapPath(p.path)
 		p.config.Sources = append(p.config.Sources, s)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,6 +49,7 @@ func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
 // is empty, such as a workspace that a template left blank, must not pass for the default.
 var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "keyed_groups", "machines"}
 
+// object reads a map, which must have one of the required keys.
 func (p *parser) object(n *yaml.Node, what string, known keys, required ...string) {
 	problems := len(p.problems)
 	present := map[string]bool{}
@@ -63,10 +65,9 @@ func (p *parser) object(n *yaml.Node, what string, known keys, required ...strin
 			p.fail(pair.Key, diag.New("%s has no value", pair.Key.Value).Try("Fill it in, or remove the key."))
 		}
 	}
-	for _, key := range required {
-		if !present[key] && len(p.problems) == problems {
-			p.fail(n, diag.New("%s has no %s", what, key).Try("Add `%s:`.", key))
-		}
+	lacking := len(required) > 0 && !slices.ContainsFunc(required, func(key string) bool { return present[key] })
+	if lacking && len(p.problems) == problems {
+		p.fail(n, diag.New("%s has no %s", what, strings.Join(required, " or ")).Try("Add `%s:`.", required[0]))
 	}
 }
 
@@ -99,6 +100,27 @@ func (p *parser) text(n *yaml.Node, check func(string) error) string {
 		p.fail(n, check(text))
 	}
 	return text
+}
+
+// HCL, which reads the JSON of a nested value, would take these for templates.
+var literally = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+// pairsOrText hands add a text, or each entry of a map as KEY=VALUE.
+func (p *parser) pairsOrText(n *yaml.Node, add func(string) error) {
+	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
+		p.text(n, add)
+		return
+	}
+	for _, pair := range yamlvalue.Pairs(n) {
+		var text string
+		if pair.Value.Kind == yaml.ScalarNode {
+			text, _ = p.anyText(pair.Value)
+		} else {
+			encoded, _ := json.Marshal(yamlvalue.Value(pair.Value)) // any such value can be JSON
+			text = literally.Replace(string(encoded))
+		}
+		p.fail(pair.Key, add(pair.Key.Value+"="+text))
+	}
 }
 
 func (p *parser) flag(n *yaml.Node) bool {

@@ -43,6 +43,7 @@ func readDoc(t *testing.T, name string) string {
 
 func TestSchemaAgreesWithTheParser(t *testing.T) {
 	valid := []string{
+		"backend_config: [f, a=b, {c: {d: [e]}}]", "sources: [{backend: s3, backend_config: {bucket: b}, lineage: l, read: direct}, 's3://b/k']",
 		"{}", "{vars: , machines: , keyed_groups: }", "sources: a", "sources: [a, {path: b, name: n, prefix: p, workspace: 2024, binary: tofu, outputs: 'x:groups', vars: {a: 1}}]",
 		"from: [declared, machines]", "address: [private, 'network:n', 10.0.0.0/8]", "cache: '5m'", "cache: 'off'", "timeout: 1m30s", "filter: true",
 		"{read: terraform, user: u, missing_address: skip, allow_empty: true, trust_templates: false, on_error: exit, snapshot: s}",
@@ -110,6 +111,8 @@ func schemaOf(row *settings.Row) object {
 	switch {
 	case row.Switch:
 		item = object{"type": "boolean"}
+	case row.Pairs:
+		item = object{"anyOf": []any{item, object{"type": "object"}}}
 	case row.Choices != nil:
 		item = object{"enum": row.Choices}
 	case row.Pattern != "" && regexp.MustCompile(row.Pattern).MatchString("0"):

@@ -2,70 +2,102 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
-// cacheEntry returns the place of the inventory of these sources, or nil if it
-// is not to be cached: caching is off, no read is slow, or a source has no fingerprint.
-func (r Request) cacheEntry(sources []source.Source) *cache.Entry {
-	if settings.Cache.In(r.Settings) == 0 {
+// A memo is the cache's place for the inventory of some sources. A nil one holds nothing.
+type memo struct {
+	entry        *cache.Entry
+	maxAge       time.Duration
+	fingerprints []source.Fingerprint
+}
+
+// remembered is what a memo holds: an inventory, and the version of each state that it was built from.
+type remembered struct {
+	Versions  []string
+	Inventory *model.Inventory
+}
+
+// memo returns nil if caching is off, no read is slow, or a source has no fingerprint.
+func (r Request) memo(sources []source.Source) *memo {
+	m := &memo{maxAge: settings.Cache.In(r.Settings)}
+	if m.maxAge == 0 {
 		return nil
 	}
 	key := []string{r.Path, r.Digest, fmt.Sprint(r.Trace, r.Doubts)}
 	if r.Ledger != nil {
 		key = append(key, r.Ledger.Fingerprint())
 	}
-	slow := false
 	for _, s := range sources {
 		fingerprint, known := s.Fingerprint()
 		if !known {
 			return nil
 		}
-		slow = slow || fingerprint.Slow
+		m.fingerprints = append(m.fingerprints, fingerprint)
 		place := s.Place()
 		key = append(key, place.Location, place.Name, place.Prefix, place.Workspace, fmt.Sprint(place.Vars))
-		key = slices.Concat(key, place.Settings.Fingerprint(), fingerprint.Parts)
+		key = append(append(key, place.Settings.Fingerprint()...), fingerprint.Parts...)
 	}
-	if !slow {
+	m.entry = cache.For(append(key, settings.Environment()...))
+	if m.entry == nil || !slices.ContainsFunc(m.fingerprints, func(f source.Fingerprint) bool { return f.Slow }) {
 		return nil
 	}
-	return cache.For(append(key, settings.Environment()...))
+	return m
 }
 
-func cached(entry *cache.Entry, maxAge time.Duration) *model.Inventory {
-	if entry == nil {
+var errChanged = errors.New("the state has changed")
+
+// recall returns the inventory if it is young enough, and each store that can tell says that its state is unchanged.
+func (m *memo) recall(ctx context.Context) *model.Inventory {
+	if m == nil {
 		return nil
 	}
-	data, ok := entry.Get(maxAge)
+	data, found := m.entry.Get(m.maxAge)
+	var stored remembered
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	inv := new(model.Inventory)
-	if !ok || decoder.Decode(inv) != nil {
+	if !found || decoder.Decode(&stored) != nil {
 		return nil
 	}
-	return inv
+	changed := parallel.Each(len(m.fingerprints), func(i int) error {
+		if ask := m.fingerprints[i].Version; ask != nil && ask(ctx) != stored.Versions[i] {
+			return errChanged
+		}
+		return nil
+	})
+	if changed != nil {
+		return nil
+	}
+	return stored.Inventory
 }
 
-// store caches inv, unless it is nil after a failure or holds a secret.
-func store(entry *cache.Entry, inv *model.Inventory) {
-	if entry == nil {
+// keep stores inv, unless it is nil after a failure, holds a secret, or could go stale unseen.
+func (m *memo) keep(inv *model.Inventory, versions []string) {
+	if m == nil {
 		return
 	}
-	if inv != nil && !holdsSecret(inv) {
-		if data, err := json.Marshal(inv); err == nil {
-			entry.Put(data)
-			return
-		}
+	worthKeeping := inv != nil && !holdsSecret(inv)
+	for i, f := range m.fingerprints {
+		worthKeeping = worthKeeping && (f.Version == nil || versions[i] != "")
 	}
-	entry.Drop()
+	if !worthKeeping {
+		m.entry.Drop()
+		return
+	}
+	if data, err := json.Marshal(remembered{versions, inv}); err == nil {
+		m.entry.Put(data)
+	}
 }
 
 func holdsSecret(inv *model.Inventory) bool {

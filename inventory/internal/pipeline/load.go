@@ -4,18 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
-
-// maxParallelReads is above the number of cores of most machines: a read mostly waits for its backend.
-const maxParallelReads = 8
 
 // Load reads the sources and builds the inventory. If any source fails, so does Load.
 func Load(ctx context.Context, r Request) (*model.Inventory, error) {
@@ -27,52 +25,67 @@ func (r Request) load(ctx context.Context) (*model.Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry := r.cacheEntry(sources)
-	if inv := cached(entry, settings.Cache.In(r.Settings)); inv != nil {
+	memo := r.memo(sources)
+	if inv := memo.recall(ctx); inv != nil {
 		return inv, nil
 	}
-	found := make([]*rules.Source, len(sources))
-	readErr := forEach(sources, func(i int) (err error) {
-		found[i], err = r.read(ctx, sources[i])
-		return err
+	found, versions := make([]*rules.Source, len(sources)), make([]string, len(sources))
+	readErr := parallel.Each(len(sources), func(i int) error {
+		place := sources[i].Place()
+		reading, err := read(ctx, sources[i], r.need(place))
+		versions[i] = reading.Version
+		switch {
+		case unused(place, err):
+			found[i], err = passedOver(place), nil
+		case err == nil:
+			found[i], err = r.findIn(place, reading)
+		}
+		return diag.At(place.Label, err)
 	})
 	inv, err := r.build(ctx, found, readErr)
-	store(entry, inv)
+	memo.keep(inv, versions)
 	return inv, err
 }
 
-// forEach runs a job for each source, some at a time, and reports the problems in the order of the sources.
-func forEach(sources []source.Source, job func(i int) error) error {
-	errs := make([]error, len(sources))
-	var group errgroup.Group
-	group.SetLimit(maxParallelReads)
-	for i := range sources {
-		group.Go(func() error {
-			defer func() {
-				if cause := recover(); cause != nil {
-					errs[i] = diag.Recovered(cause)
-				}
-			}()
-			errs[i] = job(i)
-			return nil
-		})
+// read returns the state of a source, if it is the one that the user pinned.
+func read(ctx context.Context, s source.Source, need state.Need) (source.Reading, error) {
+	reading, err := s.Read(ctx, need)
+	if err == nil {
+		err = checkLineage(s.Place(), reading.State)
 	}
-	_ = group.Wait() // one failure must not hide the others
-	var problems diag.List
-	for i, s := range sources {
-		problems.Add(diag.At(s.Place().Label, errs[i]))
-	}
-	return problems.Err()
+	return reading, diag.OfKind(diag.Source, err)
 }
 
-func (r Request) read(ctx context.Context, s source.Source) (*rules.Source, error) {
-	st, how, err := s.Read(ctx, r.need(s.Place()))
-	if err != nil {
-		return nil, diag.OfKind(diag.Source, err)
+func checkLineage(place source.Place, st *state.State) error {
+	want := settings.Lineage.In(place.Settings)
+	switch {
+	case want == "", want == st.Lineage:
+		return nil
+	case st.Lineage == "":
+		return diag.New("the lineage cannot be checked: the input, saved as %s, has none", st.Format).
+			Try("Read the state itself, or drop the lineage setting.")
 	}
-	found, err := r.find(s.Place(), st, tie.Context{})
+	return diag.New("this is another state than the one asked for: its lineage is %s, not %s", diag.Quote(st.Lineage), diag.Quote(want)).
+		Try("Check the backend's settings and the workspace, which lead to %s. If the stack was started afresh, update lineage.", place.Where)
+}
+
+// unused reports whether a read failed only because nobody ever applied an optional source.
+func unused(place source.Place, err error) bool {
+	return place.Optional && err != nil && diag.From(err)[0].Kind == diag.NoState
+}
+
+func passedOver(place source.Place) *rules.Source {
+	return &rules.Source{
+		Reading: model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, How: "passed over, since it was never applied"},
+		Catalog: new(discover.Catalog),
+	}
+}
+
+func (r Request) findIn(place source.Place, reading source.Reading) (*rules.Source, error) {
+	how, doubts := reading.How, reading.Doubts // so that the state can be freed meanwhile
+	found, err := r.find(place, reading.State, tie.Context{})
 	if found != nil {
-		found.How = how
+		found.How, found.Doubts = how, doubts
 	}
 	return found, err
 }

@@ -94,6 +94,9 @@ func (r Request) need(place source.Place) state.Need {
 	if r.traces() {
 		tie.Require(&need)
 	}
+	if place.Settings.Has(settings.Lineage.Row) {
+		need.KeepLineage()
+	}
 	return need
 }
 
@@ -104,8 +107,8 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 		return nil, err
 	}
 	st = withoutMachinesAttributes(st)
-	found := &rules.Source{Name: place.Name, Prefix: place.Prefix, Vars: place.Vars, Outputs: st.Outputs}
-	found.Reading = model.Reading{Label: place.Label, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
+	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
+	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
 	found.Catalog, err = discover.Hosts(st, machines, place.Settings)
 	fromEntry := func(h *discover.Host) bool { return h.Machine == nil }
 	if r.traces() || r.Rules.ReadMachines() && slices.ContainsFunc(found.Catalog.Hosts, fromEntry) {

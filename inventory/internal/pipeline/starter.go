@@ -44,27 +44,39 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 	}
 	draft := &config.Draft{Settings: r.Settings}
 	for _, s := range sources {
-		place := s.Place()
-		if place.Passing {
-			return nil, diag.New("a config cannot point at %s", place.Label).Try("Give --source a folder or a file.").OfKind(diag.Setting)
+		reading, err := read(ctx, s, r.need(s.Place()))
+		if unused(s.Place(), err) {
+			continue
 		}
-		st, _, err := s.Read(ctx, r.need(place))
 		if err != nil {
-			return nil, diag.OfKind(diag.Source, diag.At(place.Label, err))
+			return nil, diag.At(s.Place().Label, err)
 		}
-		drafted, catalog, err := r.fit(place, st)
+		place, err := source.Pin(ctx, s, reading.State)
 		if err != nil {
 			return nil, diag.At(place.Label, err)
 		}
-		if len(sources) > 1 {
-			drafted.Prefix = "{folder}-"
+		drafted, catalog, err := r.fit(place, reading.State)
+		if err != nil {
+			return nil, diag.At(place.Label, err)
 		}
+		drafted.Prefix = prefixFor(sources)
 		if slices.ContainsFunc(catalog.Hosts, unreachable) {
 			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
 		}
 		draft.Sources = append(draft.Sources, drafted)
 	}
 	return draft, nil
+}
+
+// prefixFor keeps apart the hosts of several sources.
+func prefixFor(sources []source.Source) (prefix string) {
+	for _, placeholder := range []string{"{folder}", "{workspace}"} {
+		differs := func(s source.Source) bool { return s.Place().Fill(placeholder) != sources[0].Place().Fill(placeholder) }
+		if slices.ContainsFunc(sources, differs) {
+			prefix += placeholder + "-"
+		}
+	}
+	return prefix
 }
 
 func unreachable(h *discover.Host) bool {

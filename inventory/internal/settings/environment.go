@@ -19,7 +19,7 @@ func FromEnvironment() (Values, error) {
 	for _, row := range table {
 		known = append(known, row.Variable())
 		if typed := os.Getenv(row.Variable()); typed != "" {
-			problems.Add(values.Enter(row, row.Variable(), typed))
+			problems.Add(values.addVariable(row, typed))
 		}
 	}
 	for _, entry := range os.Environ() {

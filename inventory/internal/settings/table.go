@@ -23,7 +23,19 @@ const (
 var (
 	Source = define(List(location), Row{
 		Flag: "source", Arg: "PATH", Traits: NoKey,
-		Help: "Terraform folder, saved file, or -",
+		Help: "Terraform folder, saved file, URL of a state, or -",
+	})
+	Backend = define(Text, Row{
+		Flag: "backend", Arg: "TYPE", Traits: OfSource,
+		Help: "read this backend, with no checkout",
+	})
+	BackendConfig = define(List(backendItem), Row{
+		Flag: "backend-config", Arg: "ITEM", Traits: OfSource,
+		Help: "a file or KEY=VALUE, as for terraform init",
+	})
+	Lineage = define(Text, Row{
+		Flag: "lineage", Arg: "ID", Traits: OfSource,
+		Help: "refuse a state with another lineage",
 	})
 	Output = define(List(outputPattern), Row{
 		Flag: "output", Key: "outputs", Arg: "NAME", Traits: OfSource | FindsHosts,
@@ -35,15 +47,15 @@ var (
 	})
 	Workspace = define(Text, Row{
 		Flag: "workspace", Arg: "NAME", Traits: OfSource,
-		Help: "read this workspace without selecting it",
+		Help: "read this workspace, or each that a glob matches",
 	})
 	Binary = define(program, Row{
 		Flag: "binary", Arg: "PROGRAM", Traits: OfSource,
 		Help: "terraform, tofu, terragrunt or a path",
 	})
-	Read = define(Choice(ReadAuto, ReadTerraform), Row{
-		Flag: "read", Arg: "WAY",
-		Help: "how a local state is read",
+	Read = define(Choice(ReadAuto, ReadDirect, ReadTerraform), Row{
+		Flag: "read", Arg: "WAY", Traits: OfSource,
+		Help: "how a state is read",
 	})
 	User = define(Text, Row{
 		Flag: "user", Arg: "NAME", Example: "ansible",
@@ -106,6 +118,7 @@ const (
 // The choices of [Read].
 const (
 	ReadAuto      = "auto"
+	ReadDirect    = "direct"
 	ReadTerraform = "terraform"
 )
 

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -19,6 +18,8 @@ type Form struct {
 
 	// Split is set for a list. It cuts what was typed in one flag or variable into items.
 	Split func(typed string) []string
+	// Pairs is set for a list of KEY=VALUE. A config may give them as a map, and a flag holds just one.
+	Pairs bool
 	// IsPath reports whether an item is a path, which a config gives relative to itself.
 	IsPath func(item string) bool
 }
@@ -46,9 +47,10 @@ var (
 	durationOrOff = parsedBy(parseDurationOrOff, "^(off|0|"+durationPattern+")$")
 	outputPattern = parsedBy(parseOutputPattern, `^[^:]+(:(hosts|groups))?$`)
 	// A program with no folder is looked up on PATH.
-	program = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
-	// A path may hold a comma.
-	location = Type[string]{Form{Split: splitUnlessItExists}, asIs}
+	program  = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
+	location = Type[string]{Form{Split: splitLocations}, asIs}
+	// As for Terraform, an item with no "=" is a file.
+	backendItem = Type[string]{Form{Split: splitItems, Pairs: true, IsPath: func(item string) bool { return !strings.Contains(item, "=") }}, asIs}
 )
 
 // Choice is the type of one of some words.
@@ -78,23 +80,6 @@ func List[T any](item Type[T]) Type[[]T] {
 		parsed, err := item.parse(none, text)
 		return append(slices.Clip(earlier), parsed), err
 	}}
-}
-
-func splitAtCommas(typed string) []string {
-	var items []string
-	for item := range strings.SplitSeq(typed, ",") {
-		if trimmed := strings.TrimSpace(item); trimmed != "" {
-			items = append(items, trimmed)
-		}
-	}
-	return items
-}
-
-func splitUnlessItExists(typed string) []string {
-	if _, err := os.Stat(typed); err == nil {
-		return []string{typed}
-	}
-	return splitAtCommas(typed)
 }
 
 func parseSwitch(_ bool, text string) (bool, error) {

@@ -32,14 +32,24 @@ func (v Values) Add(row *Row, text string) error {
 	return nil
 }
 
-// Enter is like Add, for what was typed in the flag or variable called name.
-func (v Values) Enter(row *Row, name, typed string) error {
-	items := []string{typed}
-	if row.Split != nil {
-		items = row.Split(typed)
+// AddFlag is like Add, for what was typed after a flag.
+func (v Values) AddFlag(row *Row, typed string) error {
+	if row.Split == nil || row.Pairs {
+		return v.addAll(row, "--"+row.Flag, typed)
 	}
+	return v.addAll(row, "--"+row.Flag, row.Split(typed)...)
+}
+
+func (v Values) addVariable(row *Row, typed string) error {
+	if row.Split == nil {
+		return v.addAll(row, row.Variable(), typed)
+	}
+	return v.addAll(row, row.Variable(), splitVariable(row, typed)...)
+}
+
+func (v Values) addAll(row *Row, name string, items ...string) error {
 	// An unset shell variable must not quietly select the default.
-	if typed == "" || len(items) == 0 {
+	if len(items) == 0 || items[0] == "" {
 		return diag.New("%s is empty", name).Try("Give it a value, or leave it out.").OfKind(diag.Setting)
 	}
 	var problems diag.List

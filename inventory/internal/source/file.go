@@ -13,17 +13,21 @@ import (
 // A file is a saved state, or saved outputs.
 type file struct{ place Place }
 
-func openFile(_ context.Context, place Place, _ Input) (Source, error) {
-	return file{place}, checkNoWorkspace(place)
+func (*opener) file(_ context.Context, place Place) ([]Source, error) {
+	return []Source{file{place}}, checkSaved(place)
 }
 
-func checkNoWorkspace(place Place) error {
-	workspace := settings.Workspace.In(place.Settings)
-	if workspace == "" {
-		return nil
+// checkSaved refuses the settings that would pick another state than the one that was saved.
+func checkSaved(place Place) error {
+	if workspace := settings.Workspace.In(place.Settings); workspace != "" {
+		return diag.New("a saved state has no workspaces, so the workspace %s cannot be read from it", diag.Quote(workspace)).
+			Try("Give the stack's folder as the source, or drop the workspace setting.")
 	}
-	return diag.New("a saved state has no workspaces, so the workspace %s cannot be read from it", diag.Quote(workspace)).
-		At(place.Label).Try("Give the stack's folder as the source, or drop the workspace setting.")
+	if place.Settings.Has(settings.BackendConfig.Row) {
+		return diag.New("a saved state has no backend, so backend_config cannot apply to it").
+			Try("Give the stack's folder as the source, or drop the setting.")
+	}
+	return nil
 }
 
 func (f file) Place() Place { return f.place }
@@ -33,13 +37,13 @@ func (f file) Fingerprint() (Fingerprint, bool) {
 	return Fingerprint{Parts: []string{terraform.Stamp(f.place.Location)}}, err == nil && info.Mode().IsRegular()
 }
 
-func (f file) Read(ctx context.Context, need state.Need) (*state.State, string, error) {
+func (f file) Read(ctx context.Context, need state.Need) (Reading, error) {
 	return saved(terraform.ReadFile(ctx, f.place.Location, need))
 }
 
-func saved(st *state.State, err error) (*state.State, string, error) {
+func saved(st *state.State, err error) (Reading, error) {
 	if err != nil {
-		return nil, "", err
+		return Reading{}, err
 	}
-	return st, "saved as " + string(st.Format), nil
+	return Reading{State: st, How: "saved as " + string(st.Format)}, nil
 }

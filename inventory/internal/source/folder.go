@@ -2,43 +2,59 @@ package source
 
 import (
 	"context"
+	"errors"
 	"os"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
-
-// A folder is a stack's folder, read as Terraform would.
-type folder struct {
-	place Place
-	*terraform.Stack
-}
 
 func isFolder(s Spec) bool {
 	info, err := os.Stat(s.Location)
 	return err == nil && info.IsDir()
 }
 
-func openFolder(ctx context.Context, place Place, _ Input) (Source, error) {
-	stack, err := terraform.Open(ctx, place.Location, terraform.Options{
-		Workspace:   settings.Workspace.In(place.Settings),
-		Binary:      settings.Binary.In(place.Settings),
-		NeverDirect: settings.Read.In(place.Settings) == settings.ReadTerraform,
-	})
+func (o *opener) folder(ctx context.Context, place Place) ([]Source, error) {
+	stack, err := terraform.Open(ctx, place.Location, terraformOptions(place.Settings))
 	if err != nil {
-		return nil, diag.At(place.Label, err)
+		return nil, err
 	}
-	place.Workspace = stack.Workspace
-	if place.Workspace != terraform.DefaultWorkspace {
-		place.Label += " (workspace " + diag.Clip(place.Workspace, 100) + ")"
-		place.Settings = place.Settings.With(settings.Workspace.Row, place.Workspace)
+	r, err := o.folderRoute(stack, place.Settings)
+	if err != nil {
+		return nil, explainIncomplete(err, stack.BackendFiles())
 	}
-	return folder{place, stack}, diag.At(place.Label, stack.CheckIdle())
+	sources, err := follow(ctx, r, place, stack.Chosen())
+	return sources, explainIncomplete(err, stack.BackendFiles())
 }
 
-func (f folder) Place() Place { return f.place }
-
-func (f folder) Fingerprint() (Fingerprint, bool) {
-	return Fingerprint{Parts: f.Stack.Fingerprint(), Slow: !f.Direct()}, true
+// folderRoute goes by what init recorded, unless there is none or the user pins the backend.
+func (o *opener) folderRoute(stack *terraform.Stack, given settings.Values) (route, error) {
+	items := settings.BackendConfig.In(given)
+	_, hasReader := o.backendType(stack.Recorded().Type)
+	wantsDirect := settings.Read.In(given) == settings.ReadDirect && hasReader
+	switch {
+	case len(items) > 0:
+	case stack.Local(), stack.Terragrunt():
+		return o.throughBinary(stack, terraform.Backend{}), nil
+	case stack.Initialised() && !wantsDirect:
+		return o.throughBinary(stack, stack.Recorded()), nil
+	case stack.Initialised():
+		if err := stack.CheckRecorded(); err != nil {
+			return nil, err
+		}
+		return o.routeTo(stack.Recorded(), stack, given)
+	}
+	declared, err := stack.Declared(items)
+	if _, unchosen := errors.AsType[terraform.Unchosen](err); unchosen {
+		// What the backend lacks says more, and lists the files too.
+		_, lacking := o.routeTo(declared, stack, given)
+		if _, incomplete := errors.AsType[backend.Incomplete](lacking); incomplete {
+			return nil, lacking
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return o.routeTo(declared, stack, given)
 }

@@ -91,6 +91,13 @@ func exists(path string) bool {
 	return err == nil
 }
 
+func isGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
+
+func matchesGlob(pattern, name string) bool {
+	matches, _ := filepath.Match(pattern, name)
+	return matches
+}
+
 // glob expands a pattern as a shell would, and passes over files that cannot be states.
 func glob(pattern string) ([]string, error) {
 	// What exists is no pattern, even if it is called "infra [old]".
@@ -99,7 +106,7 @@ func glob(pattern string) ([]string, error) {
 		base = filepath.Dir(base)
 	}
 	rest, err := filepath.Rel(base, pattern)
-	if err != nil || !strings.ContainsAny(rest, "*?[") {
+	if err != nil || !isGlob(rest) {
 		return []string{pattern}, nil
 	}
 	names, err := fs.Glob(os.DirFS(base), filepath.ToSlash(rest))

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -15,11 +14,10 @@ func Pick(specs []Spec, typed []string) []Spec {
 		location := Spec{Location: word}.MapPath(absolute)
 		before := len(picked)
 		for _, s := range specs {
-			matches, _ := filepath.Match(s.Location, location)
 			switch {
 			case s.Name == word:
 				picked = append(picked, s)
-			case matches, s.Location == location:
+			case s.Location == location, s.kind().onDisk && matchesGlob(s.Location, location):
 				s.Location = location
 				picked = append(picked, s)
 			}
@@ -31,6 +29,15 @@ func Pick(specs []Spec, typed []string) []Spec {
 	return picked
 }
 
+// PickBackend returns the sources for a backend that the user typed: those among specs, or else a new one.
+func PickBackend(specs []Spec, backend string) []Spec {
+	picked := slices.DeleteFunc(slices.Clone(specs), func(s Spec) bool { return settings.Backend.In(s.Settings) != backend })
+	if len(picked) == 0 {
+		return []Spec{{}}
+	}
+	return picked
+}
+
 // Override returns specs without the settings that given replaces. Where they list
 // several workspaces of one place, a given workspace picks among them, rather than make them all the same.
 func Override(specs []Spec, given settings.Values) []Spec {
@@ -38,13 +45,17 @@ func Override(specs []Spec, given settings.Values) []Spec {
 	hasWorkspace := func(s Spec) bool { return workspace != "" && settings.Workspace.In(s.Settings) == workspace }
 	var kept []Spec
 	for _, s := range specs {
-		siblingHasIt := slices.ContainsFunc(specs, func(other Spec) bool { return other.Location == s.Location && hasWorkspace(other) })
+		siblingHasIt := slices.ContainsFunc(specs, func(other Spec) bool { return sameStack(s, other) && hasWorkspace(other) })
 		if hasWorkspace(s) || !siblingHasIt {
 			s.Settings = s.Settings.Unless(given)
 			kept = append(kept, s)
 		}
 	}
 	return kept
+}
+
+func sameStack(a, b Spec) bool {
+	return a.Location == b.Location && slices.Equal(settings.BackendConfig.In(a.Settings), settings.BackendConfig.In(b.Settings))
 }
 
 // ForFolder returns the source whose settings apply to hosts that come from dir

@@ -1,6 +1,7 @@
 // Package source opens the places that hold states. Nothing outside it asks what kind a source is.
 //
-// A kind of source is one file, and one line in [kinds].
+// A kind of source is one file, and one line in [kinds]. A backend that can be
+// read directly is one package, and one line in [backendTypes].
 package source
 
 import (
@@ -11,9 +12,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
@@ -21,51 +27,74 @@ import (
 
 // A Spec is a source as the user wrote it.
 type Spec struct {
+	// Location is a path, a glob, a URL or "-". It is "" for a backend that the settings describe.
 	Location string
+	// Base is where relative paths among a backend's arguments start, if it has no folder.
+	Base string
 	// Name is a group of the source's hosts, and Prefix goes before each host's name.
 	Name, Prefix string
 	Settings     settings.Values
 	Vars         model.Vars
 }
 
-// A Source is one state to read.
+// A Source is one state to read, by a route that is settled.
 type Source interface {
 	Place() Place
 	// Fingerprint returns what decides the result of a read, or false if that cannot be told.
 	Fingerprint() (Fingerprint, bool)
-	// Read returns the state, and says how it was obtained.
-	Read(ctx context.Context, need state.Need) (st *state.State, how string, err error)
+	Read(ctx context.Context, need state.Need) (Reading, error)
 }
 
 // A Place says where a source is, and how the user wants it read.
 type Place struct {
-	// Spec has the settings in force, and no glob or placeholder.
+	// Spec has the settings in force, and no glob. Its location may hold credentials.
 	Spec
 	Label     string // for messages
+	Where     string // where the state is, for reports
 	Workspace string
 	// Passing is set for what can be read only once, and so cannot be named in a config.
 	Passing bool
+	// Optional is set for a workspace that is listed whether or not it was ever used.
+	Optional bool
+}
+
+// Fill replaces the placeholders in a source's name or prefix.
+func (p Place) Fill(text string) string {
+	return strings.NewReplacer("{folder}", p.folderName(), "{workspace}", p.Workspace).Replace(text)
+}
+
+// A Reading is what a read gave.
+type Reading struct {
+	State  *state.State
+	How    string
+	Doubts []diag.Doubt
+	// Version is what [Fingerprint.Version] would have said of this very state. It may be set with an error too.
+	Version string
 }
 
 // A Fingerprint stands for the result of a read.
 type Fingerprint struct {
 	Parts []string
 	Slow  bool // the read is worth caching
+	// Version, if set, asks which state the source holds now. It returns "" if it cannot vouch for one.
+	Version func(context.Context) string
 }
 
 // A kind is a sort of source.
 type kind struct {
 	claims func(Spec) bool
 	onDisk bool // its location is a path or a glob
-	open   func(context.Context, Place, Input) (Source, error)
+	open   func(*opener, context.Context, Place) ([]Source, error)
 }
 
 // kinds lists the sorts of source. The first that claims a spec opens it.
 func kinds() []kind {
 	return []kind{
-		{claims: isStdin, open: openStdin},
-		{claims: isFolder, open: openFolder, onDisk: true},
-		{claims: func(Spec) bool { return true }, open: openFile, onDisk: true},
+		{claims: isStdin, open: (*opener).stdin},
+		{claims: isBare, open: (*opener).bare},
+		{claims: isURL, open: (*opener).url},
+		{claims: isFolder, open: (*opener).folder, onDisk: true},
+		{claims: func(Spec) bool { return true }, open: (*opener).file, onDisk: true},
 	}
 }
 
@@ -81,37 +110,69 @@ type Input struct {
 	Value []byte
 }
 
-// Open returns the sources that specs stand for, in order, having made every
-// check that needs no process. Their own settings lie over the given ones.
+// An opener holds what the sources of one run share.
+type opener struct {
+	Input
+	backendTypes func() []backend.Type // they share their sign-ins
+	turns        *semaphore.Weighted   // at reading a folder, which may take a process
+}
+
+const maxFoldersAtOnce = 8
+
+// Open returns the sources that specs stand for, in order. It reads no state.
+// Their own settings lie over the given ones.
 func Open(ctx context.Context, specs []Spec, given settings.Values, input Input) ([]Source, error) {
 	if input.Value != nil {
 		spec, _ := ForFolder(specs, given, ".")
 		return []Source{openValue(spec.place(given), input.Value)}, nil
 	}
-	var sources []Source
-	var problems diag.List
-	problems.Add(checkStdin(specs))
+	problems := diag.From(checkStdin(specs))
+	var places []Place
 	for _, written := range specs {
 		expanded, err := written.expand()
 		problems.Add(err)
 		for _, spec := range expanded {
-			s, err := spec.kind().open(ctx, spec.place(given), input)
-			problems.Add(err)
-			sources = append(sources, s)
+			places = append(places, spec.place(given))
 		}
 	}
+	o := &opener{input, sync.OnceValue(backendTypes), semaphore.NewWeighted(maxFoldersAtOnce)}
+	opened := make([][]Source, len(places))
+	problems.Add(parallel.Each(len(places), func(i int) (err error) {
+		opened[i], err = o.open(ctx, places[i])
+		return diag.At(places[i].Label, err)
+	}))
 	if len(problems) > 0 {
 		return nil, diag.OfKind(diag.Source, problems)
 	}
-	return sources, nil
+	return slices.Concat(opened...), nil
+}
+
+func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
+	if !isBare(place.Spec) && place.Settings.Has(settings.Backend.Row) {
+		return nil, diag.New("a backend is a source of its own, and does not go with a path or a URL").OfKind(diag.Setting).
+			Try("Keep one of them. To complete a folder's backend block, backend_config alone is enough.")
+	}
+	return place.kind().open(o, ctx, place)
 }
 
 // place settles what can be known of a spec without opening it.
 func (s Spec) place(given settings.Values) Place {
 	s.Settings = s.Settings.Over(given)
-	s.Name = strings.ReplaceAll(s.Name, "{folder}", s.folderName())
-	s.Prefix = strings.ReplaceAll(s.Prefix, "{folder}", s.folderName())
-	return Place{Spec: s, Label: s.Location, Workspace: cmp.Or(chosenWorkspace(s.Settings), terraform.DefaultWorkspace)}
+	workspace := cmp.Or(chosenWorkspace(s.Settings), terraform.DefaultWorkspace)
+	return Place{Spec: s, Label: s.Shown(), Where: s.Shown(), Workspace: workspace}
+}
+
+// Shown returns the source as a message may name it.
+func (s Spec) Shown() string {
+	switch {
+	case isStdin(s):
+		return stdinLabel
+	case isBare(s):
+		return "the " + diag.Clip(settings.Backend.In(s.Settings), 40) + " backend"
+	case isURL(s):
+		return withoutCredentials(s.Location)
+	}
+	return s.Location
 }
 
 func chosenWorkspace(given settings.Values) string {
@@ -119,10 +180,15 @@ func chosenWorkspace(given settings.Values) string {
 }
 
 // folderName is the last element of the location that tells a stack from others.
-func (s Spec) folderName() string {
-	name := strings.TrimSuffix(filepath.Base(s.Location), ".tfstate")
-	if name == "terraform" && !isFolder(s) {
-		return filepath.Base(filepath.Dir(s.Location))
+func (p Place) folderName() string {
+	location := p.Shown()
+	if isBare(p.Spec) {
+		location = p.Where
+	}
+	name := strings.TrimSuffix(filepath.Base(location), ".tfstate")
+	usual := name == "terraform" || name == terraform.DefaultWorkspace && !p.kind().onDisk
+	if usual && !isFolder(p.Spec) {
+		return filepath.Base(filepath.Dir(location))
 	}
 	return name
 }

@@ -32,13 +32,14 @@ func checkStdin(specs []Spec) error {
 	return nil
 }
 
-func openStdin(_ context.Context, place Place, input Input) (Source, error) {
-	place.Label, place.Passing = stdinLabel, true
-	return stream{place, func() (io.Reader, error) { return input.Stdin, nil }}, checkNoWorkspace(place)
+func (o *opener) stdin(_ context.Context, place Place) ([]Source, error) {
+	place.Passing = true
+	return []Source{stream{place, func() (io.Reader, error) { return o.Stdin, nil }}}, checkSaved(place)
 }
 
 func openValue(place Place, text []byte) Source {
-	place.Label, place.Passing = settings.ValueVariable, true
+	place.Label, place.Where, place.Passing = settings.ValueVariable, settings.ValueVariable, true
+	place.Settings = place.Settings.With(settings.Lineage.Row) // it stands in for the state, and has none
 	return stream{place, func() (io.Reader, error) {
 		if _, err := value.ParseJSON(text); err != nil {
 			return nil, diag.New("the value is empty or is not JSON").Try("Pass it through jsonencode(), or unset the variable.")
@@ -51,10 +52,10 @@ func (s stream) Place() Place { return s.place }
 
 func (stream) Fingerprint() (Fingerprint, bool) { return Fingerprint{}, false }
 
-func (s stream) Read(ctx context.Context, need state.Need) (*state.State, string, error) {
+func (s stream) Read(ctx context.Context, need state.Need) (Reading, error) {
 	r, err := s.open()
 	if err != nil {
-		return nil, "", err
+		return Reading{}, err
 	}
 	return saved(terraform.Interruptible(ctx, func() (*state.State, error) { return state.Read(r, need) }))
 }

@@ -24,10 +24,10 @@ const passHosts = `pass the hosts in from the provisioner, which is always fresh
 
 var (
 	errProvisioner = diag.New("called from a provisioner of this very stack, whose state is missing or stale until the apply ends").
-			Try("Run Ansible after the apply, or " + passHosts)
+			Try("Run Ansible after the apply, or " + passHosts).OfKind(diag.Busy)
 	errApplying = diag.New("an apply holds the state, so its hosts are missing or stale").
-			Try("Wait for the apply to end. Inside local-exec, " + passHosts)
-	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.")
+			Try("Wait for the apply to end. Inside local-exec, " + passHosts).OfKind(diag.Busy)
+	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.").OfKind(diag.Busy)
 )
 
 // whileQuiet runs read until the local state at path did not change under it.

@@ -22,11 +22,15 @@ func secretVariables(env map[string]string) []string {
 	return secrets
 }
 
+// SecretArgument reports whether a backend's argument of this name can hold a credential.
+func SecretArgument(name string) bool {
+	return regexp.MustCompile(`(password|secret|token|_key|_key_pem|credentials|conn_str|_auth|certificate|headers|env)$`).MatchString(name)
+}
+
 func secretArguments(values backend.Values) []string {
-	secret := regexp.MustCompile(`(password|secret|token|_key|_key_pem|credentials|conn_str|_auth|certificate|headers|env)$`)
 	var secrets []string
 	for name, v := range values {
-		if secret.MatchString(name) {
+		if SecretArgument(name) {
 			secrets = slices.Concat(secrets, leafTexts(v), leafTexts(blockFields(v)))
 		} else if fields := blockFields(v); fields != nil {
 			secrets = append(secrets, secretArguments(fields)...)

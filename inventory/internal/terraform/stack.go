@@ -121,7 +121,7 @@ func (s *Stack) Read(ctx context.Context, need state.Need) (st *state.State, how
 
 func (s *Stack) neverApplied() diag.Problem {
 	return diag.New("there is no state for the workspace %s: the stack was never applied", diag.Quote(s.Workspace)).
-		Try("%s", state.ErrNeverApplied.Fix)
+		Try("%s", state.ErrNeverApplied.Fix).OfKind(diag.NoState)
 }
 
 // Fingerprint lists what, on this machine, decides the result of a read.

@@ -1,0 +1,50 @@
+package source
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+)
+
+// A pinner is a source whose state is remote.
+type pinner interface {
+	pin(ctx context.Context, st *state.State) settings.Values
+}
+
+// Pin returns the place of s as a config should give it, so that it goes on
+// reading st and no other state, by the quickest route. It refuses to put a credential there.
+func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
+	place := s.Place()
+	if place.Passing {
+		return place, diag.New("a config cannot point at it").Try("Give --source a folder, a file or a URL.").OfKind(diag.Setting)
+	}
+	if holdsCredentials(place.Spec) {
+		return place, diag.New("a credential was given with the source, and a config is no place for it").OfKind(diag.Setting).
+			Try("Set the backend's own variable for it, such as TF_HTTP_PASSWORD, or keep it in a file that --backend-config names.")
+	}
+	if remote, ok := s.(pinner); ok {
+		place.Settings = remote.pin(ctx, st)
+	}
+	return place, nil
+}
+
+func pinned(place Place, st *state.State) settings.Values {
+	values := place.Settings.With(settings.Read.Row, settings.ReadDirect)
+	if st.Lineage == "" {
+		return values
+	}
+	return values.With(settings.Lineage.Row, st.Lineage)
+}
+
+func holdsCredentials(s Spec) bool {
+	inURL := func(text string) bool { return strings.Contains(text, "://") && withoutCredentials(text) != text }
+	return inURL(s.Location) || slices.ContainsFunc(settings.BackendConfig.In(s.Settings), func(item string) bool {
+		name, text, _ := strings.Cut(item, "=")
+		return !terraform.NamesFile(item) && (terraform.SecretArgument(name) || inURL(text))
+	})
+}

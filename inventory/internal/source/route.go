@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/azurerm"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/gcs"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/hcp"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/httpstate"
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend/s3"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+)
+
+// backendTypes lists the backends that can be read directly.
+func backendTypes() []backend.Type {
+	return []backend.Type{
+		s3.Type(),
+		gcs.Type(),
+		azurerm.Type(),
+		httpstate.Type(),
+		hcp.Cloud(),
+		hcp.Remote(),
+	}
+}
+
+func (o *opener) backendType(name string) (backend.Type, bool) {
+	types := o.backendTypes()
+	i := slices.IndexFunc(types, func(t backend.Type) bool { return t.Name == name })
+	if i < 0 {
+		return backend.Type{}, false
+	}
+	return types[i], true
+}
+
+// A route is the one way in which a stack's workspaces are read. A failure never falls back to another.
+type route interface {
+	workspaces(ctx context.Context) ([]string, error)
+	// at returns the source for a workspace, or for the stack's own choice if that is "".
+	at(place Place, workspace string) (Source, error)
+}
+
+// routeTo settles how to read a backend without the user's init. The stack is nil if there is no checkout.
+func (o *opener) routeTo(b terraform.Backend, stack *terraform.Stack, given settings.Values) (route, error) {
+	t, hasReader := o.backendType(b.Type)
+	encrypted := os.Getenv("TF_ENCRYPTION") != "" || stack != nil && stack.Encrypted()
+	if !hasReader || encrypted || settings.Read.In(given) == settings.ReadTerraform {
+		return o.throughBinary(terraform.NewPrivate(b, stack, terraformOptions(given)), b), nil
+	}
+	store, err := t.Open(b.Values, b.Dir)
+	return directRoute{b, store, stack}, err
+}
+
+func terraformOptions(given settings.Values) terraform.Options {
+	options := terraform.Options{
+		Binary:      settings.Binary.In(given),
+		NeverDirect: settings.Read.In(given) == settings.ReadTerraform,
+		OnlyDirect:  settings.Read.In(given) == settings.ReadDirect,
+	}
+	if workspace := settings.Workspace.In(given); !isGlob(workspace) {
+		options.Workspace = workspace
+	}
+	return options
+}
+
+// follow returns the source for the chosen workspace, or one for each that a glob matches.
+func follow(ctx context.Context, r route, place Place, chosen string) ([]Source, error) {
+	pattern := settings.Workspace.In(place.Settings)
+	if !isGlob(pattern) {
+		s, err := r.at(place, chosen)
+		return []Source{s}, err
+	}
+	known, err := r.workspaces(ctx)
+	if err != nil {
+		return nil, err
+	}
+	matches := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(name string) bool { return !matchesGlob(pattern, name) })
+	if len(matches) == 0 {
+		return nil, diag.New("no workspace matches %s", diag.Quote(pattern)).Try("%s", diag.Choose(pattern, known))
+	}
+	sources := make([]Source, len(matches))
+	for i, name := range matches {
+		place.Settings = place.Settings.With(settings.Workspace.Row, name)
+		place.Optional = name == terraform.DefaultWorkspace && len(matches) > 1
+		if sources[i], err = r.at(place, name); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
+}
+
+// in returns the place of one of a stack's workspaces.
+func (p Place) in(workspace, chosen string) Place {
+	p.Workspace = workspace
+	if chosen != "" && chosen != terraform.DefaultWorkspace {
+		p.Settings = p.Settings.With(settings.Workspace.Row, chosen)
+	}
+	if workspace != terraform.DefaultWorkspace {
+		p.Label += " (workspace " + diag.Clip(workspace, 100) + ")"
+	}
+	return p
+}
+
+// explainIncomplete adds the next step to a [backend.Incomplete], given the files that might complete the backend.
+func explainIncomplete(err error, files []string) error {
+	missing, incomplete := errors.AsType[backend.Incomplete](err)
+	if !incomplete {
+		return err
+	}
+	fix := "Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, as for `terraform init`, or as backend_config in the config."
+	if len(files) > 0 {
+		fix += " These files are in the folder: " + diag.Join(files) + "."
+	}
+	return diag.New("%v", missing).Try("%s", fix).OfKind(diag.Setting)
+}
+
+// checkApplied refuses the empty state that Terraform leaves in a backend, which would pass for a destroyed stack.
+func checkApplied(st *state.State, err error) error {
+	if err == nil && st.Placeholder() {
+		return diag.New("the state is only the empty one that `init` or `workspace new` writes: the stack was never applied").
+			Try("%s", state.ErrNeverApplied.Fix).OfKind(diag.NoState)
+	}
+	if _, missing := errors.AsType[backend.NoState](err); missing {
+		return diag.OfKind(diag.NoState, err)
+	}
+	return err
+}
+
+// lockDoubts reports a lock that an apply holds, or may. A plan locks too, but changes nothing.
+func lockDoubts(lock *backend.Lock) []diag.Doubt {
+	if lock == nil || lock.Operation != "OperationTypeApply" && lock.Operation != "" {
+		return nil
+	}
+	what := "an apply holds the state's lock"
+	if lock.Operation == "" {
+		what = "the state is locked, perhaps by an apply"
+	}
+	what += ", taken by " + diag.Quote(cmp.Or(lock.Who, "someone unknown"))
+	if !lock.Created.IsZero() {
+		what += fmt.Sprintf(" %v ago", max(time.Since(lock.Created), 0).Round(time.Second))
+	}
+	return []diag.Doubt{diag.New("%s, so the hosts may be missing or stale", what).
+		Try("Wait for it to end. If it has crashed, release the lock with `terraform force-unlock`.").About("lock")}
+}

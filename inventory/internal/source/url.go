@@ -1,0 +1,91 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+)
+
+var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+
+func isURL(s Spec) bool { return urlScheme.MatchString(s.Location) }
+
+// url opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
+func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
+	u, err := parseURL(place.Location)
+	if err != nil {
+		return nil, err
+	}
+	t, err := o.typeOfScheme(u.Scheme)
+	if err != nil {
+		return nil, err
+	}
+	named, workspace, err := t.FromURL(u)
+	if err != nil {
+		return nil, err
+	}
+	values, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(values, named)
+	b := terraform.Backend{Type: t.Name, Values: values, Dir: absolute(place.Base)}
+	return o.withoutCheckout(ctx, b, place, cmp.Or(settings.Workspace.In(place.Settings), workspace))
+}
+
+func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {
+	var known []string
+	for _, t := range o.backendTypes() {
+		if slices.Contains(t.Schemes, scheme) {
+			return t, nil
+		}
+		known = append(known, t.Schemes...)
+	}
+	return backend.Type{}, diag.New("no source starts with %s://", diag.Clip(scheme, 40)).OfKind(diag.Setting).
+		Try("%s For any other backend, use --backend and --backend-config.", diag.Choose(scheme, known))
+}
+
+// parseURL takes all but a web address literally, as the clouds' own tools do: a key may hold %, ? and #.
+func parseURL(text string) (*url.URL, error) {
+	scheme, rest, _ := strings.Cut(text, "://")
+	scheme = strings.ToLower(scheme)
+	if isWeb(scheme) {
+		u, err := url.Parse(text)
+		if err != nil { // it would quote the URL
+			return nil, diag.New("the URL is malformed").Try("Percent-encode the symbols in it, and give a password in TF_HTTP_PASSWORD.")
+		}
+		return u, nil
+	}
+	host, path, _ := strings.Cut(rest, "/")
+	if withoutCredentials(text) != text {
+		return nil, diag.New("a %s:// URL cannot hold credentials", diag.Clip(scheme, 40)).
+			Try("Give them as you do to Terraform: in the backend's variables, or with --backend-config.")
+	}
+	return &url.URL{Scheme: scheme, Host: host, Path: "/" + path}, nil
+}
+
+func isWeb(scheme string) bool {
+	return strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")
+}
+
+// withoutCredentials drops a URL's user and query. A password may hold a slash that was not encoded.
+func withoutCredentials(text string) string {
+	scheme, rest, _ := strings.Cut(text, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	if strings.ContainsAny(host, ":@") {
+		rest = rest[strings.LastIndex(rest, "@")+1:]
+	}
+	if before, query, _ := strings.Cut(rest, "?"); isWeb(scheme) || strings.Contains(query, "=") {
+		rest = before
+	}
+	return scheme + "://" + rest
+}
