@@ -128,6 +128,19 @@ func ParsePort(text string) (port int, ok bool) {
 	return int(n), n > 0
 }
 
+// WellKnown reports whether a port is that of a common service other than SSH and WinRM.
+func WellKnown(port int) bool {
+	switch port {
+	case 25, 53, 80, 389, 443, 636, 1433, 1521, 2049, 2181, 2379, 2380, 3000, 3306, 3389, 5432, 5672, 6379, 6443,
+		8080, 8200, 8443, 8500, 9000, 9042, 9090, 9092, 9100, 9200, 11211, 27017:
+		return true
+	}
+	return false
+}
+
+// IsLease reports whether text is the placeholder for an address that DHCP hands out.
+func IsLease(text string) bool { return strings.EqualFold(strings.TrimSpace(text), "dhcp") }
+
 func fromIP(ip netip.Addr, port int) (Address, error) {
 	ip = ip.Unmap()
 	if ip.IsUnspecified() {

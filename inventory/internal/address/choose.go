@@ -111,14 +111,28 @@ func (o Order) orDefault() Order {
 	return o
 }
 
-// WithName returns candidates and, if the order asks for it and DNS could resolve it, a host's name.
-func (o Order) WithName(candidates []Candidate, name, origin string) []Candidate {
-	wanted := slices.ContainsFunc(o, func(p Preference) bool { return p.kind == Name })
-	// To the controller, localhost is itself.
-	if !wanted || !isDNSName(name) || strings.EqualFold(name, "localhost") {
-		return candidates
+// WantsName reports whether the order has the entry "name".
+func (o Order) WantsName() bool {
+	return slices.ContainsFunc(o, func(p Preference) bool { return p.kind == Name })
+}
+
+// OfName returns a host's name as its one candidate, or none if DNS could not resolve it to that host.
+func OfName(name, origin string) []Candidate {
+	if !isDNSName(name) || strings.EqualFold(name, "localhost") {
+		return nil
 	}
-	return append(slices.Clip(candidates), Candidate{Address: Address{Host: name}, Kind: Name, Owner: origin})
+	return []Candidate{{Address: Address{Host: name}, Kind: Name, Owner: origin}}
+}
+
+// Then returns the order with a kind at its end, as --address takes it.
+func (o Order) Then(kind Kind) string { return o.String() + "," + kind.String() }
+
+func (o Order) String() string {
+	var texts []string
+	for _, p := range o.orDefault() {
+		texts = append(texts, p.text)
+	}
+	return strings.Join(texts, ",")
 }
 
 // Choose returns the first candidate that meets the earliest preference.
@@ -158,7 +172,7 @@ func (p Preference) accepts(c Candidate) bool {
 
 // Lacking says why Choose found nothing among candidates.
 func (o Order) Lacking(candidates []Candidate) string {
-	var wanted, has []string
+	var has []string
 	for _, c := range candidates {
 		if c.Kind != Alias {
 			has = append(has, c.Kind.String())
@@ -170,9 +184,6 @@ func (o Order) Lacking(candidates []Candidate) string {
 	if len(has) == 0 {
 		return "it has no address"
 	}
-	for _, p := range o.orDefault() {
-		wanted = append(wanted, p.text)
-	}
 	slices.Sort(has)
-	return "no address of it matches " + strings.Join(wanted, ",") + " (it has: " + diag.Join(slices.Compact(has)) + ")"
+	return "no address of it matches " + o.String() + " (it has: " + diag.Join(slices.Compact(has)) + ")"
 }

@@ -20,7 +20,11 @@ type Expectations struct {
 
 // Failures returns all that is wrong with inv, whose hosts must have been traced.
 func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag.List {
-	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(Doubts(inv), ignore), badKeys(inv))
+	var doubts []diag.Doubt
+	for _, f := range findings(inv, ignore) {
+		doubts = append(doubts, f.Doubt)
+	}
+	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(doubts, nil), badKeys(inv))
 }
 
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
@@ -56,46 +60,6 @@ func unfinishedApplies(inv *model.Inventory) (failures diag.List) {
 		}
 	}
 	return failures
-}
-
-// Doubts returns those that arise only once the inventory is whole. Each also fails a check.
-func Doubts(inv *model.Inventory) []diag.Doubt {
-	return slices.Concat(staleOutputs(inv), sharedEndpoints(inv))
-}
-
-func staleOutputs(inv *model.Inventory) (doubts []diag.Doubt) {
-	for _, h := range inv.Hosts {
-		if h.Tie != nil && h.Tie.Stale != "" {
-			doubts = append(doubts, diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
-				Try(applyAgain+` If no resource stands behind the host, give its entry resource = "none".`).About(h.Name))
-		}
-	}
-	return doubts
-}
-
-func sharedEndpoints(inv *model.Inventory) (doubts []diag.Doubt) {
-	type route struct{ jump, endpoint string }
-	type occupant struct {
-		name      string
-		sensitive bool
-	}
-	occupants := map[route]occupant{}
-	for _, h := range inv.Hosts {
-		s := connection.Of(inv, h)
-		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
-		first, taken := occupants[r]
-		switch {
-		case s.Kind == connection.Other, s.EndpointErr != nil, h.Address == "":
-		case taken:
-			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
-			doubts = append(doubts, diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
-				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address.").
-				About(h.Name, first.name))
-		default:
-			occupants[r] = occupant{h.Name, s.Sensitive}
-		}
-	}
-	return doubts
 }
 
 func badKeys(inv *model.Inventory) (failures diag.List) {

@@ -19,28 +19,29 @@ type Doubt struct {
 // About makes p a doubt about some things.
 func (p Problem) About(names ...string) Doubt { return Doubt{p.OfKind(Doubtful), names} }
 
+// Ignored reports whether a pattern of the ignore setting covers a name.
+func Ignored(name string, ignore []string) bool { return Ignoring(ignore)(name) }
+
 // Unsettled returns the doubts that no pattern of the ignore setting settles.
 func Unsettled(doubts []Doubt, ignore []string) List {
-	ignored := ignoring(ignore)
+	ignored := Ignoring(ignore)
 	var left List
 	for _, d := range doubts {
 		if slices.ContainsFunc(d.About, ignored) {
 			continue
 		}
 		if len(d.About) > 0 {
-			d.Fix += "\nIf it is as it should be, add to the config: ignore: [" + yamlWord(d.About[0]) + "]"
+			d.Fix += "\nIf it is as it should be, add to the config: " + IgnoreLine(d.About[0])
 		}
 		left = append(left, d.Problem)
 	}
 	return left
 }
 
-// Ignored reports whether a pattern of the ignore setting covers a name.
-func Ignored(name string, ignore []string) bool { return ignoring(ignore)(name) }
-
-// ignoring takes only * and ? as wildcards, since addresses are full of brackets.
-// The address of a resource or a module also covers what is inside it.
-func ignoring(patterns []string) func(name string) bool {
+// Ignoring returns the test of whether a pattern of the ignore setting covers a name.
+// Only * and ? are wildcards, since addresses are full of brackets. The address of a
+// resource or a module also covers what is inside it.
+func Ignoring(patterns []string) func(name string) bool {
 	if len(patterns) == 0 {
 		return func(string) bool { return false }
 	}
@@ -56,8 +57,17 @@ func ignoring(patterns []string) func(name string) bool {
 	return regexp.MustCompile(`(?s)^(` + strings.Join(choices, "|") + `)$`).MatchString
 }
 
-// yamlWord writes a name so that it can be pasted into a YAML list.
-func yamlWord(name string) string {
+// IgnoreLine returns the line of a config that settles the doubts about some things.
+func IgnoreLine(names ...string) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = YAMLWord(name)
+	}
+	return "ignore: [" + strings.Join(words, ", ") + "]"
+}
+
+// YAMLWord writes a name so that it can be pasted into a YAML list or map.
+func YAMLWord(name string) string {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
 	}

@@ -1,6 +1,9 @@
 package discover
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
@@ -14,10 +17,18 @@ type Catalog struct {
 	Outputs []string // those that gave hosts
 	Hosts   []*Host
 	Groups  []*model.Group
-	// Strays are the entries of joined outputs that match no machine.
+	// Strays are the entries of outputs that look like hosts and are none, unless the user has settled them.
 	Strays  []*Host
 	LeftOut []model.Omission
 	Doubts  []diag.Doubt
+	// Offers are the lines of a config that would take in what the doubts are about.
+	Offers []string
+}
+
+func (c *Catalog) offer(line string) {
+	if !slices.Contains(c.Offers, line) {
+		c.Offers = append(c.Offers, line)
+	}
 }
 
 func (c *Catalog) leaveOut(what, why string) {
@@ -33,6 +44,8 @@ type Host struct {
 	// Chosen is the address to use. It is zero if NoAddress says why.
 	Chosen    address.Candidate
 	NoAddress string
+	// Leased is set if an entry says "dhcp" in place of an address.
+	Leased bool
 	// NameIsAddress is set for a declared host with no ansible_host.
 	NameIsAddress bool
 
@@ -42,6 +55,39 @@ type Host struct {
 
 	Machine *machine.Machine // nil unless the host was found as a machine
 	Entry   *Entry           // nil unless an output or a declaration names the host
+}
+
+const outputPrefix = "output."
+
+// ListedBy returns the output or the resource block that lists the host, as the ignore setting names it. It is "" for a machine.
+func (h *Host) ListedBy() string {
+	switch {
+	case h.Machine != nil:
+		return ""
+	case h.Entry.Output != "":
+		return outputPrefix + h.Entry.Output
+	}
+	resource, _, _ := strings.Cut(h.Origin, ", host ")
+	return withoutKeys(resource)
+}
+
+// NameAsAddress returns what --address name would pick: the machine's own name or the entry's, if DNS could resolve it.
+func (h *Host) NameAsAddress() []address.Candidate {
+	if h.Machine != nil {
+		return address.OfName(h.Machine.OwnName, h.Machine.NameField+" of "+h.Origin)
+	}
+	return address.OfName(h.Entry.Name, "the name of "+h.Origin)
+}
+
+// given returns the address that an entry gives, whatever --address makes of it. It is zero if there is none.
+func (h *Host) given() address.Candidate {
+	switch {
+	case h.Chosen.Host != "" && h.Chosen.Kind != address.Name && !h.NameIsAddress:
+		return h.Chosen
+	case len(h.Entry.Addresses) > 0:
+		return h.Entry.Addresses[0]
+	}
+	return address.Candidate{}
 }
 
 func (h *Host) join(m model.Membership) { h.Groups = append(h.Groups, m) }

@@ -17,30 +17,60 @@ import (
 
 const inventoryOutput = "ansible_inventory"
 
-func (f *finder) declared() bool {
+// declared takes the ansible_host resources, the output ansible_inventory and, if asked, the data sources of that name.
+func (f *finder) declared(withDataSources bool) bool {
 	resources := &output{finder: f}
 	resources.adopt(declaredResources(f.state))
+	var inventories []inventoryData
+	if withDataSources {
+		inventories = f.inventories()
+	}
 	out, hasOutput := f.state.Outputs[inventoryOutput]
-	if len(resources.hosts)+len(resources.problems) == 0 && !hasOutput {
-		for _, g := range resources.groups {
-			f.catalog.leaveOut(g.Origin, "it declares a group, but the stack declares no host")
-		}
+	if len(resources.hosts)+len(resources.problems)+len(inventories) == 0 && !hasOutput {
 		return false
 	}
 	f.problems.Add(resources.problems.Err())
 	f.addAll(resources)
 	if len(resources.hosts) > 0 {
-		f.rules = append(f.rules, "the ansible_host resources")
+		f.found(settings.Declared, "the ansible_host resources")
+	}
+	for _, data := range inventories {
+		f.tookInventories = true
+		f.found(settings.Declared, data.Address)
+		f.problems.Add(data.problems.Err())
+		f.addAll(data.output)
 	}
 	switch {
-	case hasOutput && out.Sensitive:
+	case !hasOutput:
+	case !out.Sensitive:
+		f.found(settings.Declared, "the output "+inventoryOutput)
+		f.take([]*output{f.readOutput(inventoryOutput, "")})
+	case f.tookInventories:
+		f.leaveOutSensitive(inventoryOutput)
+	default:
 		f.problems.Add(diag.New("the output %s declares the hosts, but it is sensitive and so is never guessed", inventoryOutput).
 			Try("Name it: --output %s", inventoryOutput))
-	case hasOutput:
-		f.rules = append(f.rules, "the output "+inventoryOutput)
-		f.take([]*output{f.readOutput(inventoryOutput, "")})
 	}
 	return true
+}
+
+// noteUndeclared leaves out the groups of a stack that declares no host, and the machines of one that does.
+func (f *finder) noteUndeclared() {
+	if !f.gave(settings.Declared) {
+		for _, g := range declaredResources(f.state).Groups {
+			f.catalog.leaveOut(g.Origin, "it declares a group, but the stack declares no host")
+		}
+		return
+	}
+	if len(f.from) > 0 {
+		return
+	}
+	isDeclared := func(c address.Candidate) bool { return f.entryAddresses[c.Host] || f.byName[c.Host] != nil }
+	for _, m := range f.machines {
+		if f.byName[m.OwnName] == nil && !f.entryAddresses[m.OwnName] && !slices.ContainsFunc(m.Addresses, isDeclared) {
+			f.catalog.leaveOut(originOf(m), "the stack declares its hosts, and not this machine (--from declared,machines takes both)")
+		}
+	}
 }
 
 // readText reads text that is a whole inventory, or YAML for some other shape.
@@ -77,6 +107,7 @@ func isLayout(v any) bool {
 
 // adopt takes the groups of a declaration, and its sound hosts.
 func (o *output) adopt(d *inventorytext.Declaration) {
+	o.declares = true
 	o.problems.Add(d.Problems.Err())
 	for _, g := range d.Groups {
 		o.mark(g.Vars)
@@ -127,7 +158,8 @@ func (o *output) declaredHost(declared *inventorytext.Host) (*Host, error) {
 		c.Host = text
 		h.choose(c)
 	case errors.Is(err, address.ErrAbsent):
-		h.NoAddress = given.Name + " " + err.Error()
+		h.NoAddress, h.Leased = given.Name+" "+err.Error(), address.IsLease(text)
+		o.choose(h)
 	case err != nil:
 		return nil, badAddress(given.Name, err, given.Sensitive)
 	default:

@@ -1,8 +1,8 @@
 // Package discover finds candidate hosts in a state: in named outputs, in
 // declarations, among the machines, or in outputs that look like hosts.
 //
-// It reports what is there, a host with no address included. What to keep is
-// for the rules to decide.
+// It reports what is there, a host with no address included, and what gives
+// reason to doubt that those are all. What to keep is for the rules to decide.
 package discover
 
 import (
@@ -16,60 +16,90 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// Require adds to need what [Hosts] reads, and reports whether it needs the machines too.
-func Require(need *state.Need, given settings.Values) (machines bool) {
+// Require adds to need the declarations that [Hosts] reads. It reports whether
+// Hosts looks at resources at all, and so wants the machines and the clues too.
+func Require(need *state.Need, given settings.Values) (resources bool) {
 	f := newFinder(nil, given)
 	if f.tries(settings.Declared) {
 		for _, resourceType := range declaringTypes {
 			need.KeepAsIs(resourceType, state.AllFields)
 		}
+		need.Keep(inventoryDataSource, "json", "group")
 	}
-	return f.tries(settings.Machines)
+	return f.tries(settings.Declared) || f.triesMachines()
 }
 
 // A finder gathers the hosts of one state.
 type finder struct {
 	state    *state.State
-	machines []*machine.Machine
+	machines []*machine.Machine // those that the stack manages
+	members  []*machine.Machine // those that data sources list
 
 	settings settings.Values
 	named    []settings.OutputPattern
 	from     []string
 	order    address.Order
+	ignored  func(name string) bool
 
 	catalog  *Catalog
 	byName   map[string]*Host
+	locator  *locator // of the machines that are hosts or, if none is, of all
+	kinds    []string // those of [settings.From] that gave hosts
 	rules    []string
 	problems diag.List
+	// entryAddresses are those of the hosts that came from outputs and declarations.
+	entryAddresses  map[string]bool
+	tookInventories bool
+
+	// These are worked out on first use.
+	readings []*output
+	holders  map[string][]*state.Instance
+	listings map[*state.Instance][]*machine.Machine
+	lessons  map[string]string
 }
 
 func newFinder(st *state.State, given settings.Values) *finder {
 	return &finder{
 		state: st, settings: given,
 		named: settings.Output.In(given), from: settings.From.In(given), order: settings.Address.In(given),
-		catalog: &Catalog{}, byName: map[string]*Host{},
+		ignored: diag.Ignoring(settings.Ignore.In(given)),
+		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{}, entryAddresses: map[string]bool{}, lessons: map[string]string{},
 	}
 }
 
+func (f *finder) asks(kind string) bool { return slices.Contains(f.from, kind) }
+
 func (f *finder) tries(kind string) bool {
-	return len(f.named) == 0 && (len(f.from) == 0 || slices.Contains(f.from, kind))
+	return len(f.named) == 0 && (len(f.from) == 0 || f.asks(kind))
 }
 
-// Hosts returns what st holds. With an error it also returns the entries that
-// were sound, so that a caller can report their problems in the same run.
+func (f *finder) triesMachines() bool { return f.tries(settings.Machines) || f.tries(settings.Members) }
+
+// Hosts returns what st holds. The machines may include those that data sources list. With an error
+// it also returns the entries that were sound, so that a caller can report their problems in the same run.
 func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) (*Catalog, error) {
 	f := newFinder(st, given)
-	f.machines = machines
+	for _, m := range machines {
+		if m.Data {
+			f.members = append(f.members, m)
+		} else {
+			f.machines = append(f.machines, m)
+		}
+	}
 	switch {
-	case len(st.Outputs) == 0 && st.Managed == 0:
+	case len(st.Outputs) == 0 && st.Managed == 0 && !f.takesDataSources():
 		f.problems.Add(nothingAtAll(st))
 	case st.Format == state.Bare:
 		f.bareOutput()
 	case len(f.named) > 0:
 		f.namedOutputs()
+	case len(f.from) > 0:
+		f.askedKinds()
 	default:
-		f.byKind()
+		f.firstKind()
 	}
+	f.noteUndeclared()
+	f.doubt()
 	f.catalog.Rule = strings.Join(f.rules, "; ")
 	if settings.AllowEmpty.In(given) {
 		f.problems = slices.DeleteFunc(f.problems, func(p diag.Problem) bool { return p.Kind == diag.Empty })
@@ -77,64 +107,68 @@ func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) 
 	return f.catalog, f.problems.Err()
 }
 
-const allowEmpty = "If no hosts is the right answer, pass --allow-empty."
-
-func nothingAtAll(st *state.State) error {
-	p := diag.New("the state is empty: the stack was destroyed, or holds no resources and no outputs")
-	switch st.Format {
-	case state.Outputs:
-		p = diag.New("there are no outputs: the stack was destroyed or never applied, or they were saved from the wrong folder")
-	case state.Show:
-		p = diag.New("the state is empty: the stack was destroyed or never applied, or it was saved from the wrong folder")
-	}
-	return p.Try("Run `terraform apply`, or check the workspace. " + allowEmpty).OfKind(diag.Empty)
+// takesDataSources reports whether a stack that manages nothing can have hosts all the same.
+func (f *finder) takesDataSources() bool {
+	return f.asks(settings.Members) && len(f.members) > 0 || f.tries(settings.Declared) && len(f.inventories()) > 0
 }
 
-// byKind takes the first kind that has hosts, or else all the kinds asked for.
-func (f *finder) byKind() {
-	finders := map[string]func() bool{settings.Declared: f.declared, settings.Machines: f.machineHosts, settings.Outputs: f.guessedOutputs}
-	if slices.Contains(f.from, settings.Members) {
-		f.problems.Add(diag.New("this build reads no members of a group").Try("Drop --from members."))
+// firstKind takes the first kind that has hosts.
+func (f *finder) firstKind() {
+	if f.declared(f.inventoryIsHidden()) || f.machineHosts() {
+		return
 	}
-	for _, kind := range settings.From.Choices {
-		if !f.tries(kind) || finders[kind] == nil {
-			continue
-		}
-		found := finders[kind]()
-		switch {
-		case found && len(f.from) == 0:
-			if kind == settings.Declared {
-				f.noteUndeclaredMachines()
-			}
-			return
-		case !found && kind == settings.Outputs:
-			f.problems.Add(f.noHostOutput())
-		case !found && len(f.from) > 0:
-			f.problems.Add(f.noneOfKind(kind))
-		}
+	guess := f.guess()
+	switch {
+	case !sound(guess) && f.declared(true):
+	case len(guess) > 0:
+		f.takeGuess(guess)
+	default:
+		f.problems.Add(f.noHosts())
 	}
 }
 
-func (f *finder) noneOfKind(kind string) error {
-	if !f.state.HasResources() {
-		return diag.New("--from %s needs resources, but the input holds only outputs", kind).Try("Read the stack's folder or its state instead.")
+// askedKinds takes every kind that the user named.
+func (f *finder) askedKinds() {
+	if f.asks(settings.Declared) && !f.declared(true) {
+		f.problems.Add(f.noDeclaration())
 	}
-	p := diag.New("the state has no machine of a known type")
-	if kind == settings.Declared {
-		p = diag.New("the state has no ansible_host resource and no ansible_inventory output")
+	hasMachines := f.triesMachines() && f.machineHosts()
+	if f.triesMachines() && !hasMachines {
+		f.problems.Add(f.noMachines())
 	}
-	return p.Try("Drop --from %s to look elsewhere. %s", kind, allowEmpty).OfKind(diag.Empty)
+	if !f.asks(settings.Outputs) {
+		return
+	}
+	guess := f.guess()
+	switch {
+	case hasMachines:
+		f.takeBesideMachines(guess)
+	case len(guess) > 0:
+		f.takeGuess(guess)
+	default:
+		f.problems.Add(f.noHosts())
+	}
 }
 
-func (f *finder) noteUndeclaredMachines() {
-	declared := map[string]bool{}
-	for _, h := range f.catalog.Hosts {
-		declared[h.Name], declared[h.Chosen.Host] = true, true
-	}
-	delete(declared, "")
-	for _, m := range f.machines {
-		if !declared[m.OwnName] && !slices.ContainsFunc(m.Addresses, func(c address.Candidate) bool { return declared[c.Host] }) {
-			f.catalog.leaveOut(m.Address, "the stack declares its hosts, and not this machine (--from declared,machines takes both)")
-		}
-	}
+// found notes that a kind gave hosts, and by which rule.
+func (f *finder) found(kind, rule string) {
+	f.kinds = append(f.kinds, kind)
+	f.rules = append(f.rules, rule)
+}
+
+func (f *finder) gave(kinds ...string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(f.kinds, kind) })
+}
+
+// offerKind notes the line of a config that would add a kind.
+func (f *finder) offerKind(kind string) {
+	f.catalog.offer("from: [" + strings.ReplaceAll(f.fromWith(kind), ",", ", ") + "]")
+}
+
+// fromWith returns the value of --from that keeps the hosts that were found, and adds a kind.
+func (f *finder) fromWith(added string) string {
+	kinds := slices.DeleteFunc(slices.Clone(settings.From.Choices), func(kind string) bool {
+		return kind != added && !f.gave(kind)
+	})
+	return strings.Join(kinds, ",")
 }

@@ -105,6 +105,7 @@ func (o *output) readAddresses(h *Host, v any, field string, kind address.Kind) 
 		switch {
 		case errors.Is(err, address.ErrAbsent):
 			h.NoAddress = cmp.Or(h.NoAddress, subject+" "+err.Error())
+			h.Leased = h.Leased || address.IsLease(text)
 		case err != nil:
 			return badAddress(subject, err, o.Sensitive)
 		default:
@@ -122,13 +123,14 @@ func badAddress(subject string, err error, sensitive bool) error {
 	return diag.New("%s %v", subject, err).Try("Give each host an IPv4 address, an IPv6 address or a DNS name.")
 }
 
-// choose applies --address only where there is a choice: an entry's one address is always used.
+// choose applies --address only where there is a choice: an entry's one address is used unless its name could be.
 func (o *output) choose(h *Host) {
-	switch candidates := h.Entry.Addresses; len(candidates) {
-	case 0:
-	case 1:
+	candidates := h.Entry.Addresses
+	byName := o.finder.order.WantsName() && len(h.NameAsAddress()) > 0
+	switch {
+	case len(candidates) == 1 && (!byName || isHostVar(candidates[0].Field)):
 		h.choose(candidates[0])
-	default:
+	case len(candidates) > 1, byName:
 		o.finder.chooseStrictly(h, candidates)
 	}
 }

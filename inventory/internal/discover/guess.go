@@ -6,114 +6,156 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// keyedOutputs reads the outputs that map names to addresses and are not sensitive.
-func (f *finder) keyedOutputs() []*output {
-	var keyed []*output
+// outputs returns the reading of each output but the declared inventory, in the order of their names.
+func (f *finder) outputs() []*output {
+	if f.readings != nil {
+		return f.readings
+	}
+	f.readings = []*output{}
 	for _, name := range value.Keys(f.state.Outputs) {
 		if name == inventoryOutput {
 			continue
 		}
 		o := f.readOutput(name, "")
-		switch {
-		case !o.looksLikeHosts():
-		case o.Sensitive:
+		f.readings = append(f.readings, o)
+		if o.Sensitive && o.mapsNames() {
 			f.leaveOutSensitive(name)
-		default:
-			keyed = append(keyed, o)
 		}
 	}
-	return keyed
+	return f.readings
 }
 
-// looksLikeHosts needs more than valid entries: any word is a valid DNS name.
-func (o *output) looksLikeHosts() bool {
+func (f *finder) outputsThat(holds func(*output) bool) []*output {
+	return keep(f.outputs(), holds)
+}
+
+func keep[T any](items []T, holds func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })
+}
+
+func namesOf(outputs []*output) []string {
+	names := make([]string, len(outputs))
+	for i, o := range outputs {
+		names[i] = o.name
+	}
+	return names
+}
+
+// keyedOutputs returns the outputs that map names to addresses and are not sensitive.
+func (f *finder) keyedOutputs() []*output {
+	return f.outputsThat(func(o *output) bool { return o.mapsNames() && !o.Sensitive })
+}
+
+// mapsNames needs more than valid entries, unless the output's name vouches for them: any word is a valid DNS name.
+func (o *output) mapsNames() bool {
 	if !o.keyed || naming.Ends(o.name, naming.Several) {
 		return o.keyed
 	}
-	ips, words := o.countAddresses()
-	return ips > 0 && words == 0 || 2*ips > len(o.hosts)+len(o.problems)
+	return o.holdsIP() && !slices.ContainsFunc(o.hosts, isMereWord)
 }
 
-func (o *output) countAddresses() (ips, words int) {
-	for _, h := range o.hosts {
-		if h.Chosen.IP().IsValid() {
-			ips++
-		} else if h.Chosen.Host != "" && !strings.Contains(h.Chosen.Host, ".") {
-			words++
-		}
-	}
-	return ips + o.unreadIPs, words
+func (o *output) holdsIP() bool {
+	return slices.ContainsFunc(o.entries(), func(h *Host) bool { return h.given().IP().IsValid() })
 }
 
-// guessedOutputs takes the only name-to-address output, or several that are all named like hosts.
-func (f *finder) guessedOutputs() bool {
-	outputs := f.keyedOutputs()
-	if slices.ContainsFunc(outputs, func(o *output) bool { return naming.LikeHosts(o.name) }) {
-		outputs = slices.DeleteFunc(outputs, func(o *output) bool { return naming.Ends(o.name, naming.Several) && !naming.LikeHosts(o.name) })
-	}
-	var names []string
-	for _, o := range outputs {
-		names = append(names, o.name)
-	}
-	if len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return !naming.LikeHosts(name) }) {
-		f.problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(names)).
-			Try("Name the right ones with --output or TF_INVENTORY_OUTPUT, or run `tf-inventory init`."))
-	} else if len(names) > 0 {
-		f.rules = append(f.rules, "the outputs that map names to addresses: "+diag.Join(names))
-		f.take(outputs)
-		for _, name := range AddressOutputs(f.state, names...) {
-			if !f.state.Outputs[name].Sensitive {
-				f.catalog.leaveOut("output "+name, "it holds addresses but no names, and so is read only if --output names it")
-			}
-		}
-	}
-	return len(names) > 0
+func isMereWord(h *Host) bool {
+	return h.given().Host != "" && !strings.ContainsAny(h.given().Host, ".:")
 }
 
-// AddressOutputs returns the outputs, other than those in except, that would give hosts if named.
-func AddressOutputs(st *state.State, except ...string) []string {
-	f := newFinder(st, nil)
-	return slices.DeleteFunc(value.Keys(st.Outputs), func(name string) bool {
-		if slices.Contains(except, name) {
-			return true
-		}
-		o := f.readOutput(name, "")
-		ips, _ := o.countAddresses()
-		return ips == 0 && (!o.looksLikeHosts() || len(o.hosts) == 0)
-	})
+// holdsAddresses reports whether the output would give hosts if it were named.
+func (o *output) holdsAddresses() bool { return o.holdsIP() || o.mapsNames() && len(o.hosts) > 0 }
+
+func (o *output) namedLikeHosts() bool { return naming.LikeHosts(o.name) || naming.LikeOneHost(o.name) }
+
+// keysAreFields reports whether most keys are words such as "gateway" and "dns".
+func (o *output) keysAreFields() bool {
+	fields := keep(o.hosts, func(h *Host) bool { return naming.LikeField(h.Entry.Name) })
+	return 2*len(fields) > len(o.hosts) && !naming.Holds(o.name, naming.Machine|naming.Machines)
 }
 
-// noHostOutput explains why no output was taken. It is the last word on a state,
-// so it forgives with --allow-empty only if nothing there looks like hosts.
-func (f *finder) noHostOutput() error {
-	names, usable := value.Keys(f.state.Outputs), AddressOutputs(f.state)
-	for _, name := range names {
-		o := f.readOutput(name, "")
+// speaksOfOthers reports whether the name or the keys suggest something else than hosts.
+func (o *output) speaksOfOthers() bool { return naming.LikeOthers(o.name) || o.keysAreFields() }
+
+// givesWay reports whether the output is passed over beside a likelier one. A name such
+// as "lb" is too short to go by, and so the user has to choose.
+func (o *output) givesWay() bool {
+	bareRole := naming.Without(o.name, naming.Role) == "" && !o.keysAreFields()
+	return o.speaksOfOthers() && !naming.LikeHosts(o.name) && !bareRole
+}
+
+// guess returns the outputs that could hold the hosts. See the table in docs/sources.md.
+func (f *finder) guess() []*output {
+	keyed := f.keyedOutputs()
+	likely := slices.DeleteFunc(slices.Clone(keyed), (*output).givesWay)
+	hostsElsewhere := func(o *output) bool { return o.namedLikeHosts() && o.holdsAddresses() }
+	if len(likely) == 0 && len(keyed) == 1 && !slices.ContainsFunc(f.outputs(), hostsElsewhere) {
+		return keyed
+	}
+	return likely
+}
+
+func ambiguous(guess []*output) bool {
+	return len(guess) > 1 && slices.ContainsFunc(guess, func(o *output) bool { return !naming.LikeHosts(o.name) })
+}
+
+// sound reports whether a guess gives hosts, with no error and no doubt.
+func sound(guess []*output) bool {
+	flawed := func(o *output) bool { return len(o.problems) > 0 || o.unclear != "" || o.givesWay() }
+	hasHosts := func(o *output) bool { return len(o.hosts) > 0 }
+	return !ambiguous(guess) && !slices.ContainsFunc(guess, flawed) && slices.ContainsFunc(guess, hasHosts)
+}
+
+func (f *finder) takeGuess(guess []*output) {
+	if ambiguous(guess) {
+		f.problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(namesOf(guess))).Try("%s", f.adviseOutputs()))
+		return
+	}
+	f.found(settings.Outputs, "the outputs that map names to addresses: "+diag.Join(namesOf(guess)))
+	f.take(guess)
+	for _, o := range f.outputsThat((*output).holdsAddresses) {
 		switch {
-		case o.Sensitive && o.looksLikeHosts():
-			return diag.New("the output %s may hold the hosts, but it is sensitive and so is never guessed", name).Try("Name it: --output %s", name)
-		case !naming.LikeHosts(name) || o.Sensitive:
-		case slices.Contains(usable, name):
-			return diag.New("the output %s holds addresses but no names, and so is never guessed", name).Try("If they are the hosts, name it: --output %s", name)
-		case addressSuffix.MatchString(name) && len(o.problems) > 0:
-			return o.problems
-		case addressSuffix.MatchString(name) && len(o.hosts) == 0:
-			return o.emptyProblem()
+		case o.taken, o.Sensitive:
+		case o.keyed:
+			f.catalog.leaveOut(o.origin, "it speaks of something else than hosts, and so is read only if --output names it")
+		default:
+			f.catalog.leaveOut(o.origin, "it holds addresses but no names, and so is read only if --output names it")
 		}
 	}
-	p := diag.New("found no hosts: no output maps names to addresses")
-	if f.state.HasResources() && len(f.from) == 0 {
-		p = diag.New("found no hosts: none is declared, no resource is a known type of machine (%d looked at), and no output maps names to addresses", f.state.Managed)
+	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() {
+		f.addDoubt(diag.New("it is the only output that maps names to addresses, but its name or keys speak of something else than hosts").
+			At(o.origin).Try("If they are the hosts, name it: --output %s", o.name).About(o.about()))
 	}
-	fix := "Add an output that maps names to addresses, or teach your resource type under `machines` in the config."
-	if len(usable) > 0 {
-		fix = "These outputs hold addresses, and --output can name them: " + diag.Join(usable) + "."
-	} else if len(names) > 0 {
-		fix += " The outputs are: " + diag.Join(names) + "."
+}
+
+// takeBesideMachines takes the entries that are no machine's: those of the guess, and the strays of lists.
+func (f *finder) takeBesideMachines(guess []*output) {
+	if ambiguous(guess) || len(guess) == 1 && guess[0].givesWay() {
+		guess = keep(guess, func(o *output) bool { return naming.LikeHosts(o.name) })
 	}
-	return p.Try("%s %s", fix, allowEmpty).OfKind(diag.Empty)
+	noMachine := func(entry *Host) bool { return f.locator.at(entry) == nil && !f.namesMachine(entry) }
+	var rests []*output
+	for _, o := range f.outputs() {
+		rest := *o
+		switch {
+		case o.Sensitive, o.unclear != "":
+			continue
+		case slices.Contains(guess, o):
+			rest.hosts = keep(o.hosts, noMachine)
+		case o.namedLikeHosts():
+			rest.hosts, rest.problems = keep(keep(o.hosts, f.isStray), noMachine), nil
+		default:
+			continue
+		}
+		if len(rest.hosts)+len(rest.problems) > 0 {
+			rests = append(rests, &rest)
+		}
+	}
+	if len(rests) > 0 {
+		f.found(settings.Outputs, "the other entries of the outputs "+diag.Join(namesOf(rests)))
+		f.take(rests)
+	}
 }

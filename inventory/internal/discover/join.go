@@ -1,99 +1,110 @@
 package discover
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// A locator finds the machine that has an entry's address.
-type locator struct {
-	// byAddress has each address both with and without its port. The machine is
-	// nil where several share it.
-	byAddress map[address.Address]*Host
-	shared    map[namedAddress]*Host
-}
-
-type namedAddress struct{ name, host string }
-
-func newLocator(hosts []*Host) *locator {
-	l := &locator{byAddress: make(map[address.Address]*Host, 2*len(hosts)), shared: map[namedAddress]*Host{}}
-	for _, h := range hosts {
-		for _, c := range h.Machine.Addresses {
-			note(l.byAddress, c.Address, h)
-			if c.Port != 0 && c.Kind != address.Published {
-				note(l.byAddress, address.Address{Host: c.Host}, h)
-			}
+// informants returns the outputs that may tell more about machines, first those that are named like hosts.
+func (f *finder) informants() []*output {
+	var likeHosts, others []*output
+	for _, o := range f.keyedOutputs() {
+		switch {
+		case naming.LikeHosts(o.name):
+			likeHosts = append(likeHosts, o)
+		case !naming.Holds(o.name, naming.Reference) || naming.Says(o.name, "ssh"):
+			others = append(others, o)
 		}
 	}
-	for _, h := range hosts {
-		for _, c := range h.Machine.Addresses {
-			if l.byAddress[address.Address{Host: c.Host}] == nil {
-				for _, name := range ownNames(h.Machine) {
-					note(l.shared, namedAddress{name, c.Host}, h)
-				}
-			}
-		}
-	}
-	return l
+	return append(likeHosts, others...)
 }
 
-func note[K comparable](index map[K]*Host, key K, h *Host) {
-	if old, seen := index[key]; !seen {
-		index[key] = h
-	} else if old != h {
-		index[key] = nil
+// supplyAddresses returns the machines, where each that lacks an address has those that outputs give with its name.
+func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine {
+	f.locator = newLocator(machines)
+	// What an output says of a stopped machine is stale, and the address may be somebody else's by now.
+	lacks := func(m *machine.Machine) bool {
+		_, reachable := f.order.Choose(m.Addresses)
+		return !reachable && !m.Stopped
 	}
-}
-
-func (l *locator) find(entry *Host) *Host {
-	for _, c := range entry.Entry.Addresses {
-		exact := c.Address
-		if port := entry.Vars.Get(ansible.PortVar); port != nil && exact.Port == 0 {
-			exact.Port, _ = address.ParsePort(value.Text(port.Value))
-		}
-		if h := cmp.Or(l.byAddress[exact], l.byAddress[address.Address{Host: c.Host}], l.shared[namedAddress{entry.Name, c.Host}]); h != nil {
-			return h
-		}
+	if !slices.ContainsFunc(machines, lacks) {
+		return machines
 	}
-	return nil
-}
-
-// joinOutputs lets each name-to-address output claim the machines whose addresses it holds.
-func (f *finder) joinOutputs(hosts []*Host) {
-	outputs := f.keyedOutputs()
-	if len(outputs) == 0 {
-		return
-	}
-	machines := newLocator(hosts)
-	claims := make(map[*Host][]*Host, len(hosts))
-	var joined []string
-	for _, o := range outputs {
-		matched := false
+	supplied := map[*machine.Machine]*machine.Machine{}
+	for _, o := range f.informants() {
 		for _, entry := range o.hosts {
-			if h := machines.find(entry); h != nil && entry.Entry.Name != "" {
-				claims[h], matched = append(claims[h], entry), true
-			} else if h != nil {
-				f.mergeRest(h, &Host{Groups: entry.Groups})
-			} else if entry.Chosen.Host != "" && !slices.Contains(f.from, settings.Outputs) {
-				if naming.LikeHosts(o.name) {
-					f.catalog.Strays = append(f.catalog.Strays, entry)
-				}
-				f.catalog.leaveOut(entry.Origin, "its address is not that of one machine")
+			m := f.locator.called(entry.Entry.Name)
+			if m == nil || !lacks(m) || !o.givesOwnAddress(entry) || f.locator.knows(entry) {
+				continue
 			}
+			if supplied[m] == nil {
+				supplied[m] = new(*m)
+			}
+			supply(supplied[m], entry.Entry.Addresses)
 		}
-		if matched {
-			joined = append(joined, o.name)
+	}
+	machines = slices.Clone(machines)
+	for i, m := range machines {
+		if supplied[m] != nil {
+			machines[i] = supplied[m]
 		}
+	}
+	f.locator = newLocator(machines)
+	return machines
+}
+
+// givesOwnAddress tells lxc_ips = { box1 = … } from gateways = { box1 = … }.
+func (o *output) givesOwnAddress(entry *Host) bool {
+	aboutOthers := naming.LikeOthers(o.name) && !naming.Says(o.name, "ssh")
+	return entry.given().Host != "" && !aboutOthers && !o.isService(entry, nil)
+}
+
+// supply adds the addresses of the kinds that m has none of.
+func supply(m *machine.Machine, addresses []address.Candidate) {
+	for _, c := range addresses {
+		if address.First(m.Addresses, c.Kind).Host == "" {
+			m.Addresses = append(slices.Clip(m.Addresses), c)
+			m.Lack = machine.Lack{}
+		}
+	}
+}
+
+// isService reports whether an entry is about something that runs on a machine, and not
+// about the machine: its port is not SSH's, or its key is a word such as "endpoint".
+func (o *output) isService(entry *Host, m *machine.Machine) bool {
+	likeHosts := naming.LikeHosts(o.name)
+	if m != nil && !likeHosts && naming.LikeField(entry.Name) && !isCalled(m, entry.Name) {
+		return true
+	}
+	given := entry.given()
+	switch {
+	case given.Port == 0, isHostVar(given.Field), strings.Contains(strconv.Itoa(given.Port), "22"):
+		return false
+	case m != nil && machineHas(m, given.Address), naming.Says(o.name, "ssh"):
+		return false
+	}
+	return !likeHosts || address.WellKnown(given.Port)
+}
+
+// joinOutputs lets each name-to-address output inform the machines whose addresses it holds.
+func (f *finder) joinOutputs(hosts []*Host) {
+	claims := make(map[*machine.Machine][]*Host, len(hosts))
+	var joined []string
+	for _, o := range f.informants() {
+		if !f.gatherClaims(o, claims) {
+			continue
+		}
+		joined = append(joined, o.name)
 		for _, p := range o.problems {
-			if matched && p.Where != "" {
+			if p.Where != "" {
 				f.catalog.leaveOut(p.Where, p.What)
 			}
 		}
@@ -103,16 +114,14 @@ func (f *finder) joinOutputs(hosts []*Host) {
 	}
 	owners := make(map[string]*Host, len(claims))
 	for _, h := range hosts {
-		if len(claims[h]) > 0 {
-			f.claim(h, claims[h])
-		}
+		f.inform(h, claims[h.Machine])
 		if h.Name == "" {
 			continue
 		}
 		if other := owners[h.Name]; other != nil {
 			f.problems.Add(diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
 				diag.Quote(h.Name), other.Origin, other.NameOrigin, h.Origin, h.NameOrigin).
-				Try("Give them different keys, or name one output with --output."))
+				Try("Give them different keys in Terraform. To take only the hosts of one output: --output %s", h.Entry.Output))
 			h.Name = ""
 			continue
 		}
@@ -120,20 +129,45 @@ func (f *finder) joinOutputs(hosts []*Host) {
 	}
 }
 
-// claim gives a machine the name, address, groups and variables of its entries.
-func (f *finder) claim(h *Host, entries []*Host) {
-	namer := entries[0]
-	if slices.ContainsFunc(entries, func(e *Host) bool { return e.Name != namer.Name }) {
-		namer = ownEntry(h, entries)
-		if namer == nil {
-			var origins []string
-			for _, e := range entries {
-				origins = append(origins, e.Origin)
+// gatherClaims adds the entries of o to the machines that they are about, and reports whether any names one.
+func (f *finder) gatherClaims(o *output, claims map[*machine.Machine][]*Host) (named bool) {
+	for _, entry := range o.hosts {
+		m := f.locator.at(entry)
+		switch {
+		case m == nil:
+			if entry.given().Host != "" && !f.asks(settings.Outputs) {
+				f.catalog.leaveOut(entry.Origin, "its address is not that of one machine")
 			}
-			f.problems.Add(diag.New("the outputs give %s different names, and none is its own name or key: %s", h.Origin, diag.Join(origins)).
-				Try("Name the right output with --output, or make the keys agree."))
-			return
+		case o.isService(entry, m):
+			f.catalog.leaveOut(entry.Origin, "it is taken for a service on "+originOf(m)+
+				" (an SSH port can be given as "+ansible.PortVar+")")
+		case entry.Entry.Name == "", f.locator.rival(entry, m) != nil:
+			claims[m] = append(claims[m], &Host{Groups: entry.Groups})
+		default:
+			claims[m], named = append(claims[m], entry), true
 		}
+	}
+	return named
+}
+
+// inform gives a machine the name, address, groups and variables of its entries. One with no name gives only groups.
+func (f *finder) inform(h *Host, claims []*Host) {
+	var entries []*Host
+	for _, claim := range claims {
+		if claim.Entry == nil {
+			f.mergeRest(h, claim)
+		} else {
+			entries = append(entries, claim)
+		}
+	}
+	namer := namerAmong(entries, h.Machine)
+	if namer == nil { // as in apps = { grafana = …, loki = … }
+		entries = slices.DeleteFunc(entries, func(e *Host) bool { return !naming.LikeHosts(e.Entry.Output) })
+		namer = namerAmong(entries, h.Machine)
+	}
+	if namer == nil {
+		f.problems.Add(namesDiffer(h, entries))
+		return
 	}
 	h.Name, h.NameOrigin, h.Entry = namer.Name, namer.Origin, namer.Entry
 	var offered []address.Candidate
@@ -150,13 +184,32 @@ func (f *finder) claim(h *Host, entries []*Host) {
 	}
 }
 
-func ownEntry(h *Host, entries []*Host) *Host {
-	for _, name := range ownNames(h.Machine) {
+// namerAmong returns an entry with the name that all agree on, or else with the machine's own name or key.
+func namerAmong(entries []*Host, m *machine.Machine) *Host {
+	if len(entries) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(entries, func(e *Host) bool { return e.Name != entries[0].Name }) {
+		return entries[0]
+	}
+	for _, name := range ownNames(m) {
 		if i := slices.IndexFunc(entries, func(e *Host) bool { return e.Name == name }); i >= 0 {
 			return entries[i]
 		}
 	}
 	return nil
+}
+
+func namesDiffer(h *Host, entries []*Host) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	var origins []string
+	for _, e := range entries {
+		origins = append(origins, e.Origin)
+	}
+	return diag.New("the outputs give %s different names, and none is its own name or key: %s", h.Origin, diag.Join(origins)).
+		Try("Make the keys agree in Terraform. To take only the hosts of one output: --output %s", entries[0].Entry.Output)
 }
 
 // superseded reports whether a is an IP address that the machine lost to an attached one.

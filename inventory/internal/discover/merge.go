@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -13,6 +14,9 @@ import (
 func (f *finder) addAll(o *output) {
 	f.catalog.Groups = append(f.catalog.Groups, o.groups...)
 	for _, h := range o.hosts {
+		for _, c := range h.Entry.Addresses {
+			f.entryAddresses[c.Host] = true
+		}
 		f.add(h)
 	}
 }
@@ -56,8 +60,11 @@ func (f *finder) mergeAddress(old, h *Host) error {
 }
 
 func hasAddress(h *Host, a address.Address) bool {
-	return h.Chosen.Address == a || h.Machine != nil &&
-		slices.ContainsFunc(h.Machine.Addresses, func(c address.Candidate) bool { return c.Address == a })
+	return h.Chosen.Address == a || h.Machine != nil && machineHas(h.Machine, a)
+}
+
+func machineHas(m *machine.Machine, a address.Address) bool {
+	return slices.ContainsFunc(m.Addresses, func(c address.Candidate) bool { return c.Address == a })
 }
 
 func shown(h *Host) string { return value.Mask(h.Chosen.Sensitive, h.Chosen.String()) }
@@ -87,6 +94,9 @@ func (f *finder) mergeRest(old, h *Host) {
 
 // chooseStrictly gives h the candidate that the user prefers, or none.
 func (f *finder) chooseStrictly(h *Host, candidates []address.Candidate) {
+	if f.order.WantsName() {
+		candidates = append(slices.Clip(candidates), h.NameAsAddress()...)
+	}
 	c, ok := f.order.Choose(candidates)
 	h.choose(c)
 	if !ok {

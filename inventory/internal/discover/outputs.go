@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -30,7 +31,26 @@ func (f *finder) bareOutput() {
 		lent.Glob = ""
 	}
 	f.rules = append(f.rules, "the value that was given")
-	f.take([]*output{f.read(lent.Glob, f.state.Outputs[""], lent.Shape)})
+	o := f.read(lent.Glob, f.state.Outputs[""], lent.Shape)
+	if len(f.named) == 0 && o.couldBeAnything() {
+		f.problems.Add(diag.New("the input is neither a state nor outputs, and holds no IP address or dotted name: it may be a saved error").
+			Try("Check the command that wrote it. If it is the value of an output of hosts, name that output: --output NAME"))
+		return
+	}
+	f.take([]*output{o})
+}
+
+// couldBeAnything reports whether a value has entries, and nothing in them that only an address would have.
+func (o *output) couldBeAnything() bool {
+	telling := func(h *Host) bool {
+		return len(h.Entry.Addresses) > 0 && (!isMereWord(h) || isHostVar(h.given().Field))
+	}
+	if o.declares || slices.ContainsFunc(o.entries(), telling) {
+		return false
+	}
+	const maxFieldsOfAnError = 10 // more are bad entries, each worth its own message
+	fewProblems := len(o.problems) > 0 && len(o.problems) <= maxFieldsOfAnError
+	return fewProblems || o.unclear != "" || slices.ContainsFunc(o.hosts, isMereWord)
 }
 
 func (f *finder) namedOutputs() {
@@ -88,6 +108,11 @@ func (f *finder) take(outputs []*output) {
 		if len(o.hosts) > 0 && o.name != "" {
 			f.catalog.Outputs = append(f.catalog.Outputs, o.name)
 		}
+		o.taken = true
+		if o.unclear != "" {
+			f.problems.Add(o.unclearProblem(outputs))
+			continue
+		}
 		f.problems.Add(o.problems.Err())
 		if len(o.hosts) == 0 && len(o.problems) == 0 && (!someHosts || o.needsHosts) {
 			f.problems.Add(o.emptyProblem())
@@ -102,6 +127,25 @@ func (f *finder) take(outputs []*output) {
 		}
 		f.addAll(o)
 	}
+}
+
+// unclearProblem gives whole lines, since one that named o alone would lose the other outputs.
+func (o *output) unclearProblem(taken []*output) error {
+	line := func(shape string) string {
+		var patterns []string
+		for _, other := range taken {
+			pattern := cmp.Or(other.name, "NAME")
+			if other.unclear != "" {
+				pattern += ":" + shape
+			} else if other.shape != "" {
+				pattern += ":" + other.shape
+			}
+			patterns = append(patterns, pattern)
+		}
+		return "--output " + strings.Join(patterns, ",")
+	}
+	return diag.New("%s is %s, which can mean each host's addresses or each group's hosts", o.origin, o.unclear).
+		Try("Say which: %s or %s", line(settings.AsHosts), line(settings.AsGroups))
 }
 
 func (o *output) emptyProblem() error {
@@ -124,6 +168,9 @@ func (f *finder) read(name string, out state.Output, shape string) *output {
 		o.readText(text)
 	} else {
 		o.readValue(v)
+	}
+	if o.unclear != "" {
+		o.hosts, o.atMost = nil, f.read(name, out, settings.AsGroups).hosts
 	}
 	return o
 }

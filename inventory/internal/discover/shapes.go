@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +32,24 @@ type output struct {
 	problems diag.List
 
 	keyed      bool // it names its hosts
+	declares   bool // it is a whole inventory
 	positional bool // some host is named by its index
 	needsHosts bool // it was named exactly, so hosts in other outputs do not excuse it
-	unreadIPs  int  // addresses in lists whose meaning is open
+	taken      bool
+	// unclear names its shape if that can be read in two ways. It then has no hosts, and atMost has every address as one.
+	unclear string
+	atMost  []*Host
+}
+
+// about returns the output's name in the ignore setting.
+func (o *output) about() string { return outputPrefix + o.name }
+
+// entries returns its hosts or, if it is unclear, all that could be.
+func (o *output) entries() []*Host {
+	if o.unclear != "" {
+		return o.atMost
+	}
+	return o.hosts
 }
 
 func newOutput(f *finder, name string, out state.Output, shape string) *output {
@@ -131,14 +145,18 @@ func columns(fields map[string]any) []any {
 // one of which happens to be called "host".
 func isOneHost(fields map[string]any) bool {
 	field := firstAddressField(fields)
-	if _, isText := fields[field].(string); !isText && fields[field] != nil || field == "" {
-		return false
+	vague := slices.Contains(vagueFields, field)
+	switch fields[field].(type) {
+	case string, nil:
+		return field != "" && (!vague || len(fields) > 1 && !allMembers(fields))
+	case []any:
+		return !vague && slices.ContainsFunc(nameFields, func(name string) bool { return value.Text(fields[name]) != "" })
 	}
-	return !slices.Contains(vagueFields, field) || len(fields) > 1 && !allMembers(fields)
+	return false
 }
 
 func (o *output) readList(in slot, items []any) {
-	for i, item := range listEntries(items) {
+	for i, item := range o.listEntries(items) {
 		fields, isMap := item.(map[string]any)
 		if isMap && firstAddressField(fields) == "" && len(fields) > 0 && allMembers(fields) {
 			o.readMap(in.atIndex(i), fields)
@@ -146,45 +164,6 @@ func (o *output) readList(in slot, items []any) {
 			o.entry(in.atIndex(i), item)
 		}
 	}
-}
-
-// listEntries returns one item for each host of a list that may hold lists.
-// Those are each one host's addresses if they all have just one to offer, and
-// otherwise only wrap more hosts.
-func listEntries(items []any) []any {
-	if !slices.ContainsFunc(items, value.IsList) {
-		return items
-	}
-	all := value.Flatten(items)
-	if !slices.ContainsFunc(all, leadsOut) {
-		return all
-	}
-	wraps := func(item any) bool {
-		return !value.IsList(item) || usableIPv4(item) != 1 || !slices.ContainsFunc(value.Flatten(item), leadsOut)
-	}
-	if !slices.ContainsFunc(items, wraps) {
-		return items
-	}
-	return slices.DeleteFunc(all, func(item any) bool {
-		a, err := address.Parse(value.Text(item))
-		return err == nil && a.Reach() == address.Loopback
-	})
-}
-
-func leadsOut(v any) bool {
-	a, err := address.Parse(value.Text(v))
-	return err == nil && a.Reach() != address.Loopback
-}
-
-// usableIPv4 counts the IPv4 addresses in a list that could be one machine's.
-func usableIPv4(list any) int {
-	found := slices.DeleteFunc(address.Among(value.Texts(list)), func(c address.Candidate) bool { return !c.IP().Is4() })
-	return len(address.Farthest(found))
-}
-
-// namedLikeField tells a field such as "gateway" from a host such as "api-gateway".
-func namedLikeField(name string) bool {
-	return naming.Ends(name, naming.Address|naming.Route) && !strings.ContainsAny(name, "-.")
 }
 
 // allMembers reports whether a map's entries all look like hosts of a group,
@@ -195,7 +174,7 @@ func allMembers(members map[string]any) bool {
 			continue
 		}
 		text, isText := v.(string)
-		if namedLikeField(name) || !isText && v != nil || text != "" && !strings.ContainsAny(text, ".:") {
+		if naming.LikeField(name) || !isText && v != nil || text != "" && !strings.ContainsAny(text, ".:") {
 			return false
 		}
 	}
@@ -208,12 +187,10 @@ func (o *output) readMap(in slot, entries map[string]any) {
 	if in.group != "" {
 		mapsAreGroups, listsAreGroups = false, false
 	} else if o.shape == "" {
-		var settled bool
-		mapsAreGroups = holdsGroups(entries)
-		listsAreGroups, settled = o.meaningOfLists(entries)
-		if !settled {
-			return
-		}
+		mapsAreGroups, listsAreGroups = holdsGroups(entries), o.listsAreGroups(entries)
+	}
+	if o.unclear != "" {
+		return
 	}
 	seen := map[address.Address]*Host{}
 	for _, key := range keys {
@@ -239,30 +216,6 @@ func holdsGroups(entries map[string]any) bool {
 		}
 	}
 	return false
-}
-
-// meaningOfLists decides between host to addresses and group to hosts.
-func (o *output) meaningOfLists(entries map[string]any) (groups, settled bool) {
-	ambiguous := false
-	for _, v := range entries {
-		if !value.IsList(v) {
-			continue
-		}
-		if slices.ContainsFunc(value.Flatten(v), value.IsMap) {
-			return true, true
-		}
-		ambiguous = ambiguous || usableIPv4(v) != 1
-	}
-	if !ambiguous {
-		return false, true
-	}
-	for _, v := range entries {
-		o.unreadIPs += usableIPv4(v)
-	}
-	name := cmp.Or(o.name, "NAME")
-	o.problems.Add(diag.New("%s is a map of lists, which can mean each host's addresses or each group's hosts", o.origin).
-		Try("Say which: --output %s:hosts or --output %s:groups", name, name))
-	return false, false
 }
 
 // readGroup reads one group of a map of groups. An address that an earlier

@@ -45,7 +45,8 @@ type Host struct {
 
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string
-	Tie                               *Tie // nil unless the hosts were traced
+	ListedBy                          string // its output or declaration, as the ignore setting names it; "" for a machine
+	Tie                               *Tie   // nil unless the hosts were traced
 }
 
 // SensitiveAddress reports whether the address must be masked in reports.

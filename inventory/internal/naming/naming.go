@@ -19,9 +19,14 @@ const (
 	IPv6              // of an address
 	Name              // what a thing is called
 	Machine           // one machine
+	Machines          // several
 	Several           // machines, or their addresses
+	Compute           // says what kind of machine, as in bare_metal_server
 	Route             // an address that a machine uses, and that is not its own
 	Service           // has an address, and is no host
+	Role              // a job that a machine or a cloud's service can do
+	Managed           // a product that runs on machines which are not the user's to configure
+	Reference         // mentions addresses that belong to something else
 	Accessory         // what a machine has or uses
 	Job               // only runs something on a machine
 )
@@ -29,16 +34,23 @@ const (
 var vocabulary = sync.OnceValue(func() map[string]Meaning {
 	meanings := map[string]Meaning{}
 	for meaning, words := range map[Meaning]string{
-		Address: "addr address addresses ip ips ipv4 ipv4s ipv6 ipv6s",
-		Public:  "external public",
-		Private: "internal private",
-		IPv6:    "ipv6 ipv6s",
-		Name:    "hostname label name",
-		Machine: "container droplet guest host instance machine node server vm vps",
-		Several: "addresses containers hosts instances ips ipv4s ipv6s machines nodes servers vms",
-		Route:   "dns endpoint gateway",
-		Service: "alb allowed balancer dns egress elb endpoint gateway lb loadbalancer name nat natgw nlb ntp outbound",
-		Job:     "ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait",
+		Address:  "addr address addresses ip ipaddress ips ipv4 ipv4s ipv6 ipv6s",
+		Public:   "external public",
+		Private:  "internal private",
+		IPv6:     "ipv6 ipv6s",
+		Name:     "hostname label name",
+		Machine:  "baremetal container droplet guest host instance machine node server virtualmachine vm vps",
+		Machines: "containers hosts instances machines nodes vms",
+		Several:  "addresses containers hosts instances ips ipv4s ipv6s machines nodes servers vms",
+		Compute:  "apple bare bms cloud compute dedicated ecs is lighthouse metal pi silicon virtual",
+		Route:    "broadcast dns endpoint gateway gw netmask",
+		Service:  "alb egress elb gateway gateways nat natgw nlb outbound vip vips",
+		Role:     "balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp resolver resolvers",
+		Managed: `cache database db elasticsearch filestore firewall fsx ingress kafka learning mariadb memcache mongodb mssql
+			mysql postgres postgresql rabbitmq rdb rds redis service sql storage vpn`,
+		Reference: `allow allowed allowlist authorized blacklist blocked blocklist denied denylist domains email endpoint endpoints
+			mac ports record records routes services trusted url urls whitelist`,
+		Job: "ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait",
 		Accessory: `account acl address addresses alarm assignment associate association attach attachment binding bucket
 			cert certificate disk dns eip file firewall floatingip gateway id iface image integer interface ip ipaddress ipam
 			key keypair lb listener member network nic object pair parameter password pet policy port profile record records
@@ -75,5 +87,22 @@ func Without(name string, meanings Meaning) string {
 	return strings.Join(kept, "_")
 }
 
-// LikeHosts reports whether an output is named as if it held hosts, rather than other things with addresses.
-func LikeHosts(output string) bool { return Ends(output, Several) && !Holds(output, Service) }
+// Says reports whether a name has a word.
+func Says(name, word string) bool { return slices.Contains(words(name), word) }
+
+// LikeOthers reports whether an output is named as if it held other things with addresses than hosts.
+// What ends like lb_nodes is about machines, whatever their job.
+func LikeOthers(output string) bool {
+	return Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
+}
+
+// LikeHosts reports whether an output is named as if it held hosts.
+func LikeHosts(output string) bool { return Ends(output, Several) && !LikeOthers(output) }
+
+// LikeOneHost reports whether an output is named as if it held one machine's address, as server_ip is.
+func LikeOneHost(output string) bool {
+	return Ends(output, Address) && Holds(output, Machine) && !Holds(output, Managed) && !LikeOthers(output)
+}
+
+// LikeField tells a field such as "gateway" from a host such as "api-gateway".
+func LikeField(key string) bool { return Ends(key, Address|Route) && !strings.ContainsAny(key, "-.") }

@@ -21,7 +21,8 @@ func (r Request) doubts(found []*rules.Source, inv *model.Inventory) diag.List {
 			doubts = append(doubts, d)
 		}
 	}
-	return diag.Unsettled(append(doubts, check.Doubts(inv)...), settings.Ignore.In(r.Settings))
+	ignore := settings.Ignore.In(r.Settings)
+	return diag.Unsettled(append(doubts, check.Doubts(inv, ignore)...), ignore)
 }
 
 // Strictly returns the doubts about inv as an error, if the user wants them to be one.

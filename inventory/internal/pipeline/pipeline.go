@@ -84,14 +84,17 @@ type Failure struct {
 // Unwrap returns the problems.
 func (f Failure) Unwrap() error { return f.List }
 
-// need asks for as little of a state as will do.
+// readsResources reports whether something other than discovery needs them. A strict run must have every doubt that check would.
+func (r Request) readsResources() bool {
+	return r.traces() || r.Rules.ReadMachines() || settings.Strict.In(r.Settings)
+}
+
+// need asks for as little of a state as will do: the outputs alone, or else all that hosts and doubts are made of.
 func (r Request) need(place source.Place) state.Need {
 	var need state.Need
-	looksAtMachines := discover.Require(&need, place.Settings)
-	if looksAtMachines || r.traces() || r.Rules.ReadMachines() {
+	looksAtResources := discover.Require(&need, place.Settings)
+	if looksAtResources || r.readsResources() {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
-	}
-	if r.traces() {
 		tie.Require(&need)
 	}
 	if place.Settings.Has(settings.Lineage.Row) {
@@ -106,15 +109,28 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	if err != nil {
 		return nil, err
 	}
+	listed := machine.Listed(st)
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
-	found.Catalog, err = discover.Hosts(st, machines, place.Settings)
-	fromEntry := func(h *discover.Host) bool { return h.Machine == nil }
-	if r.traces() || r.Rules.ReadMachines() && slices.ContainsFunc(found.Catalog.Hosts, fromEntry) {
+	found.Catalog, err = discover.Hosts(st, slices.Concat(machines, listed), valueIsHosts(place))
+	if slices.Contains(settings.From.In(place.Settings), settings.Members) {
+		machines = slices.Concat(machines, listed)
+	}
+	// Only an entry can be stale, or have a machine behind it that a rule asks about.
+	isEntry := func(h *discover.Host) bool { return h.Machine == nil }
+	if r.traces() || len(st.Instances) > 0 && slices.ContainsFunc(found.Catalog.Hosts, isEntry) {
 		found.Ties = tie.Hosts(st, machines, found.Catalog, clues)
 	}
 	return found, err
+}
+
+// valueIsHosts returns the settings of a place. Whoever hands over a value has said that it holds hosts, as if by naming it.
+func valueIsHosts(place source.Place) settings.Values {
+	if place.Label == settings.ValueVariable && !place.Settings.Has(settings.Output.Row) {
+		return place.Settings.With(settings.Output.Row, "*")
+	}
+	return place.Settings
 }
 
 // withoutMachinesAttributes lets go of most of a state's memory, once the machines are described.
@@ -122,7 +138,7 @@ func withoutMachinesAttributes(st *state.State) *state.State {
 	light := *st
 	light.Instances = slices.Clone(st.Instances)
 	for i, inst := range light.Instances {
-		if machine.Known(inst.Type) {
+		if machine.Known(inst.Type) && !inst.Data {
 			light.Instances[i] = new(*inst)
 			light.Instances[i].Attrs = nil
 		}

@@ -3,12 +3,12 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
@@ -86,29 +86,42 @@ func unreachable(h *discover.Host) bool {
 // fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
 func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *discover.Catalog, error) {
 	chosen := place.Settings.Has(settings.Output.Row) || place.Settings.Has(settings.From.Row)
-	candidates := discover.AddressOutputs(st)
 	found, err := r.find(place, st, tie.Context{})
-	if err != nil && !chosen {
-		found, err = r.tryOutputs(place, st, candidates, err)
+	mustName := err != nil && !chosen
+	if mustName {
+		found, err = r.tryOutputs(place, st, err)
 	}
 	if err != nil {
 		return config.DraftSource{}, nil, err
 	}
 	catalog := found.Catalog
 	notFromOutput := func(h *discover.Host) bool { return h.Entry == nil || h.Entry.Output == "" }
-	if !chosen && !slices.ContainsFunc(catalog.Hosts, notFromOutput) {
+	// Naming the outputs would silence the doubts, which are for the user to settle.
+	mayName := !chosen && len(catalog.Doubts) == 0 && !slices.ContainsFunc(catalog.Hosts, notFromOutput)
+	if mustName || mayName && nameable(catalog.Outputs) {
 		place.Settings = place.Settings.With(settings.Output.Row, catalog.Outputs...)
 	}
-	return config.DraftSource{Spec: place.Spec, Rule: catalog.Rule, Candidates: candidates}, catalog, nil
+	rule := catalog.Rule
+	if len(catalog.Offers) > 0 {
+		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
+	}
+	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: discover.AddressOutputs(st)}, catalog, nil
 }
 
-// tryOutputs takes the likeliest output that gives hosts, or else fails with err.
+// nameable reports whether a config can name some outputs. Those of a file that Terraform did not write may be called anything.
+func nameable(outputs []string) bool {
+	return !slices.ContainsFunc(outputs, func(name string) bool { return name == "" || strings.ContainsAny(name, `*?[\:`) })
+}
+
+// tryOutputs takes the likeliest outputs that give hosts, or else fails with err.
 // Discovery will not choose among outputs, but a config that shows its choice may.
-func (r Request) tryOutputs(place source.Place, st *state.State, candidates []string, err error) (*rules.Source, error) {
-	likely := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return !naming.LikeHosts(name) })
-	for _, name := range slices.Concat(likely, candidates) {
-		place.Settings = place.Settings.With(settings.Output.Row, name)
-		if found, failed := r.find(place, st, tie.Context{}); failed == nil && !st.Outputs[name].Sensitive {
+func (r Request) tryOutputs(place source.Place, st *state.State, err error) (*rules.Source, error) {
+	for _, names := range discover.Choices(st) {
+		if !nameable(names) {
+			continue
+		}
+		place.Settings = place.Settings.With(settings.Output.Row, names...)
+		if found, failed := r.find(place, st, tie.Context{}); failed == nil {
 			return found, nil
 		}
 	}

@@ -114,6 +114,6 @@ func (b *builder) finish(readings []model.Reading) *model.Inventory {
 			inv.Groups = append(inv.Groups, &g.Group)
 		}
 	}
-	inv.Notes = slices.Concat(b.notes, oddVariables(inv), idleGroups(inv))
+	inv.Notes = slices.Concat(b.notes, oddVariables(inv), idleGroups(inv), b.publishedPorts())
 	return inv
 }

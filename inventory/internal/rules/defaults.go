@@ -9,11 +9,15 @@ import (
 
 // machineVars is an allow-list: schemas do not mark most secrets.
 func machineVars(m *machine.Machine) model.Vars {
+	id := m.ID
+	if m.Member != "" {
+		id = m.Identity
+	}
 	vars := make(model.Vars, 0, 7) // what most machines have, with ansible_host
 	for _, v := range [...]struct{ name, text string }{
 		{"tf_address", m.Address},
 		{"tf_type", m.Type},
-		{"tf_id", m.ID},
+		{"tf_id", id},
 		{"tf_public_ip", address.First(m.Addresses, address.Public).Host},
 		{"tf_private_ip", address.First(m.Addresses, address.Private).Host},
 		{"tf_ipv6", address.First(m.Addresses, address.IPv6).Host},

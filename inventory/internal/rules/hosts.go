@@ -31,7 +31,7 @@ type host struct {
 
 func newHost(found *discover.Host, source *Source) *host {
 	h := &host{found: found, source: source, chosen: found.Chosen, noAddress: found.NoAddress}
-	h.Host = &model.Host{Name: found.Name, NameOrigin: found.NameOrigin, Origin: found.Origin}
+	h.Host = &model.Host{Name: found.Name, NameOrigin: found.NameOrigin, Origin: found.Origin, ListedBy: found.ListedBy()}
 	if m := found.Machine; m != nil {
 		h.Vars, h.Groups = machineVars(m), machineGroups(m)
 	}
@@ -97,9 +97,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 	}
 	allLeftOut := len(source.Catalog.Hosts) > 0 && accounted() == before && len(a.tallies.problems()) == 0
 	if allLeftOut && !settings.AllowEmpty.In(a.Settings) {
-		a.problems.Add(diag.New("no host is left: all %d are stopped or have no address", len(source.Catalog.Hosts)).At(source.Label).
-			Try("Start the machines, then run `terraform apply -refresh-only`. If no hosts is the right answer, pass --allow-empty.").
-			OfKind(diag.Empty))
+		a.problems.Add(noneLeft(source))
 	}
 	return nil
 }
@@ -164,21 +162,6 @@ func (a *applier) keep(h *host) bool {
 	}
 	a.finish(h)
 	return true
-}
-
-func (a *applier) missingAddress(h *host) {
-	switch {
-	case h.stopped():
-		a.leaveOut(h, "it is stopped, and "+h.noAddress)
-	case settings.MissingAddress.In(a.Settings) == settings.MissingSkips:
-		a.leaveOut(h, h.noAddress)
-	default:
-		fix := "Run `terraform apply -refresh-only` if the machine has an address by now, or leave such hosts out with --missing-address skip."
-		if m := h.found.Machine; m != nil && len(m.Addresses) > 0 {
-			fix = "Widen --address, or leave such hosts out with --missing-address skip."
-		}
-		a.problems.Add(diag.New("the host %s cannot be reached: %s", diag.Quote(h.Name), h.noAddress).At(h.Origin).At(h.source.Label).Try("%s", fix))
-	}
 }
 
 func (a *applier) composeAddress(h *host, e *expr.Expr) bool {

@@ -1,0 +1,116 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// A finding is a doubt about one host. Each also fails a check.
+type finding struct {
+	diag.Doubt
+	// topic is the same for the findings that are told as one doubt. It is "" if discovery has told it already.
+	topic string
+}
+
+func findings(inv *model.Inventory, ignore []string) []finding {
+	ignored := diag.Ignoring(ignore)
+	return slices.DeleteFunc(slices.Concat(staleOutputs(inv), sharedEndpoints(inv)), func(f finding) bool {
+		return slices.ContainsFunc(f.About, ignored)
+	})
+}
+
+// Doubts returns the unsettled ones that arise only once the inventory is whole: one for each output or endpoint.
+func Doubts(inv *model.Inventory, ignore []string) []diag.Doubt {
+	var topics []string
+	alike := map[string][]finding{}
+	for _, f := range findings(inv, ignore) {
+		if alike[f.topic] == nil && f.topic != "" {
+			topics = append(topics, f.topic)
+		}
+		alike[f.topic] = append(alike[f.topic], f)
+	}
+	var doubts []diag.Doubt
+	for _, topic := range topics {
+		d := alike[topic][0].Doubt
+		var others []string
+		for _, f := range alike[topic][1:] {
+			others = append(others, f.Where)
+		}
+		if len(others) > 0 {
+			d.What += "\nThe same goes for " + diag.Join(others) + "."
+		}
+		doubts = append(doubts, d)
+	}
+	return doubts
+}
+
+func staleOutputs(inv *model.Inventory) (found []finding) {
+	for _, h := range inv.Hosts {
+		if h.Tie == nil || h.Tie.Stale == "" {
+			continue
+		}
+		p := diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
+			Try(applyAgain + ` If no resource stands behind the host, give its entry resource = "none".`)
+		if h.ListedBy == "" {
+			found = append(found, finding{Doubt: p.About(h.Name)})
+		} else {
+			found = append(found, finding{p.About(h.ListedBy, h.Name, h.Origin), fmt.Sprint(h.Source, h.ListedBy)})
+		}
+	}
+	return found
+}
+
+func sharedEndpoints(inv *model.Inventory) (found []finding) {
+	type route struct{ jump, endpoint string }
+	type occupant struct {
+		name      string
+		sensitive bool
+	}
+	occupants := map[route]occupant{}
+	for _, h := range sharingAnAddress(inv) {
+		s := connection.Of(inv, h)
+		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
+		first, taken := occupants[r]
+		switch {
+		case s.Kind == connection.Other, s.EndpointErr != nil, h.Address == "":
+		case taken:
+			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
+			d := diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
+				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address.").
+				About(first.name, h.Name, h.Origin)
+			found = append(found, finding{d, "at " + first.name})
+		default:
+			occupants[r] = occupant{h.Name, s.Sensitive}
+		}
+	}
+	return found
+}
+
+// sharingAnAddress returns the hosts that may share one, which spares working out the connections of all others.
+func sharingAnAddress(inv *model.Inventory) []*model.Host {
+	addressIn := func(vars model.Vars) *model.Var { return vars.Get(ansible.SSHHostVar, ansible.HostVar) }
+	if addressIn(inv.Vars) != nil || slices.ContainsFunc(inv.Groups, func(g *model.Group) bool { return addressIn(g.Vars) != nil }) {
+		return inv.Hosts
+	}
+	addressOf := func(h *model.Host) string {
+		if v := addressIn(h.Vars); v != nil {
+			return strings.ToLower(v.Text())
+		}
+		return strings.ToLower(h.Address)
+	}
+	count := make(map[string]int, len(inv.Hosts))
+	for _, h := range inv.Hosts {
+		count[addressOf(h)]++
+	}
+	if len(count) == len(inv.Hosts) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(inv.Hosts), func(h *model.Host) bool { return count[addressOf(h)] == 1 })
+}

@@ -1,0 +1,148 @@
+package discover
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// unseenMachines returns a doubt for each resource block that stands for machines which are no hosts:
+// a scaling group, or a type that is not known and looks like a machine.
+func (f *finder) unseenMachines() []diag.Doubt {
+	var doubts []diag.Doubt
+	for _, block := range blocks(f.groupsAtLarge()) {
+		doubts = append(doubts, f.doubtGroup(block))
+	}
+	for _, block := range blocks(f.strangers()) {
+		doubts = append(doubts, f.doubtStranger(block))
+	}
+	return doubts
+}
+
+// blockOf returns the address of a resource block, as a pattern of the ignore setting that covers all its instances.
+func blockOf(r *state.Resource) string { return withoutKeys(r.InstanceAddress(state.Key{})) }
+
+var instanceKey = regexp.MustCompile(`\[(\d+|"(?:[^"\\]|\\.)*")\]`)
+
+func withoutKeys(resourceAddress string) string {
+	if !strings.Contains(resourceAddress, "[") {
+		return resourceAddress
+	}
+	return strings.TrimSuffix(instanceKey.ReplaceAllLiteralString(resourceAddress, "[*]"), "[*]")
+}
+
+// blocks sorts instances by their resource block.
+func blocks(instances []*state.Instance) [][]*state.Instance {
+	byBlock := map[string][]*state.Instance{}
+	for _, inst := range instances {
+		block := blockOf(inst.Resource)
+		byBlock[block] = append(byBlock[block], inst)
+	}
+	var sorted [][]*state.Instance
+	for _, block := range value.Keys(byBlock) {
+		sorted = append(sorted, byBlock[block])
+	}
+	return sorted
+}
+
+// isHost reports whether some host or machine that was taken has an address.
+func (f *finder) isHost(host string) bool {
+	if f.gave(settings.Machines, settings.Members) {
+		if _, known := f.locator.byAddress[address.Address{Host: host}]; known {
+			return true
+		}
+	}
+	return f.entryAddresses[host]
+}
+
+// groupsAtLarge returns the scaling groups that have members which are not known to be hosts.
+func (f *finder) groupsAtLarge() []*state.Instance {
+	var groups []*state.Instance
+	isMachine := f.machineTypes()
+	for _, inst := range f.state.Instances {
+		g, isGroup := machine.ScalingGroup(inst.Type)
+		switch {
+		case !isGroup, !inst.Live(), isMachine(inst.Type), g.Empty(inst):
+		case g.Kubernetes:
+			f.catalog.leaveOut(inst.Address, "its nodes belong to a managed Kubernetes cluster")
+		default:
+			groups = append(groups, inst)
+		}
+	}
+	f.listings = f.listingsOf(groups)
+	return keep(groups, func(group *state.Instance) bool {
+		members := f.listings[group]
+		return !f.ignored(group.Address) && (len(members) == 0 || slices.ContainsFunc(members, f.isLeftOut))
+	})
+}
+
+func (f *finder) isLeftOut(member *machine.Machine) bool {
+	return !f.asks(settings.Members) &&
+		!slices.ContainsFunc(member.Addresses, func(c address.Candidate) bool { return f.isHost(c.Host) })
+}
+
+// listingsOf returns the members that data sources list for each group. No data source says whose members they
+// are, so it must be named as the group is, or mention the group's id, or be of a type that serves no other group.
+func (f *finder) listingsOf(groups []*state.Instance) map[*state.Instance][]*machine.Machine {
+	served := map[string][]*state.Instance{}
+	for _, group := range groups {
+		g, _ := machine.ScalingGroup(group.Type)
+		served[g.DataSource] = append(served[g.DataSource], group)
+	}
+	listings := map[*state.Instance][]*machine.Machine{}
+	for _, data := range f.state.Instances {
+		rivals := served[data.Type]
+		if !data.Data || len(rivals) == 0 {
+			continue
+		}
+		members := machine.Listed(&state.State{Instances: []*state.Instance{data}})
+		for _, group := range rivals {
+			if len(rivals) == 1 || belongsTo(data, group) {
+				listings[group] = append(listings[group], members...)
+			}
+		}
+	}
+	return listings
+}
+
+func belongsTo(data, group *state.Instance) bool {
+	g, _ := machine.ScalingGroup(group.Type)
+	asAdvised := strings.Contains(g.Snippet(group), strconv.Quote(data.Type)+" "+strconv.Quote(data.Name))
+	mirrors := data.Name == group.Name && data.Key == group.Key
+	mentions := slices.ContainsFunc(data.Clues, func(clue state.Clue) bool { return clue.Text == group.ID })
+	return data.Module == group.Module && (asAdvised || mirrors) || mentions
+}
+
+func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
+	where := blockOf(block[0].Resource)
+	g, _ := machine.ScalingGroup(block[0].Type)
+	from := f.fromWith(settings.Members)
+	unlisted := keep(block, func(group *state.Instance) bool { return len(f.listings[group]) == 0 })
+	p := diag.New("it is a scaling group, and its members are not in the state").At(where)
+	switch {
+	case g.DataSource == "":
+		p = p.Try("No data source lists them. Give Ansible the cloud's own inventory plugin as a second inventory.")
+	case len(unlisted) == 0:
+		f.offerKind(settings.Members)
+		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
+		p = p.Try("To take them in: --from %s", from)
+	default:
+		var snippets []string
+		for _, group := range unlisted {
+			if group.Module == unlisted[0].Module {
+				snippets = append(snippets, g.Snippet(group))
+			}
+		}
+		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n%s\nThen take them in: --from %s",
+			"  "+strings.ReplaceAll(strings.Join(snippets, "\n"), "\n", "\n  "), from)
+	}
+	return p.About(where)
+}

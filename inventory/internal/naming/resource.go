@@ -1,0 +1,57 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+)
+
+// registers are the providers that keep records of machines, and make none.
+var registers = strings.Fields(`aap ansible awx bigip checkmk citrixadc consul freeipa haproxy icinga2 infoblox librenms
+	nagios nautobot netbox phpipam tower zabbix`)
+
+// split returns the provider of a resource type and its other words, less a version.
+func split(resourceType string) (provider, rest string) {
+	provider, rest, _ = strings.Cut(resourceType, "_")
+	for _, version := range []string{"_v1", "_v2", "_v3"} {
+		rest = strings.TrimSuffix(rest, version)
+	}
+	return provider, rest
+}
+
+// LikeMachine reports whether a resource type is named like a machine. A cloud calls each of its hundreds
+// of services an instance or a server, so there such a type counts only if its other words all say "computer".
+func LikeMachine(resourceType string, isCloud func(provider string) bool) bool {
+	provider, rest := split(resourceType)
+	rest, _, _ = strings.Cut(rest, "_from_")
+	switch {
+	case slices.Contains(registers, provider), Holds(rest, Service|Role|Managed|Reference):
+		return false
+	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"), strings.HasSuffix(rest, "_vm"):
+		return true
+	}
+	return Ends(rest, Machine) && (!isCloud(provider) || Without(rest, Machine|Compute) == "")
+}
+
+// OwnsAddresses reports whether a resource type is no machine, and has addresses of its own: a database, a
+// gateway, a floating IP. The members, rules and records of such a thing only mention the addresses of others.
+func OwnsAddresses(resourceType string) bool {
+	_, rest := split(resourceType)
+	last := rest[strings.LastIndex(rest, "_")+1:]
+	switch last {
+	case "attachment", "backend", "group", "member", "policy", "record", "recordset", "rule", "set", "target":
+		return false
+	case "cluster", "eip", "endpoint", "floatingip", "interface", "nic", "port":
+		return true
+	}
+	return Ends(rest, Address) || Holds(rest, Service|Role|Managed)
+}
+
+// LikeMention reports whether an attribute is named as if it held the addresses of others: those that
+// a database lets in, or that a load balancer sends to. An endpoint is the resource's own.
+func LikeMention(attribute string) bool {
+	mentions := []string{"backend", "members", "peer", "rule", "rules", "source", "target", "targets"}
+	if slices.ContainsFunc(mentions, func(word string) bool { return Says(attribute, word) }) {
+		return true
+	}
+	return Holds(attribute, Reference) && !Holds(attribute, Route)
+}
