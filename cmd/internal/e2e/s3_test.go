@@ -1,0 +1,239 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// onMinIO is what a backend needs there: MinIO cannot say whose the keys are.
+const onMinIO = "skip_requesting_account_id = true\nuse_lockfile = true\n"
+
+func s3URL(key string) func(workspace string) string {
+	return func(workspace string) string {
+		if workspace == "default" {
+			return "s3://states/" + key
+		}
+		return "s3://states/" + path.Join("env:", workspace, key)
+	}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+func TestS3OnMinIO(t *testing.T) {
+	const key = "app/x.tfstate"
+	server := startMinIO(t)
+	store := server.store(key, onMinIO)
+	store.url = s3URL(key)
+	stack := applyRemoteStack(t, store)
+	stack.checkDirectReads()
+	source := []string{"--source", store.url("default")}
+	list := append([]string{"--list"}, source...)
+
+	t.Run("a URL needs no region and no path style", func(t *testing.T) {
+		// For an IP address, the SDK would choose path style by itself.
+		byName := "AWS_ENDPOINT_URL=" + strings.Replace(server.url, "127.0.0.1", "localhost", 1)
+		wantIn(t, store.emptyFolder(t).with(byName).succeeds(list...), `"default-1"`)
+	})
+
+	t.Run("workspaces by a glob", func(t *testing.T) {
+		r := store.freshCheckout(t)
+		wantIn(t, r.succeeds("--list", "--workspace", "*"), `"default-1"`, `"prod-1"`)
+		r.fails(`Did you mean "prod"?`, "--workspace", "prd")
+	})
+
+	t.Run("failures", func(t *testing.T) {
+		r := store.emptyFolder(t)
+		server.s3(http.MethodPut, "/states/blank", "")
+		r.fails(`there is no object "app/y.tfstate"`, "--source", "s3://states/app/y.tfstate")
+		r.fails(`the bucket "other" does not exist`, "--source", "s3://other/"+key)
+		r.fails("is empty", "--source", "s3://states/blank")
+		r.fails("needs both a bucket and a key", "--source", "s3://states")
+		r.fails("cannot hold credentials", "--source", "s3://"+awsKey+":"+awsSecret+"@states/"+key)
+		r.fails("Did you mean profile?", store.flags("--backend-config", "profil=x")...)
+		for variable, want := range map[string]string{
+			"AWS_ACCESS_KEY_ID=":                             "no AWS credentials were found",
+			"AWS_ACCESS_KEY_ID=" + awsKey + "x":              "does not know the access key",
+			"AWS_SECRET_ACCESS_KEY=" + awsSecret + "x":       "the signature does not match",
+			"AWS_SESSION_TOKEN=" + awsSecret:                 "the session token is wrong",
+			"AWS_PROFILE=gone":                               `profile "gone" does not exist`,
+			"AWS_S3_ENDPOINT=" + server.url[len("http://"):]: "does not speak TLS",
+		} {
+			r.with(variable).fails(want, source...)
+		}
+	})
+
+	t.Run("the right to get one object is enough", func(t *testing.T) {
+		const policy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow",
+			"Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::states/env:/prod/` + key + `"]}]}`
+		role := fmt.Sprintf(`assume_role = { role_arn = "arn:aws:iam::111111111111:role/reader", policy = %q }`, policy)
+		r := server.store(key, role).freshCheckout(t)
+		wantIn(t, r.succeeds("--list", "--workspace", "prod"), `"prod-1"`)
+		r.fails("no permission to read")
+		r.fails("no permission to list", "--workspace", "*")
+	})
+
+	t.Run("many stacks sign in once", func(t *testing.T) {
+		const stacks = 20
+		state := server.s3(http.MethodGet, "/states/"+key, "")
+		config := "sources:\n"
+		for i := range stacks {
+			server.s3(http.MethodPut, fmt.Sprint("/states/many/", i), strings.ReplaceAll(state, "default-", fmt.Sprint("s", i, "-")))
+			config += fmt.Sprintf("- {backend: s3, backend_config: [role.tfbackend, key=many/%d]}\n", i)
+		}
+		sts := server.tap()
+		r := store.emptyFolder(t).with("AWS_ENDPOINT_URL_STS=" + sts.url)
+		r.write("role.tfbackend", `bucket = "states"`+"\n"+`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r" }`)
+		r.write("many.yml", config)
+		wantIn(t, r.succeeds("--list", "--config", "many.yml"), `"s0-1"`, `"s19-1"`)
+		if got := sts.count("POST /"); got != 1 {
+			t.Errorf("the role was assumed %d times", got)
+		}
+	})
+
+	t.Run("a held lock", func(t *testing.T) {
+		r := store.emptyFolder(t)
+		checkS3Lock(t, stack, func() result { return r.inventory("check", "--source", store.url("prod")) })
+	})
+
+	t.Run("the cache", func(t *testing.T) {
+		front := server.tap()
+		r := store.emptyFolder(t).with("AWS_ENDPOINT_URL=" + front.url)
+		cached := append([]string{"--cache", "1h"}, list...)
+		download := "GET /states/" + key
+		first := r.succeeds(cached...)
+		if got := front.count(download); got != 1 {
+			t.Errorf("%d downloads at first", got)
+		}
+		if again := r.succeeds(cached...); again != first || front.count(download) != 0 {
+			t.Errorf("an unchanged state was downloaded, or gave:\n%s", again)
+		}
+		r.with("AWS_SECRET_ACCESS_KEY=wrong").fails("the signature does not match", cached...)
+		stack.apply("default", 3)
+		wantIn(t, r.succeeds(cached...), `"default-2"`)
+	})
+}
+
+// checkS3Lock checks that a report names the holder of prod's lock, only while an apply has it.
+func checkS3Lock(t *testing.T, stack *remoteStack, report func() result) {
+	t.Helper()
+	holder := strings.TrimSpace(stack.run("id", "-un")) + "@"
+	release := stack.holdLock("prod")
+	held := report()
+	wantIn(t, held.stdout+held.stderr, "lock", holder)
+	release()
+	if free := report(); free.status != 0 || strings.Contains(free.stdout+free.stderr, holder) {
+		t.Errorf("with no lock: %+v", free)
+	}
+}
+
+func TestS3OverTLSWithOpenTofu(t *testing.T) {
+	const key = "a b/100%/%20#1?x=y:z+é.tfstate"
+	ca := newAuthority(t)
+	server := startStrictMinIO(t, ca, "eu-west-1")
+	customerKey := base64.StdEncoding.EncodeToString([]byte(strings.Repeat("k", 32)))
+	otherKey := base64.StdEncoding.EncodeToString([]byte(strings.Repeat("o", 32)))
+	env := append(server.env(), "AWS_CA_BUNDLE="+ca.certFile, "AWS_REGION=eu-west-1")
+
+	t.Run("an odd key, and no workspace prefix", func(t *testing.T) {
+		store := server.store(key, onMinIO+`workspace_key_prefix = ""`)
+		store.program, store.env, store.workspaces = "tofu", env, []string{"prod"}
+		store.url = func(workspace string) string { return "s3://states/" + workspace + "/" + key }
+		applyRemoteStack(t, store).checkDirectReads()
+		// The default workspace was never applied, so the glob must not match it.
+		wantIn(t, store.freshCheckout(t).succeeds("--list", "--workspace", "*"), `"prod-1"`)
+
+		r, source := store.emptyFolder(t), []string{"--source", store.url("prod")}
+		r.with("AWS_REGION=us-west-2").fails("is in eu-west-1, not in us-west-2", source...)
+		r.with("AWS_CA_BUNDLE=").fails("AWS_CA_BUNDLE", source...)
+	})
+
+	t.Run("a customer key", func(t *testing.T) {
+		store := server.store("sealed.tfstate", onMinIO+"encrypt = true")
+		store.program, store.workspaces = "tofu", []string{"default"}
+		store.env = append([]string{"AWS_SSE_CUSTOMER_KEY=" + customerKey}, env...)
+		store.secrets = append(store.secrets, customerKey, otherKey)
+		applyRemoteStack(t, store).checkDirectReads()
+
+		r := store.freshCheckout(t)
+		r.with("AWS_SSE_CUSTOMER_KEY=").fails("none was sent")
+		r.with("AWS_SSE_CUSTOMER_KEY=" + otherKey).fails("sse_customer_key")
+	})
+}
+
+// moto has STS and DynamoDB, but checks no signature.
+func TestS3OnMoto(t *testing.T) {
+	const key = "x.tfstate"
+	server := startMoto(t)
+	server.dynamoDB("CreateTable", `{"TableName": "locks", "BillingMode": "PAY_PER_REQUEST",
+		"KeySchema": [{"AttributeName": "LockID", "KeyType": "HASH"}],
+		"AttributeDefinitions": [{"AttributeName": "LockID", "AttributeType": "S"}]}`)
+	store := server.store(key, fmt.Sprintf(`
+		endpoints           = { s3 = %[1]q, sts = %[1]q, iam = %[1]q, dynamodb = %[1]q }
+		dynamodb_table      = "locks"
+		allowed_account_ids = ["123456789012"]
+		assume_role = {
+		  role_arn     = "arn:aws:iam::123456789012:role/terraform"
+		  session_name = "test"
+		  external_id  = "outside"
+		  duration     = "30m"
+		}`, server.url))
+	store.contents = func() string { return server.objects() + server.dynamoDB("Scan", `{"TableName": "locks"}`) }
+	stack := applyRemoteStack(t, store)
+	stack.checkDirectReads()
+
+	t.Run("the account is that of the role", func(t *testing.T) {
+		r := store.freshCheckout(t)
+		const refused = `account "999999999999", and allowed_account_ids has only 123456789012`
+		r.fails(refused, "--backend-config", `assume_role={ role_arn = "arn:aws:iam::999999999999:role/other" }`)
+	})
+
+	t.Run("web identity", func(t *testing.T) {
+		web := server.store(key, `allowed_account_ids = ["123456789012"]`)
+		web.secrets = append(web.secrets, "a-web-token")
+		r := web.freshCheckout(t).with("AWS_ACCESS_KEY_ID=", "AWS_WEB_IDENTITY_TOKEN_FILE=token")
+		r.write("token", "a-web-token")
+		wantIn(t, r.with("AWS_ROLE_ARN=arn:aws:iam::123456789012:role/ci").succeeds("--list"), `"default-1"`)
+		r.with("AWS_ROLE_ARN=arn:aws:iam::999999999999:role/ci").fails(`account "999999999999"`)
+	})
+
+	t.Run("a held lock", func(t *testing.T) {
+		r := store.freshCheckout(t)
+		checkS3Lock(t, stack, func() result { return r.inventory("check", "--workspace", "prod") })
+	})
+
+	t.Run("a state that was replaced by hand", func(t *testing.T) {
+		server.s3(http.MethodPut, "/states/"+key, server.s3(http.MethodGet, "/states/"+key, "")+"\n")
+		store.freshCheckout(t).fails("does not match its digest")
+	})
+}
+
+func TestS3Playbook(t *testing.T) {
+	need(t, "terraform", "ansible", "sshd")
+	server := startMinIO(t)
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join(repository, "testdata/scripts/s3"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, environment(t.TempDir(), systemPath())...)
+			env.Vars = append(env.Vars, server.env()...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sshd": positive(startSSHD)},
+	})
+}
