@@ -43,14 +43,15 @@ func (s *store) readFailure(key string, err error) error {
 	return otherAnswer(a)
 }
 
+// denied is no [backend.NoState]: a caller must not conclude that the stack was never applied.
 func (s *store) denied(object string) error {
 	fix := "Check the key, and that this identity has s3:GetObject on it. " +
 		"Without s3:ListBucket, S3 gives the same answer for an object that is missing."
 	if s.customerKey.key != nil {
 		fix += " It also does for a wrong sse_customer_key."
 	}
-	problem := diag.New("access denied (403): there is no permission to read %s, or it does not exist", object)
-	return backend.NoState{Problem: problem.Try("%s", fix)}
+	return diag.New("access denied (403): there is no permission to read %s, or it does not exist", object).
+		Try("%s", fix)
 }
 
 // listFailure words the failure to list the keys under prefix.

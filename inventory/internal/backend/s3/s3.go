@@ -74,10 +74,6 @@ func arguments() backend.Table {
 
 // fromURL takes the URL's path as the key, letter for letter.
 func fromURL(t backend.Type, u *url.URL) (backend.Values, error) {
-	if u.User != nil || strings.Contains(u.Host, "@") {
-		return nil, diag.New("an s3:// URL cannot hold credentials").
-			Try("Write s3://BUCKET/KEY, and set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE.")
-	}
 	if strings.Contains(u.Host, ":") {
 		return nil, diag.New("an s3:// URL starts with a bucket, not with a server").
 			Try("Write s3://BUCKET/KEY, and put the server's URL in AWS_ENDPOINT_URL.")

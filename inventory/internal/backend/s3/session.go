@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"reflect"
@@ -21,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -197,7 +197,7 @@ func (s *session) signIn(ctx context.Context) (identity string, err error) {
 		// The keys are new in each run, but what led to them is not.
 		owner = []string{found.Source, found.AccountID, s.profile(), s.roleIn(assumeRole), s.roleIn(assumeWithToken)}
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", owner))), nil
+	return backend.Digest(owner...), nil
 }
 
 func (s *session) profile() string {

@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"context"
 	"crypto/sha1"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -264,6 +266,18 @@ func TestSignInFailures(t *testing.T) {
 			f.wantFailure(err, want)
 		})
 	}
+}
+
+func TestASignInThatRunsOutOfTime(t *testing.T) {
+	f := newFake(t)
+	ctx, cancel := context.WithDeadline(t.Context(), time.Time{})
+	defer cancel()
+	f.on(assumeRole, func(w http.ResponseWriter, r *http.Request) {
+		<-t.Context().Done()
+		issue("LATE")(w, r)
+	})
+	_, err := f.open(withRole).Workspaces(ctx)
+	f.wantFailure(err, "signing in to AWS: timed out")
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {

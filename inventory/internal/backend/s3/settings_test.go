@@ -118,7 +118,6 @@ func TestURLs(t *testing.T) {
 		"s3://states":                   "needs both a bucket and a key",
 		"s3:///key":                     "needs both a bucket and a key",
 		"s3://store.test:9000/states/x": "AWS_ENDPOINT_URL",
-		"s3://KEY:SECRET@states/x":      "cannot hold credentials",
 	} {
 		u, err := url.Parse(text)
 		f.must(err)

@@ -2,6 +2,7 @@ package s3
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"net/http"
@@ -58,7 +59,7 @@ func (s *session) signInFailure(err error) error {
 	case ofProcess:
 		return diag.New("the credential_process of AWS profile %s gave no credentials", profile).
 			Try("Run its command by hand to see why.")
-	case unanswered:
+	case unanswered, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return diag.At("signing in to AWS", unreachable(err))
 	case answered && a.status >= http.StatusInternalServerError:
 		return diag.At("signing in to AWS", backend.Unexpected(a.status))

@@ -30,8 +30,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		{"", refusal(404, "NoSuchKey", ""), `there is no object "app.tfstate" in bucket "states"`, true},
 		{"", refusal(404, "NoSuchKey", "", "X-Amz-Delete-Marker", "true"), "was deleted", true},
-		{"", refusal(403, "AccessDenied", "", region, "eu-west-1"), "no permission to read \"app.tfstate\"", true},
-		{withKey, refusal(403, "AccessDenied", ""), "wrong sse_customer_key", true},
+		{"", refusal(403, "AccessDenied", "", region, "eu-west-1"), "no permission to read \"app.tfstate\"", false},
+		{withKey, refusal(403, "AccessDenied", ""), "wrong sse_customer_key", false},
 		{"", refusal(404, "NoSuchBucket", ""), `the bucket "states" does not exist`, false},
 		{"", refusal(403, "AccessDenied", "not authorized to perform: kms:Decrypt"), "Grant it kms:Decrypt", false},
 		{"", refusal(403, "InvalidObjectState", ""), "is archived", false},
