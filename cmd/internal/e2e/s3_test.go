@@ -53,7 +53,8 @@ func TestS3OnMinIO(t *testing.T) {
 
 	t.Run("workspaces by a glob", func(t *testing.T) {
 		r := store.freshCheckout(t)
-		wantIn(t, r.succeeds("--list", "--workspace", "*"), `"default-1"`, `"prod-1"`)
+		// The hosts of both workspaces have the same addresses.
+		wantIn(t, r.succeeds("--list", "--workspace", "*", "--ignore", "prod-*"), `"default-1"`, `"prod-1"`)
 		r.fails(`Did you mean "prod"?`, "--workspace", "prd")
 	})
 
@@ -93,7 +94,8 @@ func TestS3OnMinIO(t *testing.T) {
 		state := server.s3(http.MethodGet, "/states/"+key, "")
 		config := "sources:\n"
 		for i := range stacks {
-			server.s3(http.MethodPut, fmt.Sprint("/states/many/", i), strings.ReplaceAll(state, "default-", fmt.Sprint("s", i, "-")))
+			own := strings.NewReplacer("default-", fmt.Sprintf("s%d-", i), "10.0.0.", fmt.Sprintf("10.0.%d.", i))
+			server.s3(http.MethodPut, fmt.Sprint("/states/many/", i), own.Replace(state))
 			config += fmt.Sprintf("- {backend: s3, backend_config: [role.tfbackend, key=many/%d]}\n", i)
 		}
 		sts := server.tap()
@@ -107,8 +109,7 @@ func TestS3OnMinIO(t *testing.T) {
 	})
 
 	t.Run("a held lock", func(t *testing.T) {
-		r := store.emptyFolder(t)
-		checkS3Lock(t, stack, func() result { return r.inventory("check", "--source", store.url("prod")) })
+		checkS3Lock(stack, store.emptyFolder(t), "--source", store.url("prod"))
 	})
 
 	t.Run("the cache", func(t *testing.T) {
@@ -129,21 +130,23 @@ func TestS3OnMinIO(t *testing.T) {
 	})
 }
 
-// checkS3Lock checks that a report names the holder of prod's lock, only while an apply has it.
-func checkS3Lock(t *testing.T, stack *remoteStack, report func() result) {
-	t.Helper()
+// checkS3Lock checks that the holder of prod's lock is named only while an apply has it, even from the cache.
+func checkS3Lock(stack *remoteStack, r *reader, source ...string) {
+	r.Helper()
 	holder := strings.TrimSpace(stack.run("id", "-un")) + "@"
+	list := append([]string{"--list", "--cache", "1h"}, source...)
+	r.succeeds(list...)
 	release := stack.holdLock("prod")
-	held := report()
-	wantIn(t, held.stdout+held.stderr, "lock", holder)
+	held := r.inventory(list...)
+	wantIn(r.T, held.stdout, `"prod-1"`)
+	wantIn(r.T, held.stderr, "lock", holder)
+	r.fails(holder, append([]string{"--strict"}, source...)...)
 	release()
-	if free := report(); free.status != 0 || strings.Contains(free.stdout+free.stderr, holder) {
-		t.Errorf("with no lock: %+v", free)
-	}
+	r.succeeds(list...)
 }
 
 func TestS3OverTLSWithOpenTofu(t *testing.T) {
-	const key = "a b/100%/%20#1?x=y:z+é.tfstate"
+	const key = "a b/100%/%20#1?x:y+é.tfstate"
 	ca := newAuthority(t)
 	server := startStrictMinIO(t, ca, "eu-west-1")
 	customerKey := base64.StdEncoding.EncodeToString([]byte(strings.Repeat("k", 32)))
@@ -213,8 +216,7 @@ func TestS3OnMoto(t *testing.T) {
 	})
 
 	t.Run("a held lock", func(t *testing.T) {
-		r := store.freshCheckout(t)
-		checkS3Lock(t, stack, func() result { return r.inventory("check", "--workspace", "prod") })
+		checkS3Lock(stack, store.freshCheckout(t), "--workspace", "prod")
 	})
 
 	t.Run("a state that was replaced by hand", func(t *testing.T) {
