@@ -92,16 +92,16 @@ func TestS3OnMinIO(t *testing.T) {
 	t.Run("many stacks sign in once", func(t *testing.T) {
 		const stacks = 20
 		state := server.s3(http.MethodGet, "/states/"+key, "")
-		config := "sources:\n"
+		config := []string{"sources:"}
 		for i := range stacks {
 			own := strings.NewReplacer("default-", fmt.Sprintf("s%d-", i), "10.0.0.", fmt.Sprintf("10.0.%d.", i))
 			server.s3(http.MethodPut, fmt.Sprint("/states/many/", i), own.Replace(state))
-			config += fmt.Sprintf("- {backend: s3, backend_config: [role.tfbackend, key=many/%d]}\n", i)
+			config = append(config, fmt.Sprintf("- {backend: s3, backend_config: [role.tfbackend, key=many/%d]}", i))
 		}
 		sts := server.tap()
 		r := store.emptyFolder(t).with("AWS_ENDPOINT_URL_STS=" + sts.url)
 		r.write("role.tfbackend", `bucket = "states"`+"\n"+`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r" }`)
-		r.write("many.yml", config)
+		r.write("many.yml", strings.Join(config, "\n"))
 		wantIn(t, r.succeeds("--list", "--config", "many.yml"), `"s0-1"`, `"s19-1"`)
 		if got := sts.count("POST /"); got != 1 {
 			t.Errorf("the role was assumed %d times", got)
