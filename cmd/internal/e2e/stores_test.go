@@ -107,9 +107,14 @@ variable "name" {}
 variable "nodes" { default = 2 }
 variable "hold" { default = false }
 
+locals {
+  # Workspaces that are read together must not share an address.
+  network = "10.${parseint(substr(md5(var.name), 0, 2), 16)}.0"
+}
+
 resource "terraform_data" "node" {
   count = var.nodes
-  input = { name = "${var.name}-${count.index}", ip = "10.0.0.${count.index + 1}" }
+  input = { name = "${var.name}-${count.index}", ip = "${local.network}.${count.index + 1}" }
 }
 
 resource "terraform_data" "hold" {

@@ -59,7 +59,8 @@ func (d *download) failure(ctx context.Context) error {
 	finding, worded := errors.AsType[diag.Problem](d.err)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return diag.New("%v: the download stalled after %d bytes", context.Cause(ctx), d.size).Try(checkServer)
+		return diag.New("%v: the download stalled after %d bytes", context.Cause(ctx), d.size).
+			Try(checkServer).OfKind(diag.Stopped)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case d.stalled:

@@ -80,7 +80,7 @@ func WebPage(wanted string) error {
 // explain improves on a store's error, where the deadline or a listing tells more.
 func explain(ctx context.Context, store Store, workspace string, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(checkServer)
+		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(checkServer).OfKind(diag.Stopped)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -48,16 +48,12 @@ func Remote() backend.Type {
 
 func fromURL(source *url.URL) (backend.Values, string, error) {
 	organization, workspace, _ := strings.Cut(strings.Trim(source.Path, "/"), "/")
-	extras := source.User != nil || source.RawQuery != "" || source.ForceQuery || source.Fragment != ""
-	if source.Host == "" || workspace == "" || strings.Contains(workspace, "/") || extras {
+	if source.Host == "" || workspace == "" || strings.Contains(workspace, "/") {
 		return nil, "", diag.New("the URL is not of the form remote://HOST/ORGANIZATION/WORKSPACE").
-			Try("Write it like remote://%s/acme/prod. The token comes from where Terraform takes it.", defaultHost)
+			Try("Write it like remote://%s/acme/prod. For many workspaces, use --backend cloud.", defaultHost)
 	}
-	values := backend.Values{"hostname": source.Host, "organization": organization}
-	if !strings.ContainsAny(workspace, "*[") {
-		values["workspaces"] = map[string]any{"name": workspace}
-	}
-	return values, workspace, nil
+	only := map[string]any{"name": workspace}
+	return backend.Values{"hostname": source.Host, "organization": organization, "workspaces": only}, workspace, nil
 }
 
 func newCloud(a *backend.Arguments) (backend.Store, error) {

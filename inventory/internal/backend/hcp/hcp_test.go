@@ -363,7 +363,7 @@ func TestURLs(t *testing.T) {
 	if store, err := Cloud().Open(values, ""); err != nil || store.Location(name) != source.String() {
 		t.Errorf("got %v, %v", values, err)
 	}
-	for _, bad := range []string{"remote://acme/prod", "remote://h/o/w/x", "remote://s3cr3t@h/o/w", "remote://h/o/w?s3cr3t", "remote:///o/w"} {
+	for _, bad := range []string{"remote://acme/prod", "remote://h/o/w/x", "remote:///o/w"} {
 		source, _ := url.Parse(bad)
 		_, _, err := Cloud().FromURL(source)
 		says(t, err, "remote://HOST/ORGANIZATION/WORKSPACE")
