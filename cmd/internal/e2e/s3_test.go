@@ -53,8 +53,7 @@ func TestS3OnMinIO(t *testing.T) {
 
 	t.Run("workspaces by a glob", func(t *testing.T) {
 		r := store.freshCheckout(t)
-		// The hosts of both workspaces have the same addresses.
-		wantIn(t, r.succeeds("--list", "--workspace", "*", "--ignore", "prod-*"), `"default-1"`, `"prod-1"`)
+		wantIn(t, r.succeeds("--list", "--workspace", "*"), `"default-1"`, `"prod-1"`)
 		r.fails(`Did you mean "prod"?`, "--workspace", "prd")
 	})
 
@@ -94,7 +93,7 @@ func TestS3OnMinIO(t *testing.T) {
 		state := server.s3(http.MethodGet, "/states/"+key, "")
 		config := []string{"sources:"}
 		for i := range stacks {
-			own := strings.NewReplacer("default-", fmt.Sprintf("s%d-", i), "10.0.0.", fmt.Sprintf("10.0.%d.", i))
+			own := strings.NewReplacer("default-", fmt.Sprintf("s%d-", i), `"10.`, fmt.Sprintf(`"%d.`, 11+i))
 			server.s3(http.MethodPut, fmt.Sprint("/states/many/", i), own.Replace(state))
 			config = append(config, fmt.Sprintf("- {backend: s3, backend_config: [role.tfbackend, key=many/%d]}", i))
 		}
