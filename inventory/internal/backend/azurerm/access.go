@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/signin"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -114,7 +113,7 @@ func (s *store) pass(ctx context.Context) (pass, error) {
 		}
 		p.bearer, p.identity, p.who = user.value, user.identity(), s.access.principal.String()
 	case s.access.sas != nil:
-		p.sas, p.identity, p.who = s.access.sas, signin.Digest(s.access.sas.Encode()), "the SAS token"
+		p.sas, p.identity, p.who = s.access.sas, backend.Digest(s.access.sas.Encode()), "the SAS token"
 	default:
 		// Each key of an account has every right on it, however it was come by.
 		p.key, p.identity, p.who = cmp.Or(s.access.key, found.key), "account key", "the access key"

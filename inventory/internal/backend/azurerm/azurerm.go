@@ -68,10 +68,6 @@ func typeIn(shared *session) backend.Type {
 
 func fromURL(u *url.URL) (backend.Values, string, error) {
 	container, blob, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
-	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, "", diag.New("an azurerm:// URL takes no user, query or fragment").
-			Try("Put a SAS token in ARM_SAS_TOKEN. Write %%3F for a ? in the blob's name, and %%23 for a #.")
-	}
 	if u.Host == "" || container == "" || blob == "" {
 		return nil, "", diag.New("the URL names no blob").
 			Try("Write azurerm://ACCOUNT/CONTAINER/BLOB, with the backend's storage_account_name, container_name and key.")

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -27,8 +28,7 @@ func (s *store) failure(p pass, blob string, err error) error {
 	account := diag.Quote(s.account)
 	switch answer.ErrorCode {
 	case "BlobNotFound":
-		return backend.NoState{Problem: diag.New("the container %s has no blob %s", diag.Quote(s.container), diag.Quote(blob)).
-			Try("Check the key, or run `terraform apply` if the stack is new.")}
+		return s.missing(blob)
 	case "ContainerNotFound", "InvalidResourceName":
 		return diag.New("the storage account %s has no container %s", account, diag.Quote(s.container)).
 			Try("Check container_name.")
@@ -62,6 +62,17 @@ func (s *store) failure(p pass, blob string, err error) error {
 			Try("Check storage_account_name, container_name and key.")
 	}
 	return backend.Unexpected(answer.StatusCode)
+}
+
+// missing is no [backend.NoState] if Terraform would have used another name. It puts the key
+// in a URL unescaped, and so decodes %41 and drops what follows ? or #. OpenTofu does not.
+func (s *store) missing(blob string) error {
+	problem := diag.New("the container %s has no blob %s", diag.Quote(s.container), diag.Quote(blob))
+	if misread, err := url.Parse("./" + s.key); err == nil && misread.Path != "./"+s.key {
+		return problem.Try("Terraform keeps the state of such a key in %s. Give that as the key, or pass --read terraform.",
+			diag.Quote(strings.TrimPrefix(misread.Path, "./")))
+	}
+	return backend.NoState{Problem: problem.Try("Check the key, or run `terraform apply` if the stack is new.")}
 }
 
 func (s *store) unanswered(p pass, err error) error {

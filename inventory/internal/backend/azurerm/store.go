@@ -155,7 +155,7 @@ func (s *store) connect(ctx context.Context) (*container.Client, pass, error) {
 		return nil, pass{}, err
 	}
 	options := &container.ClientOptions{ClientOptions: libraryOptions(s.client())}
-	options.PerCallPolicies = []policy.Policy{headers{p.bearer}}
+	options.PerCallPolicies = []policy.Policy{likeTerraform{p.bearer}}
 	address := p.endpoint + "/" + url.PathEscape(s.container)
 	if p.sas != nil {
 		address += "?" + p.sas.Encode()
@@ -172,14 +172,17 @@ func (s *store) connect(ctx context.Context) (*container.Client, pass, error) {
 	return client, p, err
 }
 
-// headers is the step of the library's pipeline that runs before a request is signed.
-type headers struct{ bearer string }
+// likeTerraform is a step of the library's pipeline. Before a request is signed, it gives it the shape of Terraform's.
+type likeTerraform struct{ bearer string }
 
-func (h headers) Do(request *policy.Request) (*http.Response, error) {
+func (step likeTerraform) Do(request *policy.Request) (*http.Response, error) {
+	// With slashes escaped, the service might not make the same of a key such as ./app.tfstate.
+	address := request.Raw().URL
+	address.RawPath = strings.ReplaceAll(address.RawPath, "%2F", "/")
 	header := request.Raw().Header
 	header["x-ms-version"] = []string{apiVersion} //nolint:staticcheck // the library spells it in lower case
-	if h.bearer != "" {
-		header.Set("Authorization", "Bearer "+h.bearer)
+	if step.bearer != "" {
+		header.Set("Authorization", "Bearer "+step.bearer)
 	}
 	return request.Next()
 }

@@ -86,13 +86,10 @@ func TestURL(t *testing.T) {
 	if got := store.Location("prod"); got != "azurerm://acct/states/eu/a b?.tfstateenv:prod" {
 		t.Errorf("location %s", got)
 	}
-	for text, want := range map[string]string{
-		"azurerm://acct/states": "names no blob", "azurerm://acct//x": "names no blob",
-		"azurerm://acct/states/x?sig=s3cret": "ARM_SAS_TOKEN", "azurerm://me:s3cret@acct/states/x": "user",
-	} {
+	for _, text := range []string{"azurerm://acct/states", "azurerm://acct//x"} {
 		u, _ := url.Parse(text)
 		_, _, err := fromURL(u)
-		resttest.WantProblem(t, err, want)
+		resttest.WantProblem(t, err, "names no blob")
 	}
 }
 
@@ -262,6 +259,16 @@ func TestReadingFailures(t *testing.T) {
 			}
 			z.AskedOnce(t, blobPath)
 		})
+	}
+}
+
+func TestKeysThatAURLWouldChange(t *testing.T) {
+	z := newAzure(t)
+	z.Answer("/", 404, "", "x-ms-error-code: BlobNotFound")
+	_, err := z.get(t, withKey, "key=eu/a%20b#1")
+	resttest.WantProblem(t, err, `keeps the state of such a key in "eu/a b"`)
+	if got := z.AskedOnce(t, "").RequestURI; got != "/states/eu/a%2520b%231" {
+		t.Errorf("asked for %s", got)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/rest"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/signin"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -39,7 +39,7 @@ func (t token) identity() string {
 		Object string `json:"oid"`
 	}
 	if json.Unmarshal(payload, &claims) != nil || claims.Object == "" {
-		return signin.Digest(t.value)
+		return backend.Digest(t.value)
 	}
 	return claims.Tenant + "/" + claims.Object
 }

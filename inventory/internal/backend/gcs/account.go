@@ -110,14 +110,14 @@ func (s *session) signIn(ctx context.Context, acc *account) (grant, error) {
 	if acc == nil {
 		return grant{who: "an anonymous user"}, nil
 	}
-	own := signin.Digest(acc.setting, acc.token, acc.file.text, acc.universe)
+	own := backend.Digest(acc.setting, acc.token, acc.file.text, acc.universe)
 	base, err := s.grants.Get(ctx, own, func(ctx context.Context) (grant, error) {
 		return acc.ownGrant(ctx, s.client())
 	})
 	if err != nil || acc.impersonate == "" {
 		return base, err
 	}
-	chain := signin.Digest(append([]string{own, acc.impersonate}, acc.delegates...)...)
+	chain := backend.Digest(append([]string{own, acc.impersonate}, acc.delegates...)...)
 	return s.grants.Get(ctx, chain, func(ctx context.Context) (grant, error) {
 		return acc.impersonatedGrant(ctx, s.client(), base)
 	})
@@ -128,7 +128,7 @@ func (acc *account) ownGrant(ctx context.Context, client *http.Client) (grant, e
 		return grant{
 			token:        acc.token,
 			quotaProject: os.Getenv(quotaVariable),
-			identity:     signin.Digest(acc.token),
+			identity:     backend.Digest(acc.token),
 			who:          "the token in " + acc.setting,
 		}, nil
 	}
@@ -149,7 +149,7 @@ func (acc *account) ownGrant(ctx context.Context, client *http.Client) (grant, e
 	return grant{
 		token:        token.Value,
 		quotaProject: quotaProject,
-		identity:     signin.Digest(string(found.JSON())),
+		identity:     backend.Digest(string(found.JSON())),
 		who:          who,
 	}, nil
 }

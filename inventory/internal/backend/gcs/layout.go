@@ -49,10 +49,6 @@ func cleanPrefix(prefix string) string {
 // the other workspaces can be found. Any other object stands alone.
 func fromURL(u *url.URL) (backend.Values, string, error) {
 	object := strings.TrimPrefix(u.Path, "/")
-	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, "", diag.New("a gs:// URL takes no user, query or generation").
-			Try("Write gs://BUCKET/OBJECT, with %%3F for a ? in the name and %%23 for a #.")
-	}
 	if u.Host == "" || object == "" || strings.HasSuffix(object, "/") {
 		return nil, "", diag.New("the URL names no object").
 			Try("Write gs://BUCKET/PREFIX/default.tfstate, with the backend's bucket and prefix.")

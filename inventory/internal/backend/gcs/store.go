@@ -116,7 +116,7 @@ func (s *store) inspect(
 	impatience := time.AfterFunc(lockPatience(ctx), stopLooking)
 	defer impatience.Stop()
 	// The generation is told also to those without the key, so holding it is part of the identity.
-	return backend.Status{Version: generation, Identity: signin.Digest(user.identity, s.key.SHA256), Lock: <-lock}, nil
+	return backend.Status{Version: generation, Identity: backend.Digest(user.identity, s.key.SHA256), Lock: <-lock}, nil
 }
 
 // missing tells a missing object from a missing bucket, which get the same status.

@@ -102,14 +102,11 @@ func TestAURLNamesThatVeryObject(t *testing.T) {
 	}
 }
 
-func TestBadURLs(t *testing.T) {
-	for text, want := range map[string]string{
-		"gs://states": "names no object", "gs://states/app/": "names no object", "gs:///x": "names no object",
-		"gs://states/x#123": "generation", "gs://states/x?sig=s3cret": "query", "gs://me:s3cret@states/x": "user",
-	} {
+func TestAURLWithoutAnObject(t *testing.T) {
+	for _, text := range []string{"gs://states", "gs://states/app/", "gs:///x"} {
 		u, _ := url.Parse(text)
 		_, _, err := fromURL(u)
-		resttest.WantProblem(t, err, want)
+		resttest.WantProblem(t, err, "names no object")
 	}
 }
 

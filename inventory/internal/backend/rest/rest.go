@@ -54,9 +54,9 @@ func (r Request) Decode(ctx context.Context, client *http.Client, answer any) er
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerSize))
 	if err != nil {
-		return backend.Unreachable(err)
+		return backend.CutShort(len(body), err)
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+	if backend.IsWebPage(body) {
 		return backend.WebPage("the answer of " + r.URL.Host)
 	}
 	if json.Unmarshal(body, answer) != nil {

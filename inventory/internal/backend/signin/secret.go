@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -49,11 +48,6 @@ func ReadText(setting, path string) (string, error) {
 	}
 	text, err := io.ReadAll(value.UTF8(bytes.NewReader(content)))
 	return strings.TrimSpace(string(text)), err
-}
-
-// Digest stands for texts without giving them away, provided that they cannot be guessed.
-func Digest(texts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
 }
 
 // A CustomerKey is an AES-256 key that the user, not the store, keeps. Both fields are in base64.
