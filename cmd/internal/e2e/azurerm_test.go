@@ -63,8 +63,11 @@ func startAzureCloud(t *testing.T) *azureCloud {
 	}), azureHost)
 
 	z.store = remoteStore{
-		backend:   "azurerm",
-		arguments: "storage_account_name = \"testacct\"\ncontainer_name = \"states\"\nkey = \"eu/my app+é.tfstate\"\nresource_group_name = \"rg\"",
+		backend: "azurerm",
+		arguments: `storage_account_name = "testacct"
+			container_name = "states"
+			key = "eu/my app+é.tfstate"
+			resource_group_name = "rg"`,
 		env: []string{
 			"ARM_ACCESS_KEY=" + azureKey, "ARM_USE_CLI=false", "ARM_METADATA_HOST=" + z.door.Listener.Addr().String(),
 			"ARM_MSI_ENDPOINT=" + z.door.URL + "/msi",
@@ -128,12 +131,14 @@ func (z *azureCloud) serveBlobs(w http.ResponseWriter, r *http.Request) {
 
 func (z *azureCloud) serveEndpoints(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `{"name": "Test", "resourceManager": "https://%[1]s/", "microsoftGraphResourceId": "https://%[1]s/",
-		"authentication": {"loginEndpoint": "https://%[1]s", "audiences": ["https://%[1]s/"], "tenant": "common", "identityProvider": "AAD"},
+		"authentication": {"loginEndpoint": "https://%[1]s", "audiences": ["https://%[1]s/"],
+			"tenant": "common", "identityProvider": "AAD"},
 		"suffixes": {"storage": "azurite.test"}}`, r.Host)
 }
 
 func (z *azureCloud) serveTenant(w http.ResponseWriter, r *http.Request) {
-	fmt.Fprintf(w, `{"issuer": "%[1]s/v2.0", "token_endpoint": "%[1]s/oauth2/v2.0/token", "authorization_endpoint": "%[1]s/authorize"}`,
+	fmt.Fprintf(w, `{"issuer": "%[1]s/v2.0", "token_endpoint": "%[1]s/oauth2/v2.0/token",
+		"authorization_endpoint": "%[1]s/authorize"}`,
 		"https://"+r.Host+"/"+azureTenant)
 }
 
@@ -150,7 +155,8 @@ func (z *azureCloud) serveToken(w http.ResponseWriter, r *http.Request) {
 	}
 	z.visit(r.FormValue("client_id") + " shows " + proof)
 	resource, _, _ := strings.Cut(r.FormValue("scope"), "/.default")
-	fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`, entraToken(r.FormValue("client_id"), resource))
+	fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`,
+		entraToken(r.FormValue("client_id"), resource))
 }
 
 func (z *azureCloud) serveOIDC(w http.ResponseWriter, r *http.Request) {
@@ -164,7 +170,8 @@ func (z *azureCloud) serveOIDC(w http.ResponseWriter, r *http.Request) {
 
 func (z *azureCloud) serveManagedIdentity(w http.ResponseWriter, r *http.Request) {
 	z.visit("metadata service: " + r.Header.Get("Metadata") + " " + r.URL.RawQuery)
-	fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": "3600"}`, entraToken("machine", r.FormValue("resource")))
+	fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": "3600"}`, entraToken("machine",
+		r.FormValue("resource")))
 }
 
 func (z *azureCloud) serveAccount(w http.ResponseWriter, r *http.Request) {
@@ -195,7 +202,8 @@ func azureSAS(t *testing.T, permissions string, lifetime time.Duration) []string
 
 // azureApplication returns the variables that name an application, and more.
 func azureApplication(more ...string) []string {
-	return append([]string{"ARM_ACCESS_KEY=", "ARM_TENANT_ID=" + azureTenant, "ARM_CLIENT_ID=app", "ARM_SUBSCRIPTION_ID=sub"}, more...)
+	return append([]string{"ARM_ACCESS_KEY=", "ARM_TENANT_ID=" + azureTenant, "ARM_CLIENT_ID=app",
+		"ARM_SUBSCRIPTION_ID=sub"}, more...)
 }
 
 func TestAzure(t *testing.T) {
@@ -218,16 +226,19 @@ case "$1 $2" in
 "version "*) echo '{"azure-cli": "2.70.0"}' ;;
 "account show") echo '{"id": "sub", "tenantId": "%[1]s", "isDefault": true, "user": {"name": "me", "type": "user"}}' ;;
 "account list") echo '[{"id": "sub", "tenantId": "%[1]s", "isDefault": true}]' ;;
-*) echo '{"accessToken": "%[2]s", "tokenType": "Bearer", "tenant": "%[1]s", "subscription": "sub", "expiresOn": "2999-01-01 00:00:00.000000"}' ;;
+*) echo '{"accessToken": "%[2]s", "tokenType": "Bearer", "tenant": "%[1]s",
+"subscription": "sub", "expiresOn": "2999-01-01 00:00:00.000000"}' ;;
 esac
 `
 
 func (z *azureCloud) testSignIn(t *testing.T, stack *remoteStack) {
 	files := newSandbox(t, "")
 	files.write("token", "from-kubernetes\n")
-	must(t, os.WriteFile(filepath.Join(files.dir, "az"), fmt.Appendf(nil, azureCLI, azureTenant, entraToken("me", z.door.URL)), 0o755))
+	must(t, os.WriteFile(filepath.Join(files.dir, "az"), fmt.Appendf(nil, azureCLI, azureTenant,
+		entraToken("me", z.door.URL)), 0o755))
 	const entra, oidc, msi = "ARM_USE_AZUREAD=true", "ARM_USE_OIDC=true", "ARM_USE_MSI=true"
-	job := []string{entra, oidc, msi, "ACTIONS_ID_TOKEN_REQUEST_URL=" + z.door.URL + "/oidc?run=1", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=job"}
+	job := []string{entra, oidc, msi, "ACTIONS_ID_TOKEN_REQUEST_URL=" + z.door.URL + "/oidc?run=1",
+		"ACTIONS_ID_TOKEN_REQUEST_TOKEN=job"}
 
 	for want, variables := range map[string][]string{
 		"storage: SAS":             append(azureSAS(t, "rl", time.Hour), entra),
@@ -238,7 +249,8 @@ func (z *azureCloud) testSignIn(t *testing.T, stack *remoteStack) {
 		"app shows for link":       append(azureApplication(job...), "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID=link"),
 		"GET OIDC with Bearer job": azureApplication(job...),
 		"pod shows from-kubernetes": {
-			"ARM_ACCESS_KEY=", entra, "ARM_USE_AKS_WORKLOAD_IDENTITY=true", "AZURE_TENANT_ID=" + azureTenant, "AZURE_CLIENT_ID=pod",
+			"ARM_ACCESS_KEY=", entra, "ARM_USE_AKS_WORKLOAD_IDENTITY=true", "AZURE_TENANT_ID=" + azureTenant,
+			"AZURE_CLIENT_ID=pod",
 			"AZURE_FEDERATED_TOKEN_FILE=" + filepath.Join(files.dir, "token"),
 		},
 		"storage: machine":  azureApplication(entra, msi, "ARM_OIDC_TOKEN=given"),
@@ -265,7 +277,8 @@ func (z *azureCloud) testCertificate(t *testing.T, stack *remoteStack) {
 	files := newSandbox(t, systemPath())
 	files.write("key.pem", rsaKeyPEM(t))
 	files.run("openssl", "req", "-x509", "-key", "key.pem", "-subj", "/CN=app", "-out", "cert.pem")
-	files.run("openssl", "pkcs12", "-export", "-inkey", "key.pem", "-in", "cert.pem", "-passout", "pass:s3cret", "-out", "app.pfx",
+	files.run("openssl", "pkcs12", "-export", "-inkey", "key.pem", "-in", "cert.pem", "-passout", "pass:s3cret",
+		"-out", "app.pfx",
 		"-certpbe", "PBE-SHA1-3DES", "-keypbe", "PBE-SHA1-3DES", "-macalg", "sha1")
 	variables := azureApplication("ARM_USE_AZUREAD=true", "ARM_CLIENT_SECRET=s3cret",
 		"ARM_CLIENT_CERTIFICATE_PATH="+filepath.Join(files.dir, "app.pfx"))
@@ -285,7 +298,8 @@ func (z *azureCloud) testFailures(t *testing.T) {
 	empty.with(azureSAS(t, "rl", -time.Hour)...).fails("the SAS token expired", "--source", prod)
 	empty.with(azureSAS(t, "l", time.Hour)...).fails("permission to read (r)", "--source", prod)
 	empty.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)", z.store.flags("--workspace", "*")...)
-	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret-old")...).fails(`of the application "app" has expired`, z.store.flags()...)
+	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret-old")...).
+		fails(`of the application "app" has expired`, z.store.flags()...)
 	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret")...).
 		fails(`in the resource group "nope"`, z.store.flags("--backend-config", "resource_group_name=nope")...)
 }

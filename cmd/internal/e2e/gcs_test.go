@@ -45,8 +45,10 @@ func startGoogleCloud(t *testing.T) *googleCloud {
 	ca, hosts := newAuthority(t), []string{"oauth2.googleapis.com", "iamcredentials.googleapis.com"}
 
 	g.store = remoteStore{
-		backend:   "gcs",
-		arguments: fmt.Sprintf("bucket = \"states\"\nprefix = \"/eu/my app\"\nstorage_custom_endpoint = \"%s/storage/v1/b\"", g.door.URL),
+		backend: "gcs",
+		arguments: fmt.Sprintf(`bucket = "states"
+			prefix = "/eu/my app"
+			storage_custom_endpoint = "%s/storage/v1/b"`, g.door.URL),
 		env: []string{
 			"GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-given", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + g.door.URL + "/storage/v1/",
 			"GCE_METADATA_HOST=" + g.door.Listener.Addr().String(),
@@ -163,7 +165,8 @@ func (g *googleCloud) testSignIn(t *testing.T, stack *remoteStack) {
 		files.write(name, content)
 		return filepath.Join(files.dir, name)
 	}
-	key, err := json.Marshal(map[string]string{"type": "service_account", "client_email": "ci@p.test", "private_key": rsaKeyPEM(t)})
+	key, err := json.Marshal(map[string]string{"type": "service_account", "client_email": "ci@p.test",
+		"private_key": rsaKeyPEM(t)})
 	must(t, err)
 	federation := fmt.Sprintf(`{"type": "external_account", "audience": "pool", "token_url": "%s/token",
 		"subject_token_type": "urn:ietf:params:oauth:token-type:jwt", "credential_source": {"file": %q}}`,
@@ -172,9 +175,11 @@ func (g *googleCloud) testSignIn(t *testing.T, stack *remoteStack) {
 	const noToken = "GOOGLE_OAUTH_ACCESS_TOKEN="
 
 	for want, variables := range map[string][]string{
-		"storage: given":         {"GOOGLE_BACKEND_CREDENTIALS=" + googleLogin("me")},
-		"storage: key":           {noToken, "GOOGLE_BACKEND_CREDENTIALS=" + file("key.json", string(key)), "GOOGLE_CREDENTIALS=" + googleLogin("me")},
-		"storage: federated":     {noToken, "GOOGLE_APPLICATION_CREDENTIALS=" + file("pool.json", federation), "HOME=" + files.dir},
+		"storage: given": {"GOOGLE_BACKEND_CREDENTIALS=" + googleLogin("me")},
+		"storage: key": {noToken, "GOOGLE_BACKEND_CREDENTIALS=" + file("key.json", string(key)),
+			"GOOGLE_CREDENTIALS=" + googleLogin("me")},
+		"storage: federated": {noToken, "GOOGLE_APPLICATION_CREDENTIALS=" + file("pool.json", federation),
+			"HOME=" + files.dir},
 		"storage: gcloud billed": {noToken, "HOME=" + files.dir},
 		"metadata service":       {noToken},
 		"me impersonates ci@p.test": {

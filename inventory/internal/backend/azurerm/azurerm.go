@@ -102,7 +102,8 @@ func newStore(shared *session, a *backend.Arguments) (backend.Store, error) {
 			Try("Give the name alone, in letters and digits, without .blob.core.windows.net."))
 	}
 	if strings.Contains(s.container, "/") {
-		problems.Add(diag.New("the container %s has a slash in its name", diag.Quote(s.container)).Try("Folders go in key."))
+		problems.Add(diag.New("the container %s has a slash in its name", diag.Quote(s.container)).
+			Try("Folders go in key."))
 	}
 	s.cloud, err = cloudChoiceOf(a)
 	problems.Add(err)

@@ -63,7 +63,8 @@ func (z azure) issueTokens() {
 			r.FormValue("audience"), r.FormValue("serviceConnectionId"))
 	})
 	z.HandleFunc("GET /msi", func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"access_token": "msi %s %s %s"}`, r.Header.Get("Metadata"), r.FormValue("client_id"), r.FormValue("resource"))
+		fmt.Fprintf(w, `{"access_token": "msi %s %s %s"}`, r.Header.Get("Metadata"), r.FormValue("client_id"),
+			r.FormValue("resource"))
 	})
 }
 
@@ -95,7 +96,8 @@ func TestTheFirstWayOfSigningInWins(t *testing.T) {
 		{"secret", "ARM_CLIENT_SECRET_FILE_PATH=secret.txt", "app in-file"},
 		{"OIDC token", "ARM_OIDC_TOKEN=given", "app given"},
 		{"Azure DevOps", "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID=link", "app POST Bearer job link"},
-		{"GitHub", "ACTIONS_ID_TOKEN_REQUEST_URL=https://ci.test/oidc?run=1", "app GET Bearer job api://AzureADTokenExchange"},
+		{"GitHub", "ACTIONS_ID_TOKEN_REQUEST_URL=https://ci.test/oidc?run=1",
+			"app GET Bearer job api://AzureADTokenExchange"},
 		{"managed identity", "ARM_USE_MSI=true", "msi true app https://storage.azure.com"},
 		{"CLI", "ARM_USE_CLI=", "cli --scope https://storage.azure.com/.default --output json --tenant tenant"},
 	}
@@ -233,25 +235,31 @@ func TestSignInFailures(t *testing.T) {
 		status          int
 		body, want      string
 	}{
-		{entra + asApp, tokenPath, 401, `{"error": "invalid_client", "error_description": "AADSTS7000215: s3cret is wrong. Trace ID: 1"}`,
+		{entra + asApp, tokenPath, 401, `{"error": "invalid_client",
+			"error_description": "AADSTS7000215: s3cret is wrong. Trace ID: 1"}`,
 			`refuses the secret of the application "app" (HTTP 401 invalid_client: AADSTS7000215: … is wrong.)`},
-		{entra + asApp, tokenPath, 401, `{"error_description": "AADSTS7000222: Too old.\r\nTrace"}`, `the secret of the application "app" has expired`},
+		{entra + asApp, tokenPath, 401, `{"error_description": "AADSTS7000222: Too old.\r\nTrace"}`,
+			`the secret of the application "app" has expired`},
 		{entra + asApp, tokenPath, 502, "s3cret", "signing in to Entra ID: the backend is failing"},
 		{entra + asApp, tokenPath, 200, "<html>s3cret", "login page"},
 		{entra + asApp + "client_certificate=s3cretAA", tokenPath, 200, "", "cannot open the client certificate"},
-		{entra + asApp + "metadata_host=a.test", "/metadata/endpoints", 200, `{"suffixes": {"storage": "a.test"}}`, "metadata_host is not what"},
+		{entra + asApp + "metadata_host=a.test", "/metadata/endpoints", 200,
+			`{"suffixes": {"storage": "a.test"}}`, "metadata_host is not what"},
 		{withKey + " metadata_host=a.test", "/metadata/endpoints", 404, "", "does not describe an Azure cloud"},
 		{inCI, "/oidc", 403, `{"message": "not s3cret"}`, "id-token: write"},
 		{inCI + "ado_service_connection_id=link", "/oidc", 401, "", "System.AccessToken"},
 		{inCI + "oidc_request_url=s3cret", "/oidc", 200, "", "oidc_request_url is not a URL"},
-		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 400, `{"error_description": "Identity not found"}`, "Identity not found"},
+		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 400,
+			`{"error_description": "Identity not found"}`, "Identity not found"},
 		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 502, "", "no managed identity answers"},
 		{entra + "client_secret=s3cret", "/none", 200, "", "counts only with both tenant_id and client_id"},
 		{lookUp + "subscription_id=", "/none", 200, "", "ARM_SUBSCRIPTION_ID"},
-		{lookUp, accountPath, 404, `{"error": {"code": "ResourceGroupNotFound"}}`, `finds no storage account "acct" in the resource group "rg"`},
+		{lookUp, accountPath, 404, `{"error": {"code": "ResourceGroupNotFound"}}`,
+			`finds no storage account "acct" in the resource group "rg"`},
 		{lookUp, "/subscriptions/", 403, "", "listKeys/action"},
 		{lookUp + "lookup_blob_endpoint=true", accountPath, 403, "", "storageAccounts/read"},
-		{lookUp, accountPath, 401, `{"error": {"code": "InvalidAuthenticationTokenTenant"}}`, "InvalidAuthenticationTokenTenant"},
+		{lookUp, accountPath, 401, `{"error": {"code": "InvalidAuthenticationTokenTenant"}}`,
+			"InvalidAuthenticationTokenTenant"},
 		{lookUp, accountPath, 200, "{}", "has no blob endpoint"},
 		{lookUp, "/subscriptions/", 200, `{"properties": {"primaryEndpoints": {"blob": "https://a.test"}}}`, "lists no key"},
 	} {

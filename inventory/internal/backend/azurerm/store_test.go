@@ -196,7 +196,8 @@ func TestTheLeaseIsTheLock(t *testing.T) {
 		{"unlocked", record, nil},
 	} {
 		z := newAzure(t)
-		z.Answer(blobPath, 200, "{}", `ETag: "0x1"`, "x-ms-lease-status: "+test.lease, "x-ms-meta-terraformlockid: "+test.record)
+		z.Answer(blobPath, 200, "{}", `ETag: "0x1"`, "x-ms-lease-status: "+test.lease,
+			"x-ms-meta-terraformlockid: "+test.record)
 		seen, err := z.mustOpen(t, withKey).Stat(t.Context(), "default")
 		if err != nil || z.AskedOnce(t, "").Method != http.MethodHead {
 			t.Fatalf("Stat is not one HEAD: %v", err)

@@ -84,7 +84,7 @@ func newAccount(a *backend.Arguments, universe string) (*account, error) {
 				"A relative path starts at the stack's folder.")
 	}
 	if own := cmp.Or(acc.file.Universe, universe); own != universe {
-		return nil, diag.New("the credentials in %s are for %s, not for %s", setting, diag.Quote(own), diag.Quote(universe)).
+		return nil, diag.New("the credentials in %s are for %s, not %s", setting, diag.Quote(own), diag.Quote(universe)).
 			Try("Set universe_domain, or use other credentials.")
 	}
 	return acc, nil

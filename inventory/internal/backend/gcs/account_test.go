@@ -32,7 +32,8 @@ func (g google) write(t *testing.T, name, content string) {
 
 // login is the JSON of a user's credentials, for which issueTokens gives the token name.
 func login(name string) string {
-	return fmt.Sprintf(`{"type": "authorized_user", "client_id": "c", "client_secret": "s3cret", "refresh_token": %q, "quota_project_id": "billed"}`, name)
+	return fmt.Sprintf(`{"type": "authorized_user", "client_id": "c", "client_secret": "s3cret",
+		"refresh_token": %q, "quota_project_id": "billed"}`, name)
 }
 
 func (g google) issueTokens() {
@@ -44,7 +45,8 @@ func (g google) issueTokens() {
 		}
 		fmt.Fprintf(w, `{"access_token": %q, "expires_in": 3600}`, name)
 	})
-	g.Answer("/computeMetadata/v1/instance/service-accounts/default/token", 200, `{"access_token": "machine", "expires_in": 3600}`)
+	g.Answer("/computeMetadata/v1/instance/service-accounts/default/token", 200,
+		`{"access_token": "machine", "expires_in": 3600}`)
 	g.Answer(statePath, 200, "{}")
 }
 
@@ -104,8 +106,10 @@ func TestKindsOfCredentials(t *testing.T) {
 	}
 	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	for want, text := range map[string]string{
-		"signed": fmt.Sprintf(`{"type": "service_account", "client_email": "ci@p.test", "private_key": %q, "token_uri": "https://sts.test/token"}`, keyPEM),
-		"federated": `{"type": "external_account", "audience": "pool", "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
+		"signed": fmt.Sprintf(`{"type": "service_account", "client_email": "ci@p.test", "private_key": %q,
+			"token_uri": "https://sts.test/token"}`, keyPEM),
+		"federated": `{"type": "external_account", "audience": "pool",
+			"subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
 			"token_url": "https://sts.test/token", "credential_source": {"url": "https://ci.test/oidc"}}`,
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -175,7 +179,8 @@ func TestSignInFailures(t *testing.T) {
 			"may have expired or been revoked (HTTP 400 invalid_grant: … is revoked)"},
 		{"credentials=" + login("x"), 500, "s3cret", "signing in to Google: the backend is failing"},
 		{"credentials=" + login("x"), 200, "<html>s3cret", "cannot sign in with the credentials in the argument credentials"},
-		{`credentials={"type": "service_account", "client_email": "a", "private_key": "s3cret"}`, 200, "", "cannot sign in with"},
+		{`credentials={"type": "service_account", "client_email": "a", "private_key": "s3cret"}`, 200, "",
+			"cannot sign in with"},
 		{`credentials={"type": "api_key", "key": "s3cret"}`, 200, "", "unsupported"},
 		{federation, 403, "not for key=s3cret", "HTTP 403"},
 		{"prefix=app", 404, "", "cannot sign in with this machine's service account"},

@@ -124,8 +124,10 @@ func TestLocation(t *testing.T) {
 		{"prefix=/app/", "A=", object},
 		{"prefix=./x/../app//", "A=", object},
 		{"prefix=/", "A=", "gs://states/prod.tfstate"},
-		{"storage_custom_endpoint=https://a.test/storage/v1/b", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=b.test", object + " at https://a.test/storage/v1"},
-		{"storage_custom_endpoint=http://a.test/gcs/v1/", "STORAGE_EMULATOR_HOST=b.test", object + " at http://a.test/gcs/v1"},
+		{"storage_custom_endpoint=https://a.test/storage/v1/b", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=b.test",
+			object + " at https://a.test/storage/v1"},
+		{"storage_custom_endpoint=http://a.test/gcs/v1/", "STORAGE_EMULATOR_HOST=b.test",
+			object + " at http://a.test/gcs/v1"},
 		{"prefix=app", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT=b.test:8443", object + " at https://b.test:8443/storage/v1"},
 		{"prefix=app", "STORAGE_EMULATOR_HOST=b.test:9", object + " at http://b.test:9/storage/v1"},
 		{"universe_domain=cloud.test", "A=", object + " at https://storage.cloud.test/storage/v1"},
@@ -197,10 +199,12 @@ func TestListingFailures(t *testing.T) {
 }
 
 func TestLock(t *testing.T) {
-	held := backend.Lock{Operation: "OperationTypeApply", Who: "ci@runner", Created: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
+	held := backend.Lock{Operation: "OperationTypeApply", Who: "ci@runner", Created: time.Date(2026, 1, 2, 3, 4,
+		5, 0, time.UTC)}
 	for name, answer := range map[string]http.HandlerFunc{
 		"held": func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprint(w, `{"ID": "1", "Operation": "OperationTypeApply", "Who": "ci@runner", "Created": "2026-01-02T03:04:05Z"}`)
+			fmt.Fprint(w, `{"ID": "1", "Operation": "OperationTypeApply", "Who": "ci@runner",
+				"Created": "2026-01-02T03:04:05Z"}`)
 		},
 		"free":      http.NotFound,
 		"forbidden": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
@@ -252,10 +256,13 @@ func TestReadingFailures(t *testing.T) {
 		{404, 200, "", "prefix=app", `has no object "app/default.tfstate"`},
 		{404, 403, "", "prefix=app", "has no object"},
 		{404, 404, "", "prefix=app", `the bucket "states" does not exist`},
-		{401, 200, `{"error": {"code": 401, "message": "Bad s3cret-token"}}`, "prefix=app", "the token in the argument access_token: expired or not valid"},
-		{403, 200, "ci@p.test does not have access.\x1b[2J", "prefix=app", "read the state (HTTP 403: ci@p.test does not have access.)"},
+		{401, 200, `{"error": {"code": 401, "message": "Bad s3cret-token"}}`, "prefix=app",
+			"the token in the argument access_token: expired or not valid"},
+		{403, 200, "ci@p.test does not have access.\x1b[2J", "prefix=app",
+			"read the state (HTTP 403: ci@p.test does not have access.)"},
 		{403, 200, "<html>Sign in", "prefix=app", "read the state (HTTP 403)"},
-		{400, 200, "The target object is encrypted by a customer-supplied encryption key.", "prefix=app", "is encrypted with a customer"},
+		{400, 200, "The target object is encrypted by a customer-supplied encryption key.", "prefix=app",
+			"is encrypted with a customer"},
 		{400, 200, "The provided encryption key is incorrect.", key, "not written with this encryption key"},
 		{400, 200, "Bucket is a requester pays bucket.", "prefix=app", "requester pays"},
 		{503, 200, "", "prefix=app", "503"},
