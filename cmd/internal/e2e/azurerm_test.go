@@ -278,8 +278,7 @@ func (z *azureCloud) testCertificate(t *testing.T, stack *remoteStack) {
 	files.write("key.pem", rsaKeyPEM(t))
 	files.run("openssl", "req", "-x509", "-key", "key.pem", "-subj", "/CN=app", "-out", "cert.pem")
 	files.run("openssl", "pkcs12", "-export", "-inkey", "key.pem", "-in", "cert.pem", "-passout", "pass:s3cret",
-		"-out", "app.pfx",
-		"-certpbe", "PBE-SHA1-3DES", "-keypbe", "PBE-SHA1-3DES", "-macalg", "sha1")
+		"-out", "app.pfx")
 	variables := azureApplication("ARM_USE_AZUREAD=true", "ARM_CLIENT_SECRET=s3cret",
 		"ARM_CLIENT_CERTIFICATE_PATH="+filepath.Join(files.dir, "app.pfx"))
 	z.checkSignIn(t, stack, "app shows a certificate", append(variables, "ARM_CLIENT_CERTIFICATE_PASSWORD=s3cret")...)

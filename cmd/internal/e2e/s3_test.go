@@ -235,6 +235,6 @@ func TestS3Playbook(t *testing.T) {
 			env.Vars = append(env.Vars, server.env()...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sshd": positive(startSSHD)},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sshd": positive(startSSHD), "example": positive(example)},
 	})
 }

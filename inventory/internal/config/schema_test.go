@@ -55,6 +55,9 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 			valid = append(valid, block[1])
 		}
 	}
+	for _, block := range regexp.MustCompile("(?s)```yaml\n((?:#!|sources:).*?)```").FindAllStringSubmatch(readDoc(t, "remote.md"), -1) {
+		valid = append(valid, strings.TrimPrefix(block[1], "#!/usr/bin/env tf-inventory\n"))
+	}
 	invalid := []string{
 		"[]", "source: a", "sources: []", "sources: [{name: n}]", "sources: [{path: a, user: u}]", "from: [machine]", "address: [pubic]",
 		"outputs: ['a:b']", "timeout: 30", "allow_empty: 1", "on_error: stop", "vars: [a]", "vars: {a-b: 1}", "groups: {1a: 'true'}",

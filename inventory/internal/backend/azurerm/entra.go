@@ -3,6 +3,8 @@ package azurerm
 import (
 	"cmp"
 	"context"
+	"crypto"
+	"crypto/x509"
 	"errors"
 	"net/http"
 	"net/url"
@@ -11,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"software.sslmate.com/src/go-pkcs12"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -56,11 +59,10 @@ func (p principal) credential(options azcore.ClientOptions) (azcore.TokenCredent
 		return azidentity.NewClientSecretCredential(p.tenant, p.client, p.secret,
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
 	case byCertificate:
-		chain, key, err := azidentity.ParseCertificates([]byte(p.certificate), []byte(p.password))
+		chain, key, err := p.openCertificate()
 		if err != nil {
 			return nil, diag.New("cannot open the client certificate: %v", err).
-				Try("Check client_certificate_password. A PFX file that is encrypted with AES, as OpenSSL 3 writes it, " +
-					"must be exported again with `-certpbe PBE-SHA1-3DES -keypbe PBE-SHA1-3DES -macalg sha1`.")
+				Try("Check client_certificate_password, and that the file is PFX or PEM.")
 		}
 		return azidentity.NewClientCertificateCredential(p.tenant, p.client, chain, key,
 			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
@@ -68,6 +70,15 @@ func (p principal) credential(options azcore.ClientOptions) (azcore.TokenCredent
 	assertion := func(context.Context) (string, error) { return p.oidcToken, nil }
 	return azidentity.NewClientAssertionCredential(p.tenant, p.client, assertion,
 		&azidentity.ClientAssertionCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
+}
+
+// openCertificate reads a PFX file by itself, since azidentity cannot open those that OpenSSL 3 writes.
+func (p principal) openCertificate() ([]*x509.Certificate, crypto.PrivateKey, error) {
+	if strings.Contains(p.certificate, "-----BEGIN ") {
+		return azidentity.ParseCertificates([]byte(p.certificate), nil)
+	}
+	key, leaf, issuers, err := pkcs12.DecodeChain([]byte(p.certificate), p.password)
+	return append([]*x509.Certificate{leaf}, issuers...), key, err
 }
 
 func (p principal) failure(err error) error {
