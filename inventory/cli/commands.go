@@ -34,8 +34,8 @@ func commands() []*command {
 
 // The flags that several commands have.
 var (
-	limit = settings.Flag(settings.List(settings.Text), settings.Row{
-		Flag: "limit", Arg: "PATTERN", Help: "only these hosts, groups or globs; ! excludes",
+	limit = settings.Flag(settings.Patterns, settings.Row{
+		Flag: "limit", Arg: "PATTERN", Help: "only these hosts, as with Ansible's --limit",
 	})
 	format = settings.Flag(settings.Choice(asText, asJSON, asMarkdown), settings.Row{
 		Flag: "format", Arg: "FORMAT", Help: "form of the report",

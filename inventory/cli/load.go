@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -60,6 +61,16 @@ func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, e
 // limited returns the hosts that --limit picks. A name that matches nothing is an
 // error, but an empty group is not: tf_pending is empty when all is done.
 func (in *invocation) limited(inv *model.Inventory) ([]*model.Host, error) {
-	hosts, err := pattern.Select(inv, limit.In(in.flags))
-	return hosts, answerNo(err)
+	selection, err := pattern.Limit(inv, limit.In(in.flags))
+	problems := diag.From(diag.At("--limit", err))
+	switch {
+	case slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Kind == diag.Setting }):
+		return nil, usage(problems)
+	case len(problems) > 0:
+		return nil, answerNo(problems)
+	}
+	for _, paragraph := range selection.Notes.Paragraphs() {
+		in.note("--limit: %s", paragraph)
+	}
+	return selection.Hosts, nil
 }

@@ -1,67 +1,79 @@
 // Package pattern picks hosts by Ansible's host patterns.
+//
+// A pattern means what it does in Ansible's --limit, with two exceptions. A host's
+// exact name always means that host, whatever characters it holds. And what Ansible
+// passes over with a warning, or takes for every host by accident, is refused.
 package pattern
 
 import (
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// Select returns the hosts that patterns pick, as Ansible's --limit would. A
-// pattern is the name of a host or group, or a glob; "!" before it excludes, and
-// "&" intersects. One that picks by a name that does not exist is an error.
-func Select(inv *model.Inventory, patterns []string) ([]*model.Host, error) {
-	var problems diag.List
-	var picking bool
-	picked, dropped := map[*model.Host]bool{}, map[*model.Host]bool{}
-	for _, pattern := range patterns {
-		narrows := strings.IndexAny(pattern, "!&") == 0 && inv.Host(pattern) == nil
-		name := pattern
-		if narrows {
-			name = pattern[1:]
-		}
-		matched, err := match(inv, name)
-		problems.Add(err)
-		picking = picking || !narrows
-		for _, h := range inv.Hosts {
-			picked[h] = picked[h] || !narrows && matched[h]
-			dropped[h] = dropped[h] || narrows && matched[h] == (pattern[0] == '!')
-		}
-	}
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	return slices.DeleteFunc(slices.Clone(inv.Hosts), func(h *model.Host) bool { return picking && !picked[h] || dropped[h] }), nil
+// A Selection is what some patterns pick.
+type Selection struct {
+	Hosts []*model.Host // in the inventory's order
+	// Notes say where the patterns may not mean what the user had in mind.
+	Notes diag.List
 }
 
-func match(inv *model.Inventory, pattern string) (map[*model.Host]bool, error) {
-	if h := inv.Host(pattern); h != nil {
-		return map[*model.Host]bool{h: true}, nil
+// Select returns the hosts of [Limit] alone.
+func Select(inv *model.Inventory, patterns []string) ([]*model.Host, error) {
+	selection, err := Limit(inv, patterns)
+	return selection.Hosts, err
+}
+
+// Limit picks hosts as Ansible's --limit would. Each pattern is what was typed in one flag;
+// together they count as one list, and none picks every host. A term that matches no host
+// or group is an error of the kind [diag.NotFound], and a malformed one of [diag.Setting].
+func Limit(inv *model.Inventory, patterns []string) (Selection, error) {
+	list, err := parse(inv, patterns)
+	if err != nil {
+		return Selection{}, err
 	}
-	matched, known := map[*model.Host]bool{}, false
-	for _, group := range append(inv.GroupNames(), ansible.Ungrouped) {
-		if group == pattern || !ansible.Implicit(group) && Matches(pattern, group) {
-			known = true
-			members, _ := inv.Members(group) // it exists
-			for _, h := range members {
-				matched[h] = true
-			}
-		}
+	if list.blank != nil {
+		return Selection{}, list.blank
 	}
-	for _, h := range inv.Hosts {
-		if Matches(pattern, h.Name) {
-			matched[h], known = true, true
-		}
+	e := evaluation{index: newIndex(inv)}
+	hosts := e.run(list.terms)
+	if len(e.misses) > 0 {
+		return Selection{}, e.misses
 	}
-	if !known {
-		names := append(inv.GroupNames(), model.Names(inv.Hosts)...)
-		return nil, diag.New("no host or group matches %s", diag.Quote(pattern)).Try("%s", diag.Choose(pattern, names)).OfKind(diag.NotFound)
+	return Selection{hosts, e.notes}, nil
+}
+
+// Allow is [Limit] for patterns that give leave to harm hosts, and so errs towards fewer:
+//
+//   - No pattern picks no host, and so does an empty @file.
+//   - A term that matches nothing is a note. If it was to exclude hosts, none is picked.
+//   - A glob or a regular expression picks no host merely by matching the word "all".
+//
+// Only a malformed pattern is an error.
+func Allow(inv *model.Inventory, patterns []string) (Selection, error) {
+	list, err := parse(inv, patterns)
+	if err != nil {
+		return Selection{}, err
 	}
-	return matched, nil
+	if list.blank != nil || len(list.terms) == 0 {
+		return Selection{Notes: diag.From(list.blank)}, nil
+	}
+	e := evaluation{index: newIndex(inv), cautious: true}
+	hosts := e.run(list.terms)
+	notes := slices.Concat(e.misses, e.notes)
+	onlyExcludes := !slices.ContainsFunc(list.terms, func(t term) bool { return t.operator != exclusion })
+	switch {
+	case e.missedExclusion:
+		notes.Add(diag.New("no host is allowed, since what was to be excluded cannot be found").
+			Try("Correct the term after the !, or leave it out."))
+		return Selection{Notes: notes}, nil
+	case onlyExcludes:
+		notes.Add(diag.New("a pattern that only excludes starts from every host, so it allows %s", diag.Count(len(hosts), "host")).
+			Try("Start the pattern with all to say so, as in all:!db."))
+	}
+	return Selection{hosts, notes}, nil
 }
 
 // Matches reports whether a name is the pattern, or matches it as a glob.

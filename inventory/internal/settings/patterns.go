@@ -1,0 +1,14 @@
+package settings
+
+import "strings"
+
+// Patterns is the type of a flag that takes Ansible's host patterns. It can be repeated.
+// Each is kept whole, since a comma changes what the pattern's colons mean.
+var Patterns = List(Type[string]{Form{Split: wholeUnlessBlank}, asIs})
+
+func wholeUnlessBlank(typed string) []string {
+	if strings.Trim(typed, ", \t\r\n") == "" {
+		return nil
+	}
+	return []string{typed}
+}
