@@ -35,7 +35,7 @@ func (f *finder) doubt() {
 
 func (f *finder) addDoubt(d diag.Doubt) { f.catalog.Doubts = append(f.catalog.Doubts, d) }
 
-const refreshOutputs = "Correct it in Terraform or, if it is stale, run `terraform apply -refresh-only`."
+const refreshOutputs = "If it is wrong, correct it in Terraform. If it is stale, run `terraform apply -refresh-only`."
 
 // doubtEntries looks for swapped addresses among the hosts that are entries.
 func (f *finder) doubtEntries() {

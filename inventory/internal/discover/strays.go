@@ -17,6 +17,8 @@ type review struct {
 	*output
 	strays   []string // entries that may be further hosts
 	disputes []string // entries that contradict the machines
+	// mayBeStale is set if a stray has the key of a machine.
+	mayBeStale bool
 }
 
 // doubtOutputs raises one doubt for each output that has more to say than the hosts.
@@ -41,6 +43,8 @@ func (f *finder) doubtOutputs() {
 		}
 		if len(r.disputes) > 0 {
 			seen = append(seen, "it disagrees with the machines: "+few(r.disputes))
+		}
+		if len(r.disputes) > 0 || r.mayBeStale {
 			fixes = append(fixes, refreshOutputs)
 		}
 		if len(seen) > 0 {
@@ -64,6 +68,7 @@ func (f *finder) review(o *output) review {
 		case !f.namesMachine(entry):
 			f.catalog.Strays = append(f.catalog.Strays, entry)
 			r.strays = append(r.strays, o.show(entry))
+			r.mayBeStale = r.mayBeStale || f.locator.called(entry.Entry.Name) != nil
 		case contradicts(entry, f.byName[entry.Name].Machine):
 			f.catalog.Strays = append(f.catalog.Strays, entry)
 			r.disputes = append(r.disputes, diag.Quote(entry.Name)+" has an address that "+f.byName[entry.Name].Origin+" does not")
@@ -117,7 +122,7 @@ func (f *finder) takeIn(o *output, withStrays []*output) string {
 		f.offerKind(settings.Outputs)
 		return "To take them in: --from " + f.fromWith(settings.Outputs)
 	case hasMachines, f.gave(settings.Declared):
-		return "To take them in, list the stack under `sources` a second time, with: outputs: [" + o.name + "]"
+		return "To take them in, settle this doubt and list the stack under `sources` a second time, with: outputs: [" + o.name + "]"
 	}
 	// Named outputs raise no such doubt, so the line must leave none of them out.
 	taken := f.outputsThat(func(other *output) bool { return other.taken })

@@ -1,0 +1,74 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestJudgements(t *testing.T) {
+	isCloud := func(provider string) bool {
+		return slices.Contains([]string{"aws", "azurerm", "google", "ibm", "ovh", "tencentcloud"}, provider)
+	}
+	for name, c := range map[string]struct {
+		judge   func(string) bool
+		yes, no string
+	}{
+		"LikeHosts": {
+			LikeHosts,
+			"ips web_ips Web-IPs db_hosts k8s_nodes lb_nodes gateway_vms auth_service_ips ip_addresses",
+			"web_ip fleet ships nat_ips nat_gateway_ips lb_ips dns_servers name_servers allowed_hosts mac_addresses",
+		},
+		"LikeOneHost": {LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address"},
+		"LikeOthers":  {LikeOthers, "lb gateways endpoints allowlist dns_records nat_ips", "fleet web_ips lb_nodes national_ips"},
+		"LikeField":   {LikeField, "gateway dns default_gw vpn_ip endpoint", "web api-gateway dns.example.com dns1"},
+		"LikeMachine": {
+			func(resourceType string) bool { return LikeMachine(resourceType, isCloud) },
+			`acme_server acme_web_server acme_vm acme_host acme_compute_instance_v2 acme_bare_metal_device ibm_pi_instance
+			ibm_is_bare_metal_server ovh_dedicated_server google_compute_instance_from_machine_image google_tpu_v2_vm
+			azurerm_dev_test_linux_virtual_machine tencentcloud_lighthouse_instance`,
+			`server acme_db_instance acme_dns_server acme_server_network acme_lb_node acme_iot_device aws_db_instance
+			aws_iam_instance_profile aws_transfer_server azurerm_bastion_host azurerm_mssql_virtual_machine
+			azurerm_virtual_machine_extension google_apigee_instance google_compute_target_instance
+			tencentcloud_ckafka_instance zabbix_host netbox_virtual_machine ansible_host terraform_data`,
+		},
+		"OwnsAddresses": {
+			OwnsAddresses,
+			`aws_eip aws_nat_gateway aws_db_instance aws_network_interface google_compute_address hcloud_load_balancer
+			openstack_networking_floatingip_v2 kubernetes_service_v1`,
+			`acme_server null_resource local_file aws_security_group_rule aws_lb_target_group_attachment
+			openstack_lb_member_v2 google_dns_record_set`,
+		},
+		"LikeMention": {LikeMention, "allowed_ips rule.source_ips backend.address", "address endpoint primary_endpoint_address"},
+		"LikeSecret": {
+			LikeSecret,
+			"api_key apiKey API-KEY auth_key authKey db_password dbPass db_pass githubToken client_secret user_data",
+			"key Key key_name bypass compass tokens_used secretary Name",
+		},
+	} {
+		for want, names := range map[bool]string{true: c.yes, false: c.no} {
+			for text := range strings.FieldsSeq(names) {
+				if c.judge(text) != want {
+					t.Errorf("%s(%q) is not %v", name, text, want)
+				}
+			}
+		}
+	}
+}
+
+func TestSecrecyOf(t *testing.T) {
+	for name, want := range map[string]Secrecy{
+		"ansible_password": Sensitive, "ansible_ssh_pass": Sensitive, "ansible_private_key": Sensitive,
+		"db_password": Suspected, "ansible_aws_ssm_session_token": Suspected, "ansible_private_key_file": Plain,
+	} {
+		if got := SecrecyOf(name); got != want {
+			t.Errorf("SecrecyOf(%q) = %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestWithout(t *testing.T) {
+	if got := Without("App-Public_IPs", Address|Public); got != "app" {
+		t.Errorf("got %q", got)
+	}
+}
