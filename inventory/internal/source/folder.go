@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -49,6 +50,7 @@ func (o *opener) folderRoute(stack *terraform.Stack, given settings.Values) (rou
 	if _, unchosen := errors.AsType[terraform.Unchosen](err); unchosen {
 		// What the backend lacks says more, and lists the files too.
 		_, lacking := o.routeTo(declared, stack, given)
+		lacking = cmp.Or(lacking, declared.CheckRequired())
 		if _, incomplete := errors.AsType[backend.Incomplete](lacking); incomplete {
 			return nil, lacking
 		}

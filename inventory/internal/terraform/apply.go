@@ -27,7 +27,8 @@ var (
 			Try("Run Ansible after the apply, or " + passHosts).OfKind(diag.Busy)
 	errApplying = diag.New("an apply holds the state, so its hosts are missing or stale").
 			Try("Wait for the apply to end. Inside local-exec, " + passHosts).OfKind(diag.Busy)
-	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.").OfKind(diag.Busy)
+	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.").
+			OfKind(diag.Busy)
 )
 
 // whileQuiet runs read until the local state at path did not change under it.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -54,7 +53,7 @@ func Interruptible[T any](ctx context.Context, read func() (*T, error)) (*T, err
 		var err error
 		defer func() {
 			if cause := recover(); cause != nil { // a crash would let Ansible run on nothing
-				err = diag.New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.")
+				err = diag.Recovered(cause)
 			}
 			done <- err
 		}()

@@ -128,7 +128,7 @@ func (s *Stack) readLocal(ctx context.Context, b Backend, need state.Need) (st *
 		name := filepath.Base(path)
 		p = diag.New("%s is empty: the stack was never applied, or a write was cut short", name).
 			Try("Run `terraform apply` if the stack is new. "+
-				"Otherwise restore the state, for which %s.backup may serve.", name)
+				"Otherwise restore the state, for which %s.backup may serve.", name).OfKind(diag.NoState)
 	}
 	others := slices.DeleteFunc(b.localWorkspaces(), func(name string) bool { return name == s.Workspace })
 	if len(others) > 0 {

@@ -110,8 +110,8 @@ var required = []struct {
 	{"pg", "conn_str", []string{"PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}},
 }
 
-// forReading returns b with the arguments that read a workspace and write nothing.
-func (b Backend) forReading(workspace string) (Backend, error) {
+// CheckRequired returns a [backend.Incomplete] if b has no direct reader and lacks an argument.
+func (b Backend) CheckRequired() error {
 	var missing backend.Incomplete
 	for _, r := range required {
 		inEnvironment := slices.ContainsFunc(r.variables, func(name string) bool { return os.Getenv(name) != "" })
@@ -120,7 +120,15 @@ func (b Backend) forReading(workspace string) (Backend, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return Backend{}, missing
+		return missing
+	}
+	return nil
+}
+
+// forReading returns b with the arguments that read a workspace and write nothing.
+func (b Backend) forReading(workspace string) (Backend, error) {
+	if err := b.CheckRequired(); err != nil {
+		return Backend{}, err
 	}
 	values := backend.Values{}
 	maps.Copy(values, b.Values)

@@ -9,7 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// These compile their patterns on each call: most runs make none, and start-up time counts.
+// Patterns are compiled on each call: most runs make none, and start-up time counts.
 
 func secretVariables(env map[string]string) []string {
 	secret := regexp.MustCompile(`(?i)^TF_(VAR|TOKEN)_|^TF_ENCRYPTION$|PASS|SECRET|TOKEN|_KEY$|CREDENTIALS|CONN_STR`)
@@ -22,15 +22,23 @@ func secretVariables(env map[string]string) []string {
 	return secrets
 }
 
-// SecretArgument reports whether a backend's argument of this name can hold a credential.
+// SecretArgument reports whether a backend's argument of this name can hold a credential, at any depth.
 func SecretArgument(name string) bool {
-	return regexp.MustCompile(`(password|secret|token|_key|_key_pem|credentials|conn_str|_auth|certificate|headers|env)$`).MatchString(name)
+	return whollySecret(name) || name == "exec" || name == "assume_role_with_web_identity"
+}
+
+func whollySecret(argument string) bool {
+	endings := []string{
+		"password", "secret", "token", "_key", "_key_pem", "credentials", "conn_str", "_auth", "certificate",
+		"headers", "env",
+	}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(argument, ending) })
 }
 
 func secretArguments(values backend.Values) []string {
 	var secrets []string
 	for name, v := range values {
-		if SecretArgument(name) {
+		if whollySecret(name) {
 			secrets = slices.Concat(secrets, leafTexts(v), leafTexts(blockFields(v)))
 		} else if fields := blockFields(v); fields != nil {
 			secrets = append(secrets, secretArguments(fields)...)
