@@ -135,6 +135,10 @@ func TestCloudByTags(t *testing.T) {
 				t.Errorf("the project of b alone gives:\n%s", edge)
 			}
 			r.with("TF_CLOUD_PROJECT=egde").fails(`Did you mean "edge"?`, "--workspace", "*")
+			// Terraform would drop the filter, and list every project's workspaces.
+			if got := s.try(slices.Concat([]string{"TF_CLOUD_PROJECT=egde", "tf-inventory"}, every)...); got.status != 1 {
+				t.Errorf("a misspelt project in the initialised folder gives %+v", got)
+			}
 			r.fails("Choose from: a, b, z.")
 			r.fails("does not have the tags", "--workspace", "other")
 			// Terraform would add the tags.

@@ -47,10 +47,11 @@ func (o *opener) throughBinary(s stacks, b terraform.Backend) binaryRoute {
 	})}
 }
 
+// workspaces asks the store where a private init would create a state, and on HCP
+// Terraform, where the binary drops a filter that matches nothing.
 func (r binaryRoute) workspaces(ctx context.Context) ([]string, error) {
 	_, private := r.stacks.(*terraform.Private)
-	initCreates := slices.Contains(createsState, r.backend.Type) || slices.Contains(createsWorkspace, r.backend.Type)
-	if private && initCreates {
+	if slices.Contains(createsWorkspace, r.backend.Type) || private && slices.Contains(createsState, r.backend.Type) {
 		store, err := r.store()
 		if err != nil {
 			return nil, err
