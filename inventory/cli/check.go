@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/playbook"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
@@ -18,40 +22,73 @@ var (
 	requireGroup = settings.Flag(settings.List(settings.Text), settings.Row{
 		Flag: "require-group", Arg: "NAME", Help: "expect this group, with hosts in it",
 	})
+	playbooks = settings.Flag(settings.Paths, settings.Row{
+		Flag: "playbook", Arg: "FILE", Help: "expect the groups and hosts that this playbook names",
+	})
+	otherSources = settings.Flag(settings.Paths, settings.Row{
+		Flag: "inventory", Arg: "PATH", Help: "another inventory that the playbook runs with",
+	})
 )
 
 func checkCommand() *command {
 	return &command{
 		name:     "check",
 		summary:  "CI smoke check, with a true exit status",
-		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web",
+		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web\ntf-inventory check --playbook site.yml",
 		about: `Builds the inventory and exits 3 if an expectation fails, a host is tainted or
 deposed, an output disagrees with the resources, two hosts share an address
 and port, or a private key is missing or open to others. With --strict, any
-doubt fails it too.`,
-		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row},
+doubt fails it too.
+
+With --playbook it asks ansible-playbook for the hosts of each play, and fails
+if one names a group or host that does not exist. No task runs.`,
+		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row, playbooks.Row, otherSources.Row},
 		formats: []string{asText, asJSON},
 		run:     runCheck,
 	}
 }
 
 type checkReport struct {
-	OK       bool      `json:"ok"`
-	Hosts    int       `json:"hosts"`
-	Groups   int       `json:"groups"`
-	Failures []finding `json:"failures"`
+	OK       bool         `json:"ok"`
+	Hosts    int          `json:"hosts"`
+	Groups   int          `json:"groups"`
+	Failures []finding    `json:"failures"`
+	Plays    []playReport `json:"plays,omitempty"`
 	provenance
 }
 
+type playReport struct {
+	Playbook string `json:"playbook"`
+	Number   int    `json:"number"`
+	Name     string `json:"name"`
+	Pattern  string `json:"pattern"`
+	Hosts    int    `json:"hosts"`
+}
+
 func runCheck(ctx context.Context, in *invocation) error {
+	if len(otherSources.In(in.flags)) > 0 && len(playbooks.In(in.flags)) == 0 {
+		return usage(diag.New("--inventory needs --playbook").Try("To choose the stack, give its folder or --source."))
+	}
 	inv, err := in.examine(ctx, traced)
 	if err != nil {
 		return err
 	}
 	expected := check.Expectations{MinHosts: minHosts.In(in.flags), Hosts: requireHost.In(in.flags), Groups: requireGroup.In(in.flags)}
-	failures := check.Failures(inv, expected, settings.Ignore.In(in.request.Settings))
+	ignore := settings.Ignore.In(in.request.Settings)
+	listing, err := in.listPlays(ctx, inv)
+	if err != nil {
+		return err
+	}
+	playFailures, playNotes := listing.Judge(ignore)
+	failures := append(check.Failures(inv, expected, ignore), playFailures...)
+	inv.Notes = append(inv.Notes, playNotes...)
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
-	report := checkReport{ok, len(inv.Hosts), len(inv.Groups), findings(failures), provenanceOf(inv)}
+	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: provenanceOf(inv)}
+	var plays []string
+	for _, play := range listing.Plays {
+		report.Plays = append(report.Plays, playReport(play))
+		plays = append(plays, oneLine(fmt.Sprintf("%s: %s for %s", play.Label(), diag.Count(play.Hosts, "host"), play.Pattern)))
+	}
 
 	summary := diag.Count(report.Hosts, "host") + " in " + diag.Count(report.Groups, "group")
 	switch {
@@ -59,14 +96,27 @@ func runCheck(ctx context.Context, in *invocation) error {
 		err = writeJSON(in.stdout, report)
 	case report.OK:
 		in.headline(green, "OK", ": %s", summary)
+		in.section(bold, "Plays", plays)
 		in.printProvenance(inv, nil)
 	default:
 		in.headline(red, "FAILED", ": %s", summary)
 		in.problemSection(red, "Failures", failures)
+		in.section(bold, "Plays", plays)
 		in.printProvenance(inv, failures)
 	}
 	if err == nil && !report.OK {
 		return errNo
 	}
 	return err
+}
+
+// listPlays returns an empty listing if there is no --playbook.
+func (in *invocation) listPlays(ctx context.Context, inv *model.Inventory) (*playbook.Listing, error) {
+	question := playbook.Question{Playbooks: playbooks.In(in.flags), Inventory: inv, OtherSources: otherSources.In(in.flags)}
+	if len(question.Playbooks) == 0 {
+		return &playbook.Listing{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(settings.Timeout.In(in.request.Settings), settings.DefaultTimeout))
+	defer cancel()
+	return playbook.Ask(ctx, question)
 }

@@ -6,6 +6,9 @@ import "strings"
 // Each is kept whole, since a comma changes what the pattern's colons mean.
 var Patterns = List(Type[string]{Form{Split: wholeUnlessBlank}, asIs})
 
+// Paths is the type of a flag that can be repeated, and whose commas are part of a path.
+var Paths = List(Type[string]{Form{Split: wholeUnlessBlank, IsPath: Path.IsPath}, asIs})
+
 func wholeUnlessBlank(typed string) []string {
 	if strings.Trim(typed, ", \t\r\n") == "" {
 		return nil
