@@ -2,21 +2,29 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
+
+var listUnsure = settings.Flag(settings.Switch, settings.Row{
+	Flag: "unsure", Help: "also list the hosts that it cannot vouch for",
+})
 
 func diffCommand() *command {
 	return &command{
 		name:     "diff",
 		summary:  "show what is new, recreated, moved or gone",
-		examples: "tf-inventory diff\ntf-inventory diff --format json",
+		examples: "tf-inventory diff\ntf-inventory diff --unsure --format json",
 		about: `Compares the hosts with the snapshot, and exits 3 if anything differs. A
 machine replaced at the same address is recreated; the same machine at a new
-address has moved.`,
+address has moved. A host whose replacement could go unseen gets a note, and
+counts as no difference.`,
+		flags:   []*settings.Row{listUnsure.Row},
 		formats: []string{asText, asJSON},
 		run:     runDiff,
 	}
@@ -27,6 +35,7 @@ type diffReport struct {
 	Recreated []string `json:"recreated"`
 	Moved     []string `json:"moved"`
 	Gone      []string `json:"gone"`
+	Unsure    []string `json:"unsure,omitzero"` // nil unless it was asked for
 }
 
 func runDiff(ctx context.Context, in *invocation) error {
@@ -39,31 +48,52 @@ func runDiff(ctx context.Context, in *invocation) error {
 		ledger = snapshot.Blank(in.snapshotScope())
 		in.note("there is no snapshot at %s, so every host is new\n  Run `tf-inventory snapshot` once they are configured.", in.snapshotPath())
 	}
-	changed := map[snapshot.Status][]*model.Host{}
-	for _, h := range inv.Hosts {
-		status := ledger.Status(inv.Sources[h.Source], h)
-		changed[status] = append(changed[status], h)
-	}
-	in.noteBlind(changed[snapshot.Blind])
-	report := diffReport{
-		New:       model.Names(changed[snapshot.New]),
-		Recreated: model.Names(changed[snapshot.Recreated]),
-		Moved:     model.Names(changed[snapshot.Moved]),
-		Gone:      append([]string{}, ledger.Gone(inv)...),
-	}
-	rows := slices.Concat(labelled("new", report.New), labelled("recreated", report.Recreated), labelled("moved", report.Moved), labelled("gone", report.Gone))
-	switch {
-	case format.In(in.flags) == asJSON:
+	report := in.compare(inv, ledger.Compare(inv))
+	changes := slices.Concat(labelled("new", report.New), labelled("recreated", report.Recreated),
+		labelled("moved", report.Moved), labelled("gone", report.Gone))
+	if format.In(in.flags) == asJSON {
 		err = writeJSON(in.stdout, report)
-	case len(rows) == 0:
-		in.printf("No change since the snapshot: %s.", diag.Count(len(inv.Hosts), "host"))
-	default:
-		in.table(nil, rows)
+	} else {
+		if len(changes) == 0 {
+			in.printf("No change since the snapshot: %s.", diag.Count(len(inv.Hosts), "host"))
+		}
+		in.table(nil, slices.Concat(changes, labelled("unsure", report.Unsure)))
 	}
-	if err == nil && len(rows) > 0 {
+	if err == nil && len(changes) > 0 {
 		return errNo
 	}
 	return err
+}
+
+// compare sorts the hosts into a report, and notes what that cannot show.
+func (in *invocation) compare(inv *model.Inventory, comparison *snapshot.Comparison) diffReport {
+	byStatus, byGap := map[snapshot.Status][]*model.Host{}, map[snapshot.Gap][]string{}
+	var unsure []*model.Host
+	for _, h := range inv.Hosts {
+		verdict := comparison.Verdict(h)
+		byStatus[verdict.Status] = append(byStatus[verdict.Status], h)
+		if verdict.Gap != snapshot.NoGap {
+			byGap[verdict.Gap] = append(byGap[verdict.Gap], h.Name)
+			unsure = append(unsure, h)
+		}
+	}
+	if comparison.FormerConfig != "" {
+		in.note("the records of %s are used, since it no longer exists and had these machines\n  %s",
+			comparison.FormerConfig, "If this config is not that one renamed, run `tf-inventory snapshot --empty` with it.")
+	}
+	for _, gap := range slices.Sorted(maps.Keys(byGap)) {
+		in.noteGap(gap, byGap[gap])
+	}
+	report := diffReport{
+		New:       model.Names(byStatus[snapshot.New]),
+		Recreated: model.Names(byStatus[snapshot.Recreated]),
+		Moved:     model.Names(byStatus[snapshot.Moved]),
+		Gone:      comparison.Gone(),
+	}
+	if listUnsure.In(in.flags) {
+		report.Unsure = model.Names(unsure)
+	}
+	return report
 }
 
 func labelled(label string, names []string) (rows [][]string) {

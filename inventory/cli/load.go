@@ -19,6 +19,7 @@ const (
 	mayCache depth = iota
 	fresh
 	traced
+	recording // traced, by the command that makes the snapshot, and so does not miss it
 )
 
 // load builds an inventory to act on. It warns of doubts or, with --strict, fails on them.
@@ -51,7 +52,10 @@ func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, e
 		return nil, err
 	}
 	in.request.Ledger = ledger
-	in.request.Trace = d == traced
+	in.request.Trace = d >= traced
+	if ledger == nil && d != recording && in.request.Settings.Has(settings.Snapshot.Row) {
+		in.request.Doubts = append(in.request.Doubts, in.missingSnapshot())
+	}
 	if d != mayCache {
 		in.request.Settings = in.request.Settings.With(settings.Cache.Row)
 	}

@@ -19,14 +19,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-const (
-	version  = 1
-	maxBytes = 128 << 20
-)
+const maxBytes = 128 << 20
 
-// Read returns a config's view of the snapshot at path, or nil if there is none.
-func Read(path, config string) (*Ledger, error) {
-	const fix = "Restore it, or delete it and run `tf-inventory snapshot` to start again."
+// Read returns a run's view of the snapshot at path, or nil if there is none.
+func Read(path string, scope Scope) (*Ledger, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -40,25 +36,19 @@ func Read(path, config string) (*Ledger, error) {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(value.UTF8(file))
-	var header struct {
-		Version int `json:"version"`
+	if err != nil {
+		return nil, diag.New("cannot read the snapshot: %v", err).At(path).Try("Check the disk.")
 	}
-	var s document
-	switch {
-	case err != nil, json.Unmarshal(text, &header) != nil, header.Version < 1:
-		return nil, diag.New("the snapshot is corrupt: it is not JSON with a version").At(path).Try(fix)
-	case header.Version > version:
-		return nil, diag.New("the snapshot has version %d, which is newer than this program knows (%d)", header.Version, version).At(path).Try("Upgrade tf-inventory.")
-	// Unknown members would be lost on the next write.
-	case json.Unmarshal(text, &s, json.RejectUnknownMembers(true)) != nil, s.Hosts == nil:
-		return nil, diag.New("the snapshot is corrupt: it does not have the form of version %d", version).At(path).Try(fix)
+	d, err := decode(text)
+	if err != nil {
+		return nil, diag.At(path, err)
 	}
-	return s.ledger(config), nil
+	return d.ledger(scope), nil
 }
 
 // Update changes the snapshot at path, or starts one. Concurrent updates take
 // turns, and a reader sees the old file or the new one.
-func Update(ctx context.Context, path, config string, change func(*Ledger)) error {
+func Update(ctx context.Context, path string, scope Scope, change func(*Ledger)) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -74,12 +64,12 @@ func Update(ctx context.Context, path, config string, change func(*Ledger)) erro
 	}
 	defer lock.Close()
 
-	ledger, err := Read(path, config)
+	ledger, err := Read(path, scope)
 	if err != nil {
 		return err
 	}
 	if ledger == nil {
-		ledger = Blank(config)
+		ledger = Blank(scope)
 	}
 	change(ledger)
 	text, err := json.Marshal(ledger.document(), jsontext.WithIndent("  "))

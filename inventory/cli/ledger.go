@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+)
+
+func (in *invocation) snapshotPath() string {
+	if path := settings.Snapshot.In(in.request.Settings); path != "" {
+		return path
+	}
+	return filepath.Join(in.request.Dir(), settings.SnapshotName)
+}
+
+func (in *invocation) snapshotScope() snapshot.Scope {
+	scope := snapshot.Scope{Reach: in.reach()}
+	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
+	// The executable configs of one folder share the default file, and may run different playbooks.
+	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.configPath) == executableExtension {
+		scope.Config = filepath.Base(in.configPath)
+	}
+	return scope
+}
+
+// reach says how much of the config is left after --source or --backend has picked from it.
+func (in *invocation) reach() snapshot.Reach {
+	picks := in.request.Settings.Has(settings.Source.Row) || in.request.Settings.Has(settings.Backend.Row)
+	info, err := os.Stat(in.configPath)
+	switch {
+	case in.request.Value != nil && len(in.request.Sources) > 1: // each stack's provisioner hands over its own hosts
+		return snapshot.PartOfState
+	case !picks, err != nil:
+		return snapshot.Whole
+	case !info.Mode().IsRegular(): // a pipe can be read only once
+		return snapshot.SomeSources
+	}
+	written, _ := config.Read(in.configPath) // it has been read without error
+	picked := in.request.Sources
+	reach := snapshot.Whole
+	for _, s := range written.Sources {
+		sameLocation := func(other source.Spec) bool { return other.Location == s.Location }
+		sameSource := func(other source.Spec) bool { return sameLocation(other) && other.Name == s.Name }
+		sameState := func(other source.Spec) bool { return sameLocation(other) && sameBackend(s, other) }
+		switch {
+		case slices.ContainsFunc(picked, sameSource):
+		case slices.ContainsFunc(picked, sameState):
+			return snapshot.PartOfState
+		default:
+			reach = snapshot.SomeSources
+		}
+	}
+	return reach
+}
+
+func sameBackend(a, b source.Spec) bool {
+	return settings.Workspace.In(a.Settings) == settings.Workspace.In(b.Settings) &&
+		slices.Equal(settings.BackendConfig.In(a.Settings), settings.BackendConfig.In(b.Settings))
+}
+
+// missingSnapshot is the doubt for a run that was told of a snapshot, and finds none.
+func (in *invocation) missingSnapshot() diag.Doubt {
+	path := in.snapshotPath()
+	return diag.New("the snapshot is missing, so there is no group %s, and a play on it runs on nothing", snapshot.PendingGroup).
+		At(path).Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.").
+		About(filepath.Base(path))
+}
+
+// noteGap names the hosts whose replacement could go unseen, for one reason.
+func (in *invocation) noteGap(gap snapshot.Gap, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	const addID = "An id or resource field in the output would settle it."
+	hosts, list := diag.Count(len(names), "host"), diag.Join(names)
+	switch gap {
+	case snapshot.NoID:
+		in.note("a replacement at the same address cannot be seen for %s with no known id: %s\n  %s", hosts, list, addID)
+	case snapshot.GuessedTie:
+		in.note("cannot vouch for %s whose resource is only inferred: %s\n  %s", hosts, list, addID)
+	case snapshot.ThinRecord:
+		in.note("cannot vouch for %s whose record says less than the state does: %s\n  %s", hosts, list,
+			"If they are configured, record them again with `tf-inventory snapshot --limit`.")
+	case snapshot.NoGap:
+	}
+}

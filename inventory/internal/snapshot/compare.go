@@ -1,0 +1,156 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// A Comparison sets an inventory beside the records that may be its own.
+type Comparison struct {
+	// FormerConfig is the name under which the config's records were made, if it was renamed since.
+	FormerConfig string
+
+	ledger    *Ledger
+	inv       *model.Inventory
+	places    []Place // of the inventory's sources, in order
+	own       map[Place]bool
+	namesakes map[string][]Record // the config's records, by the host's name
+}
+
+// Compare needs only the sources of inv, and its hosts' names, addresses and ties.
+//
+// A config with no records takes those of one that has vanished, if that alone knows its machines.
+func (l *Ledger) Compare(inv *model.Inventory) *Comparison {
+	var renames []*Comparison
+	for _, orphan := range l.orphans {
+		c := l.compareAs(orphan, inv)
+		c.FormerConfig = orphan
+		if slices.ContainsFunc(inv.Hosts, c.recognises) {
+			renames = append(renames, c)
+		}
+	}
+	if len(renames) == 1 {
+		return renames[0]
+	}
+	return l.compareAs(l.scope.Config, inv)
+}
+
+func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
+	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, namesakes: map[string][]Record{}}
+	for _, reading := range inv.Sources {
+		place := l.scope.place(reading)
+		place.Config = config
+		c.places = append(c.places, place)
+		c.own[place] = true
+	}
+	for _, r := range l.sorted() {
+		if r.Config == config {
+			c.namesakes[r.Name] = append(c.namesakes[r.Name], r)
+		}
+	}
+	return c
+}
+
+func (c *Comparison) record(h *model.Host) Record { return recordOf(c.places[h.Source], h) }
+
+func (c *Comparison) recognises(h *model.Host) bool {
+	_, recorded := c.ledger.records[c.record(h).Key]
+	return recorded || !c.Verdict(h).Pending()
+}
+
+// witnesses returns the records that may be of the same host as now, its own first.
+func (c *Comparison) witnesses(now Record) []Record {
+	var found []Record
+	own, recorded := c.ledger.records[now.Key]
+	if recorded {
+		found = append(found, own)
+	}
+	inherits := !recorded && !c.ledger.complete[now.Place]
+	for _, r := range c.namesakes[now.Name] {
+		// Names are unique in an inventory, so this host has gone from one of its states to another.
+		handedOver := c.own[r.Place] && r.Workspace == now.Workspace
+		if r.Key != now.Key && (r.mayBe(now.Place) || handedOver) && (inherits || !r.vague()) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// Verdict says what has become of a host of the inventory.
+func (c *Comparison) Verdict(h *model.Host) Verdict {
+	now := c.record(h)
+	status := New
+	for _, then := range c.witnesses(now) {
+		verdict := judge(then, now, h.Tie)
+		if !verdict.Pending() || reinstalled(then, now) {
+			return verdict
+		}
+		if then.Key == now.Key || !c.ledger.complete[now.Place] {
+			status = Recreated
+		}
+	}
+	return Verdict{Status: status}
+}
+
+// kin finds the other places that seem to be one of the inventory's, since they know one
+// of its machines. It maps each to that place, unless that is complete by itself.
+func (c *Comparison) kin() map[Place]Place {
+	kin := map[Place]Place{}
+	for _, h := range c.inv.Hosts {
+		now := c.record(h)
+		if c.ledger.complete[now.Place] {
+			continue
+		}
+		for _, then := range c.witnesses(now) {
+			if !c.own[then.Place] && !judge(then, now, h.Tie).Pending() {
+				kin[then.Place] = now.Place
+			}
+		}
+	}
+	return kin
+}
+
+// Gone returns the names of the recorded hosts that the inventory lacks, sorted.
+func (c *Comparison) Gone() []string {
+	names := []string{}
+	for _, key := range c.gone() {
+		names = append(names, key.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *Comparison) gone() []Key {
+	var gone []Key
+	answerable := c.answerable()
+	for name, records := range c.namesakes {
+		h := c.inv.Host(name)
+		for _, r := range records {
+			if answerable[r.Place] && (h == nil || c.places[h.Source].Workspace != r.Workspace) {
+				gone = append(gone, r.Key)
+			}
+		}
+	}
+	return gone
+}
+
+// answerable returns the places whose every host the inventory should have.
+func (c *Comparison) answerable() map[Place]bool {
+	reach := c.ledger.scope.Reach
+	if reach == PartOfState {
+		return nil
+	}
+	places := map[Place]bool{}
+	for place := range c.kin() {
+		// With no lineage it may hold the hosts of sources that were not read.
+		places[place] = place.Lineage != "" || reach == Whole
+	}
+	for _, place := range c.places {
+		places[place] = true
+		if reach == Whole && !c.ledger.complete[place] {
+			places[Place{Config: place.Config, Workspace: place.Workspace}] = true
+		}
+	}
+	return places
+}

@@ -1,0 +1,59 @@
+package snapshot
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// A Machine is the value of [MachineVar]: the record that a host would have got when the
+// inventory was built. It is whole, so marking it reads no state, and what was put in the
+// machine's place since then cannot be recorded by mistake.
+type Machine struct {
+	Record
+	FormerConfig string `json:"former,omitempty"`
+}
+
+// machinePrefix numbers the encoding, and keeps Jinja and YAML from taking the value for anything but text.
+const machinePrefix = "m1."
+
+// Machine returns the value of [MachineVar] for a host of the inventory.
+func (c *Comparison) Machine(h *model.Host) string {
+	m := Machine{c.record(h), c.FormerConfig}
+	m.Config = c.ledger.scope.Config
+	m.Resource = "" // a moved block leaves the machine as it is
+
+	text, _ := json.Marshal(m, jsontext.AllowInvalidUTF8(true)) // texts always can be
+	return machinePrefix + base64.RawURLEncoding.EncodeToString(text)
+}
+
+// ParseMachine reads a value of [MachineVar].
+func ParseMachine(value string) (Machine, error) {
+	var m Machine
+	encoded, ours := strings.CutPrefix(strings.TrimSpace(value), machinePrefix)
+	text, err := base64.RawURLEncoding.DecodeString(encoded)
+	if !ours || err != nil || json.Unmarshal(text, &m, json.RejectUnknownMembers(true)) != nil || m.Name == "" {
+		return Machine{}, diag.New("this is not a value of %s", MachineVar).
+			Try("Pass the host's variable as it is: --machine '{{ %s }}'.", MachineVar)
+	}
+	return m, nil
+}
+
+// MarkMachine records one machine, and keeps the records of the other hosts.
+// The ledger's scope must have the machine's config.
+func (l *Ledger) MarkMachine(m Machine) {
+	l.renameConfig(m.FormerConfig)
+	var namesakes []Record
+	for _, r := range l.records {
+		if r.Name == m.Name {
+			namesakes = append(namesakes, r)
+		}
+	}
+	m.Resource = l.records[m.Key].Resource
+	l.put(m.Record, namesakes)
+}

@@ -1,0 +1,118 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// A Key names a record.
+type Key struct {
+	Place
+	Name string `json:"name"`
+}
+
+// A Record is one configured host. It holds no sensitive value.
+type Record struct {
+	Key
+	Address      string   `json:"address,omitempty"`
+	Resource     string   `json:"resource,omitempty"` // for people: a moved block changes it, so it is never compared
+	IDs          []string `json:"ids,omitempty"`
+	Installation string   `json:"installation,omitempty"`
+}
+
+func recordOf(place Place, h *model.Host) Record {
+	r := Record{
+		Key:          Key{place, h.Name},
+		Resource:     strings.Join(h.Tie.Resources, ", "),
+		IDs:          h.Tie.IDs,
+		Installation: h.Tie.Installation,
+	}
+	if !h.SensitiveAddress() {
+		r.Address = h.Address
+	}
+	return r
+}
+
+// A Status is what has become of a host since the snapshot.
+type Status int
+
+// The statuses.
+const (
+	Same  Status = iota
+	Moved        // the same machine at a new address
+	New
+	Recreated
+)
+
+// Pending reports whether the host awaits configuring.
+func (s Status) Pending() bool { return s == New || s == Recreated }
+
+// A Gap is why a host that is not pending may have been replaced all the same.
+type Gap int
+
+// The gaps.
+const (
+	NoGap      Gap = iota
+	NoID           // no resource is known to stand behind it
+	GuessedTie     // the resource whose id is unchanged may not be the machine
+	ThinRecord     // the record says less than the state does
+)
+
+// A Verdict is a host's status, and how far it can be trusted.
+type Verdict struct {
+	Status
+	Gap
+}
+
+// judge compares a host, and the record that it would get, with an earlier one. Any sign
+// of a replacement counts: configuring a machine again is the cheaper mistake.
+func judge(then, now Record, tie *model.Tie) Verdict {
+	status := Same
+	if differ(then.Address, now.Address) {
+		status = Moved
+	}
+	switch {
+	case reinstalled(then, now):
+		return Verdict{Status: Recreated}
+	case sameIDs(then.IDs, now.IDs):
+		return Verdict{status, gapBesideIDs(then, now, tie)}
+	case status == Moved:
+		return Verdict{Status: Recreated}
+	case len(then.IDs)+len(now.IDs) == 0 && tie.Unmanaged: // the user says that there is no id to be had
+		return Verdict{}
+	case len(then.IDs)+len(now.IDs) == 0:
+		return Verdict{Gap: NoID}
+	// Version 1 was written under other rules for ties, which may have picked a neighbour or nothing.
+	case then.vague() && holdsAll(slices.Concat(now.IDs, tie.OtherIDs), then.IDs):
+		return Verdict{Gap: ThinRecord}
+	}
+	return Verdict{Status: Recreated}
+}
+
+func gapBesideIDs(then, now Record, tie *model.Tie) Gap {
+	switch {
+	case !tie.Certain:
+		return GuessedTie
+	case then.Installation == "" && now.Installation != "":
+		return ThinRecord
+	}
+	return NoGap
+}
+
+func reinstalled(then, now Record) bool {
+	return sameIDs(then.IDs, now.IDs) && differ(then.Installation, now.Installation)
+}
+
+// differ takes "" for unknown.
+func differ(a, b string) bool { return a != b && a != "" && b != "" }
+
+// sameIDs lets the evidence narrow or widen between runs, as long as no id gave way to another.
+func sameIDs(a, b []string) bool {
+	return len(a) > 0 && len(b) > 0 && (holdsAll(a, b) || holdsAll(b, a))
+}
+
+func holdsAll(ids, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(id string) bool { return !slices.Contains(ids, id) })
+}
