@@ -90,6 +90,9 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 				if h.association != nil && ix.moved(next.owner, h.association) {
 					continue
 				}
+				if h.only != nil && !h.only.holds(next.owner, ix) {
+					continue
+				}
 				next.port = cmp.Or(start.port, value.Text(next.holder[portField]))
 				ix.follow(next, hops[1:], portField, visit)
 			}

@@ -26,10 +26,13 @@ type Machine struct {
 	OwnName   string
 	NameField string // the attribute that gave OwnName
 	Identity  string // differs after each replacement, as far as the provider tells
-	Addresses []address.Candidate
-	Lack      Lack // why there is no address to choose from
-	Tags      any  // a map of texts, a list of texts, or nil
-	Zone      string
+	// Installation changes when the OS is reinstalled and Identity stays. It is ""
+	// where the state does not say, which is no evidence of a change.
+	Installation string
+	Addresses    []address.Candidate
+	Lack         Lack // why there is no address to choose from
+	Tags         any  // a map of texts, a list of texts, or nil
+	Zone         string
 
 	Stopped  bool
 	Windows  bool
@@ -88,6 +91,9 @@ func (r *row) require(need *state.Need, resourceType string) {
 	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
 		t.require(need, resourceType)
 	}
+	for _, p := range r.installation {
+		p.require(need, resourceType)
+	}
 	for _, rule := range r.lacks {
 		rule.require(need, resourceType)
 	}
@@ -104,6 +110,11 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 		keep(h.from.root())
 		types = h.types
 		keep(h.on.root())
+		if h.only != nil {
+			for _, t := range types {
+				h.only.require(need, t)
+			}
+		}
 		if a := h.association; a != nil {
 			keep(a.from.root(), a.ownTarget.root())
 			for _, t := range a.types {
@@ -159,6 +170,7 @@ func (r *row) describe(m *Machine, companions *index) {
 			break
 		}
 	}
+	m.Installation = installationOf(m, r.installation, companions)
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
 	m.Lack = lackOf(m, r.lacks, companions)

@@ -22,6 +22,9 @@ type row struct {
 	windows   []test
 	template  []test   // the resource is an image to clone, not a machine
 	secrets   []string // attributes that hold secrets, though their names do not say so
+
+	rebuilds     []rebuild
+	installation []place // changes with each reinstall that the state shows; never a secret
 }
 
 // A place is a path in the machine's attributes or, after hops, in a companion's.
@@ -38,6 +41,8 @@ type hop struct {
 	on    path
 	// unique makes the hop only from a value that no other machine of the type has.
 	unique bool
+	// only passes over the resources for which it does not hold.
+	only *test
 	// association passes over the resources that have been bound elsewhere.
 	association *association
 }
@@ -67,6 +72,13 @@ func (p place) via(from path, on path, types ...string) place {
 func (p place) unlessMoved(a association) place {
 	p.hops = slices.Clone(p.hops)
 	p.hops[len(p.hops)-1].association = &a
+	return p
+}
+
+// where leaves out what the last hop finds unless t holds for it.
+func (p place) where(t test) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].only = &t
 	return p
 }
 

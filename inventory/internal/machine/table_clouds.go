@@ -33,6 +33,9 @@ func clouds() []row {
 		stopped: when("state", "stopp.*|terminat.*"),
 		secrets: []string{"metadata", "extended_metadata"},
 		listed:  true,
+
+		rebuilds:     rebuiltBy("source_details.source_id"),
+		installation: []place{at("source_details.source_id")},
 	}, {
 		types: []string{"alicloud_instance"},
 		name:  paths{"instance_name", "host_name"},
@@ -45,6 +48,9 @@ func clouds() []row {
 		zone:    paths{"availability_zone"},
 		stopped: when("status", "stopp.*"),
 		windows: namesWindows("os_type", "os_name"),
+
+		rebuilds:     rebuiltBy("image_id"),
+		installation: []place{at("system_disk_id")},
 	}, {
 		types: []string{"ibm_is_instance"},
 		name:  paths{"name"},
@@ -95,6 +101,10 @@ func clouds() []row {
 		stopped: []test{is(at("running_flag"), "false"), is(at("instance_status"), tencentStopped)},
 		windows: namesWindows("os_name"),
 		secrets: []string{"user_data_raw"},
+
+		rebuilds: rebuiltBy("image_id", "keep_image_login",
+			"disable_security_service", "disable_monitor_service", "disable_automation_service"),
+		installation: []place{at("image_id")},
 	}, {
 		types: []string{"huaweicloud_compute_instance"},
 		name:  paths{"name", "hostname"},
@@ -109,6 +119,9 @@ func clouds() []row {
 		stopped: when("status", novaStopped),
 		windows: namesWindows("image_name"),
 		listed:  true,
+
+		rebuilds:     rebuiltBy("image_id", "image_name"),
+		installation: []place{at("image_id")},
 	}, {
 		types: []string{"ncloud_server"},
 		name:  paths{"name"},

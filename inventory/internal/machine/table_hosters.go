@@ -4,6 +4,8 @@ package machine
 // keeps working, and the floating one may need setting up in the guest.
 func hosters() []row {
 	linodeConfig := via("id", "linode_id", "linode_instance_config")
+	linodeDisk := via("id", "linode_id", "linode_instance_disk")
+	linodeSystemDisk := linodeDisk.where(has(at("image")))
 	linodeInterface := via("id", "linode_id", "linode_interface")
 	return []row{{
 		types: []string{"digitalocean_droplet"},
@@ -51,6 +53,8 @@ func hosters() []row {
 		zone:    paths{"region"},
 		stopped: when("status", "offline|stopped|shutting_down"),
 		secrets: []string{"stackscript_data"},
+
+		installation: []place{linodeSystemDisk.at("id")},
 	}, {
 		types: []string{"vultr_instance"},
 		name:  paths{"label", "hostname"},
@@ -144,6 +148,9 @@ func hosters() []row {
 		zone:    paths{"availability_zone", "region"},
 		stopped: when("current_state.power_state", novaStopped),
 		windows: namesWindows("current_state.image.name"),
+
+		rebuilds:     rebuiltBy("image_id"),
+		installation: []place{at("image_id")},
 	}, {
 		types:     []string{"exoscale_instance_pool"},
 		members:   &roster{list: "instances", shared: []string{"labels", "zone"}},

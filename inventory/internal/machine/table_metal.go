@@ -12,6 +12,9 @@ func bareMetal() []row {
 		zone:    paths{"metro", "facility"},
 		stopped: when("state", "inactive|powering_off"),
 		windows: namesWindows("operating_system"),
+
+		rebuilds:     []rebuild{{changed: paths{"operating_system", "user_data", "custom_data"}, onlyIf: "reinstall.enabled"}},
+		installation: []place{at("operating_system")},
 	}, {
 		types:     []string{"vultr_bare_metal_server"},
 		name:      paths{"label", "hostname"},
@@ -20,6 +23,9 @@ func bareMetal() []row {
 		zone:      paths{"region"},
 		windows:   namesWindows("os"),
 		secrets:   []string{"app_variables"},
+
+		rebuilds:     rebuiltBy("os_id", "app_id"),
+		installation: []place{at("os_id"), at("app_id")},
 	}, {
 		types:     []string{"scaleway_baremetal_server"},
 		name:      paths{"name", "hostname"},
@@ -27,6 +33,16 @@ func bareMetal() []row {
 		tags:      tagsAt("tags"),
 		zone:      paths{"zone"},
 		windows:   namesWindows("os_name"),
+
+		rebuilds: []rebuild{{changed: paths{"os"}}, {
+			// Turning the flag on is itself a change that reinstalls.
+			changed: paths{
+				"ssh_key_ids", "user", "password", "password_wo_version",
+				"service_password", "service_password_wo_version", "reinstall_on_config_changes",
+			},
+			onlyIf: "reinstall_on_config_changes",
+		}},
+		installation: []place{at("os")},
 	}, {
 		types:     []string{"maas_instance"},
 		name:      paths{"hostname", "fqdn"},

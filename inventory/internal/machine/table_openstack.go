@@ -31,7 +31,11 @@ func openStack() []row {
 			secrets: []string{"personality"},
 		}
 	}
-	return []row{instance("openstack"), instance("opentelekomcloud"), telekomECS(), stackit()}
+	// Open Telekom Cloud replaces the instance instead.
+	nova := instance("openstack")
+	nova.rebuilds = rebuiltBy("image_id", "image_name", "personality")
+	nova.installation = []place{at("image_id")}
+	return []row{nova, instance("opentelekomcloud"), telekomECS(), stackit()}
 }
 
 func telekomECS() row {
