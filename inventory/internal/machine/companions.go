@@ -28,12 +28,15 @@ type found struct {
 	port   string
 }
 
+// newIndex leaves out deposed objects, whose addresses are no longer in use.
 func newIndex(st *state.State) *index {
+	return indexOf(slices.DeleteFunc(slices.Clone(st.Instances), func(inst *state.Instance) bool { return inst.Deposed }))
+}
+
+func indexOf(instances []*state.Instance) *index {
 	ix := &index{byType: map[string][]*state.Instance{}, byKey: map[indexKey]map[string][]found{}}
-	for _, inst := range st.Instances {
-		if !inst.Deposed {
-			ix.byType[inst.Type] = append(ix.byType[inst.Type], inst)
-		}
+	for _, inst := range instances {
+		ix.byType[inst.Type] = append(ix.byType[inst.Type], inst)
 	}
 	return ix
 }
@@ -80,24 +83,33 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 		if len(ix.byType[resourceType]) == 0 {
 			continue
 		}
-		for _, text := range h.from.texts(start.owner.Attrs) {
+		h.from.walk(start.owner.Attrs, func(key any, holder map[string]any) {
+			text := value.Text(key)
 			// Machines on two networks can share a private address, and then
 			// it does not say whose the companion is.
-			if h.unique && ix.shared(start.owner, h.from, text) {
-				continue
+			if text == "" || h.unique && ix.shared(start.owner, h.from, text) {
+				return
 			}
 			for _, next := range ix.lookup(resourceType, h.on, text) {
-				if h.association != nil && ix.moved(next.owner, h.association) {
-					continue
+				if ix.admits(h, holder, next) {
+					next.port = cmp.Or(start.port, value.Text(next.holder[portField]))
+					ix.follow(next, hops[1:], portField, visit)
 				}
-				if h.only != nil && !h.only.holds(next.owner, ix) {
-					continue
-				}
-				next.port = cmp.Or(start.port, value.Text(next.holder[portField]))
-				ix.follow(next, hops[1:], portField, visit)
 			}
-		}
+		})
 	}
+}
+
+// admits reports whether h may lead from a key in holder to next, which has that key.
+func (ix *index) admits(h hop, holder map[string]any, next found) bool {
+	here, there := value.Text(holder[h.same]), value.Text(next.holder[h.same])
+	switch {
+	case h.same != "" && here != "" && there != "" && here != there,
+		h.association != nil && ix.moved(next.owner, h.association),
+		h.only != nil && !h.only.holds(next.owner, ix):
+		return false
+	}
+	return true
 }
 
 // shared reports whether another machine of the same type has text at p.

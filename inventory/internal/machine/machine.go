@@ -109,7 +109,7 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 	for _, h := range p.hops {
 		keep(h.from.root())
 		types = h.types
-		keep(h.on.root())
+		keep(h.on.root(), h.same)
 		if h.only != nil {
 			for _, t := range types {
 				h.only.require(need, t)

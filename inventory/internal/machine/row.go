@@ -23,6 +23,7 @@ type row struct {
 	template  []test   // the resource is an image to clone, not a machine
 	secrets   []string // attributes that hold secrets, though their names do not say so
 
+	volumes      []volumeSource
 	rebuilds     []rebuild
 	installation []place // changes with each reinstall that the state shows; never a secret
 }
@@ -41,6 +42,8 @@ type hop struct {
 	on    path
 	// unique makes the hop only from a value that no other machine of the type has.
 	unique bool
+	// same is an attribute beside both keys, which must not differ: a name is unique only within it.
+	same string
 	// only passes over the resources for which it does not hold.
 	only *test
 	// association passes over the resources that have been bound elsewhere.
@@ -79,6 +82,13 @@ func (p place) unlessMoved(a association) place {
 func (p place) where(t test) place {
 	p.hops = slices.Clone(p.hops)
 	p.hops[len(p.hops)-1].only = &t
+	return p
+}
+
+// within makes the last hop only between values that have the same attribute beside them.
+func (p place) within(attribute string) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].same = attribute
 	return p
 }
 

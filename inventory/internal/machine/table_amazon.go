@@ -29,6 +29,12 @@ func amazon() []row {
 			stopped: []test{is(wanted, "stopped"), is(at("instance_state"), "stopp.*|terminated|shutting-down")},
 			started: []test{is(wanted, "running")},
 			windows: []test{is(at("get_password_data"), "true"), is(at("password_data"), ".+")},
+
+			volumes: []volumeSource{
+				bootDisk(via("root_block_device.volume_id", "id", "aws_ebs_volume")),
+				dataDisk(via("ebs_block_device.volume_id", "id", "aws_ebs_volume")),
+				dataDisk(via(id, "instance_id", "aws_volume_attachment").via("volume_id", "id", "aws_ebs_volume")),
+			},
 		}
 	}
 	return []row{ec2("aws_instance", "id"), ec2("aws_spot_instance_request", "spot_instance_id"), {
@@ -44,6 +50,11 @@ func amazon() []row {
 		tags:    tagsAt("tags", "tags_all"),
 		zone:    paths{"availability_zone", "region"},
 		windows: namesWindows("blueprint_id"),
+
+		volumes: []volumeSource{
+			dataDisk(via("name", "instance_name", "aws_lightsail_disk_attachment").
+				via("disk_name", "name", "aws_lightsail_disk")),
+		},
 	}, {
 		types: []string{"awscc_ec2_instance"},
 		name:  paths{"tags[key=Name].value"},
@@ -60,5 +71,11 @@ func amazon() []row {
 		zone:    paths{"availability_zone"},
 		stopped: when("state.name", "stopp.*|terminated|shutting-down"),
 		secrets: []string{"ssm_associations"},
+
+		volumes: []volumeSource{
+			dataDisk(via("volumes.volume_id", "id", "awscc_ec2_volume", "aws_ebs_volume")),
+			attachedBy("awscc_ec2_volume_attachment", "instance_id", "volume_id", "awscc_ec2_volume", "aws_ebs_volume"),
+			attachedBy("aws_volume_attachment", "instance_id", "volume_id", "awscc_ec2_volume", "aws_ebs_volume"),
+		},
 	}}
 }

@@ -18,6 +18,14 @@ func azure() []row {
 	foreignNIC := unrecorded(
 		all(not(inSchema("private_ip_address")), not(has(nicID))),
 		"Add a `data \"azurerm_network_interface\"` for its interface.")
+	volumes := []volumeSource{
+		bootDisk(via("os_managed_disk_id", "id", "azurerm_managed_disk")),
+		bootDisk(via("storage_os_disk.managed_disk_id", "id", "azurerm_managed_disk")),
+		dataDisk(via("storage_data_disk.managed_disk_id", "id", "azurerm_managed_disk")),
+		attachedBy("azurerm_virtual_machine_data_disk_attachment",
+			"virtual_machine_id", "managed_disk_id", "azurerm_managed_disk"),
+		dataDisk(via("id", "virtual_machine_id", "azurerm_virtual_machine_implicit_data_disk_from_source")),
+	}
 	vm := func(resourceType string, windows ...test) row {
 		return row{
 			types:     []string{resourceType},
@@ -29,6 +37,7 @@ func azure() []row {
 			zone:      paths{"location"},
 			windows:   windows,
 			secrets:   []string{"additional_unattend_content", "additional_unattend_config"},
+			volumes:   volumes,
 		}
 	}
 	return []row{

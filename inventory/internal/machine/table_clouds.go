@@ -4,6 +4,7 @@ const tencentStopped = "stopp.*|shutdown|terminating"
 
 // clouds are the large ones that need no file of their own.
 func clouds() []row {
+	googleDisks := []string{"google_compute_disk", "google_compute_region_disk"}
 	return []row{{
 		types:    []string{"google_compute_instance", "google_compute_instance_from_template"},
 		name:     paths{"name", "hostname"},
@@ -19,6 +20,13 @@ func clouds() []row {
 		windows: namesWindows("boot_disk.guest_os_features", "boot_disk.initialize_params.image"),
 		secrets: []string{"metadata", "rsa_encrypted_key"},
 		listed:  true,
+
+		volumes: []volumeSource{
+			bootDisk(via("boot_disk.source", "self_link", googleDisks...)),
+			dataDisk(via("attached_disk.source", "self_link", googleDisks...)),
+			dataDisk(via("self_link", "users", googleDisks...)),
+			attachedBy("google_compute_attached_disk", "instance", "disk", googleDisks...),
+		},
 	}, {
 		types: []string{"oci_core_instance"},
 		name:  paths{"display_name"},
@@ -36,6 +44,10 @@ func clouds() []row {
 
 		rebuilds:     rebuiltBy("source_details.source_id"),
 		installation: []place{at("source_details.source_id")},
+		volumes: []volumeSource{
+			bootDisk(via("boot_volume_id", "id", "oci_core_boot_volume")),
+			attachedBy("oci_core_volume_attachment", "instance_id", "volume_id", "oci_core_volume"),
+		},
 	}, {
 		types: []string{"alicloud_instance"},
 		name:  paths{"instance_name", "host_name"},
@@ -51,6 +63,11 @@ func clouds() []row {
 
 		rebuilds:     rebuiltBy("image_id"),
 		installation: []place{at("system_disk_id")},
+		volumes: []volumeSource{
+			bootDisk(via("system_disk_id", "id", "alicloud_ecs_disk", "alicloud_disk")),
+			attachedBy("alicloud_ecs_disk_attachment", "instance_id", "disk_id", "alicloud_ecs_disk", "alicloud_disk"),
+			attachedBy("alicloud_disk_attachment", "instance_id", "disk_id", "alicloud_ecs_disk", "alicloud_disk"),
+		},
 	}, {
 		types: []string{"ibm_is_instance"},
 		name:  paths{"name"},
@@ -68,6 +85,12 @@ func clouds() []row {
 		tags:    tagsAt("tags", "access_tags"),
 		zone:    paths{"zone"},
 		stopped: when("status", "stopp.*"),
+
+		volumes: []volumeSource{
+			bootDisk(via("boot_volume.volume_id", "id", "ibm_is_volume")),
+			dataDisk(via("volumes", "id", "ibm_is_volume")),
+			attachedBy("ibm_is_instance_volume_attachment", "instance", "volume", "ibm_is_volume"),
+		},
 	}, {
 		types:     []string{"ibm_compute_vm_instance", "softlayer_virtual_guest"},
 		name:      paths{"hostname", "name"},
@@ -87,6 +110,11 @@ func clouds() []row {
 		zone:    paths{"zone"},
 		stopped: when("status", "stopp.*"),
 		secrets: []string{"metadata"},
+
+		volumes: []volumeSource{
+			bootDisk(via("boot_disk.disk_id", "id", "yandex_compute_disk")),
+			dataDisk(via("secondary_disk.disk_id", "id", "yandex_compute_disk")),
+		},
 	}, {
 		types: []string{"tencentcloud_instance"},
 		name:  paths{"instance_name", "hostname"},
@@ -105,6 +133,9 @@ func clouds() []row {
 		rebuilds: rebuiltBy("image_id", "keep_image_login",
 			"disable_security_service", "disable_monitor_service", "disable_automation_service"),
 		installation: []place{at("image_id")},
+		volumes: []volumeSource{
+			attachedBy("tencentcloud_cbs_storage_attachment", "instance_id", "storage_id", "tencentcloud_cbs_storage"),
+		},
 	}, {
 		types: []string{"huaweicloud_compute_instance"},
 		name:  paths{"name", "hostname"},
@@ -122,6 +153,9 @@ func clouds() []row {
 
 		rebuilds:     rebuiltBy("image_id", "image_name"),
 		installation: []place{at("image_id")},
+		volumes: []volumeSource{
+			attachedBy("huaweicloud_compute_volume_attach", "instance_id", "volume_id", "huaweicloud_evs_volume"),
+		},
 	}, {
 		types: []string{"ncloud_server"},
 		name:  paths{"name"},

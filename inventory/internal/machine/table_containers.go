@@ -28,6 +28,11 @@ func containers() []row {
 			unrecorded(is(at("network_mode"), "host|none|container:.*"), joinANetwork),
 			unrecorded(is(at("network_data.network_name"), "host|none"), joinANetwork),
 		),
+
+		volumes: []volumeSource{
+			dataDisk(via("volumes.volume_name", "name", "docker_volume")),
+			dataDisk(via("mounts[type=volume].source", "name", "docker_volume")),
+		},
 	}, {
 		types:    []string{"lxd_instance", "incus_instance"},
 		name:     paths{"name"},

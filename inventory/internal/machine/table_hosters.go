@@ -4,6 +4,7 @@ package machine
 // keeps working, and the floating one may need setting up in the guest.
 func hosters() []row {
 	linodeConfig := via("id", "linode_id", "linode_instance_config")
+	linodeBootsSDA := linodeConfig.where(is(at("root_device"), "/dev/sda"))
 	linodeDisk := via("id", "linode_id", "linode_instance_disk")
 	linodeSystemDisk := linodeDisk.where(has(at("image")))
 	linodeInterface := via("id", "linode_id", "linode_interface")
@@ -19,6 +20,12 @@ func hosters() []row {
 		tags:    tagsAt("tags"),
 		zone:    paths{"region"},
 		stopped: when("status", "off|archive"),
+
+		volumes: []volumeSource{
+			dataDisk(via("volume_ids", "id", "digitalocean_volume")),
+			dataDisk(via("id", "droplet_ids", "digitalocean_volume")),
+			attachedBy("digitalocean_volume_attachment", "droplet_id", "volume_id", "digitalocean_volume"),
+		},
 	}, {
 		types: []string{"hcloud_server"},
 		name:  paths{"name"},
@@ -32,6 +39,11 @@ func hosters() []row {
 		tags:    tagsAt("labels"),
 		zone:    paths{"location", "datacenter"},
 		stopped: when("status", "off|stopping"),
+
+		volumes: []volumeSource{
+			dataDisk(via("id", "server_id", "hcloud_volume")),
+			attachedBy("hcloud_volume_attachment", "server_id", "volume_id", "hcloud_volume"),
+		},
 	}, {
 		types: []string{"linode_instance"},
 		name:  paths{"label"},
@@ -55,6 +67,16 @@ func hosters() []row {
 		secrets: []string{"stackscript_data"},
 
 		installation: []place{linodeSystemDisk.at("id")},
+		volumes: []volumeSource{
+			bootDisk(linodeSystemDisk),
+			bootDisk(linodeBootsSDA.via("devices.sda.disk_id", "id", "linode_instance_disk")),
+			bootDisk(linodeBootsSDA.via("device[device_name=sda].disk_id", "id", "linode_instance_disk")),
+			dataDisk(linodeDisk),
+			dataDisk(via("id", "linode_id", "linode_volume")),
+			dataDisk(via("config.devices.*.volume_id", "id", "linode_volume")),
+			dataDisk(linodeConfig.via("devices.*.volume_id", "id", "linode_volume")),
+			dataDisk(linodeConfig.via("device.volume_id", "id", "linode_volume")),
+		},
 	}, {
 		types: []string{"vultr_instance"},
 		name:  paths{"label", "hostname"},
@@ -67,6 +89,8 @@ func hosters() []row {
 		stopped: when("power_status", "stopped"),
 		windows: namesWindows("os"),
 		secrets: []string{"kvm", "app_variables"},
+
+		volumes: []volumeSource{dataDisk(via("id", "attached_to_instance", "vultr_block_storage"))},
 	}, {
 		types: []string{"scaleway_instance_server"},
 		name:  paths{"name"},
@@ -79,6 +103,11 @@ func hosters() []row {
 		zone:    paths{"zone"},
 		stopped: when("state", "stopped.*|standby"),
 		windows: namesWindows("image"),
+
+		volumes: []volumeSource{
+			bootDisk(via("root_volume.volume_id", "id", "scaleway_block_volume", "scaleway_instance_volume")),
+			dataDisk(via("additional_volume_ids", "id", "scaleway_block_volume", "scaleway_instance_volume")),
+		},
 	}, {
 		types: []string{"exoscale_compute_instance"},
 		name:  paths{"name"},
@@ -89,6 +118,8 @@ func hosters() []row {
 		tags:    tagsAt("labels"),
 		zone:    paths{"zone"},
 		stopped: when("state", "stopp.*"),
+
+		volumes: []volumeSource{dataDisk(via("block_storage_volume_ids", "id", "exoscale_block_storage_volume"))},
 	}, {
 		types: []string{
 			"ionoscloud_server", "ionoscloud_vcpu_server", "ionoscloud_cube_server", "ionoscloud_gpu_server",
@@ -103,6 +134,11 @@ func hosters() []row {
 		zone:    paths{"availability_zone", "datacenter_id"},
 		stopped: when("vm_state", "shutoff|shutdown|suspended|paused"),
 		windows: namesWindows("licence_type", "volume.licence_type"),
+
+		volumes: []volumeSource{
+			bootDisk(via("boot_volume", "id", "ionoscloud_volume")),
+			dataDisk(via("id", "server_id", "ionoscloud_volume")),
+		},
 	}, {
 		types: []string{"upcloud_server"},
 		name:  paths{"hostname"},
@@ -131,6 +167,8 @@ func hosters() []row {
 		zone:    paths{"region"},
 		stopped: when("status", "shutoff|stopp.*"),
 		secrets: []string{"script"},
+
+		volumes: []volumeSource{attachedBy("civo_volume_attachment", "instance_id", "volume_id", "civo_volume")},
 	}, {
 		types:     []string{"ovh_cloud_project_instance"},
 		name:      paths{"name"},
@@ -151,6 +189,7 @@ func hosters() []row {
 
 		rebuilds:     rebuiltBy("image_id"),
 		installation: []place{at("image_id")},
+		volumes:      []volumeSource{dataDisk(via("volume_ids", "id", "ovh_cloud_storage_block_volume"))},
 	}, {
 		types:     []string{"exoscale_instance_pool"},
 		members:   &roster{list: "instances", shared: []string{"labels", "zone"}},

@@ -42,6 +42,8 @@ func hypervisors() []row {
 				not(has(at("network_interface.network_name"))), not(has(at("network_interface.network_id")))),
 				"Run qemu-guest-agent in the guest, and set `qemu_agent = true`."),
 		),
+
+		volumes: libvirtVolumes(),
 	}, {
 		types:     []string{"multipass_instance"},
 		name:      paths{"name"},
@@ -56,6 +58,8 @@ func hypervisors() []row {
 		stopped:   when("power", "off|suspended"),
 		windows:   when("guestos", "win.*"),
 		secrets:   []string{"guestinfo", "ovf_properties"},
+
+		volumes: []volumeSource{dataDisk(via("virtual_disks.virtual_disk_id", "id", "esxi_virtual_disk"))},
 	}, {
 		types: []string{"xenorchestra_vm"},
 		name:  paths{"name_label"},
@@ -71,6 +75,8 @@ func hypervisors() []row {
 		name:      paths{"name"},
 		addresses: []source{guest(at("network_adaptors.ip_addresses")).on("switch_name")},
 		stopped:   when("state", "(off|stopping|(fast)?saved|paused)(critical)?"),
+
+		volumes: []volumeSource{dataDisk(via("hard_disk_drives.path", "path", "hyperv_vhd"))},
 	}, {
 		types: []string{"virtualbox_vm"},
 		name:  paths{"name"},
@@ -85,4 +91,23 @@ func hypervisors() []row {
 		lacks: unrecorded(not(is(at("network_adapter.type"), "hostonly|bridged|internal|generic")),
 			"Give it a `hostonly` or `bridged` network_adapter."),
 	}}
+}
+
+// libvirtVolumes takes the first disk for the boot disk, as libvirt does unless it is given an order.
+func libvirtVolumes() []volumeSource {
+	const volume = "libvirt_volume"
+	since09 := func(disks path, boot test) []volumeSource {
+		return []volumeSource{
+			{via(disks+".source.volume.volume", "name", volume).within("pool"), boot},
+			{via(disks+".source.file.file", "path", volume), boot},
+			{via(disks+".source", "path", volume), boot}, // 0.9.0
+		}
+	}
+	firstIsDisk := not(is(at("devices.disks[0].device"), "cdrom|floppy"))
+	return slices.Concat(
+		[]volumeSource{bootDisk(via("disk[0].volume_id", "id", volume)), dataDisk(via("disk.volume_id", "id", volume))},
+		since09("devices.disks[0]", all(firstIsDisk, not(has(at("devices.disks.boot.order"))))),
+		since09("devices.disks[0]", all(firstIsDisk, is(at("devices.disks[0].boot.order"), "1"))),
+		since09("devices.disks", not(always())),
+	)
 }

@@ -29,6 +29,7 @@ func openStack() []row {
 			stopped: when("power_state", novaStopped),
 			windows: namesWindows("image_name"),
 			secrets: []string{"personality"},
+			volumes: cinderVolumes(provider),
 		}
 	}
 	// Open Telekom Cloud replaces the instance instead.
@@ -50,8 +51,21 @@ func telekomECS() row {
 				unlessMoved(floatingAssociation(associate)).at("address")),
 			byRange(at("nics.ip_address")),
 		},
-		tags: tagsAt("tags"),
-		zone: paths{"availability_zone"},
+		tags:    tagsAt("tags"),
+		zone:    paths{"availability_zone"},
+		volumes: cinderVolumes("opentelekomcloud"),
+	}
+}
+
+func cinderVolumes(provider string) []volumeSource {
+	types := []string{
+		provider + "_blockstorage_volume_v3", provider + "_blockstorage_volume_v2", provider + "_evs_volume_v3",
+	}
+	return []volumeSource{
+		bootDisk(via("block_device[source_type=volume,boot_index=0].uuid", "id", types...)),
+		dataDisk(via("block_device[source_type=volume].uuid", "id", types...)),
+		dataDisk(via("id", "attachment.instance_id", types...)),
+		attachedBy(provider+"_compute_volume_attach_v2", "instance_id", "volume_id", types...),
 	}
 }
 
@@ -82,5 +96,11 @@ func stackit() row {
 		tags:    tagsAt("labels"),
 		zone:    paths{"availability_zone", "region"},
 		stopped: when("desired_status", "inactive|deallocated"),
+
+		volumes: []volumeSource{
+			bootDisk(via("boot_volume.source_id", "volume_id", "stackit_volume")),
+			dataDisk(via("server_id", "server_id", "stackit_server_volume_attach").
+				via("volume_id", "volume_id", "stackit_volume")),
+		},
 	}
 }
