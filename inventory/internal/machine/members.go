@@ -17,6 +17,7 @@ type roster struct {
 	list string // the attribute with one item for each member
 	// parallel are further lists, with one item for each member that has such a value.
 	parallel []string
+	size     path     // the number of members that is asked for
 	shared   []string // attributes of the resource that hold for every member
 }
 

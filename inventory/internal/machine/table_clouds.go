@@ -166,8 +166,10 @@ func clouds() []row {
 		zone:    paths{"zone", "region"},
 		windows: when("platform_type", "wnd.*"),
 	}, {
-		types:    []string{"yandex_compute_instance_group"},
-		members:  &roster{list: "instances", shared: []string{"instance_template"}},
+		types: []string{"yandex_compute_instance_group"},
+		members: &roster{
+			list: "instances", size: "scale_policy.fixed_scale.size", shared: []string{"instance_template"},
+		},
 		listed:   true,
 		name:     paths{"name"},
 		identity: paths{"instance_id"},
@@ -179,5 +181,10 @@ func clouds() []row {
 		zone:    paths{"zone_id"},
 		stopped: when("status", "stopp.*|delet.*"),
 		secrets: []string{"metadata", "variables"},
+
+		// The group makes each member anew.
+		rebuilds: rebuiltBy(
+			"instance_template.boot_disk.initialize_params.image_id",
+			"instance_template.boot_disk.initialize_params.snapshot_id"),
 	}}
 }

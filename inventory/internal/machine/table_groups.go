@@ -38,7 +38,7 @@ func machineGroups() map[string]Group {
 			hcl: eachOf("GROUP.instances", "huaweicloud_compute_instance", "instance_id"),
 		},
 		"oci_core_instance_pool": {
-			size: "actual_size", DataSource: "oci_core_instance",
+			size: "size", DataSource: "oci_core_instance",
 			hcl: `data "oci_core_instance_pool_instances" "NAME" {
   compartment_id = GROUP.compartment_id
   instance_pool_id = GROUP.id

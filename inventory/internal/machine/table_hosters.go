@@ -192,7 +192,7 @@ func hosters() []row {
 		volumes:      []volumeSource{dataDisk(via("volume_ids", "id", "ovh_cloud_storage_block_volume"))},
 	}, {
 		types:     []string{"exoscale_instance_pool"},
-		members:   &roster{list: "instances", shared: []string{"labels", "zone"}},
+		members:   &roster{list: "instances", size: "size", shared: []string{"labels", "zone"}},
 		listed:    true,
 		name:      paths{"name"},
 		identity:  paths{"id"},

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
@@ -34,7 +35,7 @@ func rebuiltBy(changed ...path) []rebuild { return []rebuild{{changed: changed}}
 // UpdateAttributes returns the top-level attributes that an [Update] of a
 // resource type must have. It returns none if no update can wipe a machine.
 func UpdateAttributes(resourceType string) []string {
-	var read paths
+	read := paths{sizeOf(resourceType)}
 	if r := rows()[resourceType]; r != nil {
 		for _, b := range r.rebuilds {
 			read = append(read, b.changed...)
@@ -70,6 +71,38 @@ func Reinstalls(resourceType string, u Update) (Reinstall, bool) {
 		}
 	}
 	return possible, possible.Attribute != ""
+}
+
+// Shrinks reports whether an update may remove members of a resource that holds
+// several machines, or of a group whose members can be [Listed]. Nothing says which.
+func Shrinks(resourceType string, u Update) (attribute string, shrinks bool) {
+	size := sizeOf(resourceType)
+	if size == "" {
+		return "", false
+	}
+	count := func(attrs map[string]any) (members int) {
+		for _, v := range setValues(size, attrs) {
+			n, _ := strconv.Atoi(value.Text(v))
+			members += n
+		}
+		return members
+	}
+	before := count(u.Before)
+	if before > 0 && (u.unknown(size) || count(u.After) < before) {
+		return string(size), true
+	}
+	return "", false
+}
+
+// sizeOf returns where a type whose members can be hosts has their number, or "".
+func sizeOf(resourceType string) path {
+	if r := rows()[resourceType]; r != nil && r.members != nil {
+		return r.members.size
+	}
+	if g := groups()[resourceType]; g.DataSource != "" {
+		return g.size
+	}
+	return ""
 }
 
 // setValues returns the values at p, sensitive ones too. Like the providers, it

@@ -58,6 +58,11 @@ func TestReinstalls(t *testing.T) {
 		{"tencentcloud_instance", `"password": "a", "key_ids": ["a"]`, `"password": "b", "key_ids": ["b"]`, ``, ""},
 		{"vultr_bare_metal_server", `"os_id": 1, "app_id": null`, `"os_id": 1, "app_id": 0`, ``, ""},
 		{"vultr_bare_metal_server", `"os_id": 1`, `"os_id": 2`, ``, "os_id"},
+		{
+			"yandex_compute_instance_group", `"instance_template": [{"boot_disk": [{"initialize_params": [{` + a + `}]}]}]`,
+			`"instance_template": [{"boot_disk": [{"initialize_params": [{` + b + `}]}]}]`, ``,
+			"instance_template.boot_disk.initialize_params.image_id",
+		},
 
 		{oci, `"source_details": [{"source_id": "a"}]`, `"source_details": [{"source_id": "b"}]`, ``, "source_details.source_id"},
 		{oci, `"source_details": [{"source_id": "a"}]`, ``, `"source_details": true`, "source_details.source_id?"},
@@ -82,6 +87,26 @@ func TestReinstalls(t *testing.T) {
 		if ok && !found.Certain {
 			got += "?"
 		}
+		if got != test.want || ok != (test.want != "") {
+			t.Errorf("%s from {%s} to {%s}: got %q (%v), want %q", test.resourceType, test.before, test.after, got, ok, test.want)
+		}
+	}
+}
+
+func TestShrinks(t *testing.T) {
+	fixed := func(size string) string { return `"scale_policy": [{"fixed_scale": [{"size": ` + size + `}]}]` }
+	for _, test := range []struct{ resourceType, before, after, unknown, want string }{
+		{"exoscale_instance_pool", `"size": 10`, `"size": 9`, ``, "size"},
+		{"exoscale_instance_pool", `"size": 9`, `"size": 10`, ``, ""},
+		{"exoscale_instance_pool", `"size": 2`, `"size": 2`, ``, ""},
+		{"yandex_compute_instance_group", fixed("3"), fixed("2"), ``, "scale_policy.fixed_scale.size"},
+		{"aws_autoscaling_group", `"desired_capacity": 2`, `"desired_capacity": 0`, ``, "desired_capacity"},
+		{"aws_autoscaling_group", `"desired_capacity": 2`, ``, `"desired_capacity": true`, "desired_capacity"},
+		{"aws_autoscaling_group", `"desired_capacity": 0`, ``, `"desired_capacity": true`, ""},
+		{"google_container_node_pool", `"node_count": 2`, `"node_count": 1`, ``, ""},
+		{"aws_instance", `"size": 2`, `"size": 1`, ``, ""},
+	} {
+		got, ok := Shrinks(test.resourceType, update(t, test.resourceType, test.before, test.after, test.unknown))
 		if got != test.want || ok != (test.want != "") {
 			t.Errorf("%s from {%s} to {%s}: got %q (%v), want %q", test.resourceType, test.before, test.after, got, ok, test.want)
 		}
