@@ -43,6 +43,7 @@ func azure() []row {
 	return []row{
 		vm("azurerm_linux_virtual_machine"),
 		vm("azurerm_windows_virtual_machine", is(at("id"), ".*"), is(at("name"), ".*")),
-		vm("azurerm_virtual_machine", is(at("os_profile_windows_config"), "block"), is(at("storage_os_disk.os_type"), "windows")),
+		vm("azurerm_virtual_machine",
+			is(at("os_profile_windows_config"), "block"), is(at("storage_os_disk.os_type"), "windows")),
 	}
 }

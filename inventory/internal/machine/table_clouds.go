@@ -10,7 +10,8 @@ func clouds() []row {
 		name:     paths{"name", "hostname"},
 		identity: paths{"instance_id"},
 		addresses: []source{
-			public(at("network_interface.access_config.nat_ip")), public(at("network_interface.access_config.assigned_nat_ip")),
+			public(at("network_interface.access_config.nat_ip")),
+			public(at("network_interface.access_config.assigned_nat_ip")),
 			private(at("network_interface.network_ip")), private(at("network_interface.address")),
 			ipv6(at("network_interface.ipv6_access_config.external_ipv6")), ipv6(at("network_interface.ipv6_address")),
 		},
@@ -34,7 +35,8 @@ func clouds() []row {
 			attached(viaAddress("private_ip", "private_ips[0].ip_address", "oci_core_private_ips").
 				via("private_ips[0].id", "private_ip_id", "oci_core_public_ip").at("ip_address")),
 			public(at("public_ip")), private(at("private_ip")),
-			ipv6(via("id", "instance_id", "oci_core_vnic_attachments").via("vnic_attachments.vnic_id", "vnic_id", "oci_core_ipv6").at("ip_address")),
+			ipv6(via("id", "instance_id", "oci_core_vnic_attachments").
+				via("vnic_attachments.vnic_id", "vnic_id", "oci_core_ipv6").at("ip_address")),
 		},
 		tags:    tagsAt("freeform_tags", "defined_tags"),
 		zone:    paths{"availability_domain", "region"},
@@ -54,7 +56,8 @@ func clouds() []row {
 		addresses: []source{
 			attached(via("id", "instance_id", "alicloud_eip_association").
 				via("allocation_id", "id", "alicloud_eip_address", "alicloud_eip").at("ip_address")),
-			public(at("public_ip")), private(at("private_ip")), private(at("primary_ip_address")), ipv6(at("ipv6_addresses")),
+			public(at("public_ip")), private(at("private_ip")), private(at("primary_ip_address")),
+			ipv6(at("ipv6_addresses")),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"availability_zone"},
@@ -73,12 +76,15 @@ func clouds() []row {
 		name:  paths{"name"},
 		addresses: []source{
 			attached(via("primary_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
-			attached(via("primary_network_attachment.virtual_network_interface.id", "target", "ibm_is_floating_ip").at("address")),
+			attached(via("primary_network_attachment.virtual_network_interface.id", "target",
+				"ibm_is_floating_ip").at("address")),
 			attached(via("id", "instance", "ibm_is_instance_network_interface_floating_ip").
 				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
-			attached(via("primary_network_attachment.virtual_network_interface.id", "virtual_network_interface", "ibm_is_virtual_network_interface_floating_ip").
+			attached(via("primary_network_attachment.virtual_network_interface.id", "virtual_network_interface",
+				"ibm_is_virtual_network_interface_floating_ip").
 				via("floating_ip", "id", "ibm_is_floating_ip").at("address")),
-			private(at("primary_network_interface.primary_ip.address")), private(at("primary_network_interface.primary_ipv4_address")),
+			private(at("primary_network_interface.primary_ip.address")),
+			private(at("primary_network_interface.primary_ipv4_address")),
 			private(at("primary_network_attachment.primary_ip.address")),
 			private(at("primary_network_attachment.virtual_network_interface.primary_ip.address")),
 		},

@@ -39,7 +39,8 @@ func containers() []row {
 		identity: paths{"mac_address"},
 		addresses: []source{
 			guest(at("ipv4_address")), ipv6(at("ipv6_address")),
-			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")), guest(at("interfaces.*.ip_addresses[scope=global].address")),
+			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")),
+			guest(at("interfaces.*.ip_addresses[scope=global].address")),
 		},
 		tags:    []tagSource{{place: at("config"), prefix: "user."}, {place: at("profiles")}},
 		zone:    paths{"location", "target", "remote"},

@@ -34,7 +34,8 @@ func hosters() []row {
 			private(at("network.ip")), private(via("id", "server_id", "hcloud_server_network").at("ip")),
 			ipv6(at("ipv6_address")),
 			floating4(via("id", "server_id", "hcloud_floating_ip").at("ip_address")),
-			floating4(via("id", "server_id", "hcloud_floating_ip_assignment").via("floating_ip_id", "id", "hcloud_floating_ip").at("ip_address")),
+			floating4(via("id", "server_id", "hcloud_floating_ip_assignment").
+				via("floating_ip_id", "id", "hcloud_floating_ip").at("ip_address")),
 		},
 		tags:    tagsAt("labels"),
 		zone:    paths{"location", "datacenter"},
@@ -145,7 +146,8 @@ func hosters() []row {
 		addresses: []source{
 			public(at("network_interface[type=public].ip_address")),
 			public(via("network_interface.mac_address", "mac_address", "upcloud_floating_ip_address").at("ip_address")),
-			private(at("network_interface[type=private].ip_address")), private(at("network_interface[type=utility].ip_address")),
+			private(at("network_interface[type=private].ip_address")),
+			private(at("network_interface[type=utility].ip_address")),
 		},
 		tags: tagsAt("labels", "tags"),
 		zone: paths{"zone"},

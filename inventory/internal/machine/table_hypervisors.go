@@ -11,8 +11,10 @@ func hypervisors() []row {
 		name:  paths{"name"},
 		addresses: []source{
 			guest(at("default_ip_address")), guest(at("guest_ip_addresses")),
-			private(at("clone.customize.network_interface.ipv4_address")), ipv6(at("clone.customize.network_interface.ipv6_address")),
-			private(at("network_interface.ipv4_address")), private(at("network_interface.ip_address")), ipv6(at("network_interface.ipv6_address")),
+			private(at("clone.customize.network_interface.ipv4_address")),
+			ipv6(at("clone.customize.network_interface.ipv6_address")),
+			private(at("network_interface.ipv4_address")), private(at("network_interface.ip_address")),
+			ipv6(at("network_interface.ipv6_address")),
 		},
 		tags:    []tagSource{{place: via("tags", "id", "vsphere_tag").at("name")}},
 		stopped: when("power_state", "off|suspended"),

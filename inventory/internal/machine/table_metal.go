@@ -6,14 +6,17 @@ func bareMetal() []row {
 		name:  paths{"hostname"},
 		addresses: []source{
 			public(at("access_public_ipv4")), private(at("access_private_ipv4")), ipv6(at("access_public_ipv6")),
-			public(at("network[public=true].address")), private(at("network[public=false].address")), byRange(at("network.address")),
+			public(at("network[public=true].address")), private(at("network[public=false].address")),
+			byRange(at("network.address")),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"metro", "facility"},
 		stopped: when("state", "inactive|powering_off"),
 		windows: namesWindows("operating_system"),
 
-		rebuilds:     []rebuild{{changed: paths{"operating_system", "user_data", "custom_data"}, onlyIf: "reinstall.enabled"}},
+		rebuilds: []rebuild{
+			{changed: paths{"operating_system", "user_data", "custom_data"}, onlyIf: "reinstall.enabled"},
+		},
 		installation: []place{at("operating_system")},
 	}, {
 		types:     []string{"vultr_bare_metal_server"},

@@ -7,10 +7,12 @@ func privateClouds() []row {
 		types: []string{"cloudstack_instance"},
 		name:  paths{"name", "display_name"},
 		addresses: []source{
-			attached(via("id", "virtual_machine_id", "cloudstack_static_nat").via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address")),
+			attached(via("id", "virtual_machine_id", "cloudstack_static_nat").
+				via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address")),
 			byRange(at("ip_address")), byRange(at("ipaddress")),
 			published(sshForward.via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address"), "public_port"),
-			published(sshForward.via("ip_address_id", "source_nat_ip_id", "cloudstack_network").at("source_nat_ip_address"), "public_port"),
+			published(sshForward.via("ip_address_id", "source_nat_ip_id",
+				"cloudstack_network").at("source_nat_ip_address"), "public_port"),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"zone"},
