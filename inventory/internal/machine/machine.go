@@ -33,6 +33,7 @@ type Machine struct {
 	Lack         Lack // why there is no address to choose from
 	Tags         any  // a map of texts, a list of texts, or nil
 	Zone         string
+	LoginUser    string // the user that the state records for logging in, if any
 
 	Stopped  bool
 	Windows  bool
@@ -81,14 +82,14 @@ func (r *row) require(need *state.Need, resourceType string) {
 		r.members.require(need, resourceType)
 		return
 	}
-	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone).roots()...)
+	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone, r.login.at).roots()...)
 	for _, s := range r.addresses {
 		s.require(need, resourceType, append([]string{s.network, s.port}, s.extra...)...)
 	}
 	for _, t := range r.tags {
 		t.require(need, resourceType)
 	}
-	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
+	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template, r.login.unless) {
 		t.require(need, resourceType)
 	}
 	for _, p := range r.installation {
@@ -171,6 +172,7 @@ func (r *row) describe(m *Machine, companions *index) {
 		}
 	}
 	m.Installation = installationOf(m, r.installation, companions)
+	m.LoginUser = r.login.of(m, companions)
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
 	m.Lack = lackOf(m, r.lacks, companions)

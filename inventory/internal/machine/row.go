@@ -17,6 +17,7 @@ type row struct {
 	lacks     []lackRule // why it may have no address, other than for want of a refresh
 	tags      []tagSource
 	zone      paths
+	login     login
 	stopped   []test
 	started   []test // overrules stopped
 	windows   []test

@@ -48,6 +48,7 @@ func amazon() []row {
 			public(at("public_ip_address")), private(at("private_ip_address")), ipv6(at("ipv6_addresses")),
 		},
 		tags:    tagsAt("tags", "tags_all"),
+		login:   loginAt("username"),
 		zone:    paths{"availability_zone", "region"},
 		windows: namesWindows("blueprint_id"),
 

@@ -34,6 +34,7 @@ func azure() []row {
 			addresses: addresses,
 			lacks:     foreignNIC,
 			tags:      tagsAt("tags"),
+			login:     loginAt("admin_username", "os_profile.admin_username"),
 			zone:      paths{"location"},
 			windows:   windows,
 			secrets:   []string{"additional_unattend_content", "additional_unattend_config"},

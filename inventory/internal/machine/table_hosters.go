@@ -166,6 +166,7 @@ func hosters() []row {
 			public(at("public_ip")), private(at("private_ip")),
 		},
 		tags:    tagsAt("tags"),
+		login:   loginAt("initial_user"),
 		zone:    paths{"region"},
 		stopped: when("status", "shutoff|stopp.*"),
 		secrets: []string{"script"},

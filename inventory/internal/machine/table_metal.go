@@ -34,6 +34,7 @@ func bareMetal() []row {
 		name:      paths{"name", "hostname"},
 		addresses: []source{public(at("ipv4.address")), ipv6(at("ipv6.address")), private(at("private_ips.address"))},
 		tags:      tagsAt("tags"),
+		login:     loginAt("user"),
 		zone:      paths{"zone"},
 		windows:   namesWindows("os_name"),
 

@@ -49,6 +49,7 @@ func privateClouds() []row {
 		identity:  paths{"network_interface.mac_address"},
 		addresses: []source{guest(at("network_interface.ip_address"))},
 		tags:      tagsAt("tags", "labels"),
+		login:     loginAt("tags.ssh-user"),
 		zone:      paths{"node_name"},
 		stopped:   when("state", "off|stopping"),
 		secrets:   []string{"cloudinit"},
