@@ -20,6 +20,7 @@ type arguments struct {
 	command       *command // nil with a bare --help or --version
 	path          string
 	operand       string
+	trailing      []string // the words after --, for a command with a trailer
 	flags         settings.Values
 	problems      diag.List // with the flags' values
 	help, version bool
@@ -64,7 +65,19 @@ func (a *arguments) parse(args []string) error {
 	if err != nil || a.help || a.version {
 		return err
 	}
+	if a.command.trailer != "" && set.ArgsLenAtDash() >= 0 {
+		ours := max(len(words)-(set.NArg()-set.ArgsLenAtDash()), 0)
+		words, a.trailing = words[:ours], words[ours:]
+	}
 	return cmp.Or(a.checkFlags(), a.placeWords(words))
+}
+
+// asksForList finds --list even in arguments that cannot be parsed.
+func asksForList(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--list")
 }
 
 const seeHelp = "Run `tf-inventory --help` for the usage."
@@ -139,6 +152,8 @@ func (a *arguments) placeWords(words []string) error {
 	case c.operand == "":
 	case len(words) == 0 && !optional:
 		return diag.New("%s needs %s", c.name, c.operandText()).Try("%s", c.seeHelp())
+	case len(words) > 1 && c.trailer != "" && !looksLikeSource(words[0]):
+		return diag.New("unexpected argument %q", words[1]).Try("Put -- before what is to run on the host. %s", c.seeHelp())
 	case len(words) == 2 && slices.Contains(c.choices, words[0]):
 		a.operand, words = words[0], words[1:]
 	case len(words) == 1 && optional && wantsPath && looksLikeSource(words[0]):

@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"syscall"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/caller"
@@ -96,7 +95,7 @@ func Main() int {
 	if outcome.cause != nil {
 		in.note("%v", diag.From(outcome.cause))
 	}
-	if slices.Contains(os.Args[1:], "--list") && in.aborts() {
+	if asksForList(os.Args[1:]) && in.aborts() {
 		if _, err := io.WriteString(os.Stdout, abortDocument); err == nil {
 			return exitOK
 		}

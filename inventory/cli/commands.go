@@ -11,6 +11,7 @@ import (
 type command struct {
 	name     string
 	operand  string // as usage shows it: NAME, or [NAME] if it may be left out
+	trailer  string // as usage shows it, if the words after -- are not ours
 	choices  []string
 	summary  string
 	examples string
@@ -26,7 +27,7 @@ type command struct {
 // commands lists the named commands in the order of the help. Dispatch, help and completion all go by it.
 func commands() []*command {
 	all := []*command{
-		checkCommand(), explainCommand(), initCommand(), exportCommand(), waitCommand(),
+		checkCommand(), explainCommand(), initCommand(), exportCommand(), waitCommand(), sshCommand(),
 		guardCommand(), snapshotCommand(), diffCommand(), completionCommand(),
 	}
 	return append(all, helpCommand(names(all)))

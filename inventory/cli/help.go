@@ -54,7 +54,7 @@ func writeHelp(w io.Writer, c *command) {
 		usage = append(usage, "[PATH]")
 	}
 	fmt.Fprintf(w, "Examples:\n  %s\n\nUsage: %s\n\n%s\n",
-		strings.ReplaceAll(c.examples, "\n", "\n  "), strings.TrimSpace(strings.Join(append(usage, c.operandText()), " ")), c.about)
+		strings.ReplaceAll(c.examples, "\n", "\n  "), strings.TrimSpace(strings.Join(append(usage, c.operandText(), c.trailer), " ")), c.about)
 	if len(c.ownFlags()) > 0 {
 		fmt.Fprintln(w)
 		writeFlags(w, c.ownFlags(), c.formats)

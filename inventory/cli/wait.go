@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
@@ -21,17 +22,22 @@ var (
 	login = settings.Flag(settings.Switch, settings.Row{
 		Flag: "login", Help: "log in with ssh, as Ansible will; never prompts",
 	})
+	remoteCommand = settings.Flag(settings.Text, settings.Row{
+		Flag: "command", Arg: "CMD", Help: "log in, and wait until this exits 0",
+	})
 )
 
 func waitCommand() *command {
 	return &command{
-		name:     "wait",
-		summary:  "return when the hosts accept connections",
-		examples: "tf-inventory wait\ntf-inventory wait --limit tf_pending --login --deadline 10m",
-		about: `Waits for an SSH banner, or the WinRM port on Windows. Local and container
-connections need no wait. A host behind a jump host is always logged in to.
-At the deadline it names each host that is not up and why, and exits 3.`,
-		flags: []*settings.Row{limit.Row, deadline.Row, login.Row},
+		name:    "wait",
+		summary: "return when the hosts accept connections",
+		examples: "tf-inventory wait\ntf-inventory wait --limit tf_pending --login --deadline 10m\n" +
+			"tf-inventory wait --command 'cloud-init status --wait'",
+		about: `Waits for an SSH banner, or for the port of a WinRM connection. Local and
+container connections need no wait. A host behind a jump host is always logged
+in to, and a login reports a changed host key at once. At the deadline it names
+each host that is not up and why, and exits 3.`,
+		flags: []*settings.Row{limit.Row, deadline.Row, login.Row, remoteCommand.Row},
 		run:   runWait,
 	}
 }
@@ -47,39 +53,78 @@ func runWait(ctx context.Context, in *invocation) error {
 		return err
 	}
 	targets := make([]readiness.Target, len(hosts))
+	var notSSH []string
 	for i, h := range hosts {
 		targets[i] = readiness.Target{Name: h.Name, Settings: connection.Of(inv, h)}
+		if targets[i].Kind != connection.SSH {
+			notSSH = append(notSSH, h.Name)
+		}
 	}
-	waiter := readiness.Waiter{Login: login.In(in.flags)}
-	if in.terminal.progress {
-		waiter.Progress = func(up int) { fmt.Fprintf(in.stderr, "\r\x1b[KWaiting: %d of %d up", up, len(targets)) }
-		waiter.Progress(0)
+	if in.flags.Has(remoteCommand.Row) && len(notSSH) > 0 {
+		in.note("--command does not run on the hosts that are not reached by SSH: %s", diag.Join(notSSH))
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reasons := waiter.Wait(waiting, targets)
-	if in.terminal.progress {
-		fmt.Fprint(in.stderr, "\r\x1b[K")
-	}
+	reasons := in.waiter(len(targets)).Wait(waiting, targets)
+	in.clearProgress()
 	if ctx.Err() != nil {
 		return diag.ErrInterrupted
 	}
 
 	var down [][]string
 	for i, reason := range reasons {
-		if reason == nil {
-			continue
+		if reason != nil {
+			t := targets[i]
+			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), reason.Error() + hint(hosts[i], t)})
 		}
-		if hosts[i].In(model.Stopped) {
-			reason = fmt.Errorf("%w (the state says that it is stopped)", reason)
-		}
-		down = append(down, []string{targets[i].Name, value.Mask(targets[i].Sensitive, targets[i].Endpoint()), reason.Error()})
 	}
 	if len(down) == 0 {
 		in.headline(green, "Up", ": %s", diag.Count(len(hosts), "host"))
 		return nil
 	}
 	in.table([]string{"NOT UP", "AT", "WHY"}, down)
-	return answerNo(diag.New("%d of %s did not come up within %v, starting with %s: %s", len(down), diag.Count(len(hosts), "host"), patience, down[0][0], down[0][2]).
+	share := fmt.Sprintf("%d of %s", len(down), diag.Count(len(hosts), "host"))
+	timeRanOut := slices.ContainsFunc(reasons, func(reason error) bool { return reason != nil && !readiness.Hopeless(reason) })
+	if !timeRanOut {
+		return answerNo(diag.New("%s cannot be reached, starting with %s: %s", share, down[0][0], down[0][2]).
+			Try("Waiting longer will not help."))
+	}
+	return answerNo(diag.New("%s did not come up within %v, starting with %s: %s", share, patience, down[0][0], down[0][2]).
 		Try("Check the machines and their firewalls, or raise --deadline."))
+}
+
+// waiter returns one that tells how it is getting on with some number of hosts.
+func (in *invocation) waiter(hosts int) readiness.Waiter {
+	waiter := readiness.Waiter{Login: login.In(in.flags), Command: remoteCommand.In(in.flags)}
+	told := map[diag.Problem]bool{} // what is wrong with a jump host is wrong with all behind it
+	waiter.GaveUp = func(t readiness.Target, why error) {
+		problem := diag.From(why)[0]
+		if !told[problem] && len(told) < maxListed {
+			told[problem] = true
+			in.clearProgress()
+			in.note("%v", diag.At(t.Name, problem))
+		}
+	}
+	if in.terminal.progress {
+		waiter.Progress = func(up int) { fmt.Fprintf(in.stderr, "\r\x1b[KWaiting: %d of %d up", up, hosts) }
+		waiter.Progress(0)
+	}
+	return waiter
+}
+
+func (in *invocation) clearProgress() {
+	if in.terminal.progress {
+		fmt.Fprint(in.stderr, "\r\x1b[K")
+	}
+}
+
+// hint adds what the state says about a host that is not up.
+func hint(h *model.Host, t readiness.Target) string {
+	switch {
+	case h.In(model.Stopped):
+		return " (the state says that it is stopped)"
+	case h.In(model.Windows) && t.Kind == connection.SSH:
+		return " (Ansible uses SSH for Windows too, unless ansible_connection is winrm or psrp)"
+	}
+	return ""
 }

@@ -1,39 +1,39 @@
-// Package connection works out how Ansible would connect to a host, from the
-// variables in the model. It cannot see ansible.cfg or Ansible's own group_vars.
+// Package connection is the one description of how Ansible would connect to a host,
+// read from the variables in the model. It cannot see ansible.cfg or Ansible's own group_vars.
 package connection
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-)
-
-// A Kind is a way to connect.
-type Kind int
-
-// The kinds. Other covers local and container connections, which need no port.
-const (
-	SSH Kind = iota
-	WinRM
-	Other
 )
 
 // Settings are a host's connection variables.
 type Settings struct {
-	Kind    Kind
+	Kind Kind
+	// Library is set if Ansible speaks SSH through paramiko or libssh. These take no option of ssh's but a proxy.
+	Library bool
 	Address string
 	Port    int // 0 if none is set
 	User    string
+
+	// KeyFile is a path in which ssh expands tokens, so that a plain % is %%.
 	KeyFile string
-	Args    []string // for ssh
+	// Key is the private key itself. It is secret whatever Sensitive says, and beats KeyFile.
+	Key string
+	// HasKey is set if any variable or argument names a key, even one that only Ansible can evaluate.
+	HasKey bool
+	// HasPassphrase and HasPassword tell of what only Ansible can hand to ssh.
+	HasPassphrase, HasPassword bool
+
+	Program string   // stands in for ssh, if set
+	Args    []string // for ssh, in Ansible's order
 	// Sensitive is set if any of the above must not be shown.
 	Sensitive bool
 
@@ -46,67 +46,145 @@ type Settings struct {
 
 // Of returns the settings of h.
 func Of(inv *model.Inventory, h *model.Host) Settings {
-	vars := inv.VarsOf(h)
-	s := Settings{Sensitive: h.SensitiveAddress()}
-	read := func(endpoint bool, names ...string) string {
-		v := vars.Get(names...)
-		if v == nil {
-			return ""
-		}
-		s.Sensitive = s.Sensitive || v.Sensitive
-		if !v.Template() {
-			return v.Text()
-		}
-		s.fail(endpoint, fmt.Errorf("%s holds Jinja, which only Ansible can evaluate", v.Name))
-		return ""
-	}
-	plugin := read(true, "ansible_connection")
-	s.Kind = kindOf(plugin[strings.LastIndex(plugin, ".")+1:], h)
-	s.Address = cmp.Or(read(true, ansible.SSHHostVar, ansible.HostVar), h.Address)
-	portNames := []string{ansible.SSHPortVar, ansible.PortVar}
-	if s.Kind == WinRM {
-		portNames = []string{"ansible_winrm_port", "ansible_psrp_port", ansible.PortVar}
-		s.plainHTTP = read(true, "ansible_winrm_scheme", "ansible_psrp_protocol") == "http"
-	}
-	if text := read(true, portNames...); text != "" {
-		port, err := strconv.ParseUint(text, 10, 16)
-		s.Port = int(port)
-		if err != nil {
-			s.fail(true, errors.New("ansible_port is not a port number"))
-		}
-	}
-	s.User = read(false, ansible.SSHUserVar, ansible.UserVar)
-	s.KeyFile = read(false, "ansible_ssh_private_key_file", "ansible_private_key_file")
-	for _, name := range []string{"ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"} {
-		args, err := shellquote.Split(read(true, name))
-		s.Args = append(s.Args, args...)
-		if err != nil {
-			s.fail(true, fmt.Errorf("%s has a quote that is not closed", name))
-		}
-	}
-	return s
+	return From(inv.VarsOf(h), h.Address)
 }
 
-func (s *Settings) fail(endpoint bool, err error) {
-	s.LoginErr = cmp.Or(s.LoginErr, err)
-	if endpoint {
-		s.EndpointErr = cmp.Or(s.EndpointErr, err)
+// From returns the settings that vars give to a host that is at fallback unless they say otherwise.
+func From(vars model.Vars, fallback string) Settings {
+	r := reader{vars: vars}
+	p := pluginNamed(r.route("ansible_connection"))
+	r.Kind, r.Library = p.kind, p.library
+	r.Address = cmp.Or(r.route(p.address...), fallback)
+	r.readPort(p)
+	r.plainHTTP = r.route(p.scheme...) == "http"
+	r.User = r.credential(p.user...)
+	if p.kind != SSH {
+		return r.Settings
+	}
+	r.readKeys(p)
+	if p.library {
+		r.readProxy(p)
+	} else {
+		r.readArgs(p)
+	}
+	r.HasKey = r.HasKey || r.Option("IdentityFile") != ""
+	return r.Settings
+}
+
+// A reader fills in settings from variables.
+type reader struct {
+	Settings
+	vars model.Vars
+}
+
+// find passes over a null, as Ansible does.
+func (r *reader) find(names ...string) *model.Var {
+	for _, name := range names {
+		if v := r.vars.Get(name); v != nil && v.Value != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (r *reader) given(names ...string) bool {
+	v := r.find(names...)
+	return v != nil && v.Text() != ""
+}
+
+// route reads a variable that says where to connect.
+func (r *reader) route(names ...string) string {
+	text, err := r.text(r.find(names...))
+	r.failRoute(err)
+	return text
+}
+
+// credential reads a variable that only a login needs.
+func (r *reader) credential(names ...string) string {
+	text, err := r.text(r.find(names...))
+	r.LoginErr = cmp.Or(r.LoginErr, err)
+	return text
+}
+
+func (r *reader) text(v *model.Var) (string, error) {
+	if v == nil {
+		return "", nil
+	}
+	r.Sensitive = r.Sensitive || v.Sensitive
+	if v.Template() {
+		return "", fmt.Errorf("%s holds Jinja, which only Ansible can evaluate", v.Name)
+	}
+	return v.Text(), nil
+}
+
+func (r *reader) failRoute(err error) {
+	if err != nil {
+		r.EndpointErr, r.LoginErr = cmp.Or(r.EndpointErr, err), cmp.Or(r.LoginErr, err)
 	}
 }
 
-func kindOf(plugin string, h *model.Host) Kind {
-	switch plugin {
-	case "":
-		if h.In(model.Windows) {
-			return WinRM
-		}
-		return SSH
-	case "ssh", "smart", "paramiko", "paramiko_ssh", "libssh", "network_cli":
-		return SSH
-	case "winrm", "psrp":
-		return WinRM
+func (r *reader) readPort(p *plugin) {
+	text := r.route(p.port...)
+	port, ok := address.ParsePort(text)
+	if !ok && text != "" {
+		r.failRoute(fmt.Errorf("%s is not a port number", r.find(p.port...).Name))
 	}
-	return Other
+	r.Port = port
+}
+
+func (r *reader) readKeys(p *plugin) {
+	path := r.credential(p.keyFile...)
+	if p.library {
+		r.KeyFile = NoTokens(path)
+	} else {
+		r.KeyFile = unescape(path) // Ansible puts it between double quotes, as it is
+	}
+	sensitive := r.Sensitive
+	r.Key = r.credential(p.key...)
+	r.Sensitive = sensitive
+	r.HasKey = r.given(p.keyFile...) || r.given(p.key...)
+	r.HasPassphrase = r.Key != "" && r.given("ansible_ssh_private_key_passphrase", "ansible_private_key_passphrase")
+	r.HasPassword = r.given(p.password...)
+}
+
+// readArgs follows the ssh plugin, which puts its own options after ansible_ssh_args and before the rest.
+func (r *reader) readArgs(p *plugin) {
+	r.Program = r.route("ansible_ssh_executable")
+	r.Args = r.words("ansible_ssh_args")
+	if port, ok := address.ParsePort(r.Option("Port")); ok {
+		r.Port = port
+	}
+	r.User = cmp.Or(r.Option("User"), r.User)
+	r.Args = slices.Concat(r.Args, r.checking(p), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
+}
+
+// readProxy gives ssh what a library would do. Up to 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
+func (r *reader) readProxy(p *plugin) {
+	ssh := Settings{Args: slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))}
+	r.Args = r.checking(p)
+	if command := cmp.Or(r.route(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
+		r.Args = append(r.Args, "-o", "ProxyCommand="+onlyTokens(command, "hpr"))
+	}
+}
+
+func (r *reader) checking(p *plugin) []string {
+	if Off(r.credential(p.hostKeyChecking...)) {
+		return []string{"-o", "StrictHostKeyChecking=no"}
+	}
+	return nil
+}
+
+// Off reports whether Ansible, or ssh, reads a text as false.
+func Off(text string) bool {
+	return slices.Contains([]string{"false", "f", "no", "n", "off", "0"}, strings.ToLower(text))
+}
+
+func (r *reader) words(name string) []string {
+	words, ok := splitWords(r.route(name))
+	if !ok {
+		r.failRoute(fmt.Errorf("%s has a quote that is not closed", name))
+	}
+	return words
 }
 
 // Endpoint returns the address and the port that a connection goes to.
@@ -121,52 +199,13 @@ func (s Settings) Endpoint() string {
 	default:
 		port = "5986"
 	}
-	return net.JoinHostPort(s.Address, port)
+	return net.JoinHostPort(s.HostName(), port)
 }
 
-// An Option is an ssh option in the form that ssh_config takes.
-type Option struct{ Name, Value string }
-
-var flagOptions = map[string]string{"-J": "ProxyJump", "-i": "IdentityFile", "-p": "Port", "-l": "User", "-F": "Include", "-o": ""}
-
-// Options returns the options that Args set, in order. For ssh the first of a name wins.
-func (s Settings) Options() []Option {
-	var options []Option
-	for i := 0; i < len(s.Args); i++ {
-		flag := s.Args[i][:min(2, len(s.Args[i]))]
-		name, known := flagOptions[flag]
-		if !known {
-			continue
-		}
-		text := s.Args[i][2:]
-		if text == "" && i+1 < len(s.Args) {
-			i++
-			text = s.Args[i]
-		}
-		if name == "" {
-			text = strings.TrimSpace(text)
-			end := strings.IndexAny(text+"=", "= \t")
-			name, text = text[:end], strings.TrimLeft(text[end:], "= \t")
-		}
-		options = append(options, Option{name, text})
+// HostName returns the address, unless an argument makes ssh go elsewhere.
+func (s Settings) HostName() string {
+	if name := s.Option("HostName"); name != "" {
+		return strings.NewReplacer("%h", s.Address, "%%", "%").Replace(name)
 	}
-	return options
-}
-
-// Option returns the value of an ssh option, or "".
-func (s Settings) Option(name string) string {
-	for _, o := range s.Options() {
-		if strings.EqualFold(o.Name, name) {
-			return o.Value
-		}
-	}
-	return ""
-}
-
-// Jump returns the jump host or proxy command, or "" if ssh connects directly.
-func (s Settings) Jump() string {
-	if jump := cmp.Or(s.Option("ProxyJump"), s.Option("ProxyCommand")); jump != "none" {
-		return jump
-	}
-	return ""
+	return s.Address
 }

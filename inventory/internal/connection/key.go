@@ -10,18 +10,63 @@ import (
 	"strings"
 )
 
-// KeyPath returns KeyFile with a leading ~ or ~USER expanded, as Ansible does.
+// keyTokens are what can follow a % in IdentityFile.
+const keyTokens = "%CdhijkLlnpru"
+
+// Identity returns KeyFile as the value of IdentityFile. A % that starts no token is taken for text.
+func (s Settings) Identity() string { return onlyTokens(s.KeyFile, keyTokens) }
+
+// SpellKeyFile returns the value of [KeyFileVar] with which the host's plugin opens a path.
+func (s Settings) SpellKeyFile(path string) string {
+	if s.Library {
+		return path
+	}
+	return Escape(NoTokens(path))
+}
+
+// KeyPath returns the file that KeyFile names, if it holds no tokens.
 func (s Settings) KeyPath() string {
-	head, rest, _ := strings.Cut(s.KeyFile, "/")
+	return expandHome(strings.ReplaceAll(s.KeyFile, "%%", "%"), filepath.Clean)
+}
+
+// expandHome replaces a leading ~ or ~USER, as Ansible does. ssh would pay no heed to $HOME.
+func expandHome(path string, spell func(home string) string) string {
+	head, rest, _ := strings.Cut(path, "/")
 	if home, err := os.UserHomeDir(); head == "~" && err == nil {
-		return filepath.Join(home, rest)
+		return filepath.Join(spell(home), rest)
 	}
 	if name, ok := strings.CutPrefix(head, "~"); ok {
 		if account, err := user.Lookup(name); err == nil {
-			return filepath.Join(account.HomeDir, rest)
+			return filepath.Join(spell(account.HomeDir), rest)
 		}
 	}
-	return s.KeyFile
+	return path
+}
+
+// KeyText returns a private key as ssh needs it in a file: with LF line endings, the last one included.
+func KeyText(key string) []byte {
+	return []byte(strings.TrimSpace(strings.ReplaceAll(key, "\r\n", "\n")) + "\n")
+}
+
+// WithKeyFile returns settings that name a file in place of Key. The file is
+// private to the user, and lasts until remove is called.
+func (s Settings) WithKeyFile() (_ Settings, remove func(), err error) {
+	if s.Key == "" {
+		return s, func() {}, nil
+	}
+	file, err := os.CreateTemp("", "tf-inventory-key-")
+	if err != nil {
+		return s, nil, fmt.Errorf("cannot hand ansible_private_key to ssh: %w", err)
+	}
+	remove = func() { _ = os.Remove(file.Name()) }
+	_, writeErr := file.Write(KeyText(s.Key))
+	if err := errors.Join(writeErr, file.Close()); err != nil {
+		remove()
+		return s, nil, fmt.Errorf("cannot hand ansible_private_key to ssh: %w", err)
+	}
+	s.Key, s.KeyFile = "", NoTokens(file.Name())
+	s.Args = append([]string{"-o", "IdentitiesOnly=yes"}, s.Args...)
+	return s, remove, nil
 }
 
 // ErrKeyTooOpen matches the error for a key that others can read.

@@ -7,58 +7,152 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-func login(ctx context.Context, t Target) error {
-	if t.LoginErr != nil {
-		return permanent{t.LoginErr}
+// sshFailed is the status of ssh itself, as against that of the command.
+const sshFailed = 255
+
+var (
+	errUnfinished = errors.New("the command has not finished")
+	errCommand    = errors.New("the command failed")
+)
+
+// A login is the attempts to log in to one target.
+type login struct {
+	Target
+	command       string
+	ansibleChecks func() bool
+	// unchecked is set once it is clear that there is no stored host key to go by.
+	unchecked bool
+}
+
+// try logs in first by itself, since only that can be given a time-out.
+func (l *login) try(ctx context.Context) error {
+	if l.LoginErr != nil {
+		return permanent{l.LoginErr}
 	}
-	cmd := exec.CommandContext(ctx, "ssh", sshArgs(t)...)
+	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	status, output, err := l.run(attempt, "exit")
+	if status == sshFailed && l.mayGoUnchecked(output) {
+		l.unchecked = true
+		status, output, err = l.run(attempt, "exit")
+	}
+	switch {
+	case err != nil:
+		return err
+	case status != 0 && attempt.Err() != nil:
+		return errors.New("ssh got no answer")
+	case status != 0:
+		return l.failure(status, output)
+	case l.command != "":
+		return l.tryCommand(ctx)
+	}
+	return nil
+}
+
+func (l *login) tryCommand(ctx context.Context) error {
+	status, output, err := l.run(ctx, l.command)
+	switch {
+	case err != nil, status == 0:
+		return err
+	case ctx.Err() != nil:
+		return errUnfinished
+	case status == sshFailed:
+		return l.failure(status, output)
+	}
+	return fmt.Errorf("%w with status %d%s", errCommand, status, l.quote(": ", output))
+}
+
+// mayGoUnchecked reports whether a host key that ssh refused is no obstacle to Ansible.
+// Ansible asks about an unknown one, but waiting is no reason to trust it from now on.
+func (l *login) mayGoUnchecked(output string) bool {
+	if l.unchecked || l.Option("StrictHostKeyChecking") != "" {
+		return false
+	}
+	switch refusalIn(output) {
+	case unknownKey:
+		return true
+	case changedKey:
+		return !l.ansibleChecks()
+	}
+	return false
+}
+
+// run returns the status of ssh and the end of its output. Its error is permanent.
+func (l *login) run(ctx context.Context, command string) (status int, output string, err error) {
+	settings, remove, err := l.WithKeyFile()
+	if err != nil {
+		return 0, "", permanent{err}
+	}
+	defer remove()
+	first := []string{
+		"-T", "-a", "-x", "-o", "BatchMode=yes", "-o", "ControlPath=none", "-o", "ClearAllForwardings=yes",
+		"-o", "LogLevel=ERROR",
+	}
+	if l.unchecked {
+		first = append(first, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull)
+	}
+	// A machine that restarts during the command does not close the connection.
+	last := []string{"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=10"}
+	words := append(settings.Command(first, last), command)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	// A jump host's ssh does not inherit BatchMode. It gets no terminal and no dialogue to ask with.
 	cmd.Env = append(os.Environ(), "SSH_ASKPASS_REQUIRE=never")
 	cmd.WaitDelay = time.Second
+	var end tail
+	cmd.Stdout, cmd.Stderr = &end, &end
 	detach(cmd)
-	output, err := cmd.CombinedOutput()
-	const maxWords = 50
-	words := strings.Fields(lastLines(string(output), 2))
+	err = cmd.Run()
+	if cmd.ProcessState == nil && ctx.Err() == nil {
+		return 0, "", permanent{settings.CannotStart(err)}
+	}
+	return cmd.ProcessState.ExitCode(), string(end), nil
+}
+
+func (l *login) failure(status int, output string) error {
+	if refusal := refusalIn(output); refusal != noRefusal {
+		return permanent{refusal.explain(l.Target, output)}
+	}
+	reason := l.quote("", output)
+	if reason == "" {
+		reason = fmt.Sprintf("ssh failed with status %d", status)
+	}
+	denied := strings.Contains(output, "Permission denied")
 	switch {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return nil
-	case errors.Is(err, exec.ErrNotFound):
-		return permanent{errors.New("there is no ssh on PATH to log in with")}
-	case ctx.Err() != nil:
-		return errors.New("ssh got no answer")
-	case t.Sensitive || len(words) == 0:
-		return fmt.Errorf("ssh failed: %w", err)
+	case denied && l.HasPassphrase:
+		reason += " (only Ansible can unlock the key: add it to ssh-agent)"
+	case denied && l.HasPassword:
+		reason += " (only Ansible can send the password)"
 	}
-	return errors.New(strings.Join(words[:min(len(words), maxWords)], " "))
+	return errors.New(reason)
 }
 
-func lastLines(text string, n int) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return strings.Join(lines[max(len(lines)-n, 0):], "\n")
+// quote returns the last words of some output after a prefix, or "" if there are none to show.
+func (l *login) quote(prefix, output string) string {
+	const maxLines, maxLength = 2, 300
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(output)), func(line string) bool {
+		// The ssh of a jump host adds these, and they would hide the cause.
+		idle := strings.HasPrefix(line, "Warning: Permanently added") || strings.Contains(line, "closed by UNKNOWN")
+		return idle || strings.TrimSpace(line) == ""
+	})
+	words := strings.Fields(strings.Join(lines[max(len(lines)-maxLines, 0):], " "))
+	if l.Sensitive || len(words) == 0 {
+		return ""
+	}
+	return prefix + diag.Clip(strings.Join(words, " "), maxLength)
 }
 
-// sshArgs relies on ssh keeping the first value that it is given for an option.
-func sshArgs(t Target) []string {
-	args := []string{"-T", "-a", "-x", "-o", "BatchMode=yes", "-o", "ControlPath=none", "-o", "ClearAllForwardings=yes"}
-	if t.Port != 0 {
-		args = append(args, "-p", strconv.Itoa(t.Port))
-	}
-	if t.User != "" {
-		args = append(args, "-l", t.User)
-	}
-	if t.KeyFile != "" {
-		args = append(args, "-i", t.KeyPath())
-	}
-	defaults := []string{"-o", "LogLevel=ERROR"}
-	// A new machine's key is unknown, and waiting is no reason to trust it from
-	// now on. Nothing is sent but "exit", so the key is neither checked nor stored.
-	if t.Option("StrictHostKeyChecking") == "" && t.Option("UserKnownHostsFile") == "" {
-		defaults = append(defaults, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull)
-	}
-	return slices.Concat(args, t.Args, defaults, []string{"--", t.Address, "exit"})
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 8 << 10
+	all := append(*t, data...)
+	*t = all[max(len(all)-kept, 0):]
+	return len(data), nil
 }

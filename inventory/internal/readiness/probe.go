@@ -19,6 +19,8 @@ func probe(ctx context.Context, t Target) error {
 	if t.EndpointErr != nil {
 		return permanent{t.EndpointErr}
 	}
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", t.Endpoint())
 	if err != nil {
 		return dialReason(err)
