@@ -9,7 +9,9 @@ import (
 )
 
 // Facts are the variables that tell an expression about the machine behind a host.
-var Facts = []string{"resource", "resource_name", "type", "module", "tags", "zone", "public_ip", "private_ip", "ipv6"}
+var Facts = []string{
+	"resource", "resource_name", "type", "module", "tags", "zone", "public_ip", "private_ip", "ipv6", "login_user",
+}
 
 // AddressFacts are those of the [Facts] that give the first address of a kind.
 var AddressFacts = map[string]address.Kind{"public_ip": address.Public, "private_ip": address.Private, "ipv6": address.IPv6}
@@ -31,6 +33,8 @@ func (m *Machine) Fact(name string) any {
 		return m.Attrs
 	case "zone":
 		return value.OrNull(m.Zone)
+	case "login_user":
+		return value.OrNull(m.LoginUser)
 	case "tags":
 		if m.Tags == nil {
 			return map[string]any(nil)
