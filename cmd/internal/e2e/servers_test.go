@@ -12,7 +12,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -34,6 +33,11 @@ func freePort(ts *testscript.TestScript) string {
 func serve(ts *testscript.TestScript, cmd *exec.Cmd, stop syscall.Signal, ready func(log string) bool) {
 	log, err := os.CreateTemp(ts.Getenv("HOME"), "log")
 	ts.Check(err)
+	serveWithLog(ts, cmd, log, stop, ready)
+}
+
+// serveWithLog is like serve. It closes the log, and returns a function that ends the server sooner.
+func serveWithLog(ts *testscript.TestScript, cmd *exec.Cmd, log *os.File, stop syscall.Signal, ready func(log string) bool) func() {
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
 	ts.Check(cmd.Start())
@@ -42,57 +46,17 @@ func serve(ts *testscript.TestScript, cmd *exec.Cmd, stop syscall.Signal, ready 
 		defer exited()
 		_ = cmd.Wait()
 	}()
-	ts.Defer(func() {
+	end := func() {
 		_ = cmd.Process.Signal(stop)
 		<-running.Done()
-	})
+	}
+	ts.Defer(end)
 	for deadline := time.Now().Add(time.Minute); !ready(ts.ReadFile(log.Name())); time.Sleep(20 * time.Millisecond) {
 		if running.Err() != nil || time.Now().After(deadline) {
 			ts.Fatalf("%s did not start:\n%s", cmd.Path, ts.ReadFile(log.Name()))
 		}
 	}
-}
-
-// sshd ADDRESS...: starts sshd on these loopback addresses, and sets SSH_PORT,
-// SSH_USER, SSH_KEY and PYTHON. A later call adds addresses with the same port and key.
-func startSSHD(ts *testscript.TestScript, addresses []string) {
-	home := ts.Getenv("HOME")
-	key, hostKey := filepath.Join(home, "key"), filepath.Join(home, "host_key")
-	if ts.Getenv("SSH_PORT") == "" {
-		account, err := user.Current()
-		ts.Check(err)
-		python, _ := exec.LookPath("python3") // discovery can pick a broken shim
-		for name, text := range map[string]string{"SSH_PORT": freePort(ts), "SSH_USER": account.Username, "SSH_KEY": key, "PYTHON": python} {
-			ts.Setenv(name, text)
-		}
-		for _, path := range []string{key, hostKey} {
-			ts.Check(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path).Run())
-		}
-	}
-	sshd, err := exec.LookPath("sshd")
-	ts.Check(err)
-	// ~/.ssh/rc and the shell's start-up files of the real account stay out of it.
-	args := []string{
-		"-D", "-e", "-f", os.DevNull, "-h", hostKey, "-p", ts.Getenv("SSH_PORT"), "-o", "PidFile=none", "-o", "StrictModes=no",
-		"-o", "AuthorizedKeysFile=" + key + ".pub", "-o", "PasswordAuthentication=no", "-o", "PermitUserRC=no", "-o", "SetEnv=HOME=" + home,
-	}
-	for _, address := range addresses {
-		listener, err := net.Listen("tcp", net.JoinHostPort(address, "0"))
-		if err != nil || !net.ParseIP(address).IsLoopback() {
-			ts.Fatalf("%s must be a loopback address of this machine (on macOS, add it as an alias of lo0)", address)
-		}
-		ts.Check(listener.Close())
-		args = append(args, "-o", "ListenAddress="+address)
-	}
-	// Newer versions hold a connection without a login against its source.
-	if exec.Command(sshd, append(args, "-G", "-o", "PerSourcePenalties=no")...).Run() == nil {
-		args = append(args, "-o", "PerSourcePenalties=no")
-	}
-	complaint, _ := exec.Command(sshd, append(args, "-t")...).CombinedOutput()
-	if _, dir, ok := strings.Cut(string(complaint), "Missing privilege separation directory: "); ok {
-		ts.Check(os.MkdirAll(strings.TrimSpace(dir), 0o755))
-	}
-	serve(ts, exec.Command(sshd, args...), syscall.SIGTERM, func(log string) bool { return strings.Count(log, "Server listening") == len(addresses) })
+	return end
 }
 
 // postgres: starts PostgreSQL, and sets PG_PORT, and PG_CONN_STR for the pg backend.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -27,6 +28,7 @@ type memo struct {
 type remembered struct {
 	Versions  []string
 	Inventory *model.Inventory
+	Keys      []login.KeyFile // without the keys, so a file that is lost takes a fresh read
 }
 
 // memo returns nil if caching is off, no read is slow, or a source has no fingerprint.
@@ -47,6 +49,7 @@ func (r Request) memo(sources []source.Source) *memo {
 		m.fingerprints = append(m.fingerprints, fingerprint)
 		place := s.Place()
 		key = append(key, place.Location, place.Name, place.Prefix, place.Workspace, fmt.Sprint(place.Vars))
+		key = append(key, settings.Key.In(place.Settings).File) // as typed, it may be relative
 		key = append(append(key, place.Settings.Fingerprint()...), fingerprint.Parts...)
 	}
 	m.entry = cache.For(append(key, settings.Environment()...))
@@ -70,6 +73,9 @@ func (m *memo) recall(ctx context.Context) *model.Inventory {
 	if !found || decoder.Decode(&stored) != nil {
 		return nil
 	}
+	if slices.ContainsFunc(stored.Keys, func(key login.KeyFile) bool { return !key.Saved() }) {
+		return nil
+	}
 	changed := parallel.Each(len(m.fingerprints), func(i int) error {
 		if ask := m.fingerprints[i].Version; ask != nil && ask(ctx) != stored.Versions[i] {
 			return errChanged
@@ -83,7 +89,7 @@ func (m *memo) recall(ctx context.Context) *model.Inventory {
 }
 
 // keep stores inv, unless it is nil after a failure, holds a secret, or could go stale unseen.
-func (m *memo) keep(inv *model.Inventory, versions []string) {
+func (m *memo) keep(inv *model.Inventory, versions []string, keys []login.KeyFile) {
 	if m == nil {
 		return
 	}
@@ -95,7 +101,7 @@ func (m *memo) keep(inv *model.Inventory, versions []string) {
 		m.entry.Drop()
 		return
 	}
-	if data, err := json.Marshal(remembered{versions, inv}); err == nil {
+	if data, err := json.Marshal(remembered{versions, inv, keys}); err == nil {
 		m.entry.Put(data)
 	}
 }

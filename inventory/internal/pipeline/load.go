@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -25,15 +26,19 @@ func (r Request) load(ctx context.Context) (*model.Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Trace = r.Trace || loginsTrace(sources)
 	memo := r.memo(sources)
 	if inv := memo.recall(ctx); inv != nil {
 		return inv, nil
 	}
 	found, versions := make([]*rules.Source, len(sources)), make([]string, len(sources))
+	stacks := make([]login.Stack, len(sources))
 	readErr := parallel.Each(len(sources), func(i int) error {
 		place := sources[i].Place()
-		reading, err := read(ctx, sources[i], r.need(place))
-		versions[i] = reading.Version
+		need := r.need(place)
+		login.Require(&need, place.Settings)
+		reading, err := read(ctx, sources[i], need)
+		versions[i], stacks[i] = reading.Version, stackOf(place, reading.State)
 		switch {
 		case unused(place, err):
 			found[i], err = passedOver(place), nil
@@ -43,7 +48,11 @@ func (r Request) load(ctx context.Context) (*model.Inventory, error) {
 		return diag.At(place.Label, err)
 	})
 	inv, err := r.build(ctx, found, readErr)
-	memo.keep(inv, versions)
+	var keys []login.KeyFile
+	if err == nil {
+		inv, keys, err = r.finish(inv, found, stacks)
+	}
+	memo.keep(inv, versions, keys)
 	return inv, err
 }
 
@@ -106,7 +115,21 @@ func (r Request) build(ctx context.Context, found []*rules.Source, earlier error
 	if len(problems) > 0 {
 		return nil, problems
 	}
+	return inv, nil
+}
+
+// finish adds the logins, and then the doubts: whether two hosts are one endpoint depends on the way to them.
+func (r Request) finish(
+	built *model.Inventory, found []*rules.Source, stacks []login.Stack,
+) (*model.Inventory, []login.KeyFile, error) {
+	inv, keys, err := login.Apply(built, stacks)
+	if err == nil {
+		err = saveKeys(keys)
+	}
+	if err != nil {
+		return nil, nil, diag.OfKind(diag.Setting, err)
+	}
 	inv.Doubts = r.doubts(found, inv)
 	inv.Notes = slices.Concat(r.Notes, inv.Notes)
-	return inv, nil
+	return inv, keys, nil
 }

@@ -61,6 +61,14 @@ var (
 		Flag: "user", Arg: "NAME", Example: "ansible",
 		Help: "ansible_user for each host that sets none",
 	})
+	Key = define(privateKey, Row{
+		Flag: "key", Arg: "KEY", Traits: OfSource,
+		Help: "private key: a file, output.NAME or a tls_private_key",
+	})
+	HostKeys = define(Choice(HostKeysOfSSH, HostKeysPerMachine), Row{
+		Flag: "host-keys", Arg: "WAY",
+		Help: "how host keys are remembered",
+	})
 	Address = define(List(parsedBy(address.ParsePreference, `^(public|private|ipv6|published|name|network:.+|[0-9a-fA-F.:]+/\d+)$`)), Row{
 		Flag: "address", Arg: "ORDER", Example: "[private, public]",
 		Help: "public,private,ipv6,published,name,network:NAME,CIDR",

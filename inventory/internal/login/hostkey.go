@@ -1,0 +1,84 @@
+package login
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+var (
+	untied = remark{
+		Where: "host_keys",
+		What:  "with no tie to a resource, there is no per-machine key for %s: the key is stored by address, and a replacement will be refused",
+		Fix:   "Give each entry of the output an `id` or a `resource` field.",
+	}
+	guessedTie = remark{
+		Where: "host_keys",
+		What:  "the resource behind %s is a guess, and a new host key is accepted when that resource is replaced",
+		Fix:   "See the guess with `tf-inventory explain HOST`. An `id` field in the output settles it.",
+	}
+	ownHostKey = remark{
+		Where: "host_keys",
+		What:  "the setting does not apply to %s, whose own variables say how to check host keys",
+		Fix:   "To use it, remove ansible_host_key_checking, and the options StrictHostKeyChecking and HostKeyAlias.",
+	}
+	libraryHostKey = remark{
+		Where: "host_keys",
+		What:  "the setting does not apply to %s, since paramiko and libssh store a host key by address",
+		Fix:   "Use Ansible's ssh plugin where you can.",
+	}
+)
+
+const acceptNew = "accept-new"
+
+// hostKeyOf returns the ssh options that make h's key belong to its machine,
+// and a word that stands for that machine, or "".
+func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []string, machine string) {
+	if !perMachine(p.stacks[h.Source].Settings) {
+		return nil, ""
+	}
+	machine = p.machineOf(h)
+	if p.hostsOf[machine] > 1 { // one resource, and perhaps an sshd for each host
+		machine = digest(machine, h.Name)
+	}
+	switch {
+	case checksInItsOwnWay(own):
+		p.remark(ownHostKey, h)
+		return nil, machine
+	case machine == "":
+		p.remark(untied, h)
+		return firstContact(), ""
+	case !h.Tie.Certain:
+		p.remark(guessedTie, h)
+	}
+	return append(firstContact(), "-o", "HostKeyAlias=tf-"+machine), machine
+}
+
+func firstContact() []string { return []string{"-o", "StrictHostKeyChecking=" + acceptNew} }
+
+func checksInItsOwnWay(own connection.Settings) bool {
+	checking := own.Option("StrictHostKeyChecking")
+	return own.Option("HostKeyAlias") != "" || checking != "" && !strings.EqualFold(checking, acceptNew)
+}
+
+// machineOf changes when h is replaced or reinstalled, and not when it is renamed or moves.
+// The lineage is part of it because ids such as 100 recur in other stacks.
+func (p *planner) machineOf(h *model.Host) string {
+	if h.Tie == nil || len(h.Tie.IDs) == 0 {
+		return ""
+	}
+	facts := []string{p.inv.Sources[h.Source].Lineage, h.Tie.Installation, strconv.FormatBool(h.Tie.OnDeposed)}
+	return digest(append(facts, slices.Sorted(slices.Values(h.Tie.IDs))...)...)
+}
+
+func (p *planner) countMachines() {
+	p.hostsOf = map[string]int{}
+	for _, h := range p.inv.Hosts {
+		if machine := p.machineOf(h); machine != "" {
+			p.hostsOf[machine]++
+		}
+	}
+}
