@@ -28,13 +28,19 @@ func containers() []row {
 			unrecorded(is(at("network_mode"), "host|none|container:.*"), joinANetwork),
 			unrecorded(is(at("network_data.network_name"), "host|none"), joinANetwork),
 		),
+
+		volumes: []volumeSource{
+			dataDisk(via("volumes.volume_name", "name", "docker_volume")),
+			dataDisk(via("mounts[type=volume].source", "name", "docker_volume")),
+		},
 	}, {
 		types:    []string{"lxd_instance", "incus_instance"},
 		name:     paths{"name"},
 		identity: paths{"mac_address"},
 		addresses: []source{
 			guest(at("ipv4_address")), ipv6(at("ipv6_address")),
-			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")), guest(at("interfaces.*.ip_addresses[scope=global].address")),
+			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")),
+			guest(at("interfaces.*.ip_addresses[scope=global].address")),
 		},
 		tags:    []tagSource{{place: at("config"), prefix: "user."}, {place: at("profiles")}},
 		zone:    paths{"location", "target", "remote"},
