@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 	"github.com/tfinventory/tf-inventory/inventory/internal/script"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
@@ -23,12 +24,12 @@ func runList(ctx context.Context, in *invocation) error {
 	if list.In(in.flags) && name != "" {
 		return usage(diag.New("--list and --host do not go together").Try("Keep one of them."))
 	}
+	if name == "" {
+		return printList(ctx, in)
+	}
 	inv, err := in.load(ctx, mayCache)
 	if err != nil {
 		return err
-	}
-	if name == "" {
-		return script.List(in.stdout, inv)
 	}
 	h := inv.Host(name)
 	if h == nil {
@@ -36,4 +37,16 @@ func runList(ctx context.Context, in *invocation) error {
 		return answerNo(inv.NoHost(name))
 	}
 	return script.Host(in.stdout, h.Vars)
+}
+
+func printList(ctx context.Context, in *invocation) error {
+	if err := in.prepare(mayCache); err != nil {
+		return err
+	}
+	answer, err := pipeline.List(ctx, in.request)
+	if err != nil {
+		return err
+	}
+	in.warn(answer.Doubts)
+	return answer.Print(in.stdout)
 }

@@ -45,11 +45,19 @@ func (in *invocation) warn(doubts diag.List) {
 	}
 }
 
-// examine builds the inventory, with the snapshot's groups once there is a snapshot. The caller reports its doubts.
+// examine builds the inventory. The caller reports its doubts.
 func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, error) {
+	if err := in.prepare(d); err != nil {
+		return nil, err
+	}
+	return pipeline.Load(ctx, in.request)
+}
+
+// prepare completes the request, with the snapshot once there is one.
+func (in *invocation) prepare(d depth) error {
 	ledger, err := snapshot.Read(in.snapshotPath(), in.snapshotScope())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	in.request.Ledger = ledger
 	in.request.Trace = d >= traced
@@ -59,7 +67,7 @@ func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, e
 	if d != mayCache {
 		in.request.Settings = in.request.Settings.With(settings.Cache.Row)
 	}
-	return pipeline.Load(ctx, in.request)
+	return nil
 }
 
 // limited returns the hosts that --limit picks. A name that matches nothing is an

@@ -6,29 +6,34 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/script"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
 // A memo is the cache's place for the inventory of some sources. A nil one holds nothing.
 type memo struct {
-	entry        *cache.Entry
+	// The same inventory in two forms: the model, and the answer to --list.
+	whole, printed *cache.Entry
+
 	maxAge       time.Duration
 	fingerprints []source.Fingerprint
 }
 
-// remembered is what a memo holds: an inventory, and the version of each state that it was built from.
-type remembered struct {
-	Versions  []string
-	Inventory *model.Inventory
-	Keys      []login.KeyFile // without the keys, so a file that is lost takes a fresh read
+// A header is the first line of an entry. The inventory follows it.
+type header struct {
+	Versions []string        // of each state that the inventory was built from
+	Keys     []login.KeyFile // without the keys, so a file that is lost takes a fresh read
+	Doubts   diag.List
 }
 
 // memo returns nil if caching is off, no read is slow, or a source has no fingerprint.
@@ -52,8 +57,9 @@ func (r Request) memo(sources []source.Source) *memo {
 		key = append(key, settings.Key.In(place.Settings).File) // as typed, it may be relative
 		key = append(append(key, place.Settings.Fingerprint()...), fingerprint.Parts...)
 	}
-	m.entry = cache.For(append(key, settings.Environment()...))
-	if m.entry == nil || !slices.ContainsFunc(m.fingerprints, func(f source.Fingerprint) bool { return f.Slow }) {
+	key = append(key, settings.Environment()...)
+	m.whole, m.printed = cache.For(append(key, "whole")), cache.For(append(key, "printed"))
+	if m.whole == nil || m.printed == nil || !slices.ContainsFunc(m.fingerprints, func(f source.Fingerprint) bool { return f.Slow }) {
 		return nil
 	}
 	return m
@@ -62,15 +68,18 @@ func (r Request) memo(sources []source.Source) *memo {
 var errChanged = errors.New("the state has changed")
 
 // recall returns the inventory if it is young enough, and each store that can tell says that its state is unchanged.
-func (m *memo) recall(ctx context.Context) *model.Inventory {
+func (m *memo) recall(ctx context.Context, inPrint bool) *Answer {
 	if m == nil {
 		return nil
 	}
-	data, found := m.entry.Get(m.maxAge)
-	var stored remembered
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if !found || decoder.Decode(&stored) != nil {
+	entry := m.whole
+	if inPrint {
+		entry = m.printed
+	}
+	data, found := entry.Get(m.maxAge)
+	first, body, _ := bytes.Cut(data, []byte("\n"))
+	var stored header
+	if !found || json.Unmarshal(first, &stored) != nil {
 		return nil
 	}
 	if slices.ContainsFunc(stored.Keys, func(key login.KeyFile) bool { return !key.Saved() }) {
@@ -85,7 +94,17 @@ func (m *memo) recall(ctx context.Context) *model.Inventory {
 	if changed != nil {
 		return nil
 	}
-	return stored.Inventory
+	answer := &Answer{Doubts: stored.Doubts}
+	if inPrint {
+		answer.printed = body
+		return answer
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	if decoder.Decode(&answer.inventory) != nil {
+		return nil
+	}
+	return answer
 }
 
 // keep stores inv, unless it is nil after a failure, holds a secret, or could go stale unseen.
@@ -98,11 +117,19 @@ func (m *memo) keep(inv *model.Inventory, versions []string, keys []login.KeyFil
 		worthKeeping = worthKeeping && (f.Version == nil || versions[i] != "")
 	}
 	if !worthKeeping {
-		m.entry.Drop()
+		m.whole.Drop()
+		m.printed.Drop()
 		return
 	}
-	if data, err := json.Marshal(remembered{versions, inv, keys}); err == nil {
-		m.entry.Put(data)
+	first := header{versions, keys, inv.Doubts}
+	put(m.whole, first, func(w io.Writer) error { return json.NewEncoder(w).Encode(inv) })
+	put(m.printed, first, func(w io.Writer) error { return script.List(w, inv) })
+}
+
+func put(entry *cache.Entry, first header, writeBody func(io.Writer) error) {
+	var data bytes.Buffer
+	if json.NewEncoder(&data).Encode(first) == nil && writeBody(&data) == nil {
+		entry.Put(data.Bytes())
 	}
 }
 

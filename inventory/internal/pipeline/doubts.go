@@ -26,9 +26,11 @@ func (r Request) doubts(found []*rules.Source, inv *model.Inventory) diag.List {
 }
 
 // Strictly returns the doubts about inv as an error, if the user wants them to be one.
-func (r Request) Strictly(inv *model.Inventory) error {
+func (r Request) Strictly(inv *model.Inventory) error { return r.strictly(inv.Doubts) }
+
+func (r Request) strictly(doubts diag.List) error {
 	if !settings.Strict.In(r.Settings) {
 		return nil
 	}
-	return inv.Doubts.Err()
+	return doubts.Err()
 }

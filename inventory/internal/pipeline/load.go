@@ -18,18 +18,22 @@ import (
 
 // Load reads the sources and builds the inventory. If any source fails, so does Load.
 func Load(ctx context.Context, r Request) (*model.Inventory, error) {
-	return bounded(ctx, r, r.load)
+	answer, err := bounded(ctx, r, r.load)
+	if err != nil {
+		return nil, err
+	}
+	return answer.inventory, nil
 }
 
-func (r Request) load(ctx context.Context) (*model.Inventory, error) {
+func (r Request) load(ctx context.Context) (*Answer, error) {
 	sources, err := source.Open(ctx, r.specs(), r.Settings, r.Input)
 	if err != nil {
 		return nil, err
 	}
 	r.Trace = r.Trace || loginsTrace(sources)
 	memo := r.memo(sources)
-	if inv := memo.recall(ctx); inv != nil {
-		return inv, nil
+	if answer := memo.recall(ctx, r.onlyPrints); answer != nil {
+		return answer, nil
 	}
 	found, versions := make([]*rules.Source, len(sources)), make([]string, len(sources))
 	stacks := make([]login.Stack, len(sources))
@@ -53,7 +57,10 @@ func (r Request) load(ctx context.Context) (*model.Inventory, error) {
 		inv, keys, err = r.finish(inv, found, stacks)
 	}
 	memo.keep(inv, versions, keys)
-	return inv, err
+	if err != nil {
+		return nil, err
+	}
+	return &Answer{Doubts: inv.Doubts, inventory: inv}, nil
 }
 
 // read returns the state of a source, if it is the one that the user pinned.

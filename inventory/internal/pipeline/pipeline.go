@@ -36,6 +36,8 @@ type Request struct {
 	Ledger *snapshot.Ledger
 	// Doubts are those that the caller has already.
 	Doubts []diag.Doubt
+
+	onlyPrints bool
 }
 
 func (r Request) specs() []source.Spec {
