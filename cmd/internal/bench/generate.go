@@ -83,6 +83,8 @@ var resourceTypes = []resourceType{
 	{"aws_volume_attachment", host.attachment, `"schema_version":0,"private":"bnVsbA==","dependencies":["aws_ebs_volume.fleet","aws_instance.fleet"]`},
 }
 
+const stateHead = `{"version":4,"terraform_version":"1.11.0","serial":1,"lineage":"00000000-0000-4000-8000-000000000000",`
+
 // A stack writes documents about this many hosts.
 type stack int
 
@@ -103,7 +105,7 @@ func (s stack) ips(w io.Writer, text func(host) string) {
 }
 
 func (s stack) state(w io.Writer) {
-	fmt.Fprint(w, `{"version":4,"terraform_version":"1.11.0","serial":1,"lineage":"00000000-0000-4000-8000-000000000000","outputs":{"target_nodes_ips":{"value":`)
+	fmt.Fprint(w, stateHead, `"outputs":{"target_nodes_ips":{"value":`)
 	s.ips(w, host.address)
 	fmt.Fprint(w, `,"type":["object",`)
 	s.ips(w, func(host) string { return "string" })

@@ -55,7 +55,6 @@ func (b *bench) onHTTP(backend string, stacks int) job {
 				return err
 			}
 		}
-		const config = `sources: [{path: "s*", prefix: "{folder}-"}]`
-		return os.WriteFile(filepath.Join(dir, ".tf-inventory.yml"), []byte(config), 0o644)
+		return saveConfig(dir, `sources: [{path: "s*", prefix: "{folder}-"}]`)
 	}}
 }

@@ -23,11 +23,13 @@ func (b *bench) localCases() []benchmark {
 	read := func(name string, hosts int, args string, target cost) benchmark {
 		return benchmark{name, outputJSON, ours(hosts, args), b.local(hosts, "terraform", "output -json"), target}
 	}
-	linear := cost{cpu: 12, memory: 12}
 	growth := func(name, args string, status int) benchmark {
 		c := benchmark{name + ", 10,000 hosts", "the same at 1,000", ours(10_000, args), ours(1_000, args), linear}
 		c.subject.status, c.baseline.status = status, status
 		return c
+	}
+	traced := func(name, args string) benchmark {
+		return benchmark{name + ", 10,000 machines", "our plain `--list`", ours(10_000, args), ours(10_000, "--list"), cost{cpu: 1.5}}
 	}
 	ansible := func(name, variable string) benchmark {
 		c := benchmark{name: "`ansible-inventory --list`, " + name, against: "our `--list` alone"}
@@ -40,7 +42,7 @@ func (b *bench) localCases() []benchmark {
 	return []benchmark{
 		read("3 hosts, local state", 3, "--list", cost{cpu: 0.15, memory: 0.30}),
 		read("10,000 hosts, named output", 10_000, named, cost{cpu: 0.12, memory: 0.15}),
-		read("10,000 machines, default groups", 10_000, "--list", cost{cpu: 0.25, memory: 0.25}),
+		read("10,000 machines, default groups", 10_000, "--list", cost{cpu: 0.15, memory: 0.25}),
 		read("the same with a filter, a compose and two keyed groups", 10_000, "--list rules.yml",
 			cost{cpu: 0.35, memory: 0.35}),
 		read("10,000 hosts, named output, `--read terraform`", 10_000, named+" --read terraform",
@@ -50,6 +52,8 @@ func (b *bench) localCases() []benchmark {
 			ours(10_000, "--list --read terraform"), b.local(10_000, "terraform", "state pull"),
 			cost{cpu: 1.4, memory: 1.15},
 		},
+		traced("`check`", "check"),
+		traced("`--list` with a snapshot", "--list --snapshot snapshot.json"),
 		{"100,000 machines", "our own 10,000", ours(100_000, "--list"), ours(10_000, "--list"), linear},
 		growth("`guard`", "guard plan.json", 3),
 		growth("`diff`", "diff --snapshot snapshot.json", 0),

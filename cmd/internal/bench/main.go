@@ -35,6 +35,9 @@ type benchmark struct {
 	target            cost
 }
 
+// linear is the most that ten times the input may cost.
+var linear = cost{cpu: 12, memory: 12}
+
 // A bench is where the cases run. Each makes its files and starts its servers on first use.
 type bench struct {
 	dir, binary, tools string
@@ -66,7 +69,7 @@ func run(binary, tools string, turns int, only string) error {
 
 	fmt.Println("| Case | Baseline | CPU | Peak memory | Wall time |\n|---|---|---|---|---|")
 	// MinIO comes last, so that its background work disturbs no other case.
-	for _, c := range slices.Concat(b.localCases(), b.httpCases(), b.s3Cases()) {
+	for _, c := range slices.Concat(b.localCases(), b.growthCases(), b.httpCases(), b.s3Cases()) {
 		if !strings.Contains(c.name, only) {
 			continue
 		}

@@ -86,7 +86,7 @@ func (b *bench) manyOnS3(store *minIO, proxy string, stacks int) job {
 			}
 			config = fmt.Appendf(config, "  - {path: \"s3://%s/%s\", prefix: s%d-}\n", bucket, key, i)
 		}
-		return os.WriteFile(filepath.Join(dir, ".tf-inventory.yml"), config, 0o644)
+		return saveConfig(dir, string(config))
 	}}
 }
 
