@@ -3,14 +3,14 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/export"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 var (
@@ -23,6 +23,9 @@ var (
 	includeSensitive = settings.Flag(settings.Switch, settings.Row{
 		Flag: "include-sensitive", Help: "allow sensitive values, in files private to you",
 	})
+	force = settings.Flag(settings.Switch, settings.Row{
+		Flag: "force", Help: "replace a file that tf-inventory did not write",
+	})
 )
 
 func exportCommand() *command {
@@ -33,60 +36,121 @@ func exportCommand() *command {
 		summary:  "write static files: yaml, ini, ssh-config or dir",
 		examples: "tf-inventory export yaml --to hosts.yml\ntf-inventory export dir --to inventory --check\ntf-inventory export ssh-config --to ssh.cfg",
 		about: `dir is hosts.yml with group_vars/ and host_vars/. It removes its own files
-for hosts now gone, and never touches others. A failed run changes nothing.`,
-		flags: []*settings.Row{to.Row, checkOnly.Row, includeSensitive.Row},
+for hosts now gone. Without --force, no format replaces a file that is not
+empty and that tf-inventory did not write. A failed run changes nothing.`,
+		flags: []*settings.Row{to.Row, checkOnly.Row, includeSensitive.Row, force.Row},
 		run:   runExport,
 	}
 }
 
 func runExport(ctx context.Context, in *invocation) error {
-	target, folder := to.In(in.flags), to.In(in.flags)
+	target, checks := to.In(in.flags), checkOnly.In(in.flags)
 	toStdout := target == "" || target == "-"
-	if toStdout && (in.operand == "dir" || checkOnly.In(in.flags)) {
+	if toStdout && (in.operand == "dir" || checks) {
 		return usage(diag.New("export dir and --check need a path").Try("Add --to PATH."))
+	}
+	if !toStdout && !checks { // first, so that no failure leaves a killed run's secrets lying
+		if err := export.ClearAbandoned(in.exportFolder()); err != nil {
+			return err
+		}
 	}
 	inv, err := in.load(ctx, fresh)
 	if err != nil {
 		return err
 	}
-	x, err := map[string]func(*model.Inventory) (*export.Export, error){
-		"yaml": export.YAML, "ini": export.INI, "ssh-config": export.SSHConfig,
-		"dir": func(inv *model.Inventory) (*export.Export, error) { return export.Dir(inv, target) },
-	}[in.operand](inv)
-	switch {
-	case err != nil:
+	if checks {
+		return in.checkExport(inv)
+	}
+	x, err := in.render(inv)
+	if err != nil {
 		return err
-	case x.Sensitive != "" && !includeSensitive.In(in.flags):
-		return diag.New("%s is sensitive", x.Sensitive).Try("Pass --include-sensitive to write it, in files that only you can read.")
-	case toStdout:
+	}
+	if toStdout {
 		_, err := in.stdout.Write(x.Files[0].Data)
 		return err
-	case in.operand != "dir":
-		folder = filepath.Dir(target)
 	}
-	changes, err := x.Changes(target)
-	switch {
-	case err != nil:
+	changes, err := x.Changes(target, force.In(in.flags))
+	if err != nil {
 		return err
-	case !checkOnly.In(in.flags):
-		return export.Apply(ctx, folder, changes)
-	case len(changes) == 0:
-		in.printf("%s is up to date.", target)
-		return nil
 	}
-	in.printChanges(changes)
-	return answerNo(diag.New("%s is stale: %s would change", target, diag.Count(len(changes), "file")).Try("Run the same command without --check."))
+	return export.Apply(ctx, in.exportFolder(), changes)
+}
+
+func (in *invocation) exportFolder() string {
+	if in.operand == "dir" {
+		return to.In(in.flags)
+	}
+	return filepath.Dir(to.In(in.flags))
+}
+
+func (in *invocation) render(inv *model.Inventory) (*export.Export, error) {
+	formats := map[string]func(*model.Inventory) (*export.Export, error){
+		"yaml": export.YAML, "ini": export.INI, "ssh-config": export.SSHConfig,
+		"dir": func(inv *model.Inventory) (*export.Export, error) { return export.Dir(inv, to.In(in.flags)) },
+	}
+	x, err := formats[in.operand](inv)
+	if err == nil && x.Sensitive != "" && !includeSensitive.In(in.flags) {
+		err = diag.New("%s is sensitive", x.Sensitive).Try("Pass --include-sensitive to write it, in files that only you can read.")
+	}
+	return x, err
+}
+
+func (in *invocation) checkExport(inv *model.Inventory) error {
+	const rerun = "Run the same command without --check."
+	target := to.In(in.flags)
+	stale, err := in.staleFiles(inv)
+	if err != nil {
+		return err
+	}
+	if len(stale) > 0 && in.request.Ledger != nil && in.isUpToDate(withoutMachineVars(inv)) {
+		in.note("%s lacks only %s, which a play needs to mark its hosts\n  %s", target, snapshot.MachineVar, rerun)
+		stale = nil
+	}
+	var problems diag.List
+	if len(stale) > 0 {
+		in.printChanges(stale)
+		problems.Add(diag.New("%s is stale: %s would change", target, diag.Count(len(stale), "file")).Try(rerun))
+	}
+	for _, folder := range export.Abandoned(in.exportFolder()) {
+		problems.Add(diag.New("an export was killed half-way, and left this folder, which may hold secrets").At(folder).Try(rerun))
+	}
+	if len(problems) == 0 {
+		in.printf("%s is up to date.", target)
+	}
+	return answerNo(problems.Err())
+}
+
+func (in *invocation) staleFiles(inv *model.Inventory) ([]export.Change, error) {
+	x, err := in.render(inv)
+	if err != nil {
+		return nil, err
+	}
+	// A single file of the user's is merely not the export. In a folder, it is in the way.
+	changes, err := x.Changes(to.In(in.flags), force.In(in.flags) || in.operand != "dir")
+	return slices.DeleteFunc(changes, func(c export.Change) bool { return c.Cosmetic }), err
+}
+
+func (in *invocation) isUpToDate(inv *model.Inventory) bool {
+	stale, err := in.staleFiles(inv)
+	return err == nil && len(stale) == 0
+}
+
+// withoutMachineVars gives the inventory as it was exported by releases that had no such variable.
+func withoutMachineVars(inv *model.Inventory) *model.Inventory {
+	bare := *inv
+	bare.Hosts = make([]*model.Host, len(inv.Hosts))
+	for i, h := range inv.Hosts {
+		bare.Hosts[i] = new(*h)
+		bare.Hosts[i].Vars = slices.DeleteFunc(slices.Clone(h.Vars), func(v model.Var) bool { return v.Name == snapshot.MachineVar })
+	}
+	return &bare
 }
 
 func (in *invocation) printChanges(changes []export.Change) {
 	const maxLines = 400
 	budget := maxLines
 	for _, c := range changes {
-		text := c.Path + " differs in its content or permissions; it may hold sensitive values, so the difference is not shown\n"
-		if !c.Secret {
-			text = udiff.Unified(c.Path, c.Path+" (fresh)", string(c.Old), string(c.New))
-		}
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(c.Difference()) {
 			budget--
 			if budget < 0 {
 				in.printf("… and more")

@@ -23,8 +23,8 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 	scope := snapshot.Scope{Reach: in.reach()}
 	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
 	// The executable configs of one folder share the default file, and may run different playbooks.
-	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.configPath) == executableExtension {
-		scope.Config = filepath.Base(in.configPath)
+	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.request.Path) == executableExtension {
+		scope.Config = filepath.Base(in.request.Path)
 	}
 	return scope
 }
@@ -32,7 +32,7 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 // reach says how much of the config is left after --source or --backend has picked from it.
 func (in *invocation) reach() snapshot.Reach {
 	picks := in.request.Settings.Has(settings.Source.Row) || in.request.Settings.Has(settings.Backend.Row)
-	info, err := os.Stat(in.configPath)
+	info, err := os.Stat(in.request.Path)
 	switch {
 	case in.request.Value != nil && len(in.request.Sources) > 1: // each stack's provisioner hands over its own hosts
 		return snapshot.PartOfState
@@ -41,7 +41,7 @@ func (in *invocation) reach() snapshot.Reach {
 	case !info.Mode().IsRegular(): // a pipe can be read only once
 		return snapshot.SomeSources
 	}
-	written, _ := config.Read(in.configPath) // it has been read without error
+	written, _ := config.Read(in.request.Path) // it has been read without error
 	picked := in.request.Sources
 	reach := snapshot.Whole
 	for _, s := range written.Sources {

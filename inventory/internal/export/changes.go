@@ -1,9 +1,6 @@
 package export
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,57 +8,44 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
 // A Change is what must happen to one file to bring it up to date.
 type Change struct {
-	Path     string // on disk
-	Old, New []byte // nil if the file is created, or removed
-	// Secret is set if either version may hold a sensitive value.
-	Secret bool
+	Path string // on disk
+	// Cosmetic is set if the file has the right content, and is only to be made private or marked as secret.
+	Cosmetic bool
+
+	old    *existing // nil if the file is created
+	fresh  []byte    // nil if the file is removed
 	mode   fs.FileMode
+	secret bool // the fresh file holds a secret, or is private as if it did
 }
 
 const privateMode, sharedMode fs.FileMode = 0o600, 0o644
 
 func isPrivate(mode fs.FileMode) bool { return mode&0o077 == 0 }
 
-// Changes compares the export with what is at target, a file or a folder. In a
-// folder it refuses to replace a file that it did not write.
-func (x *Export) Changes(target string) ([]Change, error) {
+// Changes compares the export with what is at target, a file or a folder.
+// Unless forced, it refuses to replace a file that it did not write.
+func (x *Export) Changes(target string, force bool) ([]Change, error) {
 	var changes []Change
 	var problems diag.List
 	wanted := map[string]bool{}
 	for _, f := range x.Files {
 		wanted[f.Path] = true
-		c := Change{Path: filepath.Join(target, f.Path), New: f.Data, Secret: x.Sensitive != "", mode: sharedMode}
-		info, err := os.Lstat(c.Path)
-		if err == nil && info.Mode().IsRegular() {
-			c.mode = info.Mode().Perm()
-			c.Old, err = os.ReadFile(c.Path)
+		path := filepath.Join(target, f.Path)
+		old, err := readExisting(path)
+		problems.Add(err)
+		if old != nil && !old.ours && !force {
+			problems.Add(x.notOurs(path))
 		}
-		exposed := c.Secret && !isPrivate(c.mode) && runtime.GOOS != "windows"
-		if c.Secret {
-			c.mode = privateMode
-		} else {
-			c.Secret = isPrivate(c.mode)
+		if c, needed := x.change(path, old, f); needed {
+			changes = append(changes, c)
 		}
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			problems.Add(diag.New("cannot read it: %v", errors.Unwrap(err)).At(c.Path).
-				Try("Check the path and its permissions."))
-		case !info.Mode().IsRegular():
-			problems.Add(diag.New("it is not a regular file, so it is not replaced").At(c.Path).
-				Try("Give --to another path."))
-		case f.Path != "" && !ours(f.Path, c.Old):
-			problems.Add(diag.New("tf-inventory did not write this file, so it is not replaced").At(c.Path).
-				Try("Move it away, or into a folder of the same name without .yml, where both files are read."))
-		case sameText(c.Old, c.New) && !exposed:
-			continue
-		}
-		changes = append(changes, c)
 	}
 	if x.isDir() {
 		changes = append(changes, leftovers(target, wanted, &problems)...)
@@ -71,13 +55,54 @@ func (x *Export) Changes(target string) ([]Change, error) {
 
 func (x *Export) isDir() bool { return x.Files[0].Path != "" }
 
-// sameText overlooks the line endings that git may have given the file.
-func sameText(old, fresh []byte) bool {
-	return bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), fresh)
+func (x *Export) notOurs(path string) error {
+	fix := "Give --to another path, or pass --force to replace it."
+	if x.isDir() {
+		fix = "Move it away, or into a folder of the same name without .yml, where both files are read. --force replaces it."
+	}
+	return diag.New("tf-inventory did not write this file, so it is not replaced").At(path).Try("%s", fix)
 }
 
-func ours(path string, content []byte) bool {
-	return bytes.HasPrefix(content, []byte(strings.TrimSuffix(header(path), "\n")))
+func (x *Export) change(path string, old *existing, f File) (c Change, needed bool) {
+	sensitive := x.Sensitive != ""
+	c = Change{Path: path, old: old, fresh: f.Data, mode: sharedMode, secret: f.Secret || sensitive}
+	switch {
+	case c.secret:
+		c.mode = privateMode
+	case old != nil:
+		c.mode = old.mode
+	}
+	if old == nil || essence(string(old.data)) != essence(string(f.Data)) {
+		return c, true
+	}
+	exposed := c.secret && !isPrivate(old.mode) && runtime.GOOS != "windows"
+	unmarked := f.Secret && !strings.Contains(string(old.data), strings.TrimSpace(secretMark))
+	// A checkout loses the mode. That makes a file stale only if it is known to hold a secret.
+	c.Cosmetic = !exposed || !sensitive
+	return c, exposed || unmarked
+}
+
+// essence overlooks the line endings that git may have given a file, and the mark of secrets.
+func essence(text string) string {
+	return strings.Replace(strings.ReplaceAll(text, "\r\n", "\n"), secretMark, "", 1)
+}
+
+// Difference returns a unified diff or, where that could show a secret, a line that says so.
+func (c Change) Difference() string {
+	old := c.old
+	if old == nil {
+		old = &existing{mode: sharedMode, ours: true}
+	}
+	before, after := decoded(old.data), string(c.fresh)
+	switch {
+	case !old.ours:
+		return c.Path + " was not written by tf-inventory, so the difference is not shown; only --force replaces it\n"
+	case c.secret, isPrivate(old.mode), heldSecret(before, after):
+		return c.Path + " differs in its content or permissions; it may hold sensitive values, so the difference is not shown\n"
+	case essence(before) == after:
+		return c.Path + " differs in its encoding, which must be UTF-8 with no byte order mark\n"
+	}
+	return udiff.Unified(c.Path, c.Path+" (fresh)", essence(before), after)
 }
 
 // leftovers finds the files that an earlier export wrote for hosts and groups now gone.
@@ -96,29 +121,11 @@ func leftovers(target string, wanted map[string]bool, problems *diag.List) (chan
 				continue
 			}
 			path := filepath.Join(target, name)
-			info, err := os.Lstat(path)
-			if err != nil || !info.Mode().IsRegular() {
-				continue
-			}
-			old := readIfOurs(path, name)
-			if old != nil {
-				changes = append(changes, Change{Path: path, Old: old, Secret: isPrivate(info.Mode())})
+			old, _ := readExisting(path) // what we cannot read is not ours
+			if old != nil && old.ours && old.writtenAs == name {
+				changes = append(changes, Change{Path: path, old: old})
 			}
 		}
 	}
 	return changes
-}
-
-func readIfOurs(path, name string) []byte {
-	const maxBytes = 256 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxBytes))
-	if err != nil || !ours(name, content) {
-		return nil
-	}
-	return content
 }

@@ -28,6 +28,7 @@ type emitter struct {
 	bytes.Buffer
 	// continued is set after a "- ", where the next entry goes on the same line.
 	continued bool
+	secret    bool // a masked variable has been written
 }
 
 func (e *emitter) indent(depth int) {
@@ -70,6 +71,7 @@ func (e *emitter) open(depth int, name string, entries int) {
 
 func (e *emitter) vars(depth int, vars model.Vars) {
 	for _, v := range vars {
+		e.secret = e.secret || v.Masked()
 		e.key(depth, v.Name)
 		e.value(depth+1, v, v.Value, false)
 	}
@@ -178,12 +180,12 @@ func yamlNumber(number string) string {
 
 // file returns the finished document.
 func (e *emitter) file(path string) File {
-	text := header(path) + "---\n" + e.String()
+	body := "---\n" + e.String()
 	// Only a number or a nesting of absurd size leaves such a line.
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(header(path) + body) {
 		if utf8.RuneCountInString(line) > maxLineWidth {
-			return File{path, []byte(header(path) + "# yamllint disable rule:line-length\n---\n" + e.String())}
+			return newFile(path, "# yamllint disable rule:line-length\n"+body, e.secret)
 		}
 	}
-	return File{path, []byte(text)}
+	return newFile(path, body, e.secret)
 }

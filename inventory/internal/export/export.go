@@ -10,38 +10,21 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 )
 
 // A File is a rendered file.
 type File struct {
 	Path string // inside the export's folder, with slashes; "" for an export of one file
 	Data []byte
+	// Secret is set if it holds a value that reports mask.
+	Secret bool
 }
 
 // An Export is the files for one inventory.
 type Export struct {
 	Files []File
-	// Sensitive names a variable or address that makes the files secret, or is "".
+	// Sensitive names a variable or address that is known to be a secret, or is "".
 	Sensitive string
-}
-
-// header marks a file as ours. In a folder it also names the file, so that a
-// user's copy of it under another name is not taken for ours.
-func header(path string) string {
-	if path != "" {
-		path = " as " + path
-	}
-	return "# Written by tf-inventory" + path + ". Edits will be lost.\n"
-}
-
-func firstSensitive(inv *model.Inventory) string {
-	for owner, v := range inv.AllVars() {
-		if v.Secrecy() == naming.Sensitive {
-			return v.Name + " of " + owner
-		}
-	}
-	return ""
 }
 
 // spelledWith reports whether name is made of letters, digits, underscores and,

@@ -21,7 +21,7 @@ const iniSymbols = ".:@+/-"
 func INI(inv *model.Inventory) (*Export, error) {
 	w := &iniWriter{}
 	checkHostNames(inv, &w.problems)
-	w.WriteString(header("") + "\n[all]\n")
+	w.WriteString("\n[all]\n")
 	for _, h := range inv.Hosts {
 		if !spelledWith(h.Name, iniSymbols) {
 			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).Try(useYAML))
@@ -47,12 +47,13 @@ func INI(inv *model.Inventory) (*Export, error) {
 		}
 		w.groupVars(g.Name, g.Vars)
 	}
-	return &Export{[]File{{Data: w.Bytes()}}, firstSensitive(inv)}, w.problems.Err()
+	return &Export{[]File{newFile("", w.String(), w.secret)}, firstSensitive(inv)}, w.problems.Err()
 }
 
 type iniWriter struct {
 	bytes.Buffer
 	problems diag.List
+	secret   bool // a masked variable has been written
 }
 
 func (w *iniWriter) section(name string, lines []string) {
@@ -73,6 +74,7 @@ func (w *iniWriter) groupVars(group string, vars model.Vars) {
 }
 
 func (w *iniWriter) literal(owner string, v model.Var) string {
+	w.secret = w.secret || v.Masked()
 	if !spelledWith(v.Name, iniSymbols) {
 		w.problems.Add(diag.New("INI cannot hold a variable named %q", v.Name).At(owner).Try(useYAML))
 	}

@@ -27,7 +27,7 @@ var sshWord = regexp.MustCompile(`^[\w.@:/~,+%\[\]][\w.@:/~,+%\[\]-]*$`)
 func SSHConfig(inv *model.Inventory) (*Export, error) {
 	var problems diag.List
 	export := &Export{}
-	out := bytes.NewBufferString(header(""))
+	out := new(bytes.Buffer)
 	for _, h := range inv.Hosts {
 		s := connection.Of(inv, h)
 		if s.Kind != connection.SSH {
@@ -54,7 +54,7 @@ func SSHConfig(inv *model.Inventory) (*Export, error) {
 			fmt.Fprintf(out, "  %s %s\n", o.Name, argument)
 		}
 	}
-	export.Files = []File{{Data: out.Bytes()}}
+	export.Files = []File{newFile("", out.String(), export.Sensitive != "")}
 	return export, problems.Err()
 }
 

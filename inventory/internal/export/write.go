@@ -6,13 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-// Apply makes the changes, all or none. It first writes every new file to a
-// hidden folder inside dir, and only then renames them into place.
+// Apply makes the changes. It first writes every new file to a hidden folder inside
+// dir, and only then renames them into place. After a failure it puts the old ones back.
 func Apply(ctx context.Context, dir string, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
@@ -26,46 +25,44 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 		return diag.New("cannot write the export: %v", err).At(dir).
 			Try("The old files are unchanged. Check the disk and the permissions.")
 	}
-	return os.RemoveAll(t.staging)
+	return t.staging.remove()
 }
 
 type transaction struct {
-	staging string
+	staging staging
 	undo    []func() error
 }
 
-func (t *transaction) run(ctx context.Context, dir string, changes []Change) error {
+func (t *transaction) run(ctx context.Context, dir string, changes []Change) (err error) {
 	if err := t.mkdir(dir); err != nil {
 		return err
 	}
-	staging, err := os.MkdirTemp(dir, ".tf-inventory-")
+	t.staging, err = newStaging(dir)
 	if err != nil {
 		return err
 	}
-	t.staging = staging
-	t.undo = append(t.undo, func() error { return os.RemoveAll(t.staging) })
-	staged := func(kind string, i int) string { return filepath.Join(t.staging, kind+strconv.Itoa(i)) }
+	t.undo = append(t.undo, t.staging.remove)
 	for i, c := range changes {
-		if c.New != nil {
-			err = os.WriteFile(staged("new", i), c.New, c.mode)
+		if c.fresh != nil {
+			err = os.WriteFile(t.staging.path(newPrefix, i), c.fresh, c.mode)
 		}
 		// A copy, not a rename: a reader must never find the file missing.
-		if err == nil && c.Old != nil && len(changes) > 1 {
-			err = backUp(c, staged("old", i))
+		if err == nil && c.old != nil && len(changes) > 1 {
+			err = backUp(c, t.staging.path(oldPrefix, i))
 		}
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
 	for i, c := range changes {
-		if err := t.put(c, staged("new", i)); err != nil {
+		if err := t.put(c, t.staging.path(newPrefix, i)); err != nil {
 			return err
 		}
 		t.undo = append(t.undo, func() error {
-			if c.Old == nil {
+			if c.old == nil {
 				return os.Remove(c.Path)
 			}
-			return os.Rename(staged("old", i), c.Path)
+			return os.Rename(t.staging.path(oldPrefix, i), c.Path)
 		})
 	}
 	return nil
@@ -73,7 +70,7 @@ func (t *transaction) run(ctx context.Context, dir string, changes []Change) err
 
 // put removes a change's file, or moves the staged one into its place.
 func (t *transaction) put(c Change, staged string) error {
-	if c.New == nil {
+	if c.fresh == nil {
 		return os.Remove(c.Path)
 	}
 	if err := t.mkdir(filepath.Dir(c.Path)); err != nil {
@@ -82,12 +79,13 @@ func (t *transaction) put(c Change, staged string) error {
 	return os.Rename(staged, c.Path)
 }
 
+// backUp reads the file again, since one that is replaced by force has not been read.
 func backUp(c Change, path string) error {
-	info, err := os.Stat(c.Path)
+	data, err := os.ReadFile(c.Path)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, c.Old, info.Mode().Perm())
+	return os.WriteFile(path, data, c.old.mode)
 }
 
 // mkdir makes dir and its missing parents, and undoes that on failure.

@@ -14,12 +14,12 @@ func TestApplyUndoesEarlierChanges(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	old, fresh := []byte("old"), []byte("new")
+	old, fresh := &existing{mode: privateMode}, []byte("new")
 	err := Apply(t.Context(), dir, []Change{
-		{Path: at("changed"), Old: old, New: fresh, mode: sharedMode},
-		{Path: at("removed"), Old: old},
-		{Path: at("folder/created"), New: fresh, mode: sharedMode},
-		{Path: at("changed/impossible"), New: fresh, mode: sharedMode},
+		{Path: at("changed"), old: old, fresh: fresh, mode: sharedMode},
+		{Path: at("removed"), old: old},
+		{Path: at("folder/created"), fresh: fresh, mode: sharedMode},
+		{Path: at("changed/impossible"), fresh: fresh, mode: sharedMode},
 	})
 	entries, _ := os.ReadDir(dir)
 	if err == nil || len(entries) != 2 {
