@@ -46,7 +46,8 @@ func runDiff(ctx context.Context, in *invocation) error {
 	ledger := in.request.Ledger
 	if ledger == nil {
 		ledger = snapshot.Blank(in.snapshotScope())
-		in.note("there is no snapshot at %s, so every host is new\n  Run `tf-inventory snapshot` once they are configured.", in.snapshotPath())
+		in.note("there is no snapshot at %s, so every host is new\n  %s",
+			in.snapshotPath(), "Run `tf-inventory snapshot` once they are configured.")
 	}
 	report := in.compare(inv, ledger.Compare(inv))
 	changes := slices.Concat(labelled("new", report.New), labelled("recreated", report.Recreated),

@@ -90,7 +90,8 @@ func (in *invocation) render(inv *model.Inventory) (*export.Export, error) {
 	}
 	x, err := formats[in.operand](inv)
 	if err == nil && x.Sensitive != "" && !includeSensitive.In(in.flags) {
-		err = diag.New("%s is sensitive", x.Sensitive).Try("Pass --include-sensitive to write it, in files that only you can read.")
+		err = diag.New("%s is sensitive", x.Sensitive).
+			Try("Pass --include-sensitive to write it, in files that only you can read.")
 	}
 	return x, err
 }
@@ -112,7 +113,8 @@ func (in *invocation) checkExport(inv *model.Inventory) error {
 		problems.Add(diag.New("%s is stale: %s would change", target, diag.Count(len(stale), "file")).Try(rerun))
 	}
 	for _, folder := range export.Abandoned(in.exportFolder()) {
-		problems.Add(diag.New("an export was killed half-way, and left this folder, which may hold secrets").At(folder).Try(rerun))
+		problems.Add(diag.New("an export was killed half-way, and left this folder, which may hold secrets").At(folder).
+			Try(rerun))
 	}
 	if len(problems) == 0 {
 		in.printf("%s is up to date.", target)
@@ -137,11 +139,12 @@ func (in *invocation) isUpToDate(inv *model.Inventory) bool {
 
 // withoutMachineVars gives the inventory as it was exported by releases that had no such variable.
 func withoutMachineVars(inv *model.Inventory) *model.Inventory {
+	isMachine := func(v model.Var) bool { return v.Name == snapshot.MachineVar }
 	bare := *inv
 	bare.Hosts = make([]*model.Host, len(inv.Hosts))
 	for i, h := range inv.Hosts {
 		bare.Hosts[i] = new(*h)
-		bare.Hosts[i].Vars = slices.DeleteFunc(slices.Clone(h.Vars), func(v model.Var) bool { return v.Name == snapshot.MachineVar })
+		bare.Hosts[i].Vars = slices.DeleteFunc(slices.Clone(h.Vars), isMachine)
 	}
 	return &bare
 }

@@ -67,7 +67,8 @@ func sameBackend(a, b source.Spec) bool {
 // missingSnapshot is the doubt for a run that was told of a snapshot, and finds none.
 func (in *invocation) missingSnapshot() diag.Doubt {
 	path := in.snapshotPath()
-	return diag.New("the snapshot is missing, so there is no group %s, and a play on it runs on nothing", snapshot.PendingGroup).
+	return diag.New("the snapshot is missing, so there is no group %s, and a play on it runs on nothing",
+		snapshot.PendingGroup).
 		At(path).Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.").
 		About(filepath.Base(path))
 }

@@ -94,12 +94,11 @@ func generatedPatterns(n int) []string {
 	)
 	patterns := []string{"b:22", "2001:db8::1", "web,2001:db8::1", "web:22", "db::1", "web:db,eu", "web::db", "web,localhost"}
 	for len(patterns) < n {
-		pattern := oneOf("|||!|&") + oneOf(names) + oneOf(subscripts)
-		separators := oneOf(":|:|,| |, |,|:")
+		terms := []string{oneOf("|||!|&") + oneOf(names) + oneOf(subscripts)}
 		for range random.IntN(3) {
-			pattern += separators + oneOf("||!|&") + oneOf(names) + oneOf(subscripts)
+			terms = append(terms, oneOf("||!|&")+oneOf(names)+oneOf(subscripts))
 		}
-		patterns = append(patterns, pattern)
+		patterns = append(patterns, strings.Join(terms, oneOf(":|:|,| |, |,|:")))
 	}
 	return patterns
 }

@@ -98,7 +98,8 @@ func (c Change) Difference() string {
 	case !old.ours:
 		return c.Path + " was not written by tf-inventory, so the difference is not shown; only --force replaces it\n"
 	case c.secret, isPrivate(old.mode), heldSecret(before, after):
-		return c.Path + " differs in its content or permissions; it may hold sensitive values, so the difference is not shown\n"
+		return c.Path + " differs in its content or permissions; " +
+			"it may hold sensitive values, so the difference is not shown\n"
 	case essence(before) == after:
 		return c.Path + " differs in its encoding, which must be UTF-8 with no byte order mark\n"
 	}

@@ -22,7 +22,7 @@ func TestOnlyADeadRunsStagingIsCleared(t *testing.T) {
 		return s
 	}
 	live, dead := stage(), stage()
-	defer live.lock.Close()
+	t.Cleanup(func() { _ = live.lock.Close() })
 	if err := dead.lock.Close(); err != nil {
 		t.Fatal(err)
 	}

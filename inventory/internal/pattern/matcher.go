@@ -42,7 +42,8 @@ func compileGlob(glob string) (*matcher, error) {
 	}
 	compiled, err := regexp.Compile("^" + out.String() + "$")
 	if err != nil {
-		return nil, diag.New("the glob %s is too large", diag.Quote(glob)).Try("List the hosts in a file, and pass @FILE.")
+		return nil, diag.New("the glob %s is too large", diag.Quote(glob)).
+			Try("List the hosts in a file, and pass @FILE.")
 	}
 	return &matcher{Regexp: compiled}, nil
 }
@@ -103,8 +104,10 @@ func regexError(python string, err error) error {
 	}
 	cutAtColon := cause.Expr == "(?"
 	if slices.Contains(unsupported, cause.Code) && !cutAtColon {
-		return diag.New("the regular expression %s uses %s, which tf-inventory does not support", diag.Quote(python), diag.Quote(cause.Expr)).
-			Try("Do without look-arounds, back-references, atomic groups and possessive repeats. To leave hosts out, add a term with !.")
+		return diag.New("the regular expression %s uses %s, which tf-inventory does not support",
+			diag.Quote(python), diag.Quote(cause.Expr)).
+			Try("Do without look-arounds, back-references, atomic groups and possessive repeats. " +
+				"To leave hosts out, add a term with !.")
 	}
 	return diag.New("the regular expression %s is not valid: %s", diag.Quote(python), cause.Code).
 		Try("A colon or a comma ends it, as in Ansible. One that needs them can be a line of an @FILE.")

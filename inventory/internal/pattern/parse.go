@@ -160,7 +160,8 @@ func (p *parser) term(text string) (t term, err error) {
 	t.operator, t.name = cutOperator(text)
 	switch {
 	case t.name == "":
-		return t, diag.New("nothing follows the %s", text).Try("Write a host or a group straight after it, with no space.")
+		return t, diag.New("nothing follows the %s", text).
+			Try("Write a host or a group straight after it, with no space.")
 	case p.inv.Host(t.name) != nil:
 		return t, nil
 	case t.name[0] == '~':

@@ -70,7 +70,8 @@ func Allow(inv *model.Inventory, patterns []string) (Selection, error) {
 			Try("Correct the term after the !, or leave it out."))
 		return Selection{Notes: notes}, nil
 	case onlyExcludes:
-		notes.Add(diag.New("a pattern that only excludes starts from every host, so it allows %s", diag.Count(len(hosts), "host")).
+		notes.Add(diag.New("a pattern that only excludes starts from every host, so it allows %s",
+			diag.Count(len(hosts), "host")).
 			Try("Start the pattern with all to say so, as in all:!db."))
 	}
 	return Selection{hosts, notes}, nil

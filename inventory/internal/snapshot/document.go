@@ -38,10 +38,12 @@ func decode(text []byte) (document, error) {
 	err := json.Unmarshal(text, &d, json.RejectUnknownMembers(true))
 	switch {
 	case errors.Is(err, json.ErrUnknownName) && header.Version == newestVersion: // a later release may add to it
-		return document{}, diag.New("the snapshot has version %d, with members that this program does not know", header.Version).
+		return document{}, diag.New("the snapshot has version %d, with members that this program does not know",
+			header.Version).
 			Try("Upgrade tf-inventory. If the file was edited, restore it.")
 	case err != nil, d.Hosts == nil:
-		return document{}, diag.New("the snapshot is corrupt: it does not have the form of version %d", header.Version).Try(restore)
+		return document{}, diag.New("the snapshot is corrupt: it does not have the form of version %d", header.Version).
+			Try(restore)
 	}
 	return d, nil
 }

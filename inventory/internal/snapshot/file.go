@@ -60,7 +60,8 @@ func Update(ctx context.Context, path string, scope Scope, change func(*Ledger))
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return diag.New("cannot lock the snapshot: %v", err).At(path).Try("Check that its folder exists, and that no other run is stuck.")
+		return diag.New("cannot lock the snapshot: %v", err).At(path).
+			Try("Check that its folder exists, and that no other run is stuck.")
 	}
 	defer lock.Close()
 
@@ -77,7 +78,8 @@ func Update(ctx context.Context, path string, scope Scope, change func(*Ledger))
 		err = maybe.WriteFile(path, append(text, '\n'), 0o644)
 	}
 	if err != nil {
-		return diag.New("cannot write the snapshot: %v", err).At(path).Try("The old snapshot is unchanged. Check the disk and the folder's permissions.")
+		return diag.New("cannot write the snapshot: %v", err).At(path).
+			Try("The old snapshot is unchanged. Check the disk and the folder's permissions.")
 	}
 	return nil
 }
