@@ -30,14 +30,14 @@ func TestJudgements(t *testing.T) {
 			`server acme_db_instance acme_dns_server acme_server_network acme_lb_node acme_iot_device aws_db_instance
 			aws_iam_instance_profile aws_transfer_server azurerm_bastion_host azurerm_mssql_virtual_machine
 			azurerm_virtual_machine_extension google_apigee_instance google_compute_target_instance
-			tencentcloud_ckafka_instance zabbix_host netbox_virtual_machine ansible_host terraform_data`,
+			tencentcloud_ckafka_instance zabbix_host acme_monitoring_host redis_instance netbox_virtual_machine ansible_host terraform_data`,
 		},
 		"OwnsAddresses": {
 			OwnsAddresses,
 			`aws_eip aws_nat_gateway aws_db_instance aws_network_interface google_compute_address hcloud_load_balancer
 			openstack_networking_floatingip_v2 kubernetes_service_v1`,
 			`acme_server null_resource local_file aws_security_group_rule aws_lb_target_group_attachment
-			openstack_lb_member_v2 google_dns_record_set`,
+			openstack_lb_member_v2 google_dns_record_set consul_service netbox_ip_address`,
 		},
 		"LikeMention": {LikeMention, "allowed_ips rule.source_ips backend.address", "address endpoint primary_endpoint_address"},
 		"LikeSecret": {

@@ -5,9 +5,12 @@ import (
 	"strings"
 )
 
-// registers are the providers that keep records of machines, and make none.
-var registers = strings.Fields(`aap ansible awx bigip checkmk citrixadc consul freeipa haproxy icinga2 infoblox librenms
-	nagios nautobot netbox phpipam tower zabbix`)
+// isRegister reports whether a type only keeps a record of a machine, as those of monitoring systems and inventories do.
+func isRegister(resourceType string) bool {
+	registers := strings.Fields(`aap ansible awx bigip checkmk citrixadc consul freeipa haproxy icinga2 infoblox librenms
+		monitor monitored monitoring nagios nautobot netbox phpipam tower zabbix`)
+	return slices.ContainsFunc(words(resourceType), func(word string) bool { return slices.Contains(registers, word) })
+}
 
 // split returns the provider of a resource type and its other words, less a version.
 func split(resourceType string) (provider, rest string) {
@@ -24,7 +27,7 @@ func LikeMachine(resourceType string, isCloud func(provider string) bool) bool {
 	provider, rest := split(resourceType)
 	rest, _, _ = strings.Cut(rest, "_from_")
 	switch {
-	case slices.Contains(registers, provider), Holds(rest, Service|Role|Managed|Reference):
+	case isRegister(resourceType), Holds(resourceType, Service|Role|Managed|Reference):
 		return false
 	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"), strings.HasSuffix(rest, "_vm"):
 		return true
@@ -43,7 +46,7 @@ func OwnsAddresses(resourceType string) bool {
 	case "cluster", "eip", "endpoint", "floatingip", "interface", "nic", "port":
 		return true
 	}
-	return Ends(rest, Address) || Holds(rest, Service|Role|Managed)
+	return !isRegister(resourceType) && (Ends(rest, Address) || Holds(rest, Service|Role|Managed))
 }
 
 // LikeMention reports whether an attribute is named as if it held the addresses of others: those that
