@@ -26,10 +26,14 @@ type Machine struct {
 	OwnName   string
 	NameField string // the attribute that gave OwnName
 	Identity  string // differs after each replacement, as far as the provider tells
-	Addresses []address.Candidate
-	Lack      Lack // why there is no address to choose from
-	Tags      any  // a map of texts, a list of texts, or nil
-	Zone      string
+	// Installation changes when the OS is reinstalled and Identity stays. It is ""
+	// where the state does not say, which is no evidence of a change.
+	Installation string
+	Addresses    []address.Candidate
+	Lack         Lack // why there is no address to choose from
+	Tags         any  // a map of texts, a list of texts, or nil
+	Zone         string
+	LoginUser    string // the user that the state records for logging in, if any
 
 	Stopped  bool
 	Windows  bool
@@ -78,15 +82,18 @@ func (r *row) require(need *state.Need, resourceType string) {
 		r.members.require(need, resourceType)
 		return
 	}
-	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone).roots()...)
+	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone, r.login.at).roots()...)
 	for _, s := range r.addresses {
 		s.require(need, resourceType, append([]string{s.network, s.port}, s.extra...)...)
 	}
 	for _, t := range r.tags {
 		t.require(need, resourceType)
 	}
-	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template) {
+	for _, t := range slices.Concat(r.stopped, r.started, r.windows, r.template, r.login.unless) {
 		t.require(need, resourceType)
+	}
+	for _, p := range r.installation {
+		p.require(need, resourceType)
 	}
 	for _, rule := range r.lacks {
 		rule.require(need, resourceType)
@@ -103,7 +110,12 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 	for _, h := range p.hops {
 		keep(h.from.root())
 		types = h.types
-		keep(h.on.root())
+		keep(h.on.root(), h.same)
+		if h.only != nil {
+			for _, t := range types {
+				h.only.require(need, t)
+			}
+		}
 		if a := h.association; a != nil {
 			keep(a.from.root(), a.ownTarget.root())
 			for _, t := range a.types {
@@ -159,6 +171,8 @@ func (r *row) describe(m *Machine, companions *index) {
 			break
 		}
 	}
+	m.Installation = installationOf(m, r.installation, companions)
+	m.LoginUser = r.login.of(m, companions)
 	m.Tags = readTags(m, r.tags, companions)
 	readAddresses(m, r.addresses, companions)
 	m.Lack = lackOf(m, r.lacks, companions)

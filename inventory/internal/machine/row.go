@@ -17,11 +17,16 @@ type row struct {
 	lacks     []lackRule // why it may have no address, other than for want of a refresh
 	tags      []tagSource
 	zone      paths
+	login     login
 	stopped   []test
 	started   []test // overrules stopped
 	windows   []test
 	template  []test   // the resource is an image to clone, not a machine
 	secrets   []string // attributes that hold secrets, though their names do not say so
+
+	volumes      []volumeSource
+	rebuilds     []rebuild
+	installation []place // changes with each reinstall that the state shows; never a secret
 }
 
 // A place is a path in the machine's attributes or, after hops, in a companion's.
@@ -38,6 +43,10 @@ type hop struct {
 	on    path
 	// unique makes the hop only from a value that no other machine of the type has.
 	unique bool
+	// same is an attribute beside both keys, which must not differ: a name is unique only within it.
+	same string
+	// only passes over the resources for which it does not hold.
+	only *test
 	// association passes over the resources that have been bound elsewhere.
 	association *association
 }
@@ -67,6 +76,20 @@ func (p place) via(from path, on path, types ...string) place {
 func (p place) unlessMoved(a association) place {
 	p.hops = slices.Clone(p.hops)
 	p.hops[len(p.hops)-1].association = &a
+	return p
+}
+
+// where leaves out what the last hop finds unless t holds for it.
+func (p place) where(t test) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].only = &t
+	return p
+}
+
+// within makes the last hop only between values that have the same attribute beside them.
+func (p place) within(attribute string) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].same = attribute
 	return p
 }
 

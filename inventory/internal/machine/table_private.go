@@ -7,10 +7,12 @@ func privateClouds() []row {
 		types: []string{"cloudstack_instance"},
 		name:  paths{"name", "display_name"},
 		addresses: []source{
-			attached(via("id", "virtual_machine_id", "cloudstack_static_nat").via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address")),
+			attached(via("id", "virtual_machine_id", "cloudstack_static_nat").
+				via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address")),
 			byRange(at("ip_address")), byRange(at("ipaddress")),
 			published(sshForward.via("ip_address_id", "id", "cloudstack_ipaddress").at("ip_address"), "public_port"),
-			published(sshForward.via("ip_address_id", "source_nat_ip_id", "cloudstack_network").at("source_nat_ip_address"), "public_port"),
+			published(sshForward.via("ip_address_id", "source_nat_ip_id",
+				"cloudstack_network").at("source_nat_ip_address"), "public_port"),
 		},
 		tags:    tagsAt("tags"),
 		zone:    paths{"zone"},
@@ -47,6 +49,7 @@ func privateClouds() []row {
 		identity:  paths{"network_interface.mac_address"},
 		addresses: []source{guest(at("network_interface.ip_address"))},
 		tags:      tagsAt("tags", "labels"),
+		login:     loginAt("tags.ssh-user"),
 		zone:      paths{"node_name"},
 		stopped:   when("state", "off|stopping"),
 		secrets:   []string{"cloudinit"},
