@@ -44,10 +44,13 @@ func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 		c.places = append(c.places, place)
 		c.own[place] = true
 	}
-	for _, r := range l.sorted() {
+	for _, r := range l.records {
 		if r.Config == config {
 			c.namesakes[r.Name] = append(c.namesakes[r.Name], r)
 		}
+	}
+	for _, records := range c.namesakes { // so that the same one decides on every run
+		slices.SortFunc(records, func(a, b Record) int { return a.compare(b.Place) })
 	}
 	return c
 }

@@ -62,16 +62,13 @@ func (d document) ledger(scope Scope) *Ledger {
 
 // document has the oldest version that can hold the ledger, so that older releases read it where they can.
 func (l *Ledger) document() document {
-	d := document{1, l.sorted(), slices.SortedFunc(maps.Keys(l.complete), Place.compare)}
+	records := slices.SortedFunc(maps.Values(l.records), func(a, b Record) int {
+		return cmp.Or(a.compare(b.Place), cmp.Compare(a.Name, b.Name))
+	})
+	d := document{1, records, slices.SortedFunc(maps.Keys(l.complete), Place.compare)}
 	needsNewest := func(r Record) bool { return !r.vague() || r.Installation != "" }
 	if len(d.Complete) > 0 || slices.ContainsFunc(d.Hosts, needsNewest) {
 		d.Version = newestVersion
 	}
 	return d
-}
-
-func (l *Ledger) sorted() []Record {
-	return slices.SortedFunc(maps.Values(l.records), func(a, b Record) int {
-		return cmp.Or(a.compare(b.Place), cmp.Compare(a.Name, b.Name))
-	})
 }
