@@ -55,9 +55,13 @@ func FuzzInventoryText(f *testing.F) {
 	f.Add("[web]\na:22 ansible_host=10.0.0.1 l=\"['x', {'k': -1.5e3}]\" s='\"\\x41\"' # c\n[web:vars]\nk = True\n[p:children]\nweb\n")
 	f.Add("all:\n  vars: &v {a: 0755, b: 12:30, c: !unsafe '{{ x }}'}\n  children:\n    web:\n      vars: {<<: *v}\n      hosts: {a: {ansible_host: 10.0.0.1}}\n")
 	f.Add(`{"web": {"hosts": ["a"], "children": ["db"]}, "_meta": {"hostvars": {"a": {"ansible_port": 22}}}}`)
+	f.Add("[p:children]\nb-1\na\n[a]\nw[08:11:2]-[a:c]:22 t=80,(1,)\n[::1]:22\n[b-1]\nb-1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		input, _ := json.Marshal(object{"ansible_inventory": object{"value": text}})
 		checkInput(t, inventory.Config{Trace: true}, input)
+		file := object{"mode": "managed", "type": "local_file", "name": "f", "instances": []object{{"attributes": object{"content": text}}}}
+		input, _ = json.Marshal(object{"version": 4, "resources": []object{file}})
+		checkInput(t, inventory.Config{Trace: true, From: []string{"files"}}, input)
 	})
 }
 

@@ -25,6 +25,8 @@ type Inventory struct {
 	Doubts []Problem
 	// Notes are things worth a look that do not make the inventory wrong.
 	Notes []Problem
+
+	order []string // of the hosts in "all", if the user wrote one
 }
 
 // A Reading tells how one source was read.
@@ -77,8 +79,8 @@ type Machine struct {
 // A Group is a named set of hosts and other groups.
 type Group struct {
 	Name     string
-	Hosts    []string
-	Children []string
+	Hosts    []string // in the order that the user wrote, and else by name
+	Children []string // likewise
 	Parents  []string
 	Vars     Vars
 }

@@ -45,7 +45,7 @@ func list(t *testing.T, c inventory.Config, input []byte) ([]byte, error) {
 }
 
 var (
-	validGroup = regexp.MustCompile(`^[\pL\p{Nl}\p{No}_][\pL\pN_]*$`)
+	validGroup = regexp.MustCompile(`^[\pL\pN_][\pL\pN\pM_.+@-]*$`)
 	jinja      = regexp.MustCompile(`\{[{%#]|^#jinja2:`)
 )
 
@@ -66,13 +66,15 @@ func validate(printed []byte) error {
 	}
 	hostvars, all := groups["_meta"].Hostvars, groups["all"].Hosts
 	delete(groups, "_meta")
-	if all == nil || len(*all) != len(hostvars) || !slices.IsSorted(*all) {
-		return errors.New("all.hosts is not the sorted keys of hostvars")
+	if all == nil || len(*all) != len(hostvars) || len(slices.Compact(slices.Sorted(slices.Values(*all)))) != len(hostvars) {
+		return errors.New("all.hosts is not the keys of hostvars")
 	}
 	var errs []error
 	for name, vars := range hostvars {
 		address, _ := vars["ansible_host"].(string)
-		if _, clash := groups[name]; clash || name == "" || name[0] == '-' || strings.ContainsAny(name, " ,\n") || jinja.MatchString(name) || strings.HasPrefix(address, "-") {
+		g, isGroup := groups[name]
+		clash := isGroup && (len(g.Children) > 0 || !slices.Equal(*g.Hosts, []string{name}))
+		if clash || name == "" || name[0] == '-' || strings.ContainsAny(name, " ,\n") || jinja.MatchString(name) || strings.HasPrefix(address, "-") {
 			errs = append(errs, fmt.Errorf("bad host %q at %q", name, address))
 		}
 		errs = append(errs, inert(vars))

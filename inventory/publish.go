@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"slices"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
@@ -25,6 +27,7 @@ func publish(inv *model.Inventory, traced bool) *Inventory {
 		Sources: each(inv.Sources, publishReading),
 		Doubts:  each(inv.Doubts, publishProblem),
 		Notes:   each(inv.Notes, publishProblem),
+		order:   inv.Order,
 	}
 }
 
@@ -59,10 +62,20 @@ func publishReading(r model.Reading) Reading {
 
 func (inv *Inventory) internal() *model.Inventory {
 	return &model.Inventory{
+		Order:  inv.currentOrder(),
 		Hosts:  each(inv.Hosts, (*Host).internal),
 		Groups: each(inv.Groups, (*Group).internal),
 		Vars:   each(inv.Vars, Var.internal),
 	}
+}
+
+// currentOrder allows for a caller that has removed or added hosts.
+func (inv *Inventory) currentOrder() []string {
+	if inv.order == nil {
+		return nil
+	}
+	names := slices.Concat(inv.order, each(inv.Hosts, func(h *Host) string { return h.Name }))
+	return slices.DeleteFunc(model.Distinct(names), func(name string) bool { return inv.host(name) == nil })
 }
 
 // above returns just the groups above h, so that a question about one host stays cheap.

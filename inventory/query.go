@@ -83,11 +83,11 @@ func (inv *Inventory) AddGroup(name, origin string, hosts []*Host, children ...s
 	inv.Groups = including(inv.Groups, &Group{Name: name}, func(g *Group) string { return g.Name })
 	g := inv.group(name)
 	for _, h := range hosts {
-		g.Hosts = including(g.Hosts, h.Name, itself)
+		g.Hosts = joining(g.Hosts, h.Name)
 		h.Groups = including(h.Groups, Membership{name, origin}, func(m Membership) string { return m.Group })
 	}
 	for _, child := range children {
-		g.Children = including(g.Children, child, itself)
+		g.Children = joining(g.Children, child)
 		inv.group(child).Parents = including(inv.group(child).Parents, name, itself)
 	}
 	return nil
@@ -100,6 +100,17 @@ func including[T any](sorted []T, item T, name func(T) string) []T {
 		return sorted
 	}
 	return slices.Insert(sorted, i, item)
+}
+
+// joining adds a name to a list that lacks it: in its place if the list is sorted, and last if its order is the user's.
+func joining(names []string, name string) []string {
+	switch {
+	case slices.Contains(names, name):
+		return names
+	case slices.IsSorted(names):
+		return including(names, name, itself)
+	}
+	return append(names, name)
 }
 
 func itself(name string) string { return name }

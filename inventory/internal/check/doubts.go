@@ -56,7 +56,11 @@ func staleOutputs(inv *model.Inventory) (found []finding) {
 		if h.Tie == nil || h.Tie.Stale == "" {
 			continue
 		}
-		p := diag.New("an output is stale and disagrees with the resources: %s", h.Tie.Stale).At(h.Name).
+		list := "an output"
+		if h.Rendered {
+			list = "a rendered inventory"
+		}
+		p := diag.New("%s is stale and disagrees with the resources: %s", list, h.Tie.Stale).At(h.Name).
 			Try(applyAgain + ` If no resource stands behind the host, give its entry resource = "none".`)
 		if h.ListedBy == "" {
 			found = append(found, finding{Doubt: p.About(h.Name)})

@@ -61,6 +61,8 @@ func (p *parser) setting(row *settings.Row, values settings.Values) func(*yaml.N
 		switch {
 		case row.Switch:
 			p.fail(n, add(strconv.FormatBool(p.flag(n))))
+		case row.Lists:
+			each(func(item *yaml.Node) { p.listsOrText(item, add) })(n)
 		case row.Pairs:
 			each(func(item *yaml.Node) { p.pairsOrText(item, add) })(n)
 		case row.Split != nil:
@@ -117,13 +119,13 @@ func (p *parser) addGroupVars(group string, at, vars *yaml.Node) {
 
 func (p *parser) groupVars(n *yaml.Node) {
 	for _, group := range p.pairs(n) {
-		p.addGroupVars(p.text(group.Key, checkGroup), group.Key, group.Value)
+		p.addGroupVars(p.text(group.Key, ansible.CheckGroupName), group.Key, group.Value)
 	}
 }
 
 func (p *parser) outputVars(n *yaml.Node) {
 	for _, group := range p.pairs(n) {
-		name := p.text(group.Key, checkGroup)
+		name := p.text(group.Key, ansible.CheckGroupName)
 		for _, pair := range p.pairs(group.Value) {
 			p.config.Rules.OutputVars = append(p.config.Rules.OutputVars, rules.OutputVar{
 				Group: name, Name: p.text(pair.Key, checkVariable), Output: p.text(pair.Value, nil), Where: p.where(pair.Value),
@@ -195,16 +197,9 @@ func checkVariable(name string) error {
 	return nil
 }
 
-func checkGroup(name string) error {
-	if valid := ansible.GroupName(name); valid != name {
-		return diag.New("%s is not a valid name for a group", diag.Quote(name)).Try("Did you mean %s?", diag.Quote(valid))
-	}
-	return nil
-}
-
 func checkOwnGroup(name string) error {
 	if ansible.Implicit(name) {
 		return diag.New("Ansible decides the members of %s by itself", name).Try("Choose another name.")
 	}
-	return checkGroup(name)
+	return ansible.CheckGroupName(name)
 }

@@ -47,7 +47,7 @@ func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
 
 // mayBeEmpty are the keys whose entries can all be commented out. Any other that
 // is empty, such as a workspace that a template left blank, must not pass for the default.
-var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "keyed_groups", "machines"}
+var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "children", "keyed_groups", "machines"}
 
 // object reads a map, which must have one of the required keys.
 func (p *parser) object(n *yaml.Node, what string, known keys, required ...string) {
@@ -120,6 +120,21 @@ func (p *parser) pairsOrText(n *yaml.Node, add func(string) error) {
 			text = literally.Replace(string(encoded))
 		}
 		p.fail(pair.Key, add(pair.Key.Value+"="+text))
+	}
+}
+
+// listsOrText hands add a text, or each entry of a map as KEY=NAME,NAME.
+func (p *parser) listsOrText(n *yaml.Node, add func(string) error) {
+	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
+		p.text(n, add)
+		return
+	}
+	for _, pair := range yamlvalue.Pairs(n) {
+		var names []string
+		if !yamlvalue.IsNull(pair.Value) {
+			each(func(item *yaml.Node) { names = append(names, p.text(item, nil)) })(pair.Value)
+		}
+		p.fail(pair.Key, add(pair.Key.Value+"="+strings.Join(names, ",")))
 	}
 }
 

@@ -47,6 +47,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		"{}", "{vars: , machines: , keyed_groups: }", "sources: a", "sources: [a, {path: b, name: n, prefix: p, workspace: 2024, binary: tofu, outputs: 'x:groups', vars: {a: 1}}]",
 		"from: [declared, machines]", "address: [private, 'network:n', 10.0.0.0/8]", "cache: '5m'", "cache: 'off'", "timeout: 1m30s", "filter: true",
 		"{read: terraform, user: u, missing_address: skip, allow_empty: true, trust_templates: false, on_error: exit, snapshot: s}",
+		"children: {a: [b, c-1], b: d, e: [], f: }", "children:", "children: ['a=b,c']", "groups: {web-east: 'true'}",
 		"group_vars: {日本: {a: [1]}, empty: }", "keyed_groups: {key: zone, separator: '', leading_separator: false, trailing_separator: false, parent_group: p}",
 		"machines: [{type: t, ipv6: attrs.a, id: key, tags: attrs.t, zone: attrs.z, stopped: false, windows: false}]",
 	}
@@ -60,7 +61,8 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	}
 	invalid := []string{
 		"[]", "source: a", "sources: []", "sources: [{name: n}]", "sources: [{path: a, user: u}]", "from: [machine]", "address: [pubic]",
-		"outputs: ['a:b']", "timeout: 30", "allow_empty: 1", "on_error: stop", "vars: [a]", "vars: {a-b: 1}", "groups: {1a: 'true'}",
+		"outputs: ['a:b']", "timeout: 30", "allow_empty: 1", "on_error: stop", "vars: [a]", "vars: {a-b: 1}", "groups: {'a b': 'true'}",
+		"children: [a]", "children: {a: {b: c}}",
 		"filter: [name]", "workspace:", "filter:", "user: ''", "keyed_groups: [{prefix: p}]", "machines: [{type: t}]", "output_vars: {all: {v: [o]}}",
 	}
 	schema := compileSchema(t)
@@ -114,6 +116,9 @@ func schemaOf(row *settings.Row) object {
 	switch {
 	case row.Switch:
 		item = object{"type": "boolean"}
+	case row.Lists:
+		names := object{"anyOf": []any{item, object{"type": "array", "items": item}, object{"type": "null"}}}
+		item = object{"anyOf": []any{object{"type": "string", "pattern": "="}, object{"type": []string{"object", "null"}, "additionalProperties": names}}}
 	case row.Pairs:
 		item = object{"anyOf": []any{item, object{"type": "object"}}}
 	case row.Choices != nil:

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type Catalog struct {
 	Strays  []*Host
 	LeftOut []model.Omission
 	Doubts  []diag.Doubt
+	Notes   diag.List
 	// Offers are the lines of a config that would take in what the doubts are about.
 	Offers []string
 }
@@ -48,6 +50,8 @@ type Host struct {
 	Leased bool
 	// NameIsAddress is set for a declared host with no ansible_host.
 	NameIsAddress bool
+	// KeepsSSHHost is set if inventory text calls the address ansible_ssh_host, as its playbooks then may.
+	KeepsSSHHost bool
 
 	// Vars and Groups are what outputs and declarations give it, without ansible_host.
 	Vars   model.Vars
@@ -66,6 +70,8 @@ func (h *Host) ListedBy() string {
 		return ""
 	case h.Entry.Output != "":
 		return outputPrefix + h.Entry.Output
+	case h.Entry.File != "":
+		return withoutKeys(h.Entry.File)
 	}
 	resource, _, _ := strings.Cut(h.Origin, ", host ")
 	return withoutKeys(resource)
@@ -97,8 +103,12 @@ func (h *Host) choose(c address.Candidate) { h.Chosen, h.NoAddress, h.NameIsAddr
 // An Entry is what an output or a declaration says about a host.
 type Entry struct {
 	Output    string
+	File      string // the resource that renders it, if it is from a file
 	Name      string // "" for an entry of a list
 	Key       state.Key
 	Fields    map[string]any // each a [value.Secret] if it is sensitive
 	Addresses []address.Candidate
 }
+
+// List returns the output or the file that holds the entry, or "". Either is a copy, which can go stale.
+func (e *Entry) List() string { return cmp.Or(e.Output, e.File) }

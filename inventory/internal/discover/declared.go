@@ -3,7 +3,6 @@ package discover
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -73,24 +72,6 @@ func (f *finder) noteUndeclared() {
 	}
 }
 
-// readText reads text that is a whole inventory, or YAML for some other shape.
-func (o *output) readText(text string) {
-	text = strings.TrimPrefix(text, "\uFEFF")
-	declares := o.name == inventoryOutput
-	switch {
-	case len(text) > inventorytext.MaxBytes:
-		o.problems.Add(diag.New("%s is text past the limit of 16 MiB", o.origin).Try("Output an object instead of rendering it."))
-	case inventorytext.LikeYAML(text) && (declares || strings.Contains(text, "hosts")):
-		v, err := inventorytext.ParseYAML(text)
-		o.problems.Add(diag.At(o.origin, err))
-		o.readValue(v)
-	case declares, inventorytext.LikeINI(text):
-		o.adopt(inventorytext.INI(text, o.origin))
-	default:
-		o.readValue(text)
-	}
-}
-
 // isLayout reports whether v is a map of groups, each with hosts, children or vars.
 func isLayout(v any) bool {
 	groups, _ := v.(map[string]any)
@@ -109,6 +90,10 @@ func isLayout(v any) bool {
 func (o *output) adopt(d *inventorytext.Declaration) {
 	o.declares = true
 	o.problems.Add(d.Problems.Err())
+	if d.Text {
+		o.mindJinja(d)
+	}
+	before := o.finder.takePlaces(d.Places)
 	for _, g := range d.Groups {
 		o.mark(g.Vars)
 		o.groups = append(o.groups, g)
@@ -120,6 +105,12 @@ func (o *output) adopt(d *inventorytext.Declaration) {
 			o.problems.Add(diag.At(declared.Origin, err))
 			continue
 		}
+		for i, m := range h.Groups {
+			if m.Place > 0 {
+				h.Groups[i].Place += before
+			}
+		}
+		h.KeepsSSHHost = d.Text && declared.Vars.Get(ansible.SSHHostVar) != nil
 		o.hosts = append(o.hosts, h)
 	}
 }
@@ -137,7 +128,7 @@ func (o *output) declaredHost(declared *inventorytext.Host) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Name: name, NameOrigin: declared.Origin, Origin: declared.Origin, Groups: declared.Groups}
-	h.Entry = &Entry{Output: o.name, Name: name, Key: state.Key{Text: name, Kind: state.ForEach}, Fields: map[string]any{}}
+	h.Entry = &Entry{Output: o.name, File: o.file, Name: name, Key: state.Key{Text: name, Kind: state.ForEach}, Fields: map[string]any{}}
 	for _, v := range declared.Vars {
 		h.Entry.Fields[v.Name] = value.HideIf(v.Sensitive, v.Value)
 	}

@@ -26,7 +26,7 @@ func Require(need *state.Need, given settings.Values) (resources bool) {
 		}
 		need.Keep(inventoryDataSource, "json", "group")
 	}
-	return f.tries(settings.Declared) || f.triesMachines()
+	return f.tries(settings.Declared) || f.triesMachines() || f.asks(settings.Files)
 }
 
 // A finder gathers the hosts of one state.
@@ -50,6 +50,7 @@ type finder struct {
 	// entryAddresses are those of the hosts that came from outputs and declarations.
 	entryAddresses  map[string]bool
 	tookInventories bool
+	places          int // how many have been handed out to memberships
 
 	// These are worked out on first use.
 	readings []*output
@@ -61,11 +62,19 @@ type finder struct {
 func newFinder(st *state.State, given settings.Values) *finder {
 	return &finder{
 		state: st, settings: given,
-		named: settings.Output.In(given), from: settings.From.In(given), order: settings.Address.In(given),
+		named: settings.Output.In(given), from: given.Kinds(), order: settings.Address.In(given),
 		ignored: diag.Ignoring(settings.Ignore.In(given)),
 		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{}, entryAddresses: map[string]bool{}, lessons: map[string]string{},
 	}
 }
+
+// takePlaces sets aside n places for memberships, and returns the one before the first.
+func (f *finder) takePlaces(n int) int {
+	f.places += n
+	return f.places - n
+}
+
+func (f *finder) nextPlace() int { return f.takePlaces(1) + 1 }
 
 func (f *finder) asks(kind string) bool { return slices.Contains(f.from, kind) }
 
@@ -104,6 +113,9 @@ func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) 
 	if settings.AllowEmpty.In(given) {
 		f.problems = slices.DeleteFunc(f.problems, func(p diag.Problem) bool { return p.Kind == diag.Empty })
 	}
+	if len(f.catalog.Hosts) == 0 {
+		f.pointToFiles()
+	}
 	return f.catalog, f.problems.Err()
 }
 
@@ -131,6 +143,9 @@ func (f *finder) firstKind() {
 func (f *finder) askedKinds() {
 	if f.asks(settings.Declared) && !f.declared(true) {
 		f.problems.Add(f.noDeclaration())
+	}
+	if f.asks(settings.Files) {
+		f.fileHosts()
 	}
 	hasMachines := f.triesMachines() && f.machineHosts()
 	if f.triesMachines() && !hasMachines {

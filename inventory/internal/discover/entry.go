@@ -52,7 +52,7 @@ func (o *output) entry(at slot, v any) {
 		h.join(model.Membership{Group: o.group, Origin: o.origin, Derived: true})
 	}
 	if at.group != "" {
-		h.join(model.Membership{Group: at.group, Origin: at.origin, Derived: true})
+		h.join(model.Membership{Group: at.group, Origin: at.origin, Derived: true, Spelled: true})
 	}
 	var problems diag.List
 	if fields, ok := v.(map[string]any); ok {
@@ -60,6 +60,9 @@ func (o *output) entry(at slot, v any) {
 	} else {
 		problems.Add(o.readAddresses(h, v, "", o.kind))
 		o.choose(h)
+	}
+	if at.listed {
+		o.place(h, at)
 	}
 	h.Name = h.Entry.Name
 	if h.Name == "" && at.key.Kind != state.ForEach {
@@ -75,6 +78,16 @@ func (o *output) entry(at slot, v any) {
 		return
 	}
 	o.hosts = append(o.hosts, h)
+}
+
+// place gives the entry of a list its place in its groups. A list inside a map of groups orders only that group.
+func (o *output) place(h *Host, at slot) {
+	place := o.finder.nextPlace()
+	for i, m := range h.Groups {
+		if at.group == "" || m.Group == at.group {
+			h.Groups[i].Place = place
+		}
+	}
 }
 
 func checkName(name string) error {

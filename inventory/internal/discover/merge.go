@@ -13,6 +13,7 @@ import (
 
 func (f *finder) addAll(o *output) {
 	f.catalog.Groups = append(f.catalog.Groups, o.groups...)
+	f.catalog.Notes = append(f.catalog.Notes, o.notes...)
 	for _, h := range o.hosts {
 		for _, c := range h.Entry.Addresses {
 			f.entryAddresses[c.Host] = true

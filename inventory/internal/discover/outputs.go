@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -125,7 +126,17 @@ func (f *finder) take(outputs []*output) {
 		if group := groupOf(o.name); len(o.hosts) == 0 && group != "" {
 			f.catalog.Groups = append(f.catalog.Groups, &model.Group{Name: group, Origin: o.origin, Derived: true})
 		}
+		if len(outputs) == 1 && o.isList && len(f.catalog.Hosts) == 0 {
+			o.orderAll()
+		}
 		f.addAll(o)
+	}
+}
+
+// orderAll makes the order of a list that of all hosts.
+func (o *output) orderAll() {
+	for _, h := range o.hosts {
+		h.join(model.Membership{Group: ansible.All, Origin: o.origin, Place: o.finder.nextPlace()})
 	}
 }
 
@@ -163,24 +174,13 @@ func (f *finder) readOutput(name, shape string) *output {
 // read reads one output, whatever its shape.
 func (f *finder) read(name string, out state.Output, shape string) *output {
 	o := newOutput(f, name, out, shape)
-	v := unpackJSON(out.Value)
-	if text, isText := v.(string); isText {
+	if text, isText := out.Value.(string); isText {
 		o.readText(text)
 	} else {
-		o.readValue(v)
+		o.readValue(out.Value)
 	}
 	if o.unclear != "" {
 		o.hosts, o.atMost = nil, f.read(name, out, settings.AsGroups).hosts
 	}
 	return o
-}
-
-// unpackJSON undoes jsonencode.
-func unpackJSON(v any) any {
-	if text, ok := v.(string); ok && strings.IndexAny(strings.TrimSpace(text), "{[") == 0 {
-		if decoded, err := value.ParseJSON([]byte(text)); err == nil {
-			return decoded
-		}
-	}
-	return v
 }

@@ -22,6 +22,7 @@ type output struct {
 	state.Output
 	finder *finder
 	name   string
+	file   string // the resource, if it is a rendered file and no output
 	origin string
 	group  string
 	shape  string
@@ -30,8 +31,10 @@ type output struct {
 	hosts    []*Host
 	groups   []*model.Group
 	problems diag.List
+	notes    diag.List
 
 	keyed      bool // it names its hosts
+	isList     bool
 	declares   bool // it is a whole inventory
 	positional bool // some host is named by its index
 	needsHosts bool // it was named exactly, so hosts in other outputs do not excuse it
@@ -69,16 +72,18 @@ type slot struct {
 	name   string // the map key; "" if the host needs a name from elsewhere
 	key    state.Key
 	group  string // the enclosing map key, in a map of groups
+	listed bool   // it is inside a list, whose order is the user's
 	alone  bool   // it is the whole output
 }
 
 func (s slot) atKey(key string) slot {
-	return slot{origin: s.origin + "[" + diag.Quote(key) + "]", name: key, key: state.Key{Text: key, Kind: state.ForEach}, group: s.group}
+	origin := s.origin + "[" + diag.Quote(key) + "]"
+	return slot{origin: origin, name: key, key: state.Key{Text: key, Kind: state.ForEach}, group: s.group, listed: s.listed}
 }
 
 func (s slot) atIndex(i int) slot {
 	index := strconv.Itoa(i)
-	return slot{origin: s.origin + "[" + index + "]", key: state.Key{Text: index, Kind: state.Count}, group: s.group}
+	return slot{origin: s.origin + "[" + index + "]", key: state.Key{Text: index, Kind: state.Count}, group: s.group, listed: true}
 }
 
 func (o *output) readValue(v any) {
@@ -156,6 +161,7 @@ func isOneHost(fields map[string]any) bool {
 }
 
 func (o *output) readList(in slot, items []any) {
+	o.isList = in.group == ""
 	for i, item := range o.listEntries(items) {
 		fields, isMap := item.(map[string]any)
 		if isMap && firstAddressField(fields) == "" && len(fields) > 0 && allMembers(fields) {
@@ -226,7 +232,7 @@ func (o *output) readGroup(at slot, members any, seen map[address.Address]*Host)
 		o.problems.Add(diag.New("a group's name is empty").At(at.origin).Try("Give it a name."))
 		return
 	}
-	o.groups = append(o.groups, &model.Group{Name: at.group, Origin: at.origin, Derived: true})
+	o.groups = append(o.groups, &model.Group{Name: at.group, Origin: at.origin, Derived: true, Spelled: true})
 	if named, ok := members.(map[string]any); ok {
 		o.readMap(at, named)
 		return

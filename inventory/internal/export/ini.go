@@ -22,7 +22,7 @@ func INI(inv *model.Inventory) (*Export, error) {
 	w := &iniWriter{}
 	checkHostNames(inv, &w.problems)
 	w.WriteString("\n[all]\n")
-	for _, h := range inv.Hosts {
+	for _, h := range inv.HostsInOrder() {
 		if !spelledWith(h.Name, iniSymbols) {
 			w.problems.Add(diag.New("INI cannot hold this name").At("host " + h.Name).Try(useYAML))
 		}
@@ -38,15 +38,7 @@ func INI(inv *model.Inventory) (*Export, error) {
 		w.WriteString("\n")
 	}
 	w.groupVars("all", inv.Vars)
-	for _, g := range inv.Groups {
-		if len(g.Hosts) > 0 || len(g.Children) == 0 {
-			w.section(g.Name, g.Hosts)
-		}
-		if len(g.Children) > 0 {
-			w.section(g.Name+":children", g.Children)
-		}
-		w.groupVars(g.Name, g.Vars)
-	}
+	w.groups(inv.Groups)
 	return &Export{[]File{newFile("", w.String(), w.secret)}, firstSensitive(inv)}, w.problems.Err()
 }
 
@@ -54,6 +46,28 @@ type iniWriter struct {
 	bytes.Buffer
 	problems diag.List
 	secret   bool // a masked variable has been written
+}
+
+// groups writes last the children that are not in the order of their names:
+// Ansible puts a child whose own section is yet to come after the others.
+func (w *iniWriter) groups(groups []*model.Group) {
+	var late []*model.Group
+	for _, g := range groups {
+		sorted := slices.IsSorted(g.Children)
+		if len(g.Hosts) > 0 || len(g.Children) == 0 || !sorted {
+			w.section(g.Name, g.Hosts)
+		}
+		switch {
+		case !sorted:
+			late = append(late, g)
+		case len(g.Children) > 0:
+			w.section(g.Name+":children", g.Children)
+		}
+		w.groupVars(g.Name, g.Vars)
+	}
+	for _, g := range late {
+		w.section(g.Name+":children", g.Children)
+	}
 }
 
 func (w *iniWriter) section(name string, lines []string) {

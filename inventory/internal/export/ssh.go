@@ -28,7 +28,7 @@ func SSHConfig(inv *model.Inventory) (*Export, error) {
 	var problems diag.List
 	export := &Export{}
 	out := new(bytes.Buffer)
-	for _, h := range inv.Hosts {
+	for _, h := range inv.HostsInOrder() {
 		s := connection.Of(inv, h)
 		if s.Kind != connection.SSH {
 			continue

@@ -37,7 +37,7 @@ func hostsFile(path string, inv *model.Inventory, hostVars, groupVars inliner) F
 	w.open(0, ansible.All, 1)
 	w.ownVars(1, ansible.All, inv.Vars)
 	w.open(1, "hosts", len(inv.Hosts))
-	for _, h := range inv.Hosts {
+	for _, h := range inv.HostsInOrder() {
 		vars := hostVars(h.Name, h.Vars)
 		w.open(2, h.Name, len(vars))
 		w.vars(3, vars)

@@ -26,14 +26,18 @@ type iniReader struct {
 	section string            // "", "vars" or "children"
 	defined map[string]bool   // groups with a section of hosts or children
 	used    map[string]string // groups that need one, and the line that first does
+	// awaiting has the parents of each child that was listed before its first section. Ansible adds it only there.
+	awaiting map[string][]*model.Group
 }
 
 // INI reads text that is in Ansible's INI format.
 func INI(text, origin string) *Declaration {
 	d := New()
-	r := iniReader{Declaration: d, defined: map[string]bool{ansible.All: true, ansible.Ungrouped: true}, used: map[string]string{}}
+	d.Text = true
+	r := iniReader{Declaration: d, used: map[string]string{}, awaiting: map[string][]*model.Group{}}
+	r.defined = map[string]bool{ansible.All: true, ansible.Ungrouped: true}
 	r.current = d.Group(ansible.Ungrouped, origin)
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(lineBreaks().Replace(text), "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
@@ -48,7 +52,17 @@ func INI(text, origin string) *Declaration {
 			d.Problems.Add(diag.New("the group %s has no section of its own", diag.Quote(name)).At(r.used[name]).Try("Add one, even if it is empty."))
 		}
 	}
+	d.orderImplicitGroups()
 	return d
+}
+
+// lineBreaks are those of Python's splitlines.
+func lineBreaks() *strings.Replacer {
+	pairs := []string{"\r\n", "\n"}
+	for _, r := range "\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029" {
+		pairs = append(pairs, string(r), "\n")
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 func (r *iniReader) use(group, where string) {
@@ -63,6 +77,10 @@ func (r *iniReader) line(line, where string) error {
 		switch r.section {
 		case "", "hosts", "children":
 			r.defined[header[1]] = true
+			for _, parent := range r.awaiting[header[1]] {
+				r.addChild(parent, header[1], where)
+			}
+			delete(r.awaiting, header[1])
 		case "vars":
 			r.use(header[1], where)
 		default:
@@ -79,17 +97,28 @@ func (r *iniReader) line(line, where string) error {
 		if !ok {
 			return errors.New("expected key=value")
 		}
-		return setLiteral(&r.current.Vars, strings.TrimSpace(name), strings.TrimSpace(text), where)
+		var vars model.Vars
+		err := setLiteral(&vars, strings.TrimSpace(name), strings.TrimSpace(text), where)
+		r.setGroupVars(r.current, vars)
+		return err
 	case "children":
 		child := iniChild().FindStringSubmatch(line)
 		if child == nil {
 			return errors.New("expected a group's name")
 		}
-		r.current.Children = append(r.current.Children, child[1])
-		r.use(child[1], where)
+		r.childLine(child[1], where)
 		return nil
 	}
 	return r.hostLine(line, where)
+}
+
+func (r *iniReader) childLine(child, where string) {
+	r.use(child, where)
+	if r.groups[child] == nil && child != ansible.All {
+		r.awaiting[child] = append(r.awaiting[child], r.current)
+		return
+	}
+	r.addChild(r.current, child, where)
 }
 
 func (r *iniReader) hostLine(line, where string) error {
@@ -100,17 +129,17 @@ func (r *iniReader) hostLine(line, where string) error {
 	if strings.Contains(words[0], "=") || strings.HasSuffix(words[0], ":") || words[0] == "---" {
 		return errors.New("expected a host's name first")
 	}
-	h := r.member(r.current, words[0], where)
+	var vars model.Vars
 	for _, word := range words[1:] {
 		name, text, ok := strings.Cut(word, "=")
 		if !ok {
 			return errors.New("expected key=value after the host's name")
 		}
-		if err := setLiteral(&h.Vars, name, text, where); err != nil {
+		if err := setLiteral(&vars, name, text, where); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.addHosts(r.current, words[0], vars, where, true)
 }
 
 // withoutComment cuts a host's line at the first "#" outside quotes. Inside

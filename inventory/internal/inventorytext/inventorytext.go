@@ -5,16 +5,13 @@ package inventorytext
 import (
 	"encoding/json"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
 // MaxBytes is the limit on an inventory's text.
@@ -25,9 +22,19 @@ type Declaration struct {
 	Hosts    []*Host
 	Groups   []*model.Group
 	Problems diag.List
+	// Places is the highest place that a membership has.
+	Places int
+	// Text is set if it was read from text, where every order is the user's.
+	Text bool
+	// Unsafe is the position of some Jinja that the text marks as !unsafe, or "".
+	Unsafe string
 
 	hosts  map[string]*Host
 	groups map[string]*model.Group
+	ranged int // how much of maxRanged is used
+	// onGroup has the host and the name of each variable that Ansible gives to a group
+	// of the host's name, where a later variable of the group replaces it.
+	onGroup map[[2]string]bool
 }
 
 // A Host is a declared host. Its address, if it has one, is among its variables.
@@ -39,7 +46,7 @@ type Host struct {
 
 // New returns an empty declaration.
 func New() *Declaration {
-	return &Declaration{hosts: map[string]*Host{}, groups: map[string]*model.Group{}}
+	return &Declaration{hosts: map[string]*Host{}, groups: map[string]*model.Group{}, onGroup: map[[2]string]bool{}}
 }
 
 // Host returns the host with a name, and declares it if need be.
@@ -85,7 +92,6 @@ var (
 	firstLine = pattern(`(?m)^[ \t]*[^\s#;].*`)
 	yamlStart = pattern(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
 	iniMarks  = pattern(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
-	hostRange = pattern(`\[\w*:\w+(:\d+)?\]`)
 )
 
 // LikeYAML reports whether text starts as YAML or JSON does.
@@ -96,36 +102,44 @@ func LikeYAML(text string) bool {
 // LikeINI reports whether text has a section or one of Ansible's variables.
 func LikeINI(text string) bool { return iniMarks().MatchString(text) }
 
-// ParseYAML returns the value of YAML text. Of a syntax error it keeps only the
-// place: the parser's words can quote the text, as when it takes a password that
-// starts with "*" for an alias.
-func ParseYAML(text string) (any, error) {
-	root, err := yamlvalue.Parse([]byte(text), "!unsafe")
-	problems := diag.From(err)
-	for i, p := range problems {
-		if strings.HasPrefix(p.What, yamlvalue.Invalid) {
-			problems[i].What = yamlvalue.Invalid
+// addHosts adds to a group the hosts that are written as NAME or NAME:PORT, with or without ranges.
+func (d *Declaration) addHosts(g *model.Group, written string, vars model.Vars, origin string, ordered bool) error {
+	name, port := splitPort(written)
+	names := []string{name}
+	if strings.Contains(name, "[") {
+		var err error
+		names, err = expand(name, (maxRanged-d.ranged)/weightOf(vars))
+		if err != nil {
+			return err
 		}
+		d.ranged += len(names) * weightOf(vars)
 	}
-	if err != nil || root == nil {
-		return nil, problems.Err()
+	for _, name := range names {
+		// Ansible takes a port only from a host's first mention.
+		takesPort := port != "" && (d.hosts[name] == nil || !d.Text)
+		h := d.Host(name, origin)
+		if takesPort {
+			h.Vars.SetDefault(model.Var{Name: ansible.PortVar, Value: json.Number(port), Origin: origin})
+		}
+		for _, v := range vars {
+			h.Vars.Set(v)
+			if d.Text && d.groups[name] != nil {
+				d.onGroup[[2]string{name, v.Name}] = true
+			}
+		}
+		d.join(h, g.Name, origin, ordered)
 	}
-	return yamlvalue.Value(root), nil
+	return nil
 }
 
-// member adds a host, written as NAME or NAME:PORT, to a group.
-func (d *Declaration) member(g *model.Group, written, origin string) *Host {
-	a, err := address.Parse(written)
-	if err != nil && hostRange().MatchString(written) {
-		d.Problems.Add(diag.New("ranges of hosts, such as web[1:3], are not supported").At(origin).Try("List the hosts with a for expression."))
+// weightOf counts a host with very many variables as several, since each host of a range gets them all.
+func weightOf(vars model.Vars) int { return 1 + len(vars)/32 }
+
+func (d *Declaration) setGroupVars(g *model.Group, vars model.Vars) {
+	for _, v := range vars {
+		g.Vars.Set(v)
+		if d.onGroup[[2]string{g.Name, v.Name}] {
+			d.hosts[g.Name].Vars.Set(v)
+		}
 	}
-	if a.Port == 0 {
-		a.Host = written
-	}
-	h := d.Host(a.Host, origin)
-	if a.Port != 0 {
-		h.Vars.SetDefault(model.Var{Name: ansible.PortVar, Value: json.Number(strconv.Itoa(a.Port)), Origin: origin})
-	}
-	h.Groups = append(h.Groups, model.Membership{Group: g.Name, Origin: origin})
-	return h
 }

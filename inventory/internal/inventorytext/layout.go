@@ -1,22 +1,26 @@
 package inventorytext
 
 import (
-	"slices"
-
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 var groupKeys = []string{"hosts", "children", "vars"}
 
-// Layout reads a map of groups, as in a YAML inventory or what a script prints.
+// Layout reads a map of groups, as in a YAML inventory or what a script prints. Only its lists have an order.
 func Layout(v any, origin string) *Declaration {
 	d := New()
+	d.readLayout(v, nil, origin)
+	return d
+}
+
+func (d *Declaration) readLayout(v any, order *keyOrder, origin string) {
 	groups, _ := v.(map[string]any)
-	for _, name := range value.Keys(groups) {
+	for _, name := range order.of(groups) {
 		if name != ansible.Meta {
-			d.readGroup(name, groups[name], origin)
+			d.readGroup(name, groups[name], order.at(name), origin)
 		}
 	}
 	meta, _ := groups[ansible.Meta].(map[string]any)
@@ -25,64 +29,87 @@ func Layout(v any, origin string) *Declaration {
 		h := d.Host(name, origin+", host "+diag.Quote(name))
 		SetVars(&h.Vars, hostvars[name], h.Origin)
 	}
-	return d
 }
 
-func (d *Declaration) readGroup(name string, body any, origin string) {
+func (d *Declaration) wrongShape(g *model.Group, what string, v any) {
+	d.Problems.Add(diag.New("wrong shape: %s is %s", what, value.Kind(v)).At(g.Origin).
+		Try("Follow the layout of Ansible's YAML inventory."))
+}
+
+func (d *Declaration) readGroup(name string, body any, order *keyOrder, origin string) {
 	g := d.Group(name, origin+", group "+diag.Quote(name))
-	wrong := func(what string, v any) {
-		d.Problems.Add(diag.New("wrong shape: %s is %s", what, value.Kind(v)).At(g.Origin).Try("Follow the layout of Ansible's YAML inventory."))
-	}
 	if value.IsList(body) { // a script's shorthand for a group's hosts
 		body = map[string]any{"hosts": body}
 	}
 	fields, ok := body.(map[string]any)
 	if !ok && body != nil {
-		wrong("the group", body)
+		d.wrongShape(g, "the group", body)
 	}
-	for _, key := range value.Keys(fields) {
-		if !slices.Contains(groupKeys, key) {
-			d.Problems.Add(diag.New("%s is not a key of a group", diag.Quote(key)).At(g.Origin).Try("%s", diag.Choose(key, groupKeys)))
+	keys := order.of(fields)
+	if order == nil {
+		keys = hostsFirst(keys)
+	}
+	for _, key := range keys {
+		switch v := fields[key]; key {
+		case "vars":
+			if v != nil && !value.IsMap(v) {
+				d.wrongShape(g, key, v)
+			}
+			d.setGroupVars(g, varsOf(v, g.Origin))
+		case "hosts":
+			d.readHosts(g, v, order.at(key), origin)
+		case "children":
+			names, bodies := d.entries(g, key, v, order.at(key))
+			for _, child := range names {
+				d.readGroup(child, bodies[child], order.at(key).at(child), origin)
+				d.addChild(g, child, g.Origin)
+			}
+		default:
+			d.Problems.Add(diag.New("%s is not a key of a group", diag.Quote(key)).At(g.Origin).
+				Try("%s", diag.Choose(key, groupKeys)))
 		}
-	}
-	if vars := fields["vars"]; vars != nil && !value.IsMap(vars) {
-		wrong("vars", vars)
-	}
-	SetVars(&g.Vars, fields["vars"], g.Origin)
-
-	hosts, ok := members(fields["hosts"])
-	if !ok {
-		wrong("hosts", fields["hosts"])
-	}
-	for _, written := range value.Keys(hosts) {
-		h := d.member(g, written, origin+", host "+diag.Quote(written))
-		if vars := hosts[written]; vars != nil && !value.IsMap(vars) {
-			wrong("the host "+diag.Quote(written), vars)
-		}
-		SetVars(&h.Vars, hosts[written], h.Origin)
-	}
-	children, ok := members(fields["children"])
-	if !ok {
-		wrong("children", fields["children"])
-	}
-	for _, child := range value.Keys(children) {
-		g.Children = append(g.Children, child)
-		d.readGroup(child, children[child], origin)
 	}
 }
 
-// members returns a group's hosts or children, which may be a map, a list of names or one name.
-func members(v any) (map[string]any, bool) {
-	if byName, ok := v.(map[string]any); ok || v == nil {
-		return byName, true
+// hostsFirst moves "children" to the end, so that in an object what a child says of a host wins.
+func hostsFirst(sorted []string) []string {
+	if len(sorted) > 0 && sorted[0] == "children" {
+		return append(sorted[1:], "children")
 	}
-	byName := map[string]any{}
+	return sorted
+}
+
+func (d *Declaration) readHosts(g *model.Group, hosts any, order *keyOrder, origin string) {
+	names, bodies := d.entries(g, "hosts", hosts, order)
+	for _, written := range names {
+		where, vars := origin+", host "+diag.Quote(written), bodies[written]
+		if vars != nil && !value.IsMap(vars) {
+			d.wrongShape(g, "the host "+diag.Quote(written), vars)
+		}
+		err := d.addHosts(g, written, varsOf(vars, where), where, d.Text || value.IsList(hosts))
+		if err != nil {
+			d.Problems.Add(diag.New("%v", err).At(where).Try("Correct the name, or list the hosts one by one."))
+		}
+	}
+}
+
+// entries returns a group's hosts or children, which may be a map, a list of names or one name.
+func (d *Declaration) entries(g *model.Group, key string, v any, order *keyOrder) (names []string, bodies map[string]any) {
+	if bodies, ok := v.(map[string]any); ok || v == nil {
+		return order.of(bodies), bodies
+	}
 	for _, item := range value.Flatten(v) {
 		name, ok := item.(string)
 		if !ok {
-			return nil, false
+			d.wrongShape(g, key, v)
+			return nil, nil
 		}
-		byName[name] = nil
+		names = append(names, name)
 	}
-	return byName, true
+	return names, nil
+}
+
+func varsOf(fields any, origin string) (vars model.Vars) {
+	SetVars(&vars, fields, origin)
+	return vars
 }

@@ -26,12 +26,10 @@ var (
 func pythonLiteral(text string) (any, error) {
 	p := literalParser{rest: text}
 	v, err := p.item(0)
-	if err == nil && p.take(',') { // a tuple, if the rest is made of literals too
-		_, err = p.sequence(0, 0)
-		err = oddUnlessText(err)
+	if err == nil {
+		v, err = p.tuple(v, 0, 0)
 	}
-	p.skipSpace()
-	if err == nil && p.rest != "" && p.rest[0] != '#' {
+	if err == nil && !p.at(0) {
 		err = errNotLiteral
 	}
 	switch {
@@ -43,27 +41,23 @@ func pythonLiteral(text string) (any, error) {
 	return v, err
 }
 
-func oddUnlessText(err error) error {
-	if err == nil {
-		return errOddLiteral
-	}
-	return err
-}
-
 type literalParser struct{ rest string }
 
 func (p *literalParser) skipSpace() { p.rest = strings.TrimLeft(p.rest, " \t") }
 
-// at reports whether c comes next. The zero byte stands for the end.
+// at reports whether c comes next. The zero byte stands for the end, or a comment.
 func (p *literalParser) at(c byte) bool {
 	p.skipSpace()
-	return p.rest == "" && c == 0 || p.rest != "" && p.rest[0] == c
+	if p.rest == "" || p.rest[0] == '#' {
+		return c == 0
+	}
+	return p.rest[0] == c && c != 0
 }
 
 // take consumes c if it comes next.
 func (p *literalParser) take(c byte) bool {
 	found := p.at(c)
-	if found && p.rest != "" {
+	if found && c != 0 {
 		p.rest = p.rest[1:]
 	}
 	return found
@@ -85,8 +79,7 @@ func (p *literalParser) item(depth int) (any, error) {
 	case p.take('['):
 		return p.sequence(']', depth+1)
 	case p.take('('):
-		_, err := p.sequence(')', depth+1)
-		return nil, oddUnlessText(err)
+		return p.parenthesized(depth + 1)
 	case p.take('{'):
 		return p.dict(depth + 1)
 	case strings.IndexAny(p.rest, `'"`) == 0:
@@ -110,6 +103,29 @@ func (p *literalParser) item(depth int) (any, error) {
 		return n, nil
 	}
 	return nil, errOddLiteral
+}
+
+func (p *literalParser) parenthesized(depth int) (any, error) {
+	if p.take(')') {
+		return []any{}, nil
+	}
+	first, err := p.item(depth)
+	if err != nil {
+		return nil, err
+	}
+	return p.tuple(first, ')', depth)
+}
+
+// tuple reads up to end what follows a first item. With a comma that is a tuple, which Ansible makes a list.
+func (p *literalParser) tuple(first any, end byte, depth int) (any, error) {
+	if p.take(end) {
+		return first, nil
+	}
+	if !p.take(',') {
+		return nil, errNotLiteral
+	}
+	rest, err := p.sequence(end, depth)
+	return append([]any{first}, rest...), err
 }
 
 func (p *literalParser) sequence(end byte, depth int) ([]any, error) {

@@ -13,6 +13,8 @@ type Inventory struct {
 	Hosts  []*Host
 	Groups []*Group // without "all", which holds every host
 	Vars   Vars     // those of "all"
+	// Order has the names of all hosts, if the user wrote an order for them.
+	Order []string
 
 	Sources []Reading
 	// Doubts are reasons to think that the inventory is wrong, which the user has not settled.
@@ -46,6 +48,7 @@ type Host struct {
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string
 	ListedBy                          string // its output or declaration, as the ignore setting names it; "" for a machine
+	Rendered                          bool   // what lists it is a file
 	Tie                               *Tie   // nil unless the hosts were traced
 }
 
@@ -73,15 +76,20 @@ type Membership struct {
 	Origin string
 	// Derived is set if we made up the group's name, and so may change it.
 	Derived bool
+	// Spelled is set if a derived name is the user's own word all the same, as a key of a map of groups is.
+	Spelled bool
+	// Place grows along an order that the user wrote in the host's source. It is 0 if there is none.
+	Place int
 }
 
 // A Group is a named set of hosts and other groups. Only in an [Inventory] does it have Hosts and Parents.
 type Group struct {
 	Name     string
 	Origin   string
-	Derived  bool // as in a [Membership]
-	Hosts    []string
-	Children []string
+	Derived  bool     // as in a [Membership]
+	Spelled  bool     // likewise
+	Hosts    []string // in the order that the user wrote, and else in that of "all"
+	Children []string // in the order that the user wrote, and else by name
 	Parents  []string
 	Vars     Vars
 }

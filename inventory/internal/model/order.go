@@ -6,6 +6,22 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 )
 
+// HostsInOrder returns the hosts as the group "all" lists them.
+func (inv *Inventory) HostsInOrder() []*Host {
+	if inv.Order == nil {
+		return inv.Hosts
+	}
+	return inv.named(inv.Order)
+}
+
+func (inv *Inventory) named(names []string) []*Host {
+	hosts := make([]*Host, len(names))
+	for i, name := range names {
+		hosts[i] = inv.Host(name)
+	}
+	return hosts
+}
+
 // MembersInOrder returns the hosts of a group that exists, as Ansible holds them:
 // its own, and then those of the groups below it, nearest first.
 func (inv *Inventory) MembersInOrder(group string) []*Host {
@@ -13,7 +29,7 @@ func (inv *Inventory) MembersInOrder(group string) []*Host {
 	for _, name := range inv.Below(group) {
 		hosts = append(hosts, inv.ownMembers(name)...)
 	}
-	return distinct(hosts)
+	return Distinct(hosts)
 }
 
 // InOrder returns every group and host as Ansible holds them, which is by their first mention in --list.
@@ -26,11 +42,11 @@ func (inv *Inventory) InOrder() (groups []string, hosts []*Host) {
 		}
 		hosts = append(hosts, inv.ownMembers(name)...)
 	}
-	return distinct(groups), distinct(hosts)
+	return Distinct(groups), Distinct(hosts)
 }
 
-// distinct keeps the first of each item, in place.
-func distinct[T comparable](items []T) []T {
+// Distinct keeps the first of each item, in place.
+func Distinct[T comparable](items []T) []T {
 	seen := make(map[T]bool, len(items))
 	return slices.DeleteFunc(items, func(item T) bool {
 		repeated := seen[item]

@@ -79,17 +79,14 @@ func (inv *Inventory) Below(group string) []string {
 }
 
 func (inv *Inventory) ownMembers(group string) []*Host {
-	switch group {
-	case ansible.All:
-		return inv.Hosts
-	case ansible.Ungrouped:
-		return slices.DeleteFunc(slices.Clone(inv.Hosts), func(h *Host) bool { return len(h.Groups) > 0 })
+	g := inv.Group(group)
+	switch {
+	case group == ansible.All:
+		return inv.HostsInOrder()
+	case group == ansible.Ungrouped && (g == nil || len(g.Hosts) == 0): // it lists its hosts only to give them an order
+		return slices.DeleteFunc(slices.Clone(inv.HostsInOrder()), func(h *Host) bool { return len(h.Groups) > 0 })
 	}
-	var members []*Host
-	for _, name := range inv.Group(group).Hosts {
-		members = append(members, inv.Host(name))
-	}
-	return members
+	return inv.named(g.Hosts)
 }
 
 // In reports whether a group lists the host itself.
@@ -124,7 +121,7 @@ func (inv *Inventory) GroupsOf(h *Host) []*Group {
 }
 
 func (g *Group) priority() int {
-	if v := g.Vars.Get("ansible_group_priority"); v != nil {
+	if v := g.Vars.Get(ansible.PriorityVar); v != nil {
 		if n, err := strconv.Atoi(v.Text()); err == nil {
 			return n
 		}

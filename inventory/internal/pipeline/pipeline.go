@@ -98,6 +98,7 @@ func (r Request) need(place source.Place) state.Need {
 	if looksAtResources || r.readsResources() {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
 		tie.Require(&need)
+		discover.RequireFiles(&need, place.Settings)
 	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()
@@ -116,6 +117,10 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
 	found.Catalog, err = discover.Hosts(st, slices.Concat(machines, listed), valueIsHosts(place))
+	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
+	if r.Trace {
+		found.Catalog = discover.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)
+	}
 	if slices.Contains(settings.From.In(place.Settings), settings.Members) {
 		machines = slices.Concat(machines, listed)
 	}

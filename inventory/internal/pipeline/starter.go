@@ -85,7 +85,10 @@ func unreachable(h *discover.Host) bool {
 
 // fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
 func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *discover.Catalog, error) {
-	chosen := place.Settings.Has(settings.Output.Row) || place.Settings.Has(settings.From.Row)
+	chosen := place.Settings.Has(settings.Output.Row) || len(place.Settings.Kinds()) > 0
+	if !chosen {
+		place.Settings, chosen = r.withFiles(place, st)
+	}
 	found, err := r.find(place, st, tie.Context{})
 	mustName := err != nil && !chosen
 	if mustName {
@@ -106,6 +109,30 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
 	}
 	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: discover.AddressOutputs(st)}, catalog, nil
+}
+
+// withFiles returns settings that take the inventory which the stack renders, since its playbooks are written
+// for that. Of several that disagree it takes the first that is sound. A stack that declares its hosts keeps them.
+func (r Request) withFiles(place source.Place, st *state.State) (with settings.Values, taken bool) {
+	givesHosts := func(values settings.Values) bool {
+		trial := place
+		trial.Settings = values
+		found, err := r.find(trial, st, tie.Context{})
+		return err == nil && len(found.Catalog.Hosts) > 0
+	}
+	files := discover.RenderedInventories(st)
+	if len(files) == 0 || givesHosts(place.Settings.With(settings.From.Row, settings.Declared)) {
+		return place.Settings, false
+	}
+	const maxTrials = 4
+	trials := []settings.Values{place.Settings.With(settings.From.Row, settings.Files)}
+	for _, address := range files[:min(len(files), maxTrials)] {
+		trials = append(trials, place.Settings.With(settings.File.Row, address))
+	}
+	if i := slices.IndexFunc(trials, givesHosts); i >= 0 {
+		return trials[i], true
+	}
+	return place.Settings, false
 }
 
 // nameable reports whether a config can name some outputs. Those of a file that Terraform did not write may be called anything.

@@ -22,8 +22,11 @@ func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*m
 	}
 	b.markPending()
 	b.mergeGroups(a.parents)
+	b.addChildren()
+	b.addTwins()
 	b.passOutputs()
 	b.separateFromHosts()
+	b.shareVars()
 	if len(b.problems) > 0 {
 		return nil, b.problems
 	}
@@ -40,6 +43,7 @@ type builder struct {
 	sources  []*Source
 	hosts    []*host // sorted by name
 	groups   map[string]*group
+	own      map[string]bool // group names that stay as the user wrote them
 	renamed  map[string]bool // group names already noted as changed
 	notes    diag.List
 	problems diag.List
@@ -49,6 +53,9 @@ type builder struct {
 type group struct {
 	model.Group
 	members []*host
+	places  map[*host]int // of the members that have one
+	listed  []string      // those of the children that the user put in order
+	twin    *group
 }
 
 func (b *builder) mergeHosts(hosts []*host) {
@@ -95,25 +102,24 @@ func (b *builder) finish(readings []model.Reading) *model.Inventory {
 	for _, h := range b.hosts {
 		slices.SortStableFunc(h.Groups, func(x, y model.Membership) int { return strings.Compare(x.Group, y.Group) })
 		h.Groups = slices.CompactFunc(h.Groups, func(x, y model.Membership) bool { return x.Group == y.Group })
-		for _, m := range h.Groups {
-			g := b.groups[m.Group]
-			g.Hosts = append(g.Hosts, h.Name)
-		}
 		inv.Hosts = append(inv.Hosts, h.Host)
 	}
+	inv.Order = b.listHosts()
 	for _, g := range b.sortedGroups() {
-		slices.Sort(g.Children)
-		g.Children = slices.Compact(g.Children)
+		g.Children = g.childrenInOrder()
 		for _, child := range g.Children {
 			b.groups[child].Parents = append(b.groups[child].Parents, g.Name)
 		}
 		switch {
 		case g.Name == ansible.All:
 			inv.Vars = g.Vars
-		case g.Name != ansible.Ungrouped || len(g.Vars)+len(g.Children) > 0:
+		case g.Name != ansible.Ungrouped || len(g.Vars)+len(g.Children)+len(g.Hosts) > 0:
 			inv.Groups = append(inv.Groups, &g.Group)
 		}
 	}
 	inv.Notes = slices.Concat(b.notes, oddVariables(inv), idleGroups(inv), b.publishedPorts())
+	for _, source := range b.sources {
+		inv.Notes = append(inv.Notes, source.Catalog.Notes...)
+	}
 	return inv
 }

@@ -7,8 +7,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// separateFromHosts leaves no group with a host's name: Ansible would give that
-// host's variables to the group.
+const clashSuffix = "_group"
+
+// separateFromHosts leaves a group with a host's name only if the user named it and it holds just that
+// host. Ansible gives the host's variables to the group, and so they would reach any other member.
 func (b *builder) separateFromHosts() {
 	replaced := map[string]string{} // by the new name, or by "" if the group is dropped
 	for _, g := range b.sortedGroups() {
@@ -18,16 +20,14 @@ func (b *builder) separateFromHosts() {
 		}
 		onlyItself := len(g.Children) == 0 && !slices.ContainsFunc(g.members, func(member *host) bool { return member != h })
 		switch {
-		case onlyItself && (g.Derived || len(g.members) > 0):
-			for _, v := range g.Vars {
-				h.Vars.SetDefault(v)
-			}
-			h.Groups = slices.DeleteFunc(h.Groups, func(m model.Membership) bool { return m.Group == g.Name })
+		case onlyItself && len(g.members) > 0 && (!g.Derived || g.Spelled):
+			b.notes.Add(diag.New("the group %s has the name of its only host, so Ansible warns, and takes the host's variables for the group's", g.Name).
+				At(g.Origin).Try("Rename one of them if group_vars/all, or another of its groups, sets the same variables."))
+		case g.twin != nil:
+			replaced[g.Name] = b.giveWayToTwin(g)
+		case onlyItself && g.Derived:
+			h.leave(g.Name)
 			replaced[g.Name] = ""
-			if !g.Derived {
-				b.notes.Add(diag.New("the group %s is dropped: it has the name of its only host, which gets its variables", g.Name).
-					At(g.Origin).Try("Rename the group to keep it."))
-			}
 		case g.Derived:
 			replaced[g.Name] = b.suffix(g)
 		default:
@@ -36,21 +36,39 @@ func (b *builder) separateFromHosts() {
 		}
 	}
 	for _, g := range b.groups {
-		b.replaceChildren(g, replaced)
+		g.Children = b.replaceChildren(g, g.Children, replaced)
+		g.listed = b.replaceChildren(g, g.listed, replaced)
 	}
 	for name := range replaced {
 		delete(b.groups, name)
 	}
 }
 
+func (h *host) leave(group string) {
+	h.Groups = slices.DeleteFunc(h.Groups, func(m model.Membership) bool { return m.Group == group })
+}
+
+func (b *builder) giveWayToTwin(g *group) string {
+	for _, h := range g.members {
+		h.leave(g.Name)
+	}
+	for _, v := range g.Vars {
+		g.twin.Vars.SetDefault(v)
+	}
+	b.notes.Add(diag.New("the group %s is named only %s, since a host has its name", g.Name, g.twin.Name).
+		At(g.Origin).Try("Use the new name in plays, or rename the host."))
+	return g.twin.Name
+}
+
 func (b *builder) suffix(g *group) string {
 	name := g.Name
 	for b.host(name) != nil {
-		name += "_group"
+		name += clashSuffix
 	}
 	successor := b.group(name, g.Origin, true)
 	successor.members = append(successor.members, g.members...)
 	for _, h := range g.members {
+		successor.seat(h, g.places[h])
 		for i := range h.Groups {
 			if h.Groups[i].Group == g.Name {
 				h.Groups[i].Group = name
@@ -60,9 +78,8 @@ func (b *builder) suffix(g *group) string {
 	return name
 }
 
-func (b *builder) replaceChildren(parent *group, replaced map[string]string) {
-	children := parent.Children[:0]
-	for _, child := range parent.Children {
+func (b *builder) replaceChildren(parent *group, old []string, replaced map[string]string) (children []string) {
+	for _, child := range old {
 		successor, gone := replaced[child]
 		switch {
 		case !gone:
@@ -76,7 +93,7 @@ func (b *builder) replaceChildren(parent *group, replaced map[string]string) {
 			}
 		}
 	}
-	parent.Children = children
+	return children
 }
 
 func (b *builder) host(name string) *host {

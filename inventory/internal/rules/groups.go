@@ -16,7 +16,10 @@ import (
 func (b *builder) group(written, origin string, derived bool) *group {
 	g := b.groups[written]
 	if g == nil {
-		name := ansible.GroupName(written)
+		name := written
+		if !b.own[written] {
+			name = ansible.GroupName(written)
+		}
 		if name != written && !derived && !b.renamed[written] {
 			b.renamed[written] = true
 			b.notes.Add(diag.New("the group %s is named %s, since Ansible rejects some of its characters", diag.Quote(written), name).
@@ -43,11 +46,12 @@ func (b *builder) sortedGroups() []*group {
 }
 
 func (b *builder) mergeGroups(keyedParents map[string]map[string]string) {
-	b.renamed = map[string]bool{}
+	b.own, b.renamed = b.ownNames(keyedParents), map[string]bool{}
 	for _, h := range b.hosts {
 		for i, m := range h.Groups {
 			g := b.group(m.Group, m.Origin, m.Derived)
 			h.Groups[i].Group = g.Name
+			g.seat(h, m.Place)
 			if !ansible.Implicit(g.Name) {
 				g.members = append(g.members, h)
 			}
@@ -72,6 +76,9 @@ func (b *builder) mergeGroups(keyedParents map[string]map[string]string) {
 			g.Children = append(g.Children, b.group(child, origin, true).Name)
 		}
 	}
+	for _, o := range b.rules.OutputVars {
+		b.group(o.Group, o.Where, false)
+	}
 	for _, configured := range b.rules.GroupVars {
 		g := b.group(configured.Name, configured.Origin, false)
 		for _, v := range configured.Vars {
@@ -85,10 +92,11 @@ func (b *builder) declare(source *Source, declared *model.Group) {
 	err := admit(vars, settings.TrustTemplates.In(b.Settings))
 	b.problems.Add(diag.At(source.Label, diag.At(declared.Origin, err)))
 	g := b.group(declared.Name, declared.Origin, declared.Derived)
+	g.Spelled = g.Spelled || declared.Spelled
 	for _, child := range declared.Children {
 		name := b.group(child, declared.Origin, false).Name
 		if g.Name != ansible.All || name == ansible.All {
-			g.Children = append(g.Children, name)
+			g.adopt(name)
 		}
 	}
 	for _, v := range vars {

@@ -32,6 +32,7 @@ type host struct {
 func newHost(found *discover.Host, source *Source) *host {
 	h := &host{found: found, source: source, chosen: found.Chosen, noAddress: found.NoAddress}
 	h.Host = &model.Host{Name: found.Name, NameOrigin: found.NameOrigin, Origin: found.Origin, ListedBy: found.ListedBy()}
+	h.Rendered = found.Entry != nil && found.Entry.File != ""
 	if m := found.Machine; m != nil {
 		h.Vars, h.Groups = machineVars(m), machineGroups(m)
 	}
@@ -252,6 +253,9 @@ func (a *applier) finish(h *host) {
 	reachedByName := h.found.NameIsAddress && h.chosen == h.found.Chosen && h.Name == h.Address
 	if h.Address != "" && !reachedByName {
 		h.Vars.Set(addressVar(ansible.HostVar, h.Address))
+	}
+	if h.found.KeepsSSHHost && h.Address != "" {
+		h.Vars.SetDefault(addressVar(ansible.SSHHostVar, h.Address))
 	}
 	if port := h.chosen.Port; port != 0 {
 		h.Vars.SetDefault(addressVar(ansible.PortVar, json.Number(strconv.Itoa(port))))

@@ -59,12 +59,14 @@ type Options struct {
 // A Source is one stack's findings and the user's settings for it.
 type Source struct {
 	model.Reading
-	Name, Prefix string
-	Vars         model.Vars
-	Outputs      map[string]state.Output
-	Catalog      *discover.Catalog
-	Doubts       []diag.Doubt                // about the reading; the catalog has its own
-	Ties         map[*discover.Host]*tie.Tie // nil unless the hosts were traced
+	Name, Prefix  string
+	NameIsLiteral bool // the user wrote it with no placeholder
+	Children      []settings.Family
+	Vars          model.Vars
+	Outputs       map[string]state.Output
+	Catalog       *discover.Catalog
+	Doubts        []diag.Doubt                // about the reading; the catalog has its own
+	Ties          map[*discover.Host]*tie.Tie // nil unless the hosts were traced
 }
 
 func (s *Set) hostExpressions() []*expr.Expr {

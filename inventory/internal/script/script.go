@@ -32,7 +32,7 @@ func List(w io.Writer, inv *model.Inventory) error {
 			}
 			out.token(jsontext.EndObject)
 		case ansible.All:
-			out.names("hosts", model.Names(inv.Hosts))
+			out.names("hosts", model.Names(inv.HostsInOrder()))
 			out.token(jsontext.String("vars"))
 			out.vars(inv.Vars)
 		default:

@@ -41,9 +41,13 @@ var (
 		Flag: "output", Key: "outputs", Arg: "NAME", Traits: OfSource | FindsHosts,
 		Help: "take hosts from these outputs only (globs)",
 	})
-	From = define(List(Choice(Declared, Machines, Members, Outputs)), Row{
+	From = define(List(Choice(Declared, Files, Machines, Members, Outputs)), Row{
 		Flag: "from", Arg: "KIND", Traits: OfSource | FindsHosts,
 		Help: "hosts from",
+	})
+	File = define(List(Text), Row{
+		Flag: "file", Key: "files", Arg: "ADDRESS", Traits: OfSource | FindsHosts,
+		Help: "as --from files, for these resources only",
 	})
 	Workspace = define(Text, Row{
 		Flag: "workspace", Arg: "NAME", Traits: OfSource,
@@ -56,6 +60,10 @@ var (
 	Read = define(Choice(ReadAuto, ReadDirect, ReadTerraform), Row{
 		Flag: "read", Arg: "WAY", Traits: OfSource,
 		Help: "how a state is read",
+	})
+	Children = define(List(family), Row{
+		Flag: "children", Arg: "P=A,B", Traits: OfSource,
+		Help: "make the groups A and B children of P",
 	})
 	User = define(Text, Row{
 		Flag: "user", Arg: "NAME", Example: "ansible",
@@ -118,6 +126,7 @@ var (
 // The choices of [From].
 const (
 	Declared = "declared"
+	Files    = "files"
 	Machines = "machines"
 	Members  = "members"
 	Outputs  = "outputs"

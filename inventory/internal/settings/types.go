@@ -20,6 +20,8 @@ type Form struct {
 	Split func(typed string) []string
 	// Pairs is set for a list of KEY=VALUE. A config may give them as a map, and a flag holds just one.
 	Pairs bool
+	// Lists is set for pairs whose VALUE is names with commas between them. A map gives them as a list.
+	Lists bool
 	// IsPath reports whether an item is a path, which a config gives relative to itself.
 	IsPath func(item string) bool
 }

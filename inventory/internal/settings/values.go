@@ -98,9 +98,17 @@ func (v Values) Unless(above Values) Values {
 	return left
 }
 
+// Kinds returns the kinds of hosts that the user asks for. To name a file is to ask for files.
+func (v Values) Kinds() []string {
+	if v.Has(File.Row) {
+		return append(slices.Clip(From.In(v)), Files)
+	}
+	return From.In(v)
+}
+
 // Check refuses values, given in one place, that do not go together.
 func (v Values) Check() error {
-	for _, kind := range From.In(v) {
+	for _, kind := range v.Kinds() {
 		if v.Has(Output.Row) && kind != Outputs {
 			return diag.New("named outputs are the only source of hosts, so `from: %s` cannot apply", kind).
 				Try("Keep one of the two settings.").OfKind(diag.Setting)

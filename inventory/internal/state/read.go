@@ -210,6 +210,9 @@ func (r *reader) add(inst *Instance) error {
 	}
 	inst.ID = value.Text(inst.Attrs["id"])
 	r.need.distill(inst)
+	if sift := r.need.sifters[inst.Type]; sift != nil {
+		sift(inst)
+	}
 	r.state.Instances = append(r.state.Instances, inst)
 	size := instanceBytes + len(inst.Key.Text) + len(inst.Module) + len(inst.Name) + value.Weight(inst.Attrs)
 	for _, clue := range inst.Clues {

@@ -95,6 +95,8 @@ type Need struct {
 	// attributes, except of the Described types, whose Fields tell enough.
 	Clues     func(*Instance) []Clue
 	Described map[string]bool
+
+	sifters map[string]func(*Instance)
 }
 
 // Fields are top-level attribute names, each true if it is wanted even when null
@@ -120,6 +122,14 @@ func (n *Need) keep(resourceType string, names []string, asIs bool) {
 	for _, name := range names {
 		n.Fields[resourceType][name] = n.Fields[resourceType][name] || asIs
 	}
+}
+
+// Sift has each instance of a resource type shown to sift as it is read, which may drop more of its attributes.
+func (n *Need) Sift(resourceType string, sift func(*Instance)) {
+	if n.sifters == nil {
+		n.sifters = map[string]func(*Instance){}
+	}
+	n.sifters[resourceType] = sift
 }
 
 // OutputsOnly reports whether no resource is needed.

@@ -16,9 +16,9 @@ func (l *linker) findStale(st *state.State, catalog *discover.Catalog) {
 	// An output of constants has no resources behind it, and that is no fault.
 	backed, backedByID := map[string]bool{}, map[string]bool{}
 	for _, h := range catalog.Hosts {
-		if h.Entry != nil && h.Machine == nil && h.Entry.Output != "" && len(l.links[h].resources) > 0 {
-			backed[h.Entry.Output] = backed[h.Entry.Output] || l.held(h)
-			backedByID[h.Entry.Output] = backedByID[h.Entry.Output] || l.byID[field(h, "id")] != nil
+		if h.Entry != nil && h.Machine == nil && h.Entry.List() != "" && len(l.links[h].resources) > 0 {
+			backed[h.Entry.List()] = backed[h.Entry.List()] || l.held(h)
+			backedByID[h.Entry.List()] = backedByID[h.Entry.List()] || l.byID[field(h, "id")] != nil
 		}
 	}
 	disagreement := func(h *discover.Host) string {
@@ -30,14 +30,14 @@ func (l *linker) findStale(st *state.State, catalog *discover.Catalog) {
 			return "it points at a deposed object of " + tied[0].Address
 		case named != "" && l.byAddress[named] == nil && l.Moved[named] == "":
 			return "its resource field names no resource in the state"
-		case id != "" && l.byID[id] == nil && (backedByID[h.Entry.Output] || len(tied) == 1 && len(tied[0].ID) == len(id)):
+		case id != "" && l.byID[id] == nil && (backedByID[h.Entry.List()] || len(tied) == 1 && len(tied[0].ID) == len(id)):
 			return "its id is that of no resource in the state"
 		case l.held(h) || !h.Chosen.IP().IsValid():
 		case len(tied) == 1 && hasOtherAddress(tied[0], h.Chosen.Address):
 			return tied[0].Address + " has another address"
-		case len(tied) == 0 && backed[h.Entry.Output]:
+		case len(tied) == 0 && backed[h.Entry.List()]:
 			return "no resource has its address any more"
-		case len(tied) == 0 && applyFailed && h.Entry.Output != "":
+		case len(tied) == 0 && applyFailed && h.Entry.List() != "":
 			return "no resource has its address, and the last apply left resources tainted or deposed"
 		}
 		return ""

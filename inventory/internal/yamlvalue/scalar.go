@@ -10,10 +10,11 @@ import (
 	"sync"
 )
 
-var numberForms = sync.OnceValue(func() (forms struct{ integer, base60, float *regexp.Regexp }) {
+var numberForms = sync.OnceValue(func() (forms struct{ integer, base60, float, float60 *regexp.Regexp }) {
 	forms.integer = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][\d_]*|0x[\da-fA-F_]+)$`)
 	forms.base60 = regexp.MustCompile(`^[-+]?[1-9][\d_]*(:[0-5]?\d)+$`)
 	forms.float = regexp.MustCompile(`^([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?$`)
+	forms.float60 = regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*$`)
 	return forms
 })
 
@@ -51,12 +52,29 @@ func plainScalar(text string) any {
 			n.Neg(n)
 		}
 		return json.Number(n.String())
+	case forms.float60.MatchString(text):
+		if n, ok := Float(base60Float(digits)); ok {
+			return n
+		}
 	case forms.float.MatchString(text):
 		if n, ok := Float(digits); ok {
 			return n
 		}
 	}
 	return text
+}
+
+// base60Float turns 1:30.5 into 90.5.
+func base60Float(text string) string {
+	sum := 0.0
+	for part := range strings.SplitSeq(strings.TrimLeft(text, "+-"), ":") {
+		digit, _ := strconv.ParseFloat(part, 64) // too large a one is infinite, and stays text
+		sum = sum*60 + digit
+	}
+	if text[0] == '-' {
+		sum = -sum
+	}
+	return strconv.FormatFloat(sum, 'g', -1, 64)
 }
 
 // Float returns decimal text as a JSON number that Python reads as a float.

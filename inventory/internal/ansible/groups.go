@@ -1,0 +1,34 @@
+package ansible
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+)
+
+// PriorityVar orders the variables of groups that are equally deep.
+const PriorityVar = "ansible_group_priority"
+
+// CanNameGroup reports whether a group can keep a name that Ansible may warn about:
+// one that a pattern can select, an INI file can hold and a file in group_vars can have.
+func CanNameGroup(name string) bool {
+	for i, r := range name {
+		inWord := r == '_' || unicode.In(r, unicode.Letter, unicode.Number)
+		if !inWord && (i == 0 || !unicode.IsMark(r) && !strings.ContainsRune("-.+@", r)) {
+			return false
+		}
+	}
+	return name != "" && name != Meta
+}
+
+// CheckGroupName refuses a name for which [CanNameGroup] is false.
+func CheckGroupName(name string) error {
+	switch {
+	case name == "":
+		return diag.New("a group's name is empty").Try("Give it a name.")
+	case !CanNameGroup(name):
+		return diag.New("%s is not a valid name for a group", diag.Quote(name)).Try("Did you mean %s?", diag.Quote(GroupName(name)))
+	}
+	return nil
+}

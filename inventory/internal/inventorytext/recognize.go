@@ -1,0 +1,100 @@
+package inventorytext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+var (
+	inventoryName   = pattern(`(?i)inventor(y|ies)[^/]*$|(^|/)(ansible[_.-]?)?hosts([_.-][^/]*)?$`)
+	inventoryFolder = pattern(`(?i)inventor(y|ies)[^/]*(/[^/]+){1,2}$`)
+	otherPath       = pattern(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service)$`)
+
+	// A host's line with one of Ansible's variables, or a section that only an inventory has.
+	iniProof     = pattern(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)
+	anySection   = pattern(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
+	addressLine  = pattern(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
+	variableLine = pattern(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
+	yamlProof    = pattern(`(?m)^"?all"?:|^ +"?ansible_host"?:`)
+	hostsKey     = pattern(`\bhosts"?\s*:`)
+)
+
+func slashed(filename string) string { return strings.ReplaceAll(filename, `\`, "/") }
+
+// MayBeInventory is the cheap part of [IsInventory], which looks at little more than the first line.
+func MayBeInventory(filename, text string) bool {
+	text = strings.TrimLeft(text, "\uFEFF \t\r\n")
+	switch {
+	case text == "", strings.HasPrefix(text, "#!"), strings.HasPrefix(text, "#cloud-config"):
+		return false
+	case otherPath().MatchString(slashed(filename)), strings.Contains(text, "\x00"):
+		return false
+	case LikeYAML(text):
+		return strings.Contains(text, "hosts") || strings.Contains(text, "children")
+	}
+	// INI starts with a section or a host.
+	const maxLine = 4096
+	line := strings.TrimSpace(firstLine().FindString(text))
+	line = line[:min(len(line), maxLine)]
+	return strings.HasPrefix(line, "[") || iniProof().MatchString(line) || len(INI(line, "").Hosts) > 0
+}
+
+// IsInventory reports whether a file is meant as an inventory. One with a mistake in it is, so
+// that the mistake is reported. Where the text could be something else too, its name decides.
+func IsInventory(filename, text string) bool {
+	if !MayBeInventory(filename, text) {
+		return false
+	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	named := inventoryName().MatchString(slashed(filename))
+	placed := named || inventoryFolder().MatchString(slashed(filename))
+	switch {
+	case len(text) > MaxBytes:
+		return named
+	case LikeYAML(text):
+		return isYAMLInventory(text, named, placed)
+	case iniProof().MatchString(text):
+		return true
+	}
+	d, sections := INI(text, ""), anySection().MatchString(text)
+	if len(d.Problems) > 0 {
+		return named && sections && len(d.Hosts) > 0
+	}
+	return named || sections && (placed || addressLine().MatchString(text) || variableLine().MatchString(text))
+}
+
+func isYAMLInventory(text string, named, placed bool) bool {
+	doc, err := ParseJSON(text)
+	if err != nil {
+		doc, err = ParseYAML(text)
+	}
+	if err != nil {
+		return hostsKey().MatchString(text) && (named || yamlProof().MatchString(text))
+	}
+	groups, _ := doc.Value.(map[string]any)
+	someGroup, onlyGroups := false, true
+	for _, body := range groups {
+		fields, _ := body.(map[string]any)
+		_, hasHosts := fields["hosts"]
+		_, hasChildren := fields["children"]
+		someGroup = someGroup || hasHosts || hasChildren
+		onlyGroups = onlyGroups && isGroup(body)
+	}
+	_, hasAll := groups[ansible.All]
+	_, hasMeta := groups[ansible.Meta]
+	return someGroup && (named || hasAll || hasMeta || onlyGroups && (placed || strings.Contains(text, "ansible_")))
+}
+
+// isGroup reports whether Ansible's yaml plugin takes body as it is.
+func isGroup(body any) bool {
+	fields, isMap := body.(map[string]any)
+	for key, v := range fields {
+		if !slices.Contains(groupKeys, key) || value.IsList(v) {
+			return false
+		}
+	}
+	return isMap || body == nil
+}
