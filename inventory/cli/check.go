@@ -51,7 +51,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	expected := check.Expectations{MinHosts: minHosts.In(in.flags), Hosts: requireHost.In(in.flags), Groups: requireGroup.In(in.flags)}
 	failures := check.Failures(inv, expected, settings.Ignore.In(in.request.Settings))
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
-	report := checkReport{ok, len(inv.Hosts), len(inv.Groups), findings(failures), provenanceOf(inv)}
+	report := checkReport{ok, len(inv.Hosts), len(inv.Groups), findings(failures), in.provenanceOf(inv)}
 
 	summary := diag.Count(report.Hosts, "host") + " in " + diag.Count(report.Groups, "group")
 	switch {

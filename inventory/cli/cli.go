@@ -68,8 +68,7 @@ type invocation struct {
 	terminal  terminal
 
 	arguments
-	request    pipeline.Request
-	configPath string
+	request pipeline.Request
 }
 
 // Main runs the program in this process, and returns its exit status.

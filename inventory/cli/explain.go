@@ -69,7 +69,7 @@ func runExplain(ctx context.Context, in *invocation) error {
 	report := struct {
 		Hosts []hostSummary `json:"hosts"`
 		provenance
-	}{make([]hostSummary, len(inv.Hosts)), provenanceOf(inv)}
+	}{make([]hostSummary, len(inv.Hosts)), in.provenanceOf(inv)}
 	rows := make([][]string, len(inv.Hosts))
 	for i, h := range inv.Hosts {
 		s := summarise(inv, h)

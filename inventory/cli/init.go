@@ -28,7 +28,7 @@ executable. It never overwrites a file.`,
 }
 
 func runInit(ctx context.Context, in *invocation) error {
-	path := cmp.Or(in.configPath, settings.ConfigName)
+	path := cmp.Or(settings.Config.In(in.request.Settings), settings.ConfigName)
 	errExists := diag.New("%s exists already, and init never overwrites", path).Try("Edit it, or name another file with --config.")
 	if _, err := os.Lstat(path); err == nil {
 		return errExists

@@ -11,6 +11,7 @@ import (
 
 // A provenance is the part that the reports of check and explain share.
 type provenance struct {
+	Config  string         `json:"config"` // "" if none is in use
 	Sources []sourceReport `json:"sources"`
 	LeftOut []omission     `json:"left_out"`
 	Doubts  []finding      `json:"doubts"`
@@ -40,8 +41,8 @@ type finding struct {
 	Fix   string `json:"fix"`
 }
 
-func provenanceOf(inv *model.Inventory) provenance {
-	p := provenance{LeftOut: []omission{}, Doubts: findings(inv.Doubts), Notes: findings(inv.Notes)}
+func (in *invocation) provenanceOf(inv *model.Inventory) provenance {
+	p := provenance{Config: in.request.Path, LeftOut: []omission{}, Doubts: findings(inv.Doubts), Notes: findings(inv.Notes)}
 	for _, s := range inv.Sources {
 		report := sourceReport{Source: s.Label, Workspace: s.Workspace, Location: s.Location, Lineage: s.Lineage, Read: s.How, Rule: s.Rule}
 		if s.Lineage != "" {
@@ -78,7 +79,7 @@ func (in *invocation) printProvenance(inv *model.Inventory, failures diag.List) 
 		shown[failure] = true
 	}
 	in.problemSection(yellow, "Doubts", slices.DeleteFunc(slices.Clone(inv.Doubts), func(d diag.Problem) bool { return shown[d] }))
-	p := provenanceOf(inv)
+	p := in.provenanceOf(inv)
 	var sources, leftOut []string
 	for _, s := range p.Sources {
 		line := oneLine(s.Source)
@@ -100,6 +101,10 @@ func (in *invocation) printProvenance(inv *model.Inventory, failures diag.List) 
 			line = o.Source + ": " + line
 		}
 		leftOut = append(leftOut, oneLine(line))
+	}
+	if p.Config != "" {
+		in.printf("")
+		in.headline(bold, "Config", ": %s", oneLine(p.Config))
 	}
 	in.section(bold, "Sources", sources)
 	in.section(yellow, "Left out", leftOut)

@@ -28,17 +28,13 @@ func (in *invocation) resolveSettings() error {
 	if text, set := os.LookupEnv(settings.ValueVariable); set {
 		in.request.Value = append([]byte{}, text...)
 	}
-	in.configPath = settings.Config.In(given)
-	var file config.Config
-	var fileErr error
-	if !in.command.writesConfig {
-		in.configPath = cmp.Or(in.configPath, firstExisting(filepath.Join(in.request.Home, settings.ConfigName), settings.ConfigName))
-		if in.configPath != "" {
-			file, fileErr = config.Read(in.configPath)
-		}
+	if in.command.writesConfig {
+		in.request.Config = config.Config{}.With(given)
+		return usage(variablesErr)
 	}
-	in.request.Config = file.With(given)
-	return cmp.Or(fileErr, usage(variablesErr))
+	var err error
+	in.request.Config, err = config.Load(given, in.request.Home)
+	return cmp.Or(err, usage(variablesErr))
 }
 
 // placePath turns PATH into the flag that it stands for.
@@ -63,13 +59,6 @@ func (in *invocation) homeDir() string {
 		path, _ = exec.LookPath(path)
 	}
 	return filepath.Dir(path)
-}
-
-func firstExisting(paths ...string) string {
-	if i := slices.IndexFunc(paths, exists); i >= 0 {
-		return paths[i]
-	}
-	return ""
 }
 
 func isConfig(path string) bool {

@@ -72,8 +72,8 @@ func (in *invocation) snapshotPath() string {
 
 // snapshotScope keeps apart the executable configs of one folder, which share the default file.
 func (in *invocation) snapshotScope() string {
-	if in.request.Settings.Has(settings.Snapshot.Row) || filepath.Ext(in.configPath) != executableExtension {
+	if in.request.Settings.Has(settings.Snapshot.Row) || filepath.Ext(in.request.Path) != executableExtension {
 		return ""
 	}
-	return filepath.Base(in.configPath)
+	return filepath.Base(in.request.Path)
 }

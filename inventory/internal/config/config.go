@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
@@ -81,13 +82,9 @@ func readText(path string) ([]byte, error) {
 
 // Parse is like [Read], for text that stands at path.
 func Parse(path string, text []byte) (Config, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return Config{Path: path}, err
-	}
 	digest := sha256.Sum256(text)
 	p := &parser{shown: path}
-	p.config = Config{Path: absolute, Digest: hex.EncodeToString(digest[:]), Settings: settings.Values{}, Machines: machine.Taught{}}
+	p.config = Config{Path: paths.Absolute(path), Digest: hex.EncodeToString(digest[:]), Settings: settings.Values{}, Machines: machine.Taught{}}
 	p.document(text)
 	return p.config, diag.OfKind(diag.Setting, p.problems.Err())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -81,10 +82,11 @@ func (p *parser) sources(list *yaml.Node) {
 	for _, n := range items(list) {
 		s := source.Spec{Base: p.path("."), Settings: settings.Values{}}
 		known := keys{
-			"path":   func(n *yaml.Node) { s.Location = p.text(n, nil) },
-			"name":   func(n *yaml.Node) { s.Name = p.text(n, nil) },
-			"prefix": func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
-			"vars":   func(n *yaml.Node) { s.Vars = p.vars(n) },
+			"path":    func(n *yaml.Node) { s.Location = p.text(n, nil) },
+			"name":    func(n *yaml.Node) { s.Name = p.text(n, nil) },
+			"prefix":  func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
+			"exclude": each(func(n *yaml.Node) { s.Exclude = append(s.Exclude, p.glob(n)) }),
+			"vars":    func(n *yaml.Node) { s.Vars = p.vars(n) },
 		}
 		for _, row := range settings.Table() {
 			if row.Is(settings.OfSource) {
@@ -182,7 +184,7 @@ func (p *parser) checkNewType(name string) error {
 }
 
 func checkPrefix(prefix string) error {
-	if err := ansible.CheckHostName(prefix + "x"); err != nil {
+	if err := ansible.CheckHostName(glob.Placeholder.ReplaceAllString(prefix, "x") + "x"); err != nil {
 		return diag.New("a name with this prefix %v", err).Try("Use letters, digits, - and _.")
 	}
 	return nil

@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
@@ -133,15 +134,15 @@ func (p *parser) flag(n *yaml.Node) bool {
 
 // path resolves a path against the config's folder.
 func (p *parser) path(text string) string {
-	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if filepath.IsAbs(text) {
-		return text
-	}
-	return filepath.Join(filepath.Dir(p.config.Path), text)
+	return paths.From(filepath.Dir(p.config.Path), paths.Home(text))
+}
+
+func (p *parser) glob(n *yaml.Node) (pattern *glob.Pattern) {
+	p.text(n, func(text string) (err error) {
+		pattern, err = glob.Compile(strings.TrimSuffix(strings.TrimPrefix(paths.Home(text), "./"), "/"))
+		return err
+	})
+	return pattern
 }
 
 func (p *parser) expression(n *yaml.Node, variables []string) *expr.Expr {

@@ -1,9 +1,10 @@
 package settings
 
 import (
-	"os"
 	"regexp"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 func splitAtCommas(typed string) []string {
@@ -18,11 +19,11 @@ func splitAtCommas(typed string) []string {
 
 // splitLocations keeps the commas that are part of a path or a URL.
 func splitLocations(typed string) []string {
-	if exists(typed) {
+	if paths.Exists(typed) {
 		return []string{typed}
 	}
 	return splitBefore(typed, func(item, next string) bool {
-		return !strings.Contains(item, "://") || strings.Contains(next, "://") || exists(next)
+		return !strings.Contains(item, "://") || strings.Contains(next, "://") || paths.Exists(next)
 	})
 }
 
@@ -32,7 +33,7 @@ var startsPair = regexp.MustCompile(`^[a-z_][a-z0-9_]*=`)
 func splitItems(typed string) []string {
 	return splitBefore(typed, func(item, next string) bool {
 		open := strings.Count(item, "{")+strings.Count(item, "[") > strings.Count(item, "}")+strings.Count(item, "]")
-		return !open && (!strings.Contains(item, "=") || startsPair.MatchString(next) || exists(next))
+		return !open && (!strings.Contains(item, "=") || startsPair.MatchString(next) || paths.Exists(next))
 	})
 }
 
@@ -58,9 +59,4 @@ func splitVariable(row *Row, typed string) []string {
 		return strings.Split(list[1], "', '")
 	}
 	return row.Split(typed)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

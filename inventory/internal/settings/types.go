@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -48,7 +49,7 @@ var (
 	outputPattern = parsedBy(parseOutputPattern, `^[^:]+(:(hosts|groups))?$`)
 	// A program with no folder is looked up on PATH.
 	program  = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
-	location = Type[string]{Form{Split: splitLocations}, asIs}
+	location = Type[string]{Form{Split: splitLocations, IsPath: Path.IsPath}, asIs}
 	// As for Terraform, an item with no "=" is a file.
 	backendItem = Type[string]{Form{Split: splitItems, Pairs: true, IsPath: func(item string) bool { return !strings.Contains(item, "=") }}, asIs}
 )
@@ -82,12 +83,15 @@ func List[T any](item Type[T]) Type[[]T] {
 	}}
 }
 
+// parseSwitch takes Ansible's spellings.
 func parseSwitch(_ bool, text string) (bool, error) {
-	on, err := strconv.ParseBool(text)
-	if err != nil {
-		return false, diag.New("%s is not a valid choice", diag.Quote(text)).Try("Set it to true or false.")
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "on", "1":
+		return true, nil
+	case "false", "f", "no", "n", "off", "0":
+		return false, nil
 	}
-	return on, nil
+	return false, diag.New("%s is not a valid choice", diag.Quote(text)).Try("Set it to true or false.")
 }
 
 // IsOn reports whether the text of a switch means true.
@@ -104,18 +108,34 @@ func parseNumber(text string) (int, error) {
 	return n, nil
 }
 
-const durationPattern = `(\d+(\.\d+)?(ns|us|µs|ms|s|m|h))+`
+const durationPattern = `(\d+(\.\d+)?(ns|us|µs|ms|s|m|h|d))+`
 
 func parseDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text)
+	d, err := parseDays(text)
 	if err != nil || d <= 0 {
-		return 0, diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s or 5m.")
+		return 0, diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s, 5m or 1d.")
 	}
 	return d, nil
 }
 
+// parseDays is like [time.ParseDuration], and also takes days at the start, as in 1d12h.
+func parseDays(text string) (time.Duration, error) {
+	const maxDays = 36_500
+	days, rest, found := strings.Cut(text, "d")
+	if !found {
+		return time.ParseDuration(text)
+	}
+	n, err := strconv.ParseFloat(days, 64)
+	if err != nil || !(0 <= n && n <= maxDays) {
+		return 0, strconv.ErrRange
+	}
+	more, err := time.ParseDuration(cmp.Or(rest, "0"))
+	return time.Duration(n*float64(24*time.Hour)) + more, err
+}
+
+// parseDurationOrOff takes False too, which is what AWX makes of YAML's off.
 func parseDurationOrOff(text string) (time.Duration, error) {
-	if d, err := time.ParseDuration(text); text == "off" || err == nil && d == 0 {
+	if d, err := parseDays(text); strings.EqualFold(text, "off") || text == "False" || err == nil && d == 0 {
 		return 0, nil
 	}
 	return parseDuration(text)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // Values are the settings that were given in one place, or in several laid over
@@ -54,6 +55,9 @@ func (v Values) addAll(row *Row, name string, items ...string) error {
 	}
 	var problems diag.List
 	for _, item := range items {
+		if row.IsPath != nil && row.IsPath(item) { // no shell expands it in a variable, or after --flag=
+			item = paths.Home(item)
+		}
 		problems.Add(v.Add(row, item))
 	}
 	return diag.At(name, problems.Err())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
@@ -14,13 +15,13 @@ func isBare(s Spec) bool { return s.Location == "" }
 func (o *opener) bare(ctx context.Context, place Place) ([]Source, error) {
 	items := settings.BackendConfig.In(place.Settings)
 	if file := os.Getenv("TF_BACKEND_CONFIG_FILE"); file != "" && len(items) == 0 { // as AWX gives it
-		items = []string{absolute(file)}
+		items = []string{paths.Absolute(file)}
 	}
 	values, err := terraform.ReadBackendConfig(items)
 	if err != nil {
 		return nil, err
 	}
-	b := terraform.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: absolute(place.Base)}
+	b := terraform.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: paths.Absolute(place.Base)}
 	return o.withoutCheckout(ctx, b, place, chosenWorkspace(place.Settings))
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
@@ -48,7 +49,7 @@ func (p *Plan) Read(ctx context.Context, need state.Need) (*state.Plan, error) {
 	if !errors.Is(err, state.ErrBinaryPlan) {
 		return plan, err
 	}
-	text, err := terraform.ShowPlan(ctx, absolute(p.stackDir()), settings.Binary.In(p.Settings), absolute(p.path))
+	text, err := terraform.ShowPlan(ctx, paths.Absolute(p.stackDir()), settings.Binary.In(p.Settings), paths.Absolute(p.path))
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/httpstate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/s3"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
@@ -66,7 +67,7 @@ func terraformOptions(given settings.Values) terraform.Options {
 		NeverDirect: settings.Read.In(given) == settings.ReadTerraform,
 		OnlyDirect:  settings.Read.In(given) == settings.ReadDirect,
 	}
-	if workspace := settings.Workspace.In(given); !isGlob(workspace) {
+	if workspace := settings.Workspace.In(given); !glob.Is(workspace) {
 		options.Workspace = workspace
 	}
 	return options
@@ -74,24 +75,34 @@ func terraformOptions(given settings.Values) terraform.Options {
 
 // follow returns the source for the chosen workspace, or one for each that a glob matches.
 func follow(ctx context.Context, r route, place Place, chosen string) ([]Source, error) {
-	pattern := settings.Workspace.In(place.Settings)
-	if !isGlob(pattern) {
+	text := settings.Workspace.In(place.Settings)
+	if !glob.Is(text) {
 		s, err := r.at(place, chosen)
 		return []Source{s}, err
+	}
+	pattern, err := glob.Compile(text)
+	if err != nil {
+		return nil, err
 	}
 	known, err := r.workspaces(ctx)
 	if err != nil {
 		return nil, err
 	}
-	matches := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(name string) bool { return !matchesGlob(pattern, name) })
+	matches := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(name string) bool {
+		_, matches := pattern.Match(name)
+		return !matches || place.excludes(name)
+	})
 	if len(matches) == 0 {
-		return nil, diag.New("no workspace matches %s", diag.Quote(pattern)).Try("%s", diag.Choose(pattern, known))
+		return nil, diag.New("no workspace matches %s", diag.Quote(text)).Try("%s", diag.Choose(text, known))
 	}
 	sources := make([]Source, len(matches))
 	for i, name := range matches {
-		place.Settings = place.Settings.With(settings.Workspace.Row, name)
-		place.Optional = name == terraform.DefaultWorkspace && len(matches) > 1
-		if sources[i], err = r.at(place, name); err != nil {
+		words, _ := pattern.Match(name)
+		match := place
+		match.Spec = place.matching(place.Location, words)
+		match.Settings = place.Settings.With(settings.Workspace.Row, name)
+		match.Optional = name == terraform.DefaultWorkspace && len(matches) > 1
+		if sources[i], err = r.at(match, name); err != nil {
 			return nil, err
 		}
 	}

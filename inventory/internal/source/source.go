@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -35,6 +37,12 @@ type Spec struct {
 	Name, Prefix string
 	Settings     settings.Values
 	Vars         model.Vars
+	Exclude      []*glob.Pattern
+
+	// Glob is set for a match of a glob, and names that in messages.
+	Glob  string
+	words glob.Words // what its placeholders stand for
+	only  string     // if set, the name that the user picked among the matches
 }
 
 // A Source is one state to read, by a route that is settled.
@@ -60,7 +68,9 @@ type Place struct {
 
 // Fill replaces the placeholders in a source's name or prefix.
 func (p Place) Fill(text string) string {
-	return strings.NewReplacer("{folder}", p.folderName(), "{workspace}", p.Workspace).Replace(text)
+	words := glob.Words{"folder": p.folderName(), "workspace": p.Workspace}
+	maps.Copy(words, p.words)
+	return words.Fill(text)
 }
 
 // A Reading is what a read gave.
@@ -129,6 +139,7 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 	problems := diag.From(checkStdin(specs))
 	var places []Place
 	for _, written := range specs {
+		problems.Add(written.checkPlaceholders(given))
 		expanded, err := written.expand()
 		problems.Add(err)
 		for _, spec := range expanded {
@@ -144,7 +155,7 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 	if len(problems) > 0 {
 		return nil, diag.OfKind(diag.Source, problems)
 	}
-	return slices.Concat(opened...), nil
+	return keepPicked(specs, slices.Concat(opened...))
 }
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {

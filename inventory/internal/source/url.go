@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
@@ -19,27 +20,42 @@ var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 
 func isURL(s Spec) bool { return urlScheme.MatchString(s.Location) }
 
-// url opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
 func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
-	u, err := parseURL(place.Location)
+	if _, pattern := splitKey(place.Location); pattern != "" {
+		return o.matchesInBucket(ctx, place)
+	}
+	return o.object(ctx, place)
+}
+
+// object opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
+func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {
+	_, b, workspace, err := o.backendAt(place.Location, place)
 	if err != nil {
 		return nil, err
 	}
-	t, err := o.typeOfScheme(u.Scheme)
+	return o.withoutCheckout(ctx, b, place, cmp.Or(settings.Workspace.In(place.Settings), workspace))
+}
+
+// backendAt returns what a URL stands for. backend_config adds the arguments that it does not give.
+func (o *opener) backendAt(location string, place Place) (t backend.Type, b terraform.Backend, workspace string, err error) {
+	u, err := parseURL(location)
 	if err != nil {
-		return nil, err
+		return t, b, "", err
+	}
+	t, err = o.typeOfScheme(u.Scheme)
+	if err != nil {
+		return t, b, "", err
 	}
 	named, workspace, err := t.FromURL(u)
 	if err != nil {
-		return nil, err
+		return t, b, "", err
 	}
 	values, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
 	if err != nil {
-		return nil, err
+		return t, b, "", err
 	}
 	maps.Copy(values, named)
-	b := terraform.Backend{Type: t.Name, Values: values, Dir: absolute(place.Base)}
-	return o.withoutCheckout(ctx, b, place, cmp.Or(settings.Workspace.In(place.Settings), workspace))
+	return t, terraform.Backend{Type: t.Name, Values: values, Dir: paths.Absolute(place.Base)}, workspace, nil
 }
 
 func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {
