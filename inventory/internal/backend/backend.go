@@ -28,6 +28,8 @@ type Type struct {
 	Schemes []string
 	// FromURL returns the arguments and the workspace that such a URL stands for.
 	FromURL func(*url.URL) (values Values, workspace string, err error)
+	// CompleteURL, if set, adds the defaults that a URL has and a backend block has not.
+	CompleteURL func(values Values, dir string) Values
 
 	// New makes no request and starts no process. If neither the arguments nor the
 	// environment say where the state is, its error is an [Incomplete].

@@ -4,6 +4,7 @@ import "context"
 
 // A Bucket is a store whose states are objects among others.
 type Bucket interface {
-	// Beside lists the objects in the folder of the default workspace's state, at any depth, without that folder.
-	Beside(ctx context.Context) ([]string, error)
+	// Beside lists the objects in the folder of the default workspace's state, at any depth.
+	// Their names begin with start, and are given without that folder. The list is whole, or an error.
+	Beside(ctx context.Context, start string) ([]string, error)
 }

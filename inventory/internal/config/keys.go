@@ -85,7 +85,7 @@ func (p *parser) sources(list *yaml.Node) {
 			"path":    func(n *yaml.Node) { s.Location = p.text(n, nil) },
 			"name":    func(n *yaml.Node) { s.Name = p.text(n, nil) },
 			"prefix":  func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
-			"exclude": each(func(n *yaml.Node) { s.Exclude = append(s.Exclude, p.glob(n)) }),
+			"exclude": each(func(n *yaml.Node) { s.Exclude = append(s.Exclude, p.exclusion(n)) }),
 			"vars":    func(n *yaml.Node) { s.Vars = p.vars(n) },
 		}
 		for _, row := range settings.Table() {
@@ -184,7 +184,7 @@ func (p *parser) checkNewType(name string) error {
 }
 
 func checkPrefix(prefix string) error {
-	if err := ansible.CheckHostName(glob.Placeholder.ReplaceAllString(prefix, "x") + "x"); err != nil {
+	if err := ansible.CheckHostName(glob.Replace(prefix, func(string) string { return "x" }) + "x"); err != nil {
 		return diag.New("a name with this prefix %v", err).Try("Use letters, digits, - and _.")
 	}
 	return nil

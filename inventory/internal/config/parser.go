@@ -10,8 +10,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
@@ -137,12 +137,12 @@ func (p *parser) path(text string) string {
 	return paths.From(filepath.Dir(p.config.Path), paths.Home(text))
 }
 
-func (p *parser) glob(n *yaml.Node) (pattern *glob.Pattern) {
+func (p *parser) exclusion(n *yaml.Node) (exclusion source.Exclusion) {
 	p.text(n, func(text string) (err error) {
-		pattern, err = glob.Compile(strings.TrimSuffix(strings.TrimPrefix(paths.Home(text), "./"), "/"))
+		exclusion, err = source.ParseExclusion(paths.Home(text))
 		return err
 	})
-	return pattern
+	return exclusion
 }
 
 func (p *parser) expression(n *yaml.Node, variables []string) *expr.Expr {

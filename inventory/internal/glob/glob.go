@@ -1,118 +1,158 @@
 // Package glob matches paths, a bucket's keys and workspaces.
 //
-// As in a shell, * and ? match within one element and [a-z] matches one of a set.
-// An element ** matches any number of elements, and {word} is a * whose text is remembered.
+// As in a shell, * and ? match within one element, [a-z] matches one of a set, {a,b} one
+// of some texts, and a backslash makes the next character plain. An element ** matches
+// any number of elements, and {word} is a * whose text is remembered.
 package glob
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-// Words are the texts that placeholders stand for.
-type Words map[string]string
-
 // A Pattern is a compiled glob. Its elements are separated by slashes.
 type Pattern struct {
 	text  string
-	whole *regexp.Regexp
+	whole *regexp.Regexp // matches a name with a slash at its end
+	words []string       // one for each of its groups
 }
 
-// Placeholder matches a {word}.
-var Placeholder = regexp.MustCompile(`\{([A-Za-z_]\w*)\}`)
+const (
+	alternatives = `\{[^{}/]*,[^{}/]*\}`
+	set          = `\[[!^]?[^\]/]+\]`
+)
 
-var wildcard = regexp.MustCompile(Placeholder.String() + `|\*+|\?|\[[!^]?[^\]/]+\]|\\.`)
+var (
+	wide     = lazily(`\*|` + placeholder + `|` + alternatives)
+	wildcard = lazily(`(?s)\\.|\*+|\?|` + set + `|` + placeholder + `|` + alternatives)
+)
+
+func lazily(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // Is reports whether text has a wildcard or a placeholder.
-func Is(text string) bool { return strings.ContainsAny(text, "*?[") || Placeholder.MatchString(text) }
+func Is(text string) bool { return strings.ContainsAny(text, "?[") || Index(text) >= 0 }
 
-// Placeholders returns the words in braces.
-func Placeholders(text string) []string {
-	var words []string
-	for _, match := range Placeholder.FindAllStringSubmatch(text, -1) {
-		words = append(words, match[1])
+// Index returns the position of the first * or braces in text, or -1.
+func Index(text string) int {
+	if !strings.ContainsAny(text, "*{") {
+		return -1
 	}
-	return words
+	if at := wide().FindStringIndex(text); at != nil {
+		return at[0]
+	}
+	return -1
 }
 
-// Fill replaces the placeholders in text that words has.
-func (words Words) Fill(text string) string {
-	return Placeholder.ReplaceAllStringFunc(text, func(placeholder string) string {
-		if word, known := words[strings.Trim(placeholder, "{}")]; known {
-			return word
-		}
-		return placeholder
-	})
+// Escape makes each of the special characters in text plain.
+func Escape(text, special string) string {
+	for _, c := range `\` + special {
+		text = strings.ReplaceAll(text, string(c), `\`+string(c))
+	}
+	return text
 }
 
 // Compile parses a glob.
 func Compile(text string) (*Pattern, error) {
+	p := &Pattern{text: text}
 	var source strings.Builder
 	for element := range strings.SplitSeq(text, "/") {
 		if element == "**" {
 			source.WriteString(`(?:[^/]*/)*`)
 		} else {
-			source.WriteString(translate(element) + "/")
+			source.WriteString(p.translate(element) + "/")
 		}
 	}
-	whole, err := regexp.Compile("^" + source.String() + "$")
-	if err != nil {
-		return nil, diag.New("%s is not a valid glob", diag.Quote(text)).Try("Check what is between its square brackets.").OfKind(diag.Setting)
+	for i, word := range p.words {
+		if slices.Contains(p.words[:i], word) {
+			return nil, diag.New("{%s} is twice in %s", word, diag.Quote(text)).
+				Try("Write * in one of the two places.").OfKind(diag.Setting)
+		}
 	}
-	return &Pattern{text, whole}, nil
+	var err error
+	p.whole, err = regexp.Compile("^" + source.String() + "$")
+	if err != nil {
+		return nil, diag.New("%s is not a valid glob", diag.Quote(text)).
+			Try("Check what is between its square brackets.").OfKind(diag.Setting)
+	}
+	return p, nil
 }
 
-func translate(element string) string {
+// translate returns the regular expression for an element, and notes its placeholders.
+func (p *Pattern) translate(element string) string {
 	var source strings.Builder
 	end := 0
-	for _, at := range wildcard.FindAllStringIndex(element, -1) {
+	for _, at := range wildcard().FindAllStringIndex(element, -1) {
 		source.WriteString(regexp.QuoteMeta(element[end:at[0]]))
+		source.WriteString(p.translateWildcard(element[at[0]:at[1]]))
 		end = at[1]
-		token := element[at[0]:end]
-		switch token[0] {
-		case '{':
-			source.WriteString("(?P<" + strings.Trim(token, "{}") + ">[^/]*)")
-		case '*':
-			source.WriteString("[^/]*")
-		case '?':
-			source.WriteString("[^/]")
-		case '[':
-			source.WriteString(strings.NewReplacer("[!", "[^/", "[^", "[^/").Replace(token))
-		default:
-			source.WriteString(regexp.QuoteMeta(token[1:]))
-		}
 	}
 	return source.String() + regexp.QuoteMeta(element[end:])
 }
 
-// Match reports whether name matches, and what the placeholders stand for. One that is repeated must stand for the same text.
+func (p *Pattern) translateWildcard(token string) string {
+	switch token[0] {
+	case '\\':
+		return regexp.QuoteMeta(token[1:])
+	case '*':
+		return "[^/]*"
+	case '?':
+		return "[^/]"
+	}
+	inside := token[1 : len(token)-1]
+	switch {
+	case token[0] == '[' && (inside[0] == '!' || inside[0] == '^'):
+		return "[^" + translateSet(inside[1:]) + `\/]`
+	case token[0] == '[':
+		return "[" + translateSet(inside) + "]"
+	case strings.Contains(inside, ","):
+		var choices []string
+		for choice := range strings.SplitSeq(inside, ",") {
+			choices = append(choices, p.translate(strings.TrimSpace(choice)))
+		}
+		return "(?:" + strings.Join(choices, "|") + ")"
+	}
+	p.words = append(p.words, inside)
+	return "([^/]*?)"
+}
+
+// translateSet keeps a hyphen at the end from making a range with what follows it.
+func translateSet(members string) string {
+	members = regexp.QuoteMeta(members)
+	if rest, endsInHyphen := strings.CutSuffix(members, "-"); endsInHyphen {
+		return rest + `\-`
+	}
+	return members
+}
+
+// Match reports whether name matches, and what the placeholders stand for. Each takes as little as it can.
 func (p *Pattern) Match(name string) (Words, bool) {
 	match := p.whole.FindStringSubmatch(name + "/")
 	if match == nil {
 		return nil, false
 	}
 	words := Words{}
-	for i, word := range p.whole.SubexpNames()[1:] {
-		if earlier, repeated := words[word]; repeated && earlier != match[i+1] {
-			return nil, false
-		}
+	for i, word := range p.words {
 		words[word] = match[i+1]
 	}
 	return words, true
 }
 
-// Covers reports whether the pattern matches name, or a folder above it.
-func (p *Pattern) Covers(name string) bool {
-	for {
-		if _, matches := p.Match(name); matches {
-			return true
-		}
-		slash := strings.LastIndex(name, "/")
-		if slash < 0 {
-			return false
-		}
-		name = name[:slash]
+// Matches reports whether text is a valid glob that matches name.
+func Matches(text, name string) bool {
+	p, err := Compile(text)
+	return err == nil && p.whole.MatchString(name+"/")
+}
+
+// Start returns the text that every match begins with.
+func (p *Pattern) Start() string {
+	if at := wildcard().FindStringIndex(p.text); at != nil {
+		return strings.TrimSuffix(p.text[:at[0]], "/") // a/** matches a
 	}
+	return p.text
 }

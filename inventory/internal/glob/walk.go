@@ -8,81 +8,92 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-// Walk returns the names in a folder that the pattern matches, sorted, with "." for the folder itself.
-// As in a shell, a wildcard matches no hidden name, and ** follows no link. No wildcard
-// matches one of the skipped names. A folder that cannot be listed is an error: it might hold a match.
-func (p *Pattern) Walk(dir string, skipped ...string) ([]string, error) {
-	w := &walker{dir: dir, skipped: skipped, elements: map[string]*Pattern{}}
-	err := w.walk(".", strings.Split(p.text, "/"))
-	slices.Sort(w.found)
-	return slices.DeleteFunc(slices.Compact(w.found), func(name string) bool {
-		_, matches := p.Match(name)
-		return !matches
-	}), err
+// Walk returns the names in a folder that the pattern matches, each folder before what it holds, with "." for
+// the folder itself. As in a shell, a wildcard matches no hidden name, and ** follows no link. Nor does a
+// wildcard match a name that is skipped. A folder that cannot be listed is an error: it might hold a match.
+func (p *Pattern) Walk(dir string, skipped func(name string) bool) ([]string, error) {
+	w := &walker{dir: dir, skipped: skipped, visited: map[position]bool{}}
+	for text := range strings.SplitSeq(p.text, "/") {
+		element, err := Compile(text)
+		if err != nil {
+			return nil, err
+		}
+		w.elements = append(w.elements, element)
+	}
+	w.walk(position{".", 0})
+	slices.SortFunc(w.found, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	return w.found, slices.Compact(w.problems).Err()
 }
 
 type walker struct {
 	dir      string
-	skipped  []string
-	elements map[string]*Pattern
+	elements []*Pattern
+	skipped  func(name string) bool
+
+	visited  map[position]bool // with several **, many ways lead to one
 	found    []string
+	problems diag.List
 }
 
-func (w *walker) walk(name string, elements []string) error {
-	full := filepath.Join(w.dir, name)
-	info, err := os.Stat(full)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return unlisted(full, err)
-	case len(elements) == 0:
-		if _, err := os.Lstat(full); err == nil {
-			w.found = append(w.found, name)
+// A position is a name, and the number of elements that it has matched.
+type position struct {
+	name    string
+	matched int
+}
+
+func (w *walker) walk(at position) {
+	if w.visited[at] {
+		return
+	}
+	w.visited[at] = true
+	if at.matched == len(w.elements) {
+		if _, err := os.Lstat(filepath.Join(w.dir, at.name)); w.reached(at.name, err) {
+			w.found = append(w.found, at.name)
 		}
-		return nil
-	case err != nil, !info.IsDir():
-		return nil
-	case !Is(elements[0]):
-		return w.walk(path.Join(name, elements[0]), elements[1:])
+		return
 	}
-	entries, err := os.ReadDir(full)
-	if err != nil {
-		return unlisted(full, err)
+	element := w.elements[at.matched]
+	if !wildcard().MatchString(element.text) {
+		w.walk(position{path.Join(at.name, element.text), at.matched + 1})
+		return
 	}
-	var problems diag.List
-	if elements[0] == "**" {
-		problems.Add(w.walk(name, elements[1:]))
+	entries, err := os.ReadDir(filepath.Join(w.dir, at.name))
+	if !w.reached(at.name, err) {
+		return
+	}
+	if element.text == "**" {
+		w.walk(position{at.name, at.matched + 1})
 	}
 	for _, entry := range entries {
-		if rest, matches := w.step(entry, elements); matches {
-			problems.Add(w.walk(path.Join(name, entry.Name()), rest))
+		name := path.Join(at.name, entry.Name())
+		if taken, matches := element.step(entry); matches && !w.skipped(name) {
+			w.walk(position{name, at.matched + taken})
 		}
 	}
-	return problems.Err()
 }
 
-// step returns what is left to match below an entry.
-func (w *walker) step(entry fs.DirEntry, elements []string) (rest []string, matches bool) {
-	element := elements[0]
-	hidden := entry.Name()[0] == '.' && element[0] != '.'
+// step reports whether an element matches an entry, and if it is then used up (1) or not (0).
+func (p *Pattern) step(entry fs.DirEntry) (taken int, matches bool) {
 	switch {
-	case hidden, slices.Contains(w.skipped, entry.Name()):
-		return nil, false
-	case element == "**" && entry.IsDir():
-		return elements, true
-	case element == "**":
-		return elements[1:], len(elements) == 1 || entry.Type() == fs.ModeSymlink
+	case strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(p.text, "."):
+		return 0, false
+	case p.text == "**" && entry.IsDir():
+		return 0, true
 	}
-	if w.elements[element] == nil {
-		w.elements[element], _ = Compile(element) // it is part of a pattern that compiled
-	}
-	_, matches = w.elements[element].Match(entry.Name())
-	return elements[1:], matches
+	_, matches = p.Match(entry.Name())
+	return 1, matches
 }
 
-func unlisted(dir string, err error) error {
-	return diag.New("cannot list the folder: %v", errors.Unwrap(err)).At(dir).Try("Check its permissions, or narrow the pattern.")
+// reached reports whether a look at name went well. A failure is a problem, unless nothing is there.
+func (w *walker) reached(name string, err error) bool {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		w.problems.Add(diag.New("cannot look for matches: %v", errors.Unwrap(err)).At(filepath.Join(w.dir, name)).
+			Try("Check its permissions, or leave it out with `exclude`."))
+	}
+	return err == nil
 }

@@ -42,7 +42,7 @@ func From(dir, path string) string {
 // Relative returns a path as it must be written in dir for [From] to find it.
 func Relative(dir, path string) string {
 	dir, path = Absolute(dir), Absolute(path)
-	for _, start := range []string{dir, physical(dir)} {
+	for _, start := range []string{dir, Physical(dir)} {
 		if relative, err := filepath.Rel(start, path); err == nil && From(dir, relative) == path {
 			return filepath.ToSlash(relative)
 		}
@@ -55,10 +55,11 @@ func unlinked(dir string) string {
 	if _, err := os.Readlink(dir); err != nil {
 		return dir
 	}
-	return physical(dir)
+	return Physical(dir)
 }
 
-func physical(path string) string {
+// Physical returns a path with no link in it, or as it is if that leads nowhere.
+func Physical(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
@@ -76,4 +77,10 @@ func Same(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// IsDir reports whether path leads to a folder.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

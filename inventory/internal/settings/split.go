@@ -17,15 +17,18 @@ func splitAtCommas(typed string) []string {
 	return items
 }
 
-// splitLocations keeps the commas that are part of a path or a URL.
+// splitLocations keeps the commas that are part of a path, a glob's braces or a URL.
 func splitLocations(typed string) []string {
-	if paths.Exists(typed) {
+	if exists(typed) {
 		return []string{typed}
 	}
 	return splitBefore(typed, func(item, next string) bool {
-		return !strings.Contains(item, "://") || strings.Contains(next, "://") || paths.Exists(next)
+		inBraces := strings.Count(item, "{") > strings.Count(item, "}")
+		return !inBraces && (!strings.Contains(item, "://") || strings.Contains(next, "://") || exists(next))
 	})
 }
+
+func exists(path string) bool { return paths.Exists(paths.Home(path)) }
 
 var startsPair = regexp.MustCompile(`^[a-z_][a-z0-9_]*=`)
 
@@ -33,7 +36,7 @@ var startsPair = regexp.MustCompile(`^[a-z_][a-z0-9_]*=`)
 func splitItems(typed string) []string {
 	return splitBefore(typed, func(item, next string) bool {
 		open := strings.Count(item, "{")+strings.Count(item, "[") > strings.Count(item, "}")+strings.Count(item, "]")
-		return !open && (!strings.Contains(item, "=") || startsPair.MatchString(next) || paths.Exists(next))
+		return !open && (!strings.Contains(item, "=") || startsPair.MatchString(next) || exists(next))
 	})
 }
 

@@ -70,7 +70,7 @@ var (
 		Help: "for a host with no address",
 	})
 	AllowEmpty = define(Switch, Row{
-		Flag: "allow-empty",
+		Flag: "allow-empty", Traits: OfSource,
 		Help: "accept a stack that is destroyed or has no hosts",
 	})
 	Strict = define(Switch, Row{

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -108,7 +107,7 @@ func parseNumber(text string) (int, error) {
 	return n, nil
 }
 
-const durationPattern = `(\d+(\.\d+)?(ns|us|µs|ms|s|m|h|d))+`
+const durationPattern = `\d+(\.\d+)?(ns|us|µs|ms|s|m|h|d)(\d+(\.\d+)?(ns|us|µs|ms|s|m|h))*`
 
 func parseDuration(text string) (time.Duration, error) {
 	d, err := parseDays(text)
@@ -118,24 +117,24 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-// parseDays is like [time.ParseDuration], and also takes days at the start, as in 1d12h.
+// parseDays is like [time.ParseDuration], and also takes days, as in 1d12h.
 func parseDays(text string) (time.Duration, error) {
-	const maxDays = 36_500
-	days, rest, found := strings.Cut(text, "d")
+	count, rest, found := strings.Cut(text, "d")
 	if !found {
 		return time.ParseDuration(text)
 	}
-	n, err := strconv.ParseFloat(days, 64)
-	if err != nil || !(0 <= n && n <= maxDays) {
-		return 0, strconv.ErrRange
+	if strings.Trim(count, "0123456789.") != "" {
+		return 0, strconv.ErrSyntax
 	}
-	more, err := time.ParseDuration(cmp.Or(rest, "0"))
-	return time.Duration(n*float64(24*time.Hour)) + more, err
+	return time.ParseDuration(strings.Repeat(count+"h", 24) + rest)
 }
 
-// parseDurationOrOff takes False too, which is what AWX makes of YAML's off.
+// parseDurationOrOff takes each spelling of false: AWX makes False of YAML's off.
 func parseDurationOrOff(text string) (time.Duration, error) {
-	if d, err := parseDays(text); strings.EqualFold(text, "off") || text == "False" || err == nil && d == 0 {
+	if on, err := parseSwitch(false, text); err == nil && !on {
+		return 0, nil
+	}
+	if d, err := parseDays(text); err == nil && d == 0 {
 		return 0, nil
 	}
 	return parseDuration(text)

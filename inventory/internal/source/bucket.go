@@ -12,53 +12,85 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 )
 
-// splitKey returns the start of a URL up to the folder in which its glob starts, and the rest of it, which is "" if
-// there is no glob. In a key only * and {word} count, since ? and [ are common there, and a web address has no glob.
+// splitKey returns a URL up to the folder in which its glob starts, and the rest of it, which is "" if there
+// is no glob. In a key only * and braces count, since ? and [ are plain there. A web address has no glob.
 func splitKey(location string) (base, pattern string) {
 	scheme, _, _ := strings.Cut(location, "://")
-	first := strings.Index(glob.Placeholder.ReplaceAllString(location, "*"), "*")
+	first := glob.Index(location)
 	if first < 0 || isWeb(scheme) {
 		return location, ""
 	}
 	start := strings.LastIndex(location[:first], "/") + 1
-	return location[:start], strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`).Replace(location[start:])
+	return location[:start], glob.Escape(location[start:], "?[")
 }
 
 // matchesInBucket opens each state whose key a URL's glob matches.
 func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, error) {
+	if _, err := parseURL(place.Location); err != nil { // before a message quotes part of it
+		return nil, err
+	}
 	base, text := splitKey(place.Location)
 	pattern, err := glob.Compile(text)
 	if err != nil {
 		return nil, err
 	}
-	names, err := o.list(ctx, place, base)
+	listed, err := o.list(ctx, place, base, pattern.Start())
 	if err != nil {
 		return nil, explainIncomplete(err, nil)
 	}
-	var matches []Spec
-	for _, name := range names {
-		words, matched := pattern.Match(name)
-		// Unlike a folder, a bucket of states holds little else, and keys often have no extension.
-		wanted := couldBeState(text, name) || path.Ext(name) == "" && !strings.HasSuffix(name, "/")
-		_, key, _ := strings.Cut(strings.SplitN(base+name, "://", 2)[1], "/")
-		if matched && wanted && !place.excludes(name, key, base+name) {
-			matches = append(matches, place.matching(base+name, words))
+	names := slices.DeleteFunc(slices.Sorted(slices.Values(listed)), func(name string) bool {
+		_, matches := pattern.Match(name)
+		return !matches || !isStateObject(text, name) || place.excludes(base+name)
+	})
+	if len(names) == 0 {
+		return nil, diag.New("the pattern matches no state among the %s under %s", diag.Count(len(listed), "object"), base+pattern.Start()).
+			Try("Check it, and `exclude`. It must match a whole key, as in live/*/terraform.tfstate.")
+	}
+	defaults := defaultsOf(base, names)
+	opened := make([][]Source, len(names))
+	err = parallel.Each(len(names), func(i int) (err error) {
+		match := matchOf(&place.Spec, pattern, names[i], base+names[i]).place(nil)
+		match.Optional = defaults[names[i]]
+		if !match.unpicked() {
+			opened[i], err = o.object(ctx, match)
 		}
-	}
-	if len(matches) == 0 {
-		return nil, diag.New("the pattern matches no state among the %s under %s", diag.Count(len(names), "object"), base).Try("Check it, and `exclude`.")
-	}
-	matches = slices.DeleteFunc(matches, Spec.unpicked)
-	opened := make([][]Source, len(matches))
-	err = parallel.Each(len(matches), func(i int) (err error) {
-		opened[i], err = o.object(ctx, matches[i].place(nil))
-		return diag.At(matches[i].Shown(), err)
+		return diag.At(match.Label, err)
 	})
 	return slices.Concat(opened...), err
 }
 
-// list returns the names of the objects under base, without it.
-func (o *opener) list(ctx context.Context, place Place, base string) ([]string, error) {
+// isStateObject takes any key that might be a state's: unlike a file's name, that can be anything.
+func isStateObject(pattern, name string) bool {
+	isFolder := name == "" || strings.HasSuffix(name, "/")
+	other := []string{".md", ".txt", ".log", ".zip", ".tf", ".tfvars", ".tfplan", ".hcl", ".yml", ".yaml"}
+	unasked := slices.Contains(other, path.Ext(name)) && path.Ext(name) != path.Ext(pattern)
+	return !isFolder && !unasked && !isSidecar(pattern, name)
+}
+
+// defaultsOf returns the objects that are the default workspace beside another one among the names.
+// The gcs and azurerm backends write one even if it is never used.
+func defaultsOf(base string, names []string) map[string]bool {
+	defaults := map[string]bool{}
+	for _, name := range names {
+		folder, file := path.Split(name)
+		key, _, inWorkspace := strings.Cut(name, "env:")
+		switch {
+		case strings.HasPrefix(base, "gs:") && file != "default.tfstate":
+			defaults[folder+"default.tfstate"] = true
+		case strings.HasPrefix(base, "azurerm:") && inWorkspace:
+			defaults[key] = true
+		}
+	}
+	return defaults
+}
+
+// list returns the names of the objects under base that begin with start.
+func (o *opener) list(ctx context.Context, place Place, base, start string) ([]string, error) {
+	errNoBucket := diag.New("only the key of an object in a bucket can be a glob").OfKind(diag.Setting).
+		Try("Name the bucket, or the account and the container. For several workspaces, use --backend and a glob in --workspace.")
+	if strings.HasSuffix(base, "://") || strings.HasPrefix(base, "azurerm:") && strings.Count(base, "/") < 4 {
+		return nil, errNoBucket
+	}
 	t, b, _, err := o.backendAt(base+"any.tfstate", place)
 	if err != nil {
 		return nil, err
@@ -69,8 +101,11 @@ func (o *opener) list(ctx context.Context, place Place, base string) ([]string, 
 	}
 	bucket, lists := store.(backend.Bucket)
 	if !lists {
-		return nil, diag.New("such a URL cannot hold a glob").OfKind(diag.Setting).
-			Try("To read several workspaces, use the cloud or remote backend, and a glob as the workspace.")
+		return nil, errNoBucket
 	}
-	return bucket.Beside(ctx)
+	names, err := bucket.Beside(ctx, start)
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return names, err
 }

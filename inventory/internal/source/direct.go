@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -73,5 +72,5 @@ func version(status backend.Status, err error) string {
 	if err != nil || status.Version == "" || lockDoubts(status.Lock) != nil {
 		return ""
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", status.Version, status.Identity)))
+	return backend.Digest(status.Version, status.Identity)
 }

@@ -47,7 +47,7 @@ func (s Spec) Plausible() bool {
 func (s Spec) Dir() string {
 	expanded, err := s.expand()
 	switch {
-	case err != nil, len(expanded) == 0, !s.kind().onDisk:
+	case err != nil, !s.kind().onDisk:
 		return "."
 	case isFolder(expanded[0]):
 		return expanded[0].Location

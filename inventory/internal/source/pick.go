@@ -1,7 +1,6 @@
 package source
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
 // Pick returns the sources that the user typed. One that is among specs or their
@@ -19,9 +17,7 @@ func Pick(specs []Spec, typed []string) []Spec {
 	for _, word := range typed {
 		before := len(picked)
 		for _, s := range specs {
-			if one, ok := s.pick(word); ok {
-				picked = append(picked, one)
-			}
+			picked = append(picked, s.pick(word)...)
 		}
 		if len(picked) == before {
 			picked = append(picked, Spec{Location: word})
@@ -30,72 +26,125 @@ func Pick(specs []Spec, typed []string) []Spec {
 	return picked
 }
 
-func (s Spec) pick(word string) (Spec, bool) {
+func (s Spec) pick(word string) []Spec {
 	location := Spec{Location: word}.MapPath(paths.Absolute)
 	if s.Name == word || s.Location == location || s.kind().onDisk && paths.Same(s.Location, location) {
-		return s, true
+		return []Spec{s}
 	}
-	if words, matches := s.match(location); matches {
-		return s.at(location, words), true
+	if s.mayHaveName(word) {
+		s.only = word
+		return []Spec{s}
 	}
-	template, err := glob.Compile(s.Name)
-	if err != nil || !glob.Placeholder.MatchString(s.Name) {
-		return s, false
+	switch {
+	case !s.HasGlob():
+		return nil
+	case isURL(s):
+		return s.objectAt(word)
 	}
-	if _, couldBe := template.Match(word); !couldBe {
-		return s, false
-	}
-	s.only = word
-	// Unless the disk can tell, only opening the source shows whether some match has the name.
-	expanded, _ := s.expand()
-	surely := slices.ContainsFunc(expanded, func(match Spec) bool { return match.nameSoFar() == word })
-	return s, surely || len(expanded) > 0 && !paths.Exists(word)
+	return s.matchesAt(Spec{Location: location})
 }
 
-// match reports whether the glob of s matches a location.
-func (s Spec) match(location string) (glob.Words, bool) {
+// mayHaveName reports whether s or one of its matches may turn out to have a name.
+// Where only opening s can tell, a word that is also a location is taken for that.
+func (s Spec) mayHaveName(word string) bool {
+	if !fits(s.Name, word) {
+		return false
+	}
+	typed := Spec{Location: word}
+	isLocation := !typed.kind().onDisk || paths.Exists(word) || glob.Is(word)
+	matches, err := s.expand()
+	hasName := func(match Spec) bool { return match.knownWords().Fill(s.Name) == word }
+	return err == nil && (!isLocation || slices.ContainsFunc(matches, hasName))
+}
+
+// fits reports whether the placeholders of a name can be filled so that it is word.
+func fits(name, word string) bool {
+	return glob.Matches(glob.Replace(glob.Escape(name, "*?["), func(string) string { return "*" }), word)
+}
+
+// objectAt returns the match of a bucket's glob at a URL, if it is one.
+func (s Spec) objectAt(url string) []Spec {
 	base, text := splitKey(s.Location)
-	if s.kind().onDisk {
-		base, text, _ = splitPath(s.Location)
-		base, location = strings.TrimSuffix(filepath.ToSlash(base), "/")+"/", filepath.ToSlash(location)
-	}
-	rest, below := strings.CutPrefix(location, base)
+	name, below := strings.CutPrefix(url, base)
 	pattern, err := glob.Compile(text)
-	// A folder above the stacks is no match, though ** would have it.
-	if text == "" || !below || err != nil || isFolder(Spec{Location: location}) && !terraform.IsStack(location) {
-		return nil, false
+	if !below || err != nil {
+		return nil
 	}
-	return pattern.Match(rest)
+	if _, matches := pattern.Match(name); !matches {
+		return nil
+	}
+	if glob.Index(name) >= 0 { // a narrower glob, which has to name its own words
+		s.Location = url
+		return []Spec{s}
+	}
+	return []Spec{matchOf(&s, pattern, name, url)}
 }
 
-// nameSoFar fills in what is known before a source is opened.
-func (s Spec) nameSoFar() string {
-	name := s.words.Fill(s.Name)
-	if _, pattern := splitKey(s.Location); isBare(s) || isURL(s) && pattern != "" {
-		return name
-	}
-	return glob.Words{"folder": Place{Spec: s}.folderName()}.Fill(name)
-}
-
-// unpicked reports whether the user asked for another match of the glob.
-func (s Spec) unpicked() bool {
-	return s.only != "" && s.nameSoFar() != s.only && !glob.Placeholder.MatchString(s.nameSoFar())
-}
-
-// keepPicked drops the sources that the user did not ask for, now that their names are known.
-func keepPicked(specs []Spec, sources []Source) ([]Source, error) {
-	name := func(s Source) string { return s.Place().Fill(s.Place().Name) }
-	var known []string
-	for _, s := range sources {
-		known = append(known, name(s))
-	}
-	for _, s := range specs {
-		if s.only != "" && !slices.Contains(known, s.only) {
-			return nil, diag.New("no source is named %s, and there is no such path", diag.Quote(s.only)).OfKind(diag.Setting).
-				Try("%s", diag.Suggest(s.only, known, "`tf-inventory check` lists the sources."))
+// matchesAt returns the matches of s that a path or a narrower glob leads to, unless it leads elsewhere too.
+// To type the very path of a match beats its exclusion.
+func (s Spec) matchesAt(typed Spec) []Spec {
+	unexcluded := s
+	unexcluded.Exclude = nil
+	all, _ := unexcluded.expand()
+	kept, _ := s.expand()
+	wanted, _ := typed.expand()
+	isMatch, isKept := byPhysicalPath(all), byPhysicalPath(kept)
+	var picked []Spec
+	for _, w := range wanted {
+		location := paths.Physical(w.Location)
+		switch {
+		case isKept[location] != nil:
+			picked = append(picked, *isKept[location])
+		case isMatch[location] == nil:
+			return nil
+		case w.Glob == nil:
+			picked = append(picked, *isMatch[location])
 		}
 	}
-	return slices.DeleteFunc(sources, func(s Source) bool { return s.Place().only != "" && s.Place().only != name(s) }), nil
+	return picked
+}
+
+func byPhysicalPath(specs []Spec) map[string]*Spec {
+	found := map[string]*Spec{}
+	for i, s := range specs {
+		found[paths.Physical(s.Location)] = &specs[i]
+	}
+	return found
+}
+
+// unpicked reports whether it is certain already that the user asked for another match.
+func (s Spec) unpicked() bool { return s.only != "" && !fits(s.knownWords().Fill(s.Name), s.only) }
+
+// keepPicked drops the sources that the user did not ask for, once their names are known.
+func keepPicked(specs []Spec, sources []Source) ([]Source, error) {
+	names := map[string]bool{}
+	var kept []Source
+	for _, s := range sources {
+		place := s.Place()
+		name := place.Fill(place.Name)
+		names[name] = true
+		if place.only == "" || place.only == name {
+			kept = append(kept, s)
+		}
+	}
+	for _, s := range specs {
+		if s.only != "" && !names[s.only] {
+			return nil, unknownName(s.only, specs)
+		}
+	}
+	return kept, nil
+}
+
+func unknownName(name string, specs []Spec) error {
+	var known []string
+	for _, s := range specs {
+		matches, _ := s.expand()
+		for _, match := range matches {
+			known = append(known, match.knownWords().Fill(s.Name))
+		}
+	}
+	return diag.New("no source is named %s, and there is no such path", diag.Quote(name)).OfKind(diag.Setting).
+		Try("%s", diag.Suggest(name, known, "`tf-inventory check` lists the sources."))
 }
 
 // PickBackend returns the sources for a backend that the user typed: those among specs, or else a new one.
@@ -107,49 +156,30 @@ func PickBackend(specs []Spec, backend string) []Spec {
 	return picked
 }
 
-// Override returns specs without the settings that given replaces. Where they list
-// several workspaces of one place, a given workspace picks among them, rather than make them all the same.
+// Override returns specs without the settings that given replaces. Where they list several
+// workspaces of one place, a given workspace picks among them, rather than make them all the same.
 func Override(specs []Spec, given settings.Values) []Spec {
 	workspace := settings.Workspace.In(given)
 	hasWorkspace := func(s Spec) bool { return workspace != "" && settings.Workspace.In(s.Settings) == workspace }
+	listed := map[string]bool{} // the stacks that have a spec for the workspace
+	for _, s := range specs {
+		listed[s.stack()] = listed[s.stack()] || hasWorkspace(s)
+	}
 	var kept []Spec
 	for _, s := range specs {
-		siblingHasIt := slices.ContainsFunc(specs, func(other Spec) bool { return sameStack(s, other) && hasWorkspace(other) })
-		if hasWorkspace(s) || !siblingHasIt {
-			s.Settings = s.Settings.Unless(given)
-			kept = append(kept, s)
+		if listed[s.stack()] && !hasWorkspace(s) {
+			continue
 		}
+		if workspace != "" && !glob.Is(workspace) {
+			s = s.inWorkspace(workspace)
+		}
+		s.Settings = s.Settings.Unless(given)
+		kept = append(kept, s)
 	}
 	return kept
 }
 
-func sameStack(a, b Spec) bool {
-	return a.Location == b.Location && slices.Equal(settings.BackendConfig.In(a.Settings), settings.BackendConfig.In(b.Settings))
-}
-
-// ForFolder returns the source whose settings apply to hosts that come from dir
-// by another way than a read: the only one in dir, or else the only one at all.
-func ForFolder(specs []Spec, given settings.Values, dir string) (Spec, bool) {
-	var all []Spec
-	for _, s := range specs {
-		expanded, err := s.expand()
-		if err != nil { // it need not exist to lend its settings
-			expanded = []Spec{s}
-		}
-		all = append(all, expanded...)
-	}
-	there := slices.DeleteFunc(slices.Clone(all), func(s Spec) bool { return !paths.Same(s.Location, dir) })
-	// Workspaces share a folder.
-	if workspace := chosenWorkspace(given); len(there) > 1 && workspace != "" {
-		there = slices.DeleteFunc(there, func(s Spec) bool { return settings.Workspace.In(s.Settings) != workspace })
-	}
-	switch {
-	case len(there) == 1:
-		return there[0], true
-	case len(all) == 1:
-		return all[0], true
-	case len(specs) == 1 && !glob.Placeholder.MatchString(specs[0].Name+specs[0].Prefix): // any match would do
-		return specs[0], true
-	}
-	return Spec{}, false
+// stack is the same for the specs of one stack's workspaces.
+func (s Spec) stack() string {
+	return strings.Join(append([]string{s.Location}, settings.BackendConfig.In(s.Settings)...), "\x00")
 }

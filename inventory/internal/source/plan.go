@@ -24,15 +24,15 @@ type Plan struct {
 
 // OpenPlan finds the source of the plan at path, which is JSON, a binary plan, or "-" for JSON on standard input.
 func OpenPlan(specs []Spec, given settings.Values, input Input, path string) (*Plan, error) {
-	spec, found := ForFolder(specs, given, filepath.Dir(path))
-	if !found {
-		spec, found = ForFolder(specs, given, ".")
+	place, found, err := forFolder(specs, given, filepath.Dir(path), ".")
+	if err != nil {
+		return nil, err
 	}
 	if !found {
 		return nil, diag.New("there are several sources, and a plan does not say which it is for").OfKind(diag.Setting).
 			Try("Pick one with --source NAME or --source PATH, or keep the plan in its stack's folder.")
 	}
-	p := &Plan{spec.place(given), path, input.Stdin}
+	p := &Plan{place, path, input.Stdin}
 	p.Label = path
 	if path == stdinLocation {
 		p.Label = stdinLabel

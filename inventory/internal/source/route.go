@@ -95,16 +95,20 @@ func follow(ctx context.Context, r route, place Place, chosen string) ([]Source,
 	if len(matches) == 0 {
 		return nil, diag.New("no workspace matches %s", diag.Quote(text)).Try("%s", diag.Choose(text, known))
 	}
-	sources := make([]Source, len(matches))
-	for i, name := range matches {
-		words, _ := pattern.Match(name)
+	place.Glob = cmp.Or(place.Glob, new(place.Spec))
+	var sources []Source
+	for _, name := range matches {
 		match := place
-		match.Spec = place.matching(place.Location, words)
-		match.Settings = place.Settings.With(settings.Workspace.Row, name)
+		match.Spec = place.inWorkspace(name)
 		match.Optional = name == terraform.DefaultWorkspace && len(matches) > 1
-		if sources[i], err = r.at(match, name); err != nil {
+		if match.unpicked() {
+			continue
+		}
+		s, err := r.at(match, name)
+		if err != nil {
 			return nil, err
 		}
+		sources = append(sources, s)
 	}
 	return sources, nil
 }

@@ -8,11 +8,8 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -37,11 +34,12 @@ type Spec struct {
 	Name, Prefix string
 	Settings     settings.Values
 	Vars         model.Vars
-	Exclude      []*glob.Pattern
+	Exclude      []Exclusion
 
-	// Glob is set for a match of a glob, and names that in messages.
-	Glob  string
-	words glob.Words // what its placeholders stand for
+	// Glob is set for a match of a glob in the location or the workspace. It is the
+	// spec that has the glob, and all its matches point to the same one.
+	Glob  *Spec
+	words glob.Words // what the placeholders stand for
 	only  string     // if set, the name that the user picked among the matches
 }
 
@@ -64,13 +62,6 @@ type Place struct {
 	Passing bool
 	// Optional is set for a workspace that is listed whether or not it was ever used.
 	Optional bool
-}
-
-// Fill replaces the placeholders in a source's name or prefix.
-func (p Place) Fill(text string) string {
-	words := glob.Words{"folder": p.folderName(), "workspace": p.Workspace}
-	maps.Copy(words, p.words)
-	return words.Fill(text)
 }
 
 // A Reading is what a read gave.
@@ -133,8 +124,8 @@ const maxFoldersAtOnce = 8
 // Their own settings lie over the given ones.
 func Open(ctx context.Context, specs []Spec, given settings.Values, input Input) ([]Source, error) {
 	if input.Value != nil {
-		spec, _ := ForFolder(specs, given, ".")
-		return []Source{openValue(spec.place(given), input.Value)}, nil
+		place, err := forValue(specs, given)
+		return []Source{openValue(place, input.Value)}, err
 	}
 	problems := diag.From(checkStdin(specs))
 	var places []Place
@@ -142,7 +133,7 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 		problems.Add(written.checkPlaceholders(given))
 		expanded, err := written.expand()
 		problems.Add(err)
-		for _, spec := range expanded {
+		for _, spec := range slices.DeleteFunc(expanded, Spec.unpicked) {
 			places = append(places, spec.place(given))
 		}
 	}
@@ -169,6 +160,9 @@ func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
 // place settles what can be known of a spec without opening it.
 func (s Spec) place(given settings.Values) Place {
 	s.Settings = s.Settings.Over(given)
+	if workspace := settings.Workspace.In(s.Settings); workspace != "" { // it may use the location's words
+		s.Settings = s.Settings.With(settings.Workspace.Row, cmp.Or(s.words.Fill(workspace), workspace))
+	}
 	workspace := cmp.Or(chosenWorkspace(s.Settings), terraform.DefaultWorkspace)
 	return Place{Spec: s, Label: s.Shown(), Where: s.Shown(), Workspace: workspace}
 }
@@ -188,18 +182,4 @@ func (s Spec) Shown() string {
 
 func chosenWorkspace(given settings.Values) string {
 	return cmp.Or(settings.Workspace.In(given), os.Getenv("TF_WORKSPACE"))
-}
-
-// folderName is the last element of the location that tells a stack from others.
-func (p Place) folderName() string {
-	location := p.Shown()
-	if isBare(p.Spec) {
-		location = p.Where
-	}
-	name := strings.TrimSuffix(filepath.Base(location), ".tfstate")
-	usual := name == "terraform" || name == terraform.DefaultWorkspace && !p.kind().onDisk
-	if usual && !isFolder(p.Spec) {
-		return filepath.Base(filepath.Dir(location))
-	}
-	return name
 }

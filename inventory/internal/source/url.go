@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -46,16 +45,13 @@ func (o *opener) backendAt(location string, place Place) (t backend.Type, b terr
 	if err != nil {
 		return t, b, "", err
 	}
-	named, workspace, err := t.FromURL(u)
+	given, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
 	if err != nil {
 		return t, b, "", err
 	}
-	values, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
-	if err != nil {
-		return t, b, "", err
-	}
-	maps.Copy(values, named)
-	return t, terraform.Backend{Type: t.Name, Values: values, Dir: paths.Absolute(place.Base)}, workspace, nil
+	b = terraform.Backend{Type: t.Name, Dir: paths.Absolute(place.Base)}
+	b.Values, workspace, err = t.At(u, given, b.Dir)
+	return t, b, workspace, err
 }
 
 func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {
@@ -83,7 +79,7 @@ func parseURL(text string) (*url.URL, error) {
 	}
 	host, path, _ := strings.Cut(rest, "/")
 	if withoutCredentials(text) != text {
-		return nil, diag.New("a %s:// URL cannot hold credentials", diag.Clip(scheme, 40)).
+		return nil, diag.New("a URL that starts with %s:// cannot hold credentials", diag.Clip(scheme, 40)).
 			Try("Give them as you do to Terraform: in the backend's variables, or with --backend-config.")
 	}
 	return &url.URL{Scheme: scheme, Host: host, Path: "/" + path}, nil
@@ -100,8 +96,20 @@ func withoutCredentials(text string) string {
 	if strings.ContainsAny(host, ":@") {
 		rest = rest[strings.LastIndex(rest, "@")+1:]
 	}
-	if before, query, _ := strings.Cut(rest, "?"); isWeb(scheme) || strings.Contains(query, "=") {
+	before, query, _ := strings.Cut(rest, "?")
+	if mayBeSecret(scheme, query) {
 		rest = before
 	}
 	return scheme + "://" + rest
+}
+
+// mayBeSecret judges what follows the ? in a URL. In a bucket's, that is part of the key unless it signs the URL.
+func mayBeSecret(scheme, query string) bool {
+	if !slices.Contains([]string{"s3", "gs", "azurerm"}, strings.ToLower(scheme)) {
+		return isWeb(scheme) || strings.Contains(query, "=")
+	}
+	parameters := "&" + strings.ReplaceAll(strings.ToLower(query), "?", "&")
+	return slices.ContainsFunc([]string{"&x-amz-", "&x-goog-", "&sig=", "&signature="}, func(start string) bool {
+		return strings.Contains(parameters, start)
+	})
 }

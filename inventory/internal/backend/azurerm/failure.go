@@ -123,7 +123,7 @@ func expiredSAS(sas url.Values) error {
 func forbidden(p pass, blob string, refusal rest.Refusal) error {
 	action, right := "read the state", "read (r)"
 	if blob == "" {
-		action, right = "list the workspaces", "list (l)"
+		action, right = "list the states", "list (l)"
 	}
 	problem := diag.New("%s has no permission to %s (%v)", p.who, action, refusal)
 	if p.sas != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ const (
 	// workspaceMark stands between the key and a workspace's name, with no separator.
 	workspaceMark = "env:"
 	lockMetadata  = "terraformlockid"
+	// folderMetadata marks the blob that stands for a folder, in an account with a hierarchical namespace.
+	folderMetadata = "hdi_isfolder"
 	// apiVersion is Terraform's. Clouds and emulators that lag behind refuse the library's own.
 	apiVersion = "2023-11-03"
 )
@@ -71,27 +74,45 @@ func (s *store) Workspace(chosen string) (string, error) {
 }
 
 func (s *store) Workspaces(ctx context.Context) ([]string, error) {
+	var workspaces []string
+	err := s.eachBlob(ctx, s.key, func(name string) {
+		if workspace := s.workspaceOf(name); workspace != "" {
+			workspaces = append(workspaces, workspace)
+		}
+	})
+	slices.Sort(workspaces)
+	return workspaces, err
+}
+
+func (s *store) Beside(ctx context.Context, start string) ([]string, error) {
+	folder, _ := path.Split(s.key)
+	var names []string
+	err := s.eachBlob(ctx, folder+start, func(name string) { names = append(names, strings.TrimPrefix(name, folder)) })
+	return names, err
+}
+
+// eachBlob visits every blob whose name starts with prefix, through all pages.
+func (s *store) eachBlob(ctx context.Context, prefix string, visit func(name string)) error {
 	client, p, err := s.connect(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var workspaces []string
-	for pages := client.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{Prefix: &s.key}); pages.More(); {
+	options := &container.ListBlobsFlatOptions{Prefix: &prefix, Include: container.ListBlobsInclude{Metadata: true}}
+	for pages := client.NewListBlobsFlatPager(options); pages.More(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, s.failure(p, "", err)
+			return s.failure(p, "", err)
 		}
 		if page.Segment == nil {
-			return nil, rest.Garbled(p.endpoint)
+			return rest.Garbled(p.endpoint)
 		}
 		for _, item := range page.Segment.BlobItems {
-			if workspace := s.workspaceOf(valueOf(item.Name)); workspace != "" {
-				workspaces = append(workspaces, workspace)
+			if valueOf(item.Metadata[folderMetadata]) != "true" {
+				visit(valueOf(item.Name))
 			}
 		}
 	}
-	slices.Sort(workspaces)
-	return workspaces, nil
+	return nil
 }
 
 func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, error) {

@@ -176,6 +176,22 @@ func TestWorkspacesComeFromEveryPage(t *testing.T) {
 	}
 }
 
+func TestBesideListsEveryPageButNoFolder(t *testing.T) {
+	z := newAzure(t)
+	z.HandleFunc("/states", func(w http.ResponseWriter, r *http.Request) {
+		page := map[string]string{
+			"": `<Blobs><Blob><Name>%[1]s1</Name><Metadata><hdi_isfolder>true</hdi_isfolder></Metadata></Blob>
+				<Blob><Name>%[1]s1/a</Name></Blob></Blobs><NextMarker>2</NextMarker>`,
+			"2": `<Blobs><Blob><Name>%[1]s2</Name></Blob></Blobs>`,
+		}[r.FormValue("marker")]
+		fmt.Fprintf(w, "<EnumerationResults>"+page+"</EnumerationResults>", r.FormValue("prefix"))
+	})
+	got, err := z.mustOpen(t, withSAS).(backend.Bucket).Beside(t.Context(), "eu")
+	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestListingFailures(t *testing.T) {
 	for status, want := range map[int]string{403: "permission to list (l)", 200: "login page"} {
 		z := newAzure(t)

@@ -44,7 +44,7 @@ type action struct{ name, permission string }
 
 var (
 	reading = action{"read the state", "storage.objects.get"}
-	listing = action{"list the workspaces", "storage.objects.list"}
+	listing = action{"list the states", "storage.objects.list"}
 )
 
 // failure words what Cloud Storage said. Here a 404 is about the bucket.

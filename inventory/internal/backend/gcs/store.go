@@ -6,8 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/rest"
@@ -35,31 +36,48 @@ func (s *store) Workspaces(ctx context.Context) ([]string, error) {
 	if s.object != "" {
 		return []string{backend.DefaultWorkspace}, nil
 	}
+	var workspaces []string
+	err := s.eachObject(ctx, url.Values{"prefix": {s.prefix}, "delimiter": {"/"}}, func(name string) {
+		if workspace := s.workspaceOf(name); workspace != "" {
+			workspaces = append(workspaces, workspace)
+		}
+	})
+	slices.Sort(workspaces)
+	return workspaces, err
+}
+
+func (s *store) Beside(ctx context.Context, start string) ([]string, error) {
+	folder, _ := path.Split(s.stateObject(backend.DefaultWorkspace))
+	var names []string
+	err := s.eachObject(ctx, url.Values{"prefix": {folder + start}}, func(name string) {
+		names = append(names, strings.TrimPrefix(name, folder))
+	})
+	return names, err
+}
+
+// eachObject visits every object that a query lists, through all pages.
+func (s *store) eachObject(ctx context.Context, query url.Values, visit func(name string)) error {
 	user, err := s.signIn(ctx, s.account)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	query := url.Values{"prefix": {s.prefix}, "delimiter": {"/"}, "fields": {"items(name),nextPageToken"}}
-	var workspaces []string
+	query.Set("fields", "items(name),nextPageToken")
 	for {
 		var page struct {
 			Items         []struct{ Name string }
 			NextPageToken string
 		}
 		if err := user.request(s.address("", query)).Decode(ctx, s.client(), &page); err != nil {
-			return nil, s.failure(listing, user.who, err)
+			return s.failure(listing, user.who, err)
 		}
 		for _, item := range page.Items {
-			if workspace := s.workspaceOf(item.Name); workspace != "" {
-				workspaces = append(workspaces, workspace)
-			}
+			visit(item.Name)
 		}
 		switch page.NextPageToken {
 		case "":
-			slices.Sort(workspaces)
-			return workspaces, nil
+			return nil
 		case query.Get("pageToken"):
-			return nil, rest.Garbled(s.endpoint.Host)
+			return rest.Garbled(s.endpoint.Host)
 		}
 		query.Set("pageToken", page.NextPageToken)
 	}
@@ -94,10 +112,7 @@ func (s *store) inspect(
 	if err != nil {
 		return backend.Status{}, err
 	}
-	looking, stopLooking := context.WithCancel(ctx)
-	defer stopLooking()
-	lock := make(chan *backend.Lock, 1)
-	go func() { lock <- s.lock(looking, user, workspace) }()
+	lock := backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.lock(ctx, user, workspace) })
 
 	request := user.request(s.address(s.stateObject(workspace), query))
 	if s.key.Key != "" {
@@ -112,11 +127,8 @@ func (s *store) inspect(
 	if err != nil {
 		return backend.Status{}, s.failure(reading, user.who, err)
 	}
-
-	impatience := time.AfterFunc(lockPatience(ctx), stopLooking)
-	defer impatience.Stop()
 	// The generation is told also to those without the key, so holding it is part of the identity.
-	return backend.Status{Version: generation, Identity: backend.Digest(user.identity, s.key.SHA256), Lock: <-lock}, nil
+	return backend.Status{Version: generation, Identity: backend.Digest(user.identity, s.key.SHA256), Lock: lock()}, nil
 }
 
 // missing tells a missing object from a missing bucket, which get the same status.

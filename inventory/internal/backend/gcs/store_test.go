@@ -180,6 +180,20 @@ func TestWorkspacesComeFromEveryPage(t *testing.T) {
 	}
 }
 
+func TestBesideListsEveryPage(t *testing.T) {
+	g := newGoogle(t)
+	g.HandleFunc(listPath, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, map[string]string{
+			"app/eu  ":  `{"items": [{"name": "app/eu1/a"}], "nextPageToken": "2"}`,
+			"app/eu  2": `{"items": [{"name": "app/eu2"}]}`,
+		}[r.FormValue("prefix")+" "+r.FormValue("delimiter")+" "+r.FormValue("pageToken")])
+	})
+	got, err := g.mustOpen(t, "access_token=t").(backend.Bucket).Beside(t.Context(), "eu")
+	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestListingFailures(t *testing.T) {
 	for want, answer := range map[string]struct {
 		status int

@@ -47,7 +47,7 @@ func (s *store) lookForDigest(ctx context.Context, key string) func(*awss3.GetOb
 
 // digest yields nil where there is none to be seen. Terraform then goes on too.
 func (s *store) digest(ctx context.Context, key string) func() []byte {
-	return meanwhile(ctx, func(ctx context.Context) []byte {
+	return backend.Meanwhile(ctx, func(ctx context.Context) []byte {
 		text, _ := s.tableItem(ctx, key+digestSuffix, "Digest")
 		digest, err := hex.DecodeString(text)
 		if err != nil || len(digest) != md5.Size {

@@ -65,7 +65,7 @@ func (s *store) listFailure(prefix string, err error) error {
 	}
 	if a.status == http.StatusForbidden && !a.isWebPage() {
 		return diag.New("access denied (403): there is no permission to list bucket %s", diag.Quote(s.bucket)).
-			Try("To find workspaces, grant s3:ListBucket for the prefix %s. Or name each one.", diag.Quote(prefix))
+			Try("Grant s3:ListBucket for the prefix %s. Or name each state or workspace, with no glob.", diag.Quote(prefix))
 	}
 	return otherAnswer(a)
 }

@@ -5,6 +5,7 @@
 package s3
 
 import (
+	"maps"
 	"net/url"
 	"strings"
 
@@ -20,12 +21,10 @@ func Type() backend.Type {
 		Name:      "s3",
 		Arguments: arguments(),
 		Schemes:   []string{"s3"},
+		FromURL:   fromURL,
 		New:       func(a *backend.Arguments) (backend.Store, error) { return newStore(a, shared) },
 	}
-	t.FromURL = func(u *url.URL) (backend.Values, string, error) {
-		values, err := fromURL(t, u)
-		return values, "", err
-	}
+	t.CompleteURL = func(values backend.Values, dir string) backend.Values { return withPathStyle(t, values, dir) }
 	return t
 }
 
@@ -73,22 +72,30 @@ func arguments() backend.Table {
 }
 
 // fromURL takes the URL's path as the key, letter for letter.
-func fromURL(t backend.Type, u *url.URL) (backend.Values, error) {
+func fromURL(u *url.URL) (backend.Values, string, error) {
 	if strings.Contains(u.Host, ":") {
-		return nil, diag.New("an s3:// URL starts with a bucket, not with a server").
+		return nil, "", diag.New("an s3:// URL starts with a bucket, not with a server").
 			Try("Write s3://BUCKET/KEY, and put the server's URL in AWS_ENDPOINT_URL.")
 	}
 	key := strings.TrimPrefix(u.Path, "/")
 	if u.Host == "" || key == "" {
-		return nil, diag.New("an s3:// URL needs both a bucket and a key").
+		return nil, "", diag.New("an s3:// URL needs both a bucket and a key").
 			Try("Write s3://BUCKET/KEY, with the bucket and the key of the stack's backend block.")
 	}
-	values := backend.Values{"bucket": u.Host, "key": key}
+	return backend.Values{"bucket": u.Host, "key": key}, "", nil
+}
 
-	// A URL has no place for use_path_style, and few servers but AWS's have a host name for
-	// each bucket. So it does what the AWS CLI does. If Open fails, it will again for the caller.
-	if opened, err := t.Open(values, ""); err == nil && opened.(*store).session.endpoint != "" {
-		values["use_path_style"] = true
+// withPathStyle does what the AWS CLI does, unless the user has chosen: a URL has no place
+// for use_path_style, and few servers but AWS's have a host name for each bucket.
+func withPathStyle(t backend.Type, values backend.Values, dir string) backend.Values {
+	if values["use_path_style"] != nil || values["force_path_style"] != nil {
+		return values
 	}
-	return values, nil
+	opened, err := t.Open(values, dir)
+	if err != nil || opened.(*store).session.endpoint == "" { // the caller's Open fails too
+		return values
+	}
+	values = maps.Clone(values)
+	values["use_path_style"] = true
+	return values
 }

@@ -104,7 +104,7 @@ func TestURLs(t *testing.T) {
 	const key = "a b/100%/%20#1?x=y:z+é/../x.tfstate"
 	f := newFake(t)
 	f.setenv("AWS_ENDPOINT_URL=http://store.test")
-	values, _, err := f.backend.FromURL(&url.URL{Scheme: "s3", Host: "states", Path: "/" + key})
+	values, _, err := f.backend.At(&url.URL{Scheme: "s3", Host: "states", Path: "/" + key}, nil, "")
 	f.must(err)
 	store, err := f.backend.Open(values, "")
 	f.must(err)
@@ -123,6 +123,32 @@ func TestURLs(t *testing.T) {
 		f.must(err)
 		_, _, err = f.backend.FromURL(u)
 		f.wantFailure(err, want)
+	}
+}
+
+func TestURLsWithArguments(t *testing.T) {
+	for name, test := range map[string]struct {
+		given backend.Values
+		host  string
+	}{
+		"nothing":          {backend.Values{}, "store.test"},
+		"the same key":     {backend.Values{"bucket": "states", "key": "k"}, "store.test"},
+		"use_path_style":   {backend.Values{"use_path_style": "false"}, "states.store.test"},
+		"force_path_style": {backend.Values{"force_path_style": false}, "states.store.test"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFake(t)
+			test.given["endpoint"] = "http://store.test"
+			values, _, err := f.backend.At(&url.URL{Scheme: "s3", Host: "states", Path: "/k"}, test.given, "")
+			f.must(err)
+			store, err := f.backend.Open(values, "")
+			f.must(err)
+			_, err = store.Stat(t.Context(), "default")
+			f.must(err)
+			if got := f.only("HEAD").Host; got != test.host {
+				t.Errorf("asked %s, want %s", got, test.host)
+			}
+		})
 	}
 }
 

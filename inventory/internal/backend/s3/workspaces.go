@@ -58,6 +58,16 @@ func (s *store) Workspaces(ctx context.Context) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
+func (s *store) Beside(ctx context.Context, start string) ([]string, error) {
+	if _, err := s.signIn(ctx); err != nil {
+		return nil, err
+	}
+	folder, _ := path.Split(s.key)
+	var names []string
+	err := s.eachKey(ctx, folder+start, func(key string) { names = append(names, strings.TrimPrefix(key, folder)) })
+	return names, err
+}
+
 // eachKey visits every key that starts with prefix, through all pages.
 func (s *store) eachKey(ctx context.Context, prefix string, visit func(key string)) error {
 	request := &awss3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix}
@@ -80,7 +90,7 @@ func (s *store) eachKey(ctx context.Context, prefix string, visit func(key strin
 		next := aws.ToString(page.NextContinuationToken)
 		if next == "" || followed[next] {
 			return diag.New("the server's list of bucket %s breaks off before its end", diag.Quote(s.bucket)).
-				Try("Name the workspace, so that no list is needed.")
+				Try("Name each state or workspace, so that no list is needed.")
 		}
 		followed[next] = true
 		request.ContinuationToken = &next

@@ -1,0 +1,103 @@
+package source
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+)
+
+// The placeholders that need not be in the glob.
+const folderWord, pathWord, workspaceWord = "folder", "path", "workspace"
+
+// Fill replaces the placeholders in a source's name or prefix.
+func (p Place) Fill(text string) string {
+	folder := p.folderName()
+	if isBare(p.Spec) {
+		folder = stackName(p.Where, true)
+	}
+	return glob.Words{folderWord: folder, pathWord: folder, workspaceWord: p.Workspace}.With(p.words).Fill(text)
+}
+
+// folderName is the last element of the location that tells a stack from others.
+func (s Spec) folderName() string {
+	if paths.IsDir(s.Location) {
+		return strings.TrimSuffix(filepath.Base(s.Location), ".tfstate")
+	}
+	return stackName(filepath.ToSlash(s.Shown()), !s.kind().onDisk)
+}
+
+// stackName returns the name of a state's file or, if that is the usual one, of its folder.
+func stackName(location string, remote bool) string {
+	name := strings.TrimSuffix(path.Base(location), ".tfstate")
+	if name == "terraform" || remote && name == terraform.DefaultWorkspace {
+		return path.Base(path.Dir(location))
+	}
+	return name
+}
+
+// pathText joins the elements of a match's name, up to the one that names the stack.
+func pathText(name, folder string) string {
+	elements := strings.Split(path.Dir(name), "/")
+	if strings.TrimSuffix(path.Base(name), ".tfstate") == folder {
+		elements = append(elements, folder)
+	}
+	elements = slices.DeleteFunc(elements, func(element string) bool { return element == "." })
+	return cmp.Or(strings.Join(elements, "-"), folder)
+}
+
+// inWorkspace returns s at one workspace. If that matches a glob which s has, it gives the glob's words.
+func (s Spec) inWorkspace(name string) Spec {
+	if pattern, err := glob.Compile(settings.Workspace.In(s.Settings)); err == nil {
+		captured, _ := pattern.Match(name)
+		s.words = s.words.With(captured)
+	}
+	s.Settings = s.Settings.With(settings.Workspace.Row, name)
+	return s
+}
+
+// knownWords returns what is certain before s is opened.
+func (s Spec) knownWords() glob.Words {
+	known := glob.Words{}
+	if !isBare(s) && !s.HasGlob() {
+		known = glob.Words{folderWord: s.folderName(), pathWord: s.folderName()}
+	}
+	if workspace := settings.Workspace.In(s.Settings); workspace != "" && !glob.Is(workspace) {
+		known[workspaceWord] = workspace
+	}
+	return known.With(s.words)
+}
+
+// HasGlob reports whether the location is a glob.
+func (s Spec) HasGlob() bool {
+	_, pattern := splitKey(s.Location)
+	if s.kind().onDisk {
+		_, pattern = splitPath(s.Location)
+	}
+	return pattern != ""
+}
+
+// checkPlaceholders refuses a word in the name or the prefix that nothing gives a text.
+func (s Spec) checkPlaceholders(given settings.Values) error {
+	workspace := settings.Workspace.In(s.Settings.Over(given))
+	known := slices.Concat([]string{folderWord, pathWord, workspaceWord}, value.Keys(s.words), glob.Placeholders(workspace))
+	if s.HasGlob() {
+		known = append(known, glob.Placeholders(s.Location)...)
+	}
+	slices.Sort(known)
+	for _, word := range glob.Placeholders(s.Name + s.Prefix) {
+		if !slices.Contains(known, word) {
+			return diag.New("{%s} is not a placeholder of this source", word).At(s.Shown()).OfKind(diag.Setting).
+				Try("%s Or write {%s} in its path or workspace, in place of a *.", diag.Choose(word, slices.Compact(known)), word)
+		}
+	}
+	return nil
+}
