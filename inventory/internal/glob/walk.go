@@ -13,9 +13,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-// Walk returns the names in a folder that the pattern matches, each folder before what it holds, with "." for
-// the folder itself. As in a shell, a wildcard matches no hidden name, and ** follows no link. Nor does a
-// wildcard match a name that is skipped. A folder that cannot be listed is an error: it might hold a match.
+// Walk returns the names in a folder that the pattern matches, in the order of their elements, with "."
+// for the folder itself. A wildcard matches no hidden name and none that is skipped, and ** ends at a link.
+// A folder that cannot be listed is an error: it might hold a match.
 func (p *Pattern) Walk(dir string, skipped func(name string) bool) ([]string, error) {
 	w := &walker{dir: dir, skipped: skipped, visited: map[position]bool{}}
 	for text := range strings.SplitSeq(p.text, "/") {
@@ -25,6 +25,7 @@ func (p *Pattern) Walk(dir string, skipped func(name string) bool) ([]string, er
 		}
 		w.elements = append(w.elements, element)
 	}
+	w.elements = slices.CompactFunc(w.elements, func(a, b *Pattern) bool { return a.text == "**" && b.text == "**" })
 	w.walk(position{".", 0})
 	slices.SortFunc(w.found, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
 	return w.found, slices.Compact(w.problems).Err()

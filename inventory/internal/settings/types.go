@@ -126,7 +126,8 @@ func parseDays(text string) (time.Duration, error) {
 	if strings.Trim(count, "0123456789.") != "" {
 		return 0, strconv.ErrSyntax
 	}
-	return time.ParseDuration(strings.Repeat(count+"h", 24) + rest)
+	const hoursInADay = 24
+	return time.ParseDuration(strings.Repeat(count+"h", hoursInADay) + rest)
 }
 
 // parseDurationOrOff takes each spelling of false: AWX makes False of YAML's off.

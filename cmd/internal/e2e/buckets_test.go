@@ -1,0 +1,111 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+)
+
+// A bucket is a real store that holds the states of many stacks.
+type bucket struct {
+	*reader
+	root string // its URL, up to the key
+	put  func(key, content string)
+}
+
+func stateOf(host, address string) string {
+	return fmt.Sprintf(`{"version": 4, "serial": 2, "outputs": {"web_ips": {"value": {%q: %q}}}}`, host, address)
+}
+
+const unusedState = `{"version": 4, "serial": 1, "outputs": {}, "resources": []}`
+
+func (b bucket) checkGlobs() {
+	b.put("live/prod/eu/app/terraform.tfstate", stateOf("w", "10.1.0.1"))
+	b.put("live/prod/us/app/terraform.tfstate", stateOf("w", "10.2.0.1"))
+	b.put("live/prod/us/app/terraform.tfstate.backup", "not read")
+	b.put("live/prod/us/other.tflock", "not read")
+	b.put("live/prod/README.md", "not read")
+	b.put("live/dev/eu/app/terraform.tfstate", "damaged")
+	b.put("odd [1]/a?b=c.v1", stateOf("odd", "10.3.0.1"))
+	const source = `sources: [{path: "%slive/{env}/{region}/**", exclude: [live/dev], name: "{region}", prefix: "{path}-"}]`
+	b.write(".tf-inventory.yml", fmt.Sprintf(source, b.root))
+
+	list := []string{"--list", "--cache", "1h"}
+	wantIn(b.T, b.succeeds(list...), `"prod-eu-app-w"`, `"prod-us-app-w"`)
+	b.put("live/prod/ap/app/terraform.tfstate", stateOf("w", "10.4.0.1"))
+	wantIn(b.T, b.succeeds(list...), `"prod-ap-app-w"`)
+	for _, picked := range []string{"us", b.root + "live/prod/us/app/terraform.tfstate"} {
+		if got := b.succeeds("--list", "--source", picked); !strings.Contains(got, `"prod-us-app-w"`) || strings.Contains(got, "prod-eu") {
+			b.Errorf("--source %s gives:\n%s", picked, got)
+		}
+	}
+	wantIn(b.T, b.succeeds("--list", "--source", b.root+"odd [1]/a?b=*"), `"odd"`)
+	b.fails("live/dev/eu/app/terraform.tfstate", "--source", b.root+"live/d*/**")
+	b.fails("matches no state among the", "--source", b.root+"live/*/terraform.tfstate")
+}
+
+func TestGlobsOnMinIO(t *testing.T) {
+	t.Parallel()
+	server := startMinIO(t)
+	put := func(key, content string) {
+		server.s3(http.MethodPut, (&url.URL{Path: "/states/" + key}).EscapedPath(), content)
+	}
+	b := bucket{server.store("", "").emptyFolder(t), "s3://states/", put}
+	b.checkGlobs()
+
+	const onAPage = 1000
+	for i := range onAPage {
+		put(fmt.Sprintf("many/%04d.txt", i), "")
+	}
+	put("many/last", stateOf("last", "10.5.0.1"))
+	wantIn(t, b.succeeds("--list", "--source", "s3://states/many/*"), `"last"`)
+
+	const policy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::*"]}]}`
+	b.write("role.tfbackend", fmt.Sprintf(`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r", policy = %q }`, policy))
+	b.fails(`s3:ListBucket for the prefix "live/"`, "--backend-config", "role.tfbackend")
+	b.fails("only the key", "--source", "s3://stat*/app.tfstate")
+	b.fails("disagree on key", "--source", "s3://states/many/last", "--backend-config", "key=other")
+	b.fails("disagree on bucket", "--backend-config", "bucket=other")
+	b.fails("cannot hold credentials", "--source", "s3://states/*?X-Amz-Signature="+awsSecret)
+}
+
+func TestGlobsOnGCS(t *testing.T) {
+	t.Parallel()
+	g := startGoogleCloud(t)
+	b := bucket{g.store.emptyFolder(t), "gs://states/", func(key, content string) {
+		g.call(t, http.MethodPost, "/upload/storage/v1/b/states/o?uploadType=media&name="+url.QueryEscape(key), content)
+	}}
+	b.checkGlobs()
+	b.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("storage.objects.list")
+
+	b.put("spaces/a/default.tfstate", unusedState)
+	b.put("spaces/a/prod.tfstate", stateOf("prod", "10.5.0.1"))
+	wantIn(t, b.succeeds("--list", "--source", "gs://states/spaces/**"), `"prod"`)
+	b.put("spaces/b/default.tfstate", unusedState)
+	b.fails("never applied", "--source", "gs://states/spaces/**")
+}
+
+func TestGlobsOnAzurite(t *testing.T) {
+	t.Parallel()
+	z := startAzureCloud(t)
+	b := bucket{z.store.emptyFolder(t), "azurerm://testacct/states/", func(key, content string) {
+		address := z.azurite.String() + (&url.URL{Path: "/testacct/states/" + key}).EscapedPath()
+		request, err := http.NewRequest(http.MethodPut, address, strings.NewReader(content))
+		must(t, err)
+		request.Header.Set("Authorization", "Bearer "+entraToken("owner", "https://storage.azure.com"))
+		request.Header.Set("X-Ms-Blob-Type", "BlockBlob")
+		successfulBody(t, z.ca.client(), request)
+	}}
+	b.checkGlobs()
+	b.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)")
+	b.fails("only the key", "--source", "azurerm://testacct/*/app.tfstate")
+
+	b.put("spaces/a.tfstate", unusedState)
+	b.put("spaces/a.tfstateenv:prod", stateOf("prod", "10.5.0.1"))
+	wantIn(t, b.succeeds("--list", "--source", b.root+"spaces/*"), `"prod"`)
+}
