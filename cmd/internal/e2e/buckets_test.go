@@ -31,7 +31,6 @@ func (b bucket) checkGlobs() {
 	b.put("live/prod/us/other.tflock", "not read")
 	b.put("live/prod/README.md", "not read")
 	b.put("live/dev/eu/app/terraform.tfstate", "damaged")
-	b.put("odd [1]/a?b=c.v1", stateOf("odd", "10.3.0.1"))
 	const source = `sources: [{path: "%slive/{env}/{region}/**", exclude: [live/dev], name: "{region}", prefix: "{path}-"}]`
 	b.write(".tf-inventory.yml", fmt.Sprintf(source, b.root))
 
@@ -39,22 +38,25 @@ func (b bucket) checkGlobs() {
 	wantIn(b.T, b.succeeds(list...), `"prod-eu-app-w"`, `"prod-us-app-w"`)
 	b.put("live/prod/ap/app/terraform.tfstate", stateOf("w", "10.4.0.1"))
 	wantIn(b.T, b.succeeds(list...), `"prod-ap-app-w"`)
-	for _, picked := range []string{"us", b.root + "live/prod/us/app/terraform.tfstate"} {
+	for _, picked := range []string{"us", b.root + "live/prod/us/app/terraform.tfstate", b.root + "live/*/us/**"} {
 		if got := b.succeeds("--list", "--source", picked); !strings.Contains(got, `"prod-us-app-w"`) || strings.Contains(got, "prod-eu") {
 			b.Errorf("--source %s gives:\n%s", picked, got)
 		}
 	}
-	wantIn(b.T, b.succeeds("--list", "--source", b.root+"odd [1]/a?b=*"), `"odd"`)
-	b.fails("live/dev/eu/app/terraform.tfstate", "--source", b.root+"live/d*/**")
+	b.fails("live/dev/eu/app/terraform.tfstate", "--source", b.root+"l*/dev/**")
 	b.fails("matches no state among the", "--source", b.root+"live/*/terraform.tfstate")
+}
+
+func (b bucket) checkOddKeys() {
+	b.put("odd [1]/a?b=c.v1", stateOf("odd", "10.3.0.1"))
+	b.put("odd [1]/a-b=c.v1", "not read")
+	wantIn(b.T, b.succeeds("--list", "--source", b.root+"odd [1]/a?b=*"), `"odd"`)
 }
 
 func TestGlobsOnMinIO(t *testing.T) {
 	t.Parallel()
 	server := startMinIO(t)
-	put := func(key, content string) {
-		server.s3(http.MethodPut, (&url.URL{Path: "/states/" + key}).EscapedPath(), content)
-	}
+	put := func(key, content string) { server.s3(http.MethodPut, "/states/"+key, content) }
 	b := bucket{server.store("", "").emptyFolder(t), "s3://states/", put}
 	b.checkGlobs()
 
@@ -81,6 +83,7 @@ func TestGlobsOnGCS(t *testing.T) {
 		g.call(t, http.MethodPost, "/upload/storage/v1/b/states/o?uploadType=media&name="+url.QueryEscape(key), content)
 	}}
 	b.checkGlobs()
+	b.checkOddKeys()
 	b.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("storage.objects.list")
 
 	b.put("spaces/a/default.tfstate", unusedState)
@@ -102,6 +105,7 @@ func TestGlobsOnAzurite(t *testing.T) {
 		successfulBody(t, z.ca.client(), request)
 	}}
 	b.checkGlobs()
+	b.checkOddKeys()
 	b.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)")
 	b.fails("only the key", "--source", "azurerm://testacct/*/app.tfstate")
 

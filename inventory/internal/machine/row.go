@@ -1,9 +1,7 @@
 package machine
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 )
@@ -11,16 +9,24 @@ import (
 // A row describes resource types that are machines.
 type row struct {
 	types     []string
+	members   *roster // set if one resource holds several machines
+	listed    bool    // a data source of the same type has the same attributes
 	name      paths
 	identity  paths // changes with each replacement; needed where id is made of the name
 	addresses []source
+	lacks     []lackRule // why it may have no address, other than for want of a refresh
 	tags      []tagSource
 	zone      paths
+	login     login
 	stopped   []test
 	started   []test // overrules stopped
 	windows   []test
 	template  []test   // the resource is an image to clone, not a machine
 	secrets   []string // attributes that hold secrets, though their names do not say so
+
+	volumes      []volumeSource
+	rebuilds     []rebuild
+	installation []place // changes with each reinstall that the state shows; never a secret
 }
 
 // A place is a path in the machine's attributes or, after hops, in a companion's.
@@ -37,6 +43,10 @@ type hop struct {
 	on    path
 	// unique makes the hop only from a value that no other machine of the type has.
 	unique bool
+	// same is an attribute beside both keys, which must not differ: a name is unique only within it.
+	same string
+	// only passes over the resources for which it does not hold.
+	only *test
 	// association passes over the resources that have been bound elsewhere.
 	association *association
 }
@@ -66,6 +76,20 @@ func (p place) via(from path, on path, types ...string) place {
 func (p place) unlessMoved(a association) place {
 	p.hops = slices.Clone(p.hops)
 	p.hops[len(p.hops)-1].association = &a
+	return p
+}
+
+// where leaves out what the last hop finds unless t holds for it.
+func (p place) where(t test) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].only = &t
+	return p
+}
+
+// within makes the last hop only between values that have the same attribute beside them.
+func (p place) within(attribute string) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].same = attribute
 	return p
 }
 
@@ -129,29 +153,7 @@ func tagsAt(ps ...path) []tagSource {
 	return sources
 }
 
-func pairsAt(p path, key, value string) []tagSource {
-	return []tagSource{{place: at(p), key: key, value: value}}
-}
-
-// A test holds if a value at its place matches. A block that is present reads "block".
-type test struct {
-	place
-	matches func(text string) bool
-}
-
-// is compiles its pattern on first use: most runs need few rows or none.
-func is(p place, pattern string) test {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)^(" + pattern + ")$") })
-	return test{p, func(text string) bool { return compiled().MatchString(text) }}
-}
-
-func when(p path, pattern string) []test { return []test{is(at(p), pattern)} }
-
-// namesWindows holds if the name of an image or OS at one of the paths says Windows.
-func namesWindows(ps ...path) []test {
-	tests := make([]test, len(ps))
-	for i, p := range ps {
-		tests[i] = is(at(p), `.*windows.*|(.*[^a-z])?win([^a-z].*|net.*|xp.*|vista.*)?`)
-	}
-	return tests
+// pairsAt is a list of objects that each have a key and a "value".
+func pairsAt(p path, key string) []tagSource {
+	return []tagSource{{place: at(p), key: key, value: "value"}}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -38,9 +39,14 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	if err != nil {
 		return nil, explainIncomplete(err, nil)
 	}
+	within, err := glob.Compile(cmp.Or(place.within, "**"))
+	if err != nil {
+		return nil, err
+	}
 	names := slices.DeleteFunc(slices.Sorted(slices.Values(listed)), func(name string) bool {
 		_, matches := pattern.Match(name)
-		return !matches || !isStateObject(text, name) || place.excludes(base+name)
+		_, picked := within.Match(name)
+		return !matches || !picked || !isStateObject(text, name) || place.excludes(base+name)
 	})
 	if len(names) == 0 {
 		return nil, diag.New("the pattern matches no state among the %s under %s", diag.Count(len(listed), "object"), base+pattern.Start()).

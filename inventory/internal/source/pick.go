@@ -39,7 +39,7 @@ func (s Spec) pick(word string) []Spec {
 	case !s.HasGlob():
 		return nil
 	case isURL(s):
-		return s.objectAt(word)
+		return s.objectsAt(word)
 	}
 	return s.matchesAt(Spec{Location: location})
 }
@@ -62,8 +62,8 @@ func fits(name, word string) bool {
 	return glob.Matches(glob.Replace(glob.Escape(name, "*?["), func(string) string { return "*" }), word)
 }
 
-// objectAt returns the match of a bucket's glob at a URL, if it is one.
-func (s Spec) objectAt(url string) []Spec {
+// objectsAt returns what a URL, or a narrower glob, leads to among the matches of a bucket's glob.
+func (s Spec) objectsAt(url string) []Spec {
 	base, text := splitKey(s.Location)
 	name, below := strings.CutPrefix(url, base)
 	pattern, err := glob.Compile(text)
@@ -73,11 +73,14 @@ func (s Spec) objectAt(url string) []Spec {
 	if _, matches := pattern.Match(name); !matches {
 		return nil
 	}
-	if glob.Index(name) >= 0 { // a narrower glob, which has to name its own words
-		s.Location = url
-		return []Spec{s}
+	switch {
+	case glob.Index(name) < 0:
+		return []Spec{matchOf(&s, pattern, name, url)}
+	case strings.Contains(name, "**") && !strings.Contains(text, "**"): // it only looks narrower
+		return nil
 	}
-	return []Spec{matchOf(&s, pattern, name, url)}
+	s.within = glob.Escape(name, "?[")
+	return []Spec{s}
 }
 
 // matchesAt returns the matches of s that a path or a narrower glob leads to, unless it leads elsewhere too.
