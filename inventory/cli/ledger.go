@@ -33,8 +33,9 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 func (in *invocation) reach() snapshot.Reach {
 	picks := in.request.Settings.Has(settings.Source.Row) || in.request.Settings.Has(settings.Backend.Row)
 	info, err := os.Stat(in.request.Path)
+	several := len(in.request.Sources) > 1 || slices.ContainsFunc(in.request.Sources, source.Spec.HasGlob)
 	switch {
-	case in.request.Value != nil && len(in.request.Sources) > 1: // each stack's provisioner hands over its own hosts
+	case in.request.Value != nil && several: // each stack's provisioner hands over its own hosts
 		return snapshot.PartOfState
 	case !picks, err != nil:
 		return snapshot.Whole
@@ -45,7 +46,7 @@ func (in *invocation) reach() snapshot.Reach {
 	picked := in.request.Sources
 	reach := snapshot.Whole
 	for _, s := range written.Sources {
-		sameLocation := func(other source.Spec) bool { return other.Location == s.Location }
+		sameLocation := func(other source.Spec) bool { return other.Location == s.Location && !other.Narrowed() }
 		sameSource := func(other source.Spec) bool { return sameLocation(other) && other.Name == s.Name }
 		sameState := func(other source.Spec) bool { return sameLocation(other) && sameBackend(s, other) }
 		switch {

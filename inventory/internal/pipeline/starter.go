@@ -24,6 +24,9 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
+	for i, s := range draft.Sources {
+		draft.Sources[i].Location = spelledFrom(path, s.Spec)
+	}
 	r.Config, err = config.Parse(path, draft.Text(path))
 	if err != nil {
 		return nil, nil, err
@@ -43,6 +46,8 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		return nil, err
 	}
 	draft := &config.Draft{Settings: r.Settings}
+	var withHosts []source.Place
+	globs := map[*source.Spec]bool{}
 	for _, s := range sources {
 		reading, err := read(ctx, s, r.need(s.Place()))
 		if unused(s.Place(), err) {
@@ -59,24 +64,25 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		if err != nil {
 			return nil, diag.At(place.Label, err)
 		}
-		drafted.Prefix = prefixFor(sources)
+		if place.Glob == nil || len(catalog.Hosts) > 0 {
+			withHosts = append(withHosts, place)
+		}
 		if slices.ContainsFunc(catalog.Hosts, unreachable) {
 			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
 		}
-		draft.Sources = append(draft.Sources, drafted)
-	}
-	return draft, nil
-}
-
-// prefixFor keeps apart the hosts of several sources.
-func prefixFor(sources []source.Source) (prefix string) {
-	for _, placeholder := range []string{"{folder}", "{workspace}"} {
-		differs := func(s source.Source) bool { return s.Place().Fill(placeholder) != sources[0].Place().Fill(placeholder) }
-		if slices.ContainsFunc(sources, differs) {
-			prefix += placeholder + "-"
+		switch {
+		case place.Glob == nil:
+			draft.Sources = append(draft.Sources, drafted)
+		case !globs[place.Glob]:
+			globs[place.Glob] = true
+			draft.Sources = append(draft.Sources, r.draftGlob(*place.Glob))
 		}
 	}
-	return prefix
+	prefix := prefixFor(withHosts)
+	for i := range draft.Sources {
+		draft.Sources[i].Prefix = prefix
+	}
+	return draft, nil
 }
 
 func unreachable(h *discover.Host) bool {

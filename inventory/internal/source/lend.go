@@ -93,7 +93,7 @@ func (s Spec) lend(given settings.Values) (Place, bool, error) {
 	place := s.place(given)
 	place.words = wordsOfName(s.Name, s.only).With(place.words)
 	written := settings.Workspace.In(place.Settings)
-	if place.Glob == nil && (s.HasGlob() || glob.Is(written)) {
+	if place.Glob == nil && (s.HasGlob() || place.HasWorkspaceGlob()) {
 		place.Glob = &s
 	}
 	current := place.currentWorkspace()
@@ -104,6 +104,7 @@ func (s Spec) lend(given settings.Values) (Place, bool, error) {
 	case !glob.Is(written):
 	case place.words[workspaceWord] != "":
 		place.Workspace = place.words[workspaceWord]
+		place.Spec = place.inWorkspace(place.Workspace)
 	case s.only == "" && current != "" && glob.Matches(written, current):
 		place.Spec, place.Workspace = place.inWorkspace(current), current
 	case slices.Contains(open, workspaceWord):

@@ -115,6 +115,9 @@ func byPhysicalPath(specs []Spec) map[string]*Spec {
 	return found
 }
 
+// Narrowed reports whether the user picked only some of the matches of s.
+func (s Spec) Narrowed() bool { return s.only != "" || s.within != "" }
+
 // unpicked reports whether it is certain already that the user asked for another match.
 func (s Spec) unpicked() bool { return s.only != "" && !fits(s.knownWords().Fill(s.Name), s.only) }
 

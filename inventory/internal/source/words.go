@@ -85,6 +85,9 @@ func (s Spec) HasGlob() bool {
 	return pattern != ""
 }
 
+// HasWorkspaceGlob reports whether the workspace among its settings is a glob.
+func (s Spec) HasWorkspaceGlob() bool { return glob.Is(settings.Workspace.In(s.Settings)) }
+
 // checkPlaceholders refuses a word in the name or the prefix that nothing gives a text.
 func (s Spec) checkPlaceholders(given settings.Values) error {
 	workspace := settings.Workspace.In(s.Settings.Over(given))

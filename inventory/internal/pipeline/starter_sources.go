@@ -1,0 +1,52 @@
+package pipeline
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+)
+
+// draftGlob returns the source that stands for all the matches of a glob, present and future.
+func (r Request) draftGlob(written source.Spec) config.DraftSource {
+	written.Settings = written.Settings.Over(r.Settings)
+	return config.DraftSource{Spec: written, Rule: "those of each match that has some"}
+}
+
+// prefixFor keeps apart the hosts of several places, and of those that a glob may come to match.
+func prefixFor(places []source.Place) string {
+	count := func(template string) int {
+		texts := map[string]bool{}
+		for _, p := range places {
+			texts[p.Fill(template)] = true
+		}
+		return len(texts)
+	}
+	inGlob := func(has func(source.Spec) bool) bool {
+		return slices.ContainsFunc(places, func(p source.Place) bool { return p.Glob != nil && has(*p.Glob) })
+	}
+	var location, workspace string
+	if count("{workspace}") > 1 || inGlob(source.Spec.HasWorkspaceGlob) {
+		workspace = "{workspace}-"
+	}
+	switch {
+	case count("{path}/"+workspace) > count("{folder}/"+workspace):
+		location = "{path}-"
+	case count("{folder}") > 1 || inGlob(source.Spec.HasGlob):
+		location = "{folder}-"
+	}
+	return location + workspace
+}
+
+// spelledFrom returns a location such that its text alone shows the way from a config, even in a linked folder.
+func spelledFrom(configPath string, s source.Spec) string {
+	dir, _ := filepath.Abs(filepath.Dir(configPath))
+	return s.MapPath(func(path string) string {
+		if relative := paths.Relative(filepath.Dir(configPath), path); !filepath.IsAbs(relative) {
+			return filepath.Join(dir, relative)
+		}
+		return path
+	})
+}
