@@ -83,7 +83,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	failures := append(check.Failures(inv, expected, ignore), playFailures...)
 	inv.Notes = append(inv.Notes, playNotes...)
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
-	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: provenanceOf(inv)}
+	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
 	var plays []string
 	for _, play := range listing.Plays {
 		report.Plays = append(report.Plays, playReport(play))

@@ -1,9 +1,10 @@
 package settings
 
 import (
-	"os"
 	"regexp"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 func splitAtCommas(typed string) []string {
@@ -16,15 +17,18 @@ func splitAtCommas(typed string) []string {
 	return items
 }
 
-// splitLocations keeps the commas that are part of a path or a URL.
+// splitLocations keeps the commas that are part of a path, a glob's braces or a URL.
 func splitLocations(typed string) []string {
 	if exists(typed) {
 		return []string{typed}
 	}
 	return splitBefore(typed, func(item, next string) bool {
-		return !strings.Contains(item, "://") || strings.Contains(next, "://") || exists(next)
+		inBraces := strings.Count(item, "{") > strings.Count(item, "}")
+		return !inBraces && (!strings.Contains(item, "://") || strings.Contains(next, "://") || exists(next))
 	})
 }
+
+func exists(path string) bool { return paths.Exists(paths.Home(path)) }
 
 var startsPair = regexp.MustCompile(`^[a-z_][a-z0-9_]*=`)
 
@@ -58,9 +62,4 @@ func splitVariable(row *Row, typed string) []string {
 		return strings.Split(list[1], "', '")
 	}
 	return row.Split(typed)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -50,7 +50,7 @@ var (
 	outputPattern = parsedBy(parseOutputPattern, `^[^:]+(:(hosts|groups))?$`)
 	// A program with no folder is looked up on PATH.
 	program  = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
-	location = Type[string]{Form{Split: splitLocations}, asIs}
+	location = Type[string]{Form{Split: splitLocations, IsPath: Path.IsPath}, asIs}
 	// As for Terraform, an item with no "=" is a file.
 	backendItem = Type[string]{Form{Split: splitItems, Pairs: true, IsPath: func(item string) bool { return !strings.Contains(item, "=") }}, asIs}
 )
@@ -84,12 +84,15 @@ func List[T any](item Type[T]) Type[[]T] {
 	}}
 }
 
+// parseSwitch takes Ansible's spellings.
 func parseSwitch(_ bool, text string) (bool, error) {
-	on, err := strconv.ParseBool(text)
-	if err != nil {
-		return false, diag.New("%s is not a valid choice", diag.Quote(text)).Try("Set it to true or false.")
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "on", "1":
+		return true, nil
+	case "false", "f", "no", "n", "off", "0":
+		return false, nil
 	}
-	return on, nil
+	return false, diag.New("%s is not a valid choice", diag.Quote(text)).Try("Set it to true or false.")
 }
 
 // IsOn reports whether the text of a switch means true.
@@ -106,18 +109,35 @@ func parseNumber(text string) (int, error) {
 	return n, nil
 }
 
-const durationPattern = `(\d+(\.\d+)?(ns|us|µs|ms|s|m|h))+`
+const durationPattern = `\d+(\.\d+)?(ns|us|µs|ms|s|m|h|d)(\d+(\.\d+)?(ns|us|µs|ms|s|m|h))*`
 
 func parseDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text)
+	d, err := parseDays(text)
 	if err != nil || d <= 0 {
-		return 0, diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s or 5m.")
+		return 0, diag.New("%s is not a length of time", diag.Quote(text)).Try("Give it a unit, as in 30s, 5m or 1d.")
 	}
 	return d, nil
 }
 
+// parseDays is like [time.ParseDuration], and also takes days, as in 1d12h.
+func parseDays(text string) (time.Duration, error) {
+	count, rest, found := strings.Cut(text, "d")
+	if !found {
+		return time.ParseDuration(text)
+	}
+	if strings.Trim(count, "0123456789.") != "" {
+		return 0, strconv.ErrSyntax
+	}
+	const hoursInADay = 24
+	return time.ParseDuration(strings.Repeat(count+"h", hoursInADay) + rest)
+}
+
+// parseDurationOrOff takes each spelling of false: AWX makes False of YAML's off.
 func parseDurationOrOff(text string) (time.Duration, error) {
-	if d, err := time.ParseDuration(text); text == "off" || err == nil && d == 0 {
+	if on, err := parseSwitch(false, text); err == nil && !on {
+		return 0, nil
+	}
+	if d, err := parseDays(text); err == nil && d == 0 {
 		return 0, nil
 	}
 	return parseDuration(text)

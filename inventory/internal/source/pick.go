@@ -2,31 +2,155 @@ package source
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
-// Pick returns the sources that the user typed. One that is among specs, by name
-// or by location, keeps its settings.
+// Pick returns the sources that the user typed. One that is among specs or their
+// matches, by name or by location, keeps its settings.
 func Pick(specs []Spec, typed []string) []Spec {
 	var picked []Spec
 	for _, word := range typed {
-		location := Spec{Location: word}.MapPath(absolute)
 		before := len(picked)
 		for _, s := range specs {
-			switch {
-			case s.Name == word:
-				picked = append(picked, s)
-			case s.Location == location, s.kind().onDisk && matchesGlob(s.Location, location):
-				s.Location = location
-				picked = append(picked, s)
-			}
+			picked = append(picked, s.pick(word)...)
 		}
 		if len(picked) == before {
 			picked = append(picked, Spec{Location: word})
 		}
 	}
 	return picked
+}
+
+func (s Spec) pick(word string) []Spec {
+	location := Spec{Location: word}.MapPath(paths.Absolute)
+	if s.Name == word || s.Location == location || s.kind().onDisk && paths.Same(s.Location, location) {
+		return []Spec{s}
+	}
+	if s.mayHaveName(word) {
+		s.only = word
+		return []Spec{s}
+	}
+	switch {
+	case !s.HasGlob():
+		return nil
+	case isURL(s):
+		return s.objectsAt(word)
+	}
+	return s.matchesAt(Spec{Location: location})
+}
+
+// mayHaveName reports whether s or one of its matches may turn out to have a name.
+// Where only opening s can tell, a word that is also a location is taken for that.
+func (s Spec) mayHaveName(word string) bool {
+	if !fits(s.Name, word) {
+		return false
+	}
+	typed := Spec{Location: word}
+	isLocation := !typed.kind().onDisk || paths.Exists(word) || glob.Is(word)
+	matches, err := s.expand()
+	hasName := func(match Spec) bool { return match.knownWords().Fill(s.Name) == word }
+	return err == nil && (!isLocation || slices.ContainsFunc(matches, hasName))
+}
+
+// fits reports whether the placeholders of a name can be filled so that it is word.
+func fits(name, word string) bool {
+	return glob.Matches(glob.Replace(glob.Escape(name, "*?["), func(string) string { return "*" }), word)
+}
+
+// objectsAt returns what a URL, or a narrower glob, leads to among the matches of a bucket's glob.
+func (s Spec) objectsAt(url string) []Spec {
+	base, text := splitKey(s.Location)
+	name, below := strings.CutPrefix(url, base)
+	pattern, err := glob.Compile(text)
+	if !below || err != nil {
+		return nil
+	}
+	if _, matches := pattern.Match(name); !matches {
+		return nil
+	}
+	switch {
+	case glob.Index(name) < 0:
+		return []Spec{matchOf(&s, pattern, name, url)}
+	case strings.Contains(name, "**") && !strings.Contains(text, "**"): // it only looks narrower
+		return nil
+	}
+	s.within = glob.Escape(name, "?[")
+	return []Spec{s}
+}
+
+// matchesAt returns the matches of s that a path or a narrower glob leads to, unless it leads elsewhere too.
+// To type the very path of a match beats its exclusion.
+func (s Spec) matchesAt(typed Spec) []Spec {
+	unexcluded := s
+	unexcluded.Exclude = nil
+	all, _ := unexcluded.expand()
+	kept, _ := s.expand()
+	wanted, _ := typed.expand()
+	isMatch, isKept := byPhysicalPath(all), byPhysicalPath(kept)
+	var picked []Spec
+	for _, w := range wanted {
+		location := paths.Physical(w.Location)
+		switch {
+		case isKept[location] != nil:
+			picked = append(picked, *isKept[location])
+		case isMatch[location] == nil:
+			return nil
+		case w.Glob == nil:
+			picked = append(picked, *isMatch[location])
+		}
+	}
+	return picked
+}
+
+func byPhysicalPath(specs []Spec) map[string]*Spec {
+	found := map[string]*Spec{}
+	for i, s := range specs {
+		found[paths.Physical(s.Location)] = &specs[i]
+	}
+	return found
+}
+
+// Narrowed reports whether the user picked only some of the matches of s.
+func (s Spec) Narrowed() bool { return s.only != "" || s.within != "" }
+
+// unpicked reports whether it is certain already that the user asked for another match.
+func (s Spec) unpicked() bool { return s.only != "" && !fits(s.knownWords().Fill(s.Name), s.only) }
+
+// keepPicked drops the sources that the user did not ask for, once their names are known.
+func keepPicked(specs []Spec, sources []Source) ([]Source, error) {
+	names := map[string]bool{}
+	var kept []Source
+	for _, s := range sources {
+		place := s.Place()
+		name := place.Fill(place.Name)
+		names[name] = true
+		if place.only == "" || place.only == name {
+			kept = append(kept, s)
+		}
+	}
+	for _, s := range specs {
+		if s.only != "" && !names[s.only] {
+			return nil, unknownName(s.only, specs)
+		}
+	}
+	return kept, nil
+}
+
+func unknownName(name string, specs []Spec) error {
+	var known []string
+	for _, s := range specs {
+		matches, _ := s.expand()
+		for _, match := range matches {
+			known = append(known, match.knownWords().Fill(s.Name))
+		}
+	}
+	return diag.New("no source is named %s, and there is no such path", diag.Quote(name)).OfKind(diag.Setting).
+		Try("%s", diag.Suggest(name, known, "`tf-inventory check` lists the sources."))
 }
 
 // PickBackend returns the sources for a backend that the user typed: those among specs, or else a new one.
@@ -38,43 +162,30 @@ func PickBackend(specs []Spec, backend string) []Spec {
 	return picked
 }
 
-// Override returns specs without the settings that given replaces. Where they list
-// several workspaces of one place, a given workspace picks among them, rather than make them all the same.
+// Override returns specs without the settings that given replaces. Where they list several
+// workspaces of one place, a given workspace picks among them, rather than make them all the same.
 func Override(specs []Spec, given settings.Values) []Spec {
 	workspace := settings.Workspace.In(given)
 	hasWorkspace := func(s Spec) bool { return workspace != "" && settings.Workspace.In(s.Settings) == workspace }
+	listed := map[string]bool{} // the stacks that have a spec for the workspace
+	for _, s := range specs {
+		listed[s.stack()] = listed[s.stack()] || hasWorkspace(s)
+	}
 	var kept []Spec
 	for _, s := range specs {
-		siblingHasIt := slices.ContainsFunc(specs, func(other Spec) bool { return sameStack(s, other) && hasWorkspace(other) })
-		if hasWorkspace(s) || !siblingHasIt {
-			s.Settings = s.Settings.Unless(given)
-			kept = append(kept, s)
+		if listed[s.stack()] && !hasWorkspace(s) {
+			continue
 		}
+		if workspace != "" && !glob.Is(workspace) {
+			s = s.inWorkspace(workspace)
+		}
+		s.Settings = s.Settings.Unless(given)
+		kept = append(kept, s)
 	}
 	return kept
 }
 
-func sameStack(a, b Spec) bool {
-	return a.Location == b.Location && slices.Equal(settings.BackendConfig.In(a.Settings), settings.BackendConfig.In(b.Settings))
-}
-
-// ForFolder returns the source whose settings apply to hosts that come from dir
-// by another way than a read: the only one in dir, or else the only one at all.
-func ForFolder(specs []Spec, given settings.Values, dir string) (Spec, bool) {
-	var there []Spec
-	for _, s := range specs {
-		expanded, _ := s.expand() // one that is missing is not there
-		there = append(there, slices.DeleteFunc(expanded, func(s Spec) bool { return s.Location != absolute(dir) })...)
-	}
-	// Workspaces share a folder.
-	if workspace := chosenWorkspace(given); len(there) > 1 && workspace != "" {
-		there = slices.DeleteFunc(there, func(s Spec) bool { return settings.Workspace.In(s.Settings) != workspace })
-	}
-	switch {
-	case len(there) == 1:
-		return there[0], true
-	case len(specs) == 1:
-		return specs[0], true
-	}
-	return Spec{}, false
+// stack is the same for the specs of one stack's workspaces.
+func (s Spec) stack() string {
+	return strings.Join(append([]string{s.Location}, settings.BackendConfig.In(s.Settings)...), "\x00")
 }

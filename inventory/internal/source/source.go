@@ -9,15 +9,14 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -35,6 +34,14 @@ type Spec struct {
 	Name, Prefix string
 	Settings     settings.Values
 	Vars         model.Vars
+	Exclude      []Exclusion
+
+	// Glob is set for a match of a glob in the location or the workspace. It is the
+	// spec that has the glob, and all its matches point to the same one.
+	Glob   *Spec
+	words  glob.Words // what the placeholders stand for
+	only   string     // if set, the name that the user picked among the matches
+	within string     // if set, the narrower glob that the user picked in a bucket
 }
 
 // A Source is one state to read, by a route that is settled.
@@ -56,11 +63,6 @@ type Place struct {
 	Passing bool
 	// Optional is set for a workspace that is listed whether or not it was ever used.
 	Optional bool
-}
-
-// Fill replaces the placeholders in a source's name or prefix.
-func (p Place) Fill(text string) string {
-	return strings.NewReplacer("{folder}", p.folderName(), "{workspace}", p.Workspace).Replace(text)
 }
 
 // A Reading is what a read gave.
@@ -123,15 +125,16 @@ const maxFoldersAtOnce = 8
 // Their own settings lie over the given ones.
 func Open(ctx context.Context, specs []Spec, given settings.Values, input Input) ([]Source, error) {
 	if input.Value != nil {
-		spec, _ := ForFolder(specs, given, ".")
-		return []Source{openValue(spec.place(given), input.Value)}, nil
+		place, err := forValue(specs, given)
+		return []Source{openValue(place, input.Value)}, err
 	}
 	problems := diag.From(checkStdin(specs))
 	var places []Place
 	for _, written := range specs {
+		problems.Add(written.checkPlaceholders(given))
 		expanded, err := written.expand()
 		problems.Add(err)
-		for _, spec := range expanded {
+		for _, spec := range slices.DeleteFunc(expanded, Spec.unpicked) {
 			places = append(places, spec.place(given))
 		}
 	}
@@ -144,7 +147,7 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 	if len(problems) > 0 {
 		return nil, diag.OfKind(diag.Source, problems)
 	}
-	return slices.Concat(opened...), nil
+	return keepPicked(specs, slices.Concat(opened...))
 }
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
@@ -158,6 +161,9 @@ func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
 // place settles what can be known of a spec without opening it.
 func (s Spec) place(given settings.Values) Place {
 	s.Settings = s.Settings.Over(given)
+	if workspace := settings.Workspace.In(s.Settings); workspace != "" { // it may use the location's words
+		s.Settings = s.Settings.With(settings.Workspace.Row, cmp.Or(s.words.Fill(workspace), workspace))
+	}
 	workspace := cmp.Or(chosenWorkspace(s.Settings), terraform.DefaultWorkspace)
 	return Place{Spec: s, Label: s.Shown(), Where: s.Shown(), Workspace: workspace}
 }
@@ -177,18 +183,4 @@ func (s Spec) Shown() string {
 
 func chosenWorkspace(given settings.Values) string {
 	return cmp.Or(settings.Workspace.In(given), os.Getenv("TF_WORKSPACE"))
-}
-
-// folderName is the last element of the location that tells a stack from others.
-func (p Place) folderName() string {
-	location := p.Shown()
-	if isBare(p.Spec) {
-		location = p.Where
-	}
-	name := strings.TrimSuffix(filepath.Base(location), ".tfstate")
-	usual := name == "terraform" || name == terraform.DefaultWorkspace && !p.kind().onDisk
-	if usual && !isFolder(p.Spec) {
-		return filepath.Base(filepath.Dir(location))
-	}
-	return name
 }

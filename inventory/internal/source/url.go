@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
@@ -19,27 +19,39 @@ var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 
 func isURL(s Spec) bool { return urlScheme.MatchString(s.Location) }
 
-// url opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
 func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
-	u, err := parseURL(place.Location)
+	if _, pattern := splitKey(place.Location); pattern != "" {
+		return o.matchesInBucket(ctx, place)
+	}
+	return o.object(ctx, place)
+}
+
+// object opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
+func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {
+	_, b, workspace, err := o.backendAt(place.Location, place)
 	if err != nil {
 		return nil, err
 	}
-	t, err := o.typeOfScheme(u.Scheme)
-	if err != nil {
-		return nil, err
-	}
-	named, workspace, err := t.FromURL(u)
-	if err != nil {
-		return nil, err
-	}
-	values, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(values, named)
-	b := terraform.Backend{Type: t.Name, Values: values, Dir: absolute(place.Base)}
 	return o.withoutCheckout(ctx, b, place, cmp.Or(settings.Workspace.In(place.Settings), workspace))
+}
+
+// backendAt returns what a URL stands for. backend_config adds the arguments that it does not give.
+func (o *opener) backendAt(location string, place Place) (t backend.Type, b terraform.Backend, workspace string, err error) {
+	u, err := parseURL(location)
+	if err != nil {
+		return t, b, "", err
+	}
+	t, err = o.typeOfScheme(u.Scheme)
+	if err != nil {
+		return t, b, "", err
+	}
+	given, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
+	if err != nil {
+		return t, b, "", err
+	}
+	b = terraform.Backend{Type: t.Name, Dir: paths.Absolute(place.Base)}
+	b.Values, workspace, err = t.At(u, given, b.Dir)
+	return t, b, workspace, err
 }
 
 func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {
@@ -67,7 +79,7 @@ func parseURL(text string) (*url.URL, error) {
 	}
 	host, path, _ := strings.Cut(rest, "/")
 	if withoutCredentials(text) != text {
-		return nil, diag.New("a %s:// URL cannot hold credentials", diag.Clip(scheme, 40)).
+		return nil, diag.New("a URL that starts with %s:// cannot hold credentials", diag.Clip(scheme, 40)).
 			Try("Give them as you do to Terraform: in the backend's variables, or with --backend-config.")
 	}
 	return &url.URL{Scheme: scheme, Host: host, Path: "/" + path}, nil
@@ -84,8 +96,20 @@ func withoutCredentials(text string) string {
 	if strings.ContainsAny(host, ":@") {
 		rest = rest[strings.LastIndex(rest, "@")+1:]
 	}
-	if before, query, _ := strings.Cut(rest, "?"); isWeb(scheme) || strings.Contains(query, "=") {
+	before, query, _ := strings.Cut(rest, "?")
+	if mayBeSecret(scheme, query) {
 		rest = before
 	}
 	return scheme + "://" + rest
+}
+
+// mayBeSecret judges what follows the ? in a URL. In a bucket's, that is part of the key unless it signs the URL.
+func mayBeSecret(scheme, query string) bool {
+	if !slices.Contains([]string{"s3", "gs", "azurerm"}, strings.ToLower(scheme)) {
+		return isWeb(scheme) || strings.Contains(query, "=")
+	}
+	parameters := "&" + strings.ReplaceAll(strings.ToLower(query), "?", "&")
+	return slices.ContainsFunc([]string{"&x-amz-", "&x-goog-", "&sig=", "&signature="}, func(start string) bool {
+		return strings.Contains(parameters, start)
+	})
 }
