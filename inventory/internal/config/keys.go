@@ -9,6 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -61,6 +62,8 @@ func (p *parser) setting(row *settings.Row, values settings.Values) func(*yaml.N
 		switch {
 		case row.Switch:
 			p.fail(n, add(strconv.FormatBool(p.flag(n))))
+		case row.Lists:
+			each(func(item *yaml.Node) { p.listsOrText(item, add) })(n)
 		case row.Pairs:
 			each(func(item *yaml.Node) { p.pairsOrText(item, add) })(n)
 		case row.Split != nil:
@@ -81,10 +84,11 @@ func (p *parser) sources(list *yaml.Node) {
 	for _, n := range items(list) {
 		s := source.Spec{Base: p.path("."), Settings: settings.Values{}}
 		known := keys{
-			"path":   func(n *yaml.Node) { s.Location = p.text(n, nil) },
-			"name":   func(n *yaml.Node) { s.Name = p.text(n, nil) },
-			"prefix": func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
-			"vars":   func(n *yaml.Node) { s.Vars = p.vars(n) },
+			"path":    func(n *yaml.Node) { s.Location = p.text(n, nil) },
+			"name":    func(n *yaml.Node) { s.Name = p.text(n, nil) },
+			"prefix":  func(n *yaml.Node) { s.Prefix = p.text(n, checkPrefix) },
+			"exclude": each(func(n *yaml.Node) { s.Exclude = append(s.Exclude, p.exclusion(n)) }),
+			"vars":    func(n *yaml.Node) { s.Vars = p.vars(n) },
 		}
 		for _, row := range settings.Table() {
 			if row.Is(settings.OfSource) {
@@ -117,13 +121,13 @@ func (p *parser) addGroupVars(group string, at, vars *yaml.Node) {
 
 func (p *parser) groupVars(n *yaml.Node) {
 	for _, group := range p.pairs(n) {
-		p.addGroupVars(p.text(group.Key, checkGroup), group.Key, group.Value)
+		p.addGroupVars(p.text(group.Key, ansible.CheckGroupName), group.Key, group.Value)
 	}
 }
 
 func (p *parser) outputVars(n *yaml.Node) {
 	for _, group := range p.pairs(n) {
-		name := p.text(group.Key, checkGroup)
+		name := p.text(group.Key, ansible.CheckGroupName)
 		for _, pair := range p.pairs(group.Value) {
 			p.config.Rules.OutputVars = append(p.config.Rules.OutputVars, rules.OutputVar{
 				Group: name, Name: p.text(pair.Key, checkVariable), Output: p.text(pair.Value, nil), Where: p.where(pair.Value),
@@ -182,7 +186,7 @@ func (p *parser) checkNewType(name string) error {
 }
 
 func checkPrefix(prefix string) error {
-	if err := ansible.CheckHostName(prefix + "x"); err != nil {
+	if err := ansible.CheckHostName(glob.Replace(prefix, func(string) string { return "x" }) + "x"); err != nil {
 		return diag.New("a name with this prefix %v", err).Try("Use letters, digits, - and _.")
 	}
 	return nil
@@ -195,16 +199,9 @@ func checkVariable(name string) error {
 	return nil
 }
 
-func checkGroup(name string) error {
-	if valid := ansible.GroupName(name); valid != name {
-		return diag.New("%s is not a valid name for a group", diag.Quote(name)).Try("Did you mean %s?", diag.Quote(valid))
-	}
-	return nil
-}
-
 func checkOwnGroup(name string) error {
 	if ansible.Implicit(name) {
 		return diag.New("Ansible decides the members of %s by itself", name).Try("Choose another name.")
 	}
-	return checkGroup(name)
+	return ansible.CheckGroupName(name)
 }

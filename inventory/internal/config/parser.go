@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
@@ -47,7 +48,7 @@ func (p *parser) pairs(n *yaml.Node) []yamlvalue.Pair {
 
 // mayBeEmpty are the keys whose entries can all be commented out. Any other that
 // is empty, such as a workspace that a template left blank, must not pass for the default.
-var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "keyed_groups", "machines"}
+var mayBeEmpty = []string{"vars", "group_vars", "output_vars", "compose", "groups", "children", "keyed_groups", "machines"}
 
 // object reads a map, which must have one of the required keys.
 func (p *parser) object(n *yaml.Node, what string, known keys, required ...string) {
@@ -123,6 +124,21 @@ func (p *parser) pairsOrText(n *yaml.Node, add func(string) error) {
 	}
 }
 
+// listsOrText hands add a text, or each entry of a map as KEY=NAME,NAME.
+func (p *parser) listsOrText(n *yaml.Node, add func(string) error) {
+	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
+		p.text(n, add)
+		return
+	}
+	for _, pair := range yamlvalue.Pairs(n) {
+		var names []string
+		if !yamlvalue.IsNull(pair.Value) {
+			each(func(item *yaml.Node) { names = append(names, p.text(item, nil)) })(pair.Value)
+		}
+		p.fail(pair.Key, add(pair.Key.Value+"="+strings.Join(names, ",")))
+	}
+}
+
 func (p *parser) flag(n *yaml.Node) bool {
 	flag, ok := yamlvalue.Value(n).(bool)
 	if !ok {
@@ -133,15 +149,15 @@ func (p *parser) flag(n *yaml.Node) bool {
 
 // path resolves a path against the config's folder.
 func (p *parser) path(text string) string {
-	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if filepath.IsAbs(text) {
-		return text
-	}
-	return filepath.Join(filepath.Dir(p.config.Path), text)
+	return paths.From(filepath.Dir(p.config.Path), paths.Home(text))
+}
+
+func (p *parser) exclusion(n *yaml.Node) (exclusion source.Exclusion) {
+	p.text(n, func(text string) (err error) {
+		exclusion, err = source.ParseExclusion(paths.Home(text))
+		return err
+	})
+	return exclusion
 }
 
 func (p *parser) expression(n *yaml.Node, variables []string) *expr.Expr {

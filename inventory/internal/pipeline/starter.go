@@ -24,6 +24,9 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
+	for i, s := range draft.Sources {
+		draft.Sources[i].Location = spelledFrom(path, s.Spec)
+	}
 	r.Config, err = config.Parse(path, draft.Text(path))
 	if err != nil {
 		return nil, nil, err
@@ -43,6 +46,8 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		return nil, err
 	}
 	draft := &config.Draft{Settings: r.Settings}
+	var withHosts []source.Place
+	globs := map[*source.Spec]bool{}
 	for _, s := range sources {
 		reading, err := read(ctx, s, r.need(s.Place()))
 		if unused(s.Place(), err) {
@@ -59,24 +64,25 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		if err != nil {
 			return nil, diag.At(place.Label, err)
 		}
-		drafted.Prefix = prefixFor(sources)
+		if place.Glob == nil || len(catalog.Hosts) > 0 {
+			withHosts = append(withHosts, place)
+		}
 		if slices.ContainsFunc(catalog.Hosts, unreachable) {
 			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
 		}
-		draft.Sources = append(draft.Sources, drafted)
-	}
-	return draft, nil
-}
-
-// prefixFor keeps apart the hosts of several sources.
-func prefixFor(sources []source.Source) (prefix string) {
-	for _, placeholder := range []string{"{folder}", "{workspace}"} {
-		differs := func(s source.Source) bool { return s.Place().Fill(placeholder) != sources[0].Place().Fill(placeholder) }
-		if slices.ContainsFunc(sources, differs) {
-			prefix += placeholder + "-"
+		switch {
+		case place.Glob == nil:
+			draft.Sources = append(draft.Sources, drafted)
+		case !globs[place.Glob]:
+			globs[place.Glob] = true
+			draft.Sources = append(draft.Sources, r.draftGlob(*place.Glob))
 		}
 	}
-	return prefix
+	prefix := prefixFor(withHosts)
+	for i := range draft.Sources {
+		draft.Sources[i].Prefix = prefix
+	}
+	return draft, nil
 }
 
 func unreachable(h *discover.Host) bool {
@@ -85,7 +91,10 @@ func unreachable(h *discover.Host) bool {
 
 // fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
 func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *discover.Catalog, error) {
-	chosen := place.Settings.Has(settings.Output.Row) || place.Settings.Has(settings.From.Row)
+	chosen := place.Settings.Has(settings.Output.Row) || len(place.Settings.Kinds()) > 0
+	if !chosen {
+		place.Settings, chosen = r.withFiles(place, st)
+	}
 	found, err := r.find(place, st, tie.Context{})
 	mustName := err != nil && !chosen
 	if mustName {
@@ -106,6 +115,30 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
 	}
 	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: discover.AddressOutputs(st)}, catalog, nil
+}
+
+// withFiles returns settings that take the inventory which the stack renders, since its playbooks are written
+// for that. Of several that disagree it takes the first that is sound. A stack that declares its hosts keeps them.
+func (r Request) withFiles(place source.Place, st *state.State) (with settings.Values, taken bool) {
+	givesHosts := func(values settings.Values) bool {
+		trial := place
+		trial.Settings = values
+		found, err := r.find(trial, st, tie.Context{})
+		return err == nil && len(found.Catalog.Hosts) > 0
+	}
+	files := discover.RenderedInventories(st)
+	if len(files) == 0 || givesHosts(place.Settings.With(settings.From.Row, settings.Declared)) {
+		return place.Settings, false
+	}
+	const maxTrials = 4
+	trials := []settings.Values{place.Settings.With(settings.From.Row, settings.Files)}
+	for _, address := range files[:min(len(files), maxTrials)] {
+		trials = append(trials, place.Settings.With(settings.File.Row, address))
+	}
+	if i := slices.IndexFunc(trials, givesHosts); i >= 0 {
+		return trials[i], true
+	}
+	return place.Settings, false
 }
 
 // nameable reports whether a config can name some outputs. Those of a file that Terraform did not write may be called anything.

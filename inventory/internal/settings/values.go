@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // Values are the settings that were given in one place, or in several laid over
@@ -54,6 +55,9 @@ func (v Values) addAll(row *Row, name string, items ...string) error {
 	}
 	var problems diag.List
 	for _, item := range items {
+		if row.IsPath != nil && row.IsPath(item) { // no shell expands it in a variable, or after --flag=
+			item = paths.Home(item)
+		}
 		problems.Add(v.Add(row, item))
 	}
 	return diag.At(name, problems.Err())
@@ -98,9 +102,17 @@ func (v Values) Unless(above Values) Values {
 	return left
 }
 
+// Kinds returns the kinds of hosts that the user asks for. To name a file is to ask for files.
+func (v Values) Kinds() []string {
+	if v.Has(File.Row) {
+		return append(slices.Clip(From.In(v)), Files)
+	}
+	return From.In(v)
+}
+
 // Check refuses values, given in one place, that do not go together.
 func (v Values) Check() error {
-	for _, kind := range From.In(v) {
+	for _, kind := range v.Kinds() {
 		if v.Has(Output.Row) && kind != Outputs {
 			return diag.New("named outputs are the only source of hosts, so `from: %s` cannot apply", kind).
 				Try("Keep one of the two settings.").OfKind(diag.Setting)
