@@ -30,7 +30,7 @@ from ansible.plugins.loader import init_plugin_loader
 init_plugin_loader()
 
 def has_one_order(group):
-    # Ansible walks each level of groups as a set.
+    # Ansible walks each level of groups as a set. A twin, whose name has a "_", repeats its group.
     level = set(group.child_groups)
     while level:
         parents = [g for g in level if g.child_groups and "_" not in g.name]

@@ -25,6 +25,16 @@ type Catalog struct {
 	Notes   diag.List
 	// Offers are the lines of a config that would take in what the doubts are about.
 	Offers []string
+	// Instead tells of another way to hosts, for when these are of no use. It may be "".
+	Instead string
+}
+
+// Advise adds to the last of some problems the other way to hosts, if there is one.
+func (c *Catalog) Advise(problems diag.List) {
+	if c.Instead != "" && len(problems) > 0 {
+		last := &problems[len(problems)-1]
+		last.Fix = c.Instead + "\n" + last.Fix
+	}
 }
 
 func (c *Catalog) offer(line string) {

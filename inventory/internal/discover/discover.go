@@ -113,9 +113,7 @@ func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) 
 	if settings.AllowEmpty.In(given) {
 		f.problems = slices.DeleteFunc(f.problems, func(p diag.Problem) bool { return p.Kind == diag.Empty })
 	}
-	if len(f.catalog.Hosts) == 0 {
-		f.pointToFiles()
-	}
+	f.pointToFiles()
 	return f.catalog, f.problems.Err()
 }
 

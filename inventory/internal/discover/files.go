@@ -26,7 +26,11 @@ const (
 func RequireFiles(need *state.Need, given settings.Values) {
 	named := diag.Ignoring(settings.File.In(given))
 	for _, resourceType := range []string{fileResource, sensitiveFileResource} {
+		hasOtherUse := need.Fields[resourceType] != nil // as when a config teaches the type
 		need.Keep(resourceType, "filename", "content", "sensitive_content", "content_base64")
+		if hasOtherUse {
+			continue
+		}
 		need.Sift(resourceType, func(inst *state.Instance) {
 			text, _ := contentOf(inst)
 			if !named(inst.InstanceAddress(inst.Key)) && !inventorytext.MayBeInventory(filenameOf(inst), text) {
@@ -46,7 +50,7 @@ func contentOf(inst *state.Instance) (text string, sensitive bool) {
 	for _, attribute := range []string{"content", "sensitive_content", "content_base64"} {
 		v, marked := value.Reveal(inst.Attrs[attribute])
 		text = value.Text(v)
-		if attribute == "content_base64" {
+		if attribute == "content_base64" && text != "" {
 			text = decodeText(text)
 		}
 		if text != "" {
@@ -59,7 +63,8 @@ func contentOf(inst *state.Instance) (text string, sensitive bool) {
 // decodeText returns the text that is in base64, or "".
 func decodeText(encoded string) string {
 	var text strings.Builder
-	if _, err := io.Copy(&text, value.UTF8(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))); err != nil {
+	decoded := base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded))
+	if _, err := io.Copy(&text, value.UTF8(decoded)); err != nil {
 		return ""
 	}
 	return text.String()
@@ -160,17 +165,18 @@ func addressesOf(instances []*state.Instance) []string {
 	return addresses
 }
 
-// pointToFiles adds to the last of the problems that the stack renders an inventory, if that is unused.
+// pointToFiles tells of an unused inventory where there are no hosts, or some have no address.
 func (f *finder) pointToFiles() {
-	if len(f.problems) == 0 || f.asks(settings.Files) {
+	lacksAddress := func(h *Host) bool { return h.NoAddress != "" }
+	if f.asks(settings.Files) || len(f.catalog.Hosts) > 0 && !slices.ContainsFunc(f.catalog.Hosts, lacksAddress) {
 		return
 	}
 	files := f.renderedInventories()
 	if len(files) == 0 {
 		return
 	}
-	last := &f.problems[len(f.problems)-1]
-	last.Fix = "The stack renders an inventory in " + few(addressesOf(files)) + ". To take it: --from files\n" + last.Fix
+	f.catalog.Instead = "The stack renders an inventory in " + few(addressesOf(files)) + ". To take it: --from files"
+	f.catalog.Advise(f.problems)
 }
 
 // RenderedInventories returns the addresses of the files that look like inventories.

@@ -61,7 +61,8 @@ func (f *finder) doubtFiles(files []*state.Instance, hosts []*Host) {
 		for _, h := range hosts {
 			names = append(names, h.Name)
 		}
-		f.addDoubt(diag.New("no machine has any of its addresses: %s", few(c.gone)).At(where).Try(renderAgain).About(names...))
+		f.addDoubt(diag.New("no machine has any of its addresses: %s", few(c.gone)).
+			At(where).Try(renderAgain).About(names...))
 	}
 	if f.asks(settings.Machines) {
 		return
@@ -77,7 +78,8 @@ func (f *finder) doubtFiles(files []*state.Instance, hosts []*Host) {
 		missed[block] = append(missed[block], originOf(m))
 	}
 	for _, block := range blocks {
-		f.addDoubt(diag.New("it lists machines of %s, but lacks %s", block, few(missed[block])).At(where).Try(renderAgain).About(block))
+		f.addDoubt(diag.New("it lists machines of %s, but lacks %s", block, few(missed[block])).
+			At(where).Try(renderAgain).About(block))
 	}
 }
 
@@ -105,7 +107,8 @@ func WithUnusedFiles(catalog Catalog, st *state.State, machines []*machine.Machi
 	c := f.compare(hosts)
 	note := func(what string, items []string) {
 		if len(items) > 0 {
-			catalog.Notes.Add(diag.New("it disagrees with the machines: %s %s", what, few(items)).At(few(addressesOf(files))).Try(renderAgain))
+			catalog.Notes.Add(diag.New("it disagrees with the machines: %s %s", what, few(items)).
+				At(few(addressesOf(files))).Try(renderAgain))
 		}
 	}
 	var lacking []string

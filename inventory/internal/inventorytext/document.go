@@ -14,9 +14,9 @@ import (
 
 // A Document is YAML or JSON text: its value, and what a value cannot hold.
 type Document struct {
-	Value  any
-	order  *keyOrder
-	unsafe string
+	Value any
+	json  string     // the text, if it is JSON
+	root  *yaml.Node // or else its tree
 }
 
 // A keyOrder is the order in which the keys of nested maps were written. A nil one sorts them.
@@ -49,8 +49,14 @@ func (o *keyOrder) add(key string, below *keyOrder) {
 // Declaration reads the document as a map of groups.
 func (doc Document) Declaration(origin string) *Declaration {
 	d := New()
-	d.Text, d.Unsafe = true, doc.unsafe
-	d.readLayout(doc.Value, doc.order, origin)
+	d.Text = true
+	var order *keyOrder
+	if doc.root != nil {
+		order, d.Unsafe = yamlOrder(doc.root), unsafeJinja(doc.root, false)
+	} else {
+		order, _ = jsonOrder(value.NewDecoder(strings.NewReader(doc.json))) // it has been parsed before
+	}
+	d.readLayout(doc.Value, order, origin)
 	d.orderImplicitGroups()
 	return d
 }
@@ -58,11 +64,7 @@ func (doc Document) Declaration(origin string) *Declaration {
 // ParseJSON reads JSON text.
 func ParseJSON(text string) (Document, error) {
 	v, err := value.ParseJSON([]byte(text))
-	if err != nil {
-		return Document{}, err
-	}
-	order, err := jsonOrder(value.NewDecoder(strings.NewReader(text)))
-	return Document{Value: v, order: order}, err
+	return Document{Value: v, json: text}, err
 }
 
 func jsonOrder(d *value.Decoder) (*keyOrder, error) {
@@ -92,10 +94,11 @@ func ParseYAML(text string) (Document, error) {
 	if err != nil || root == nil {
 		return Document{}, problems.Err()
 	}
-	return Document{yamlvalue.Value(root), yamlOrder(root), unsafeJinja(root, false)}, nil
+	return Document{Value: yamlvalue.Value(root), root: root}, nil
 }
 
-// yamlOrder follows PyYAML, which puts the keys that "<<" merges in before a mapping's own, those of the last mapping first.
+// yamlOrder follows PyYAML, which puts the keys that "<<" merges in before a
+// mapping's own, those of the last mapping first.
 func yamlOrder(n *yaml.Node) *keyOrder {
 	n = yamlvalue.Resolve(n)
 	if n.Kind != yaml.MappingNode {

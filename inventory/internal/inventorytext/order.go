@@ -26,7 +26,7 @@ func (d *Declaration) addChild(parent *model.Group, child, origin string) {
 	parent.Children = append(parent.Children, child)
 }
 
-// orderImplicitGroups gives each host the places in "all" and "ungrouped" that it has when Ansible reads the text.
+// orderImplicitGroups gives each host the places that Ansible gives it in "all" and "ungrouped".
 // "all" holds its own hosts, and then those of the groups below it, level by level.
 func (d *Declaration) orderImplicitGroups() {
 	members := d.members()

@@ -53,7 +53,8 @@ func (b *builder) addChildren() {
 	}
 }
 
-// child returns the group that a name stands for, or nil. Those that come and go with the state of the hosts always exist.
+// child returns the group that a name stands for, or nil.
+// Those that come and go with the state of the hosts always exist.
 func (b *builder) child(name string) *group {
 	comeAndGo := []string{
 		model.Tainted, model.Stopped, model.Windows, snapshot.PendingGroup, snapshot.NewGroup, snapshot.RecreatedGroup,

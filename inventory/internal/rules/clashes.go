@@ -21,8 +21,9 @@ func (b *builder) separateFromHosts() {
 		onlyItself := len(g.Children) == 0 && !slices.ContainsFunc(g.members, func(member *host) bool { return member != h })
 		switch {
 		case onlyItself && len(g.members) > 0 && (!g.Derived || g.Spelled):
-			b.notes.Add(diag.New("the group %s has the name of its only host, so Ansible warns, and takes the host's variables for the group's", g.Name).
-				At(g.Origin).Try("Rename one of them if group_vars/all, or another of its groups, sets the same variables."))
+			b.notes.Add(diag.New("the group %s has the name of its only host, so Ansible warns, "+
+				"and takes the host's variables for the group's", g.Name).At(g.Origin).
+				Try("Rename one of them if group_vars/all, or another of its groups, sets the same variables."))
 		case g.twin != nil:
 			replaced[g.Name] = b.giveWayToTwin(g)
 		case onlyItself && g.Derived:

@@ -85,7 +85,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 	a.readings = append(a.readings, reading)
 	a.view = newView(source)
 	accounted := func() int { return len(a.kept) + a.filtered + len(a.problems) }
-	before := accounted()
+	before, earlierProblems := accounted(), len(a.problems)
 	for _, found := range source.Catalog.Hosts {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -100,6 +100,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 	if allLeftOut && !settings.AllowEmpty.In(a.Settings) {
 		a.problems.Add(noneLeft(source))
 	}
+	source.Catalog.Advise(a.problems[earlierProblems:])
 	return nil
 }
 

@@ -71,7 +71,8 @@ func (b *builder) filledBySources() map[string]bool {
 	return filled
 }
 
-// addTwins gives a twin to each group that needs one, unless its name is that of a host or of another group of the user's.
+// addTwins gives a twin to each group that needs one, unless a host or another
+// group of the user's has its name.
 func (b *builder) addTwins() {
 	var filled map[string]bool
 	for _, g := range b.sortedGroups() {
@@ -128,8 +129,8 @@ func (b *builder) shareVars() {
 		if g.twin == nil || b.groups[g.twin.Name] == nil {
 			continue
 		}
-		b.notes.Add(diag.New("the group %s is also called %s, since Ansible warns about some of its characters", g.Name, g.twin.Name).
-			At(g.Origin).Try("To silence the warning, set force_valid_group_names = ignore in ansible.cfg."))
+		b.notes.Add(diag.New("the group %s is also called %s", g.Name, g.twin.Name).At(g.Origin).
+			Try("Ansible warns about such a name, unless you set force_valid_group_names = ignore in ansible.cfg."))
 		for _, v := range g.Vars {
 			own, _ := slices.BinarySearch(setters[v.Name], g.Name)
 			twins, _ := slices.BinarySearch(setters[v.Name], g.twin.Name)
