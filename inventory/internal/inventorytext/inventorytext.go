@@ -89,14 +89,24 @@ func pattern(source string) func() *regexp.Regexp {
 }
 
 var (
-	firstLine = pattern(`(?m)^[ \t]*[^\s#;].*`)
 	yamlStart = pattern(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
 	iniMarks  = pattern(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
 )
 
 // LikeYAML reports whether text starts as YAML or JSON does.
 func LikeYAML(text string) bool {
-	return yamlStart().MatchString(strings.TrimSpace(firstLine().FindString(text)))
+	return yamlStart().MatchString(firstLine(text))
+}
+
+// firstLine returns the first line that is neither empty nor a comment.
+func firstLine(text string) string {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != ';' {
+			return line
+		}
+	}
+	return ""
 }
 
 // LikeINI reports whether text has a section or one of Ansible's variables.

@@ -15,6 +15,7 @@ var (
 
 	// A host's line with one of Ansible's variables, or a section that only an inventory has.
 	iniProof     = pattern(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)
+	hostAndMore  = pattern(`^[^\s=]+\s+(#|[^\s=]+=)`)
 	anySection   = pattern(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
 	addressLine  = pattern(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
 	variableLine = pattern(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
@@ -27,19 +28,23 @@ func slashed(filename string) string { return strings.ReplaceAll(filename, `\`, 
 // MayBeInventory is the cheap part of [IsInventory], which looks at little more than the first line.
 func MayBeInventory(filename, text string) bool {
 	text = strings.TrimLeft(text, "\uFEFF \t\r\n")
-	switch {
-	case text == "", strings.HasPrefix(text, "#!"), strings.HasPrefix(text, "#cloud-config"):
+	if text == "" || strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "#cloud-config") {
 		return false
-	case otherPath().MatchString(slashed(filename)), strings.Contains(text, "\x00"):
-		return false
-	case LikeYAML(text):
+	}
+	return startsLikeInventory(text) && !strings.Contains(text, "\x00") && !otherPath().MatchString(slashed(filename))
+}
+
+func startsLikeInventory(text string) bool {
+	if LikeYAML(text) {
 		return strings.Contains(text, "hosts") || strings.Contains(text, "children")
 	}
-	// INI starts with a section or a host.
-	const maxLine = 4096
-	line := strings.TrimSpace(firstLine().FindString(text))
-	line = line[:min(len(line), maxLine)]
-	return strings.HasPrefix(line, "[") || iniProof().MatchString(line) || len(INI(line, "").Hosts) > 0
+	// INI starts with a section, or with a host and then variables or a comment.
+	line := firstLine(text)
+	end := strings.IndexAny(line, " \t\r")
+	if end < 0 || line[0] == '[' {
+		return line != ""
+	}
+	return line[end] == '\r' || hostAndMore().MatchString(line)
 }
 
 // IsInventory reports whether a file is meant as an inventory. One with a mistake in it is, so
@@ -61,7 +66,7 @@ func IsInventory(filename, text string) bool {
 	}
 	d, sections := INI(text, ""), anySection().MatchString(text)
 	if len(d.Problems) > 0 {
-		return named && sections && len(d.Hosts) > 0
+		return named && sections && (len(d.Hosts) > 0 || strings.Contains(text, ansible.HostVar+"="))
 	}
 	return named || sections && (placed || addressLine().MatchString(text) || variableLine().MatchString(text))
 }

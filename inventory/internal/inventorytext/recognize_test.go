@@ -22,6 +22,7 @@ func TestIsInventory(t *testing.T) {
 		{"out", "[web]\na ansible_host=10.0.0.1 k='\n"},
 		{"out", "a ansible_host= 10.0.0.1\nb ansible_host=10.0.0.2\n"},
 		{"hosts.ini", "[web servers]\na ansible_host=10.0.0.1\n"},
+		{"hosts.ini", "[web]\n ansible_host=10.0.0.1\n"},
 		{"hosts.ini", "[web]\na\nb 10.0.0.2\n"},
 		{"out.yml", "all:\n  hosts:\n    a:\n   b:\n"},
 		{"out.yml", "all:\n  hosts:\n    a:\n    a:\n"},
