@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -107,6 +109,13 @@ func FuzzPlan(f *testing.F) {
 			%[1]s x_vm.v="a" {"ip": "10.0.0.1"}
 			%[1]s x_vm.w=0 {}`, actions))))
 	}
+	f.Add([]byte(planOf("null", `
+		update alicloud_instance.a {"image_id": "a"} => {"image_id": "b"}
+		no-op aws_instance.b {"id": "1", "root_block_device": [{"volume_id": "v1"}]}
+		no-op aws_instance.c {"id": "2", "ebs_block_device": [{"volume_id": "v2"}]}
+		delete aws_ebs_volume.v=1 {"id": "v1"}
+		delete aws_ebs_volume.v=2 {"id": "v2"}
+		delete aws_autoscaling_group.g {}`)))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: bytes.NewReader(input)}, "-")
 		if err != nil && strings.Contains(err.Error(), "internal error") {
@@ -127,8 +136,10 @@ func FuzzPlan(f *testing.F) {
 	})
 }
 
+var volume = regexp.MustCompile(`disk|volume|storage|vhd`)
+
 // deletions reads a plan without package state. For each address that the plan
-// deletes, it returns the actions that this can justify.
+// deletes or updates, it returns the actions that this can justify.
 func deletions(t *testing.T, input []byte) map[string][]inventory.Action {
 	t.Helper()
 	decoder := json.NewDecoder(value.UTF8(bytes.NewReader(input)))
@@ -143,14 +154,20 @@ func deletions(t *testing.T, input []byte) map[string][]inventory.Action {
 		resource, _ := item.(object)
 		change, _ := resource["change"].(object)
 		actions, _ := change["actions"].([]any)
+		address := addressOf(resource)
+		if slices.Contains(actions, "update") && machine.UpdateAttributes(value.Text(resource["type"])) != nil {
+			deleted[address] = append(deleted[address], inventory.Replace, inventory.Unsure)
+		}
 		if !slices.Contains(actions, "delete") {
 			continue
+		}
+		if volume.MatchString(value.Text(resource["type"])) {
+			deleted[address] = append(deleted[address], inventory.Replace, inventory.Disk)
 		}
 		action := inventory.Destroy
 		if slices.Contains(actions, "create") || value.Text(resource["deposed"]) != "" {
 			action = inventory.Replace
 		}
-		address := addressOf(resource)
 		deleted[address] = append(deleted[address], action, inventory.Unsure)
 	}
 	return deleted

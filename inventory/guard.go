@@ -11,8 +11,11 @@ import (
 type Verdict struct {
 	Impacts []Impact // of the affected hosts alone, sorted by name
 	Hosts   int      // how many were judged
-	// Incomplete is set if the plan leaves changes for later, as with -target.
+	// Incomplete is set if the plan shows that it leaves changes for later, as with -target.
 	Incomplete bool
+	// Doubts are those of [Inventory.Doubts], and one for each machine or scaling group that the
+	// plan may wipe and that is no host.
+	Doubts []Problem
 }
 
 // An Impact is a host that a plan would or might wipe.
@@ -27,16 +30,19 @@ type Impact struct {
 // An Action is what a plan does to a host.
 type Action string
 
-// The actions. A host is Unsure if the plan deletes something that could be it.
+// The actions. More may be added.
 const (
-	Replace Action = plan.Replace
+	Replace Action = plan.Replace // a new machine, a new boot disk or a reinstalled OS
 	Destroy Action = plan.Destroy
-	Unsure  Action = plan.Unsure
+	Disk    Action = plan.Disk   // a volume that is attached to the host is deleted
+	Unsure  Action = plan.Unsure // the plan may wipe the host, or wipes something that could be it
 )
 
 // Guard judges the plan at planPath, which is JSON, a binary plan, or "-" for
 // JSON on standard input. It finds hosts as [Load] does, but in the plan: it
 // reads no state. Hosts that are stopped or have no address are judged too.
+//
+// If the config is strict, doubts are also an error, which comes with the verdict.
 func Guard(ctx context.Context, c Config, planPath string) (*Verdict, error) {
 	r, err := c.request()
 	if err != nil {
@@ -46,7 +52,12 @@ func Guard(ctx context.Context, c Config, planPath string) (*Verdict, error) {
 	if err != nil {
 		return nil, publishError(err)
 	}
-	return &Verdict{Impacts: each(judged.Impacts, publishImpact), Hosts: len(judged.Hosts), Incomplete: judged.Incomplete}, nil
+	return &Verdict{
+		Impacts:    each(judged.Impacts, publishImpact),
+		Hosts:      len(judged.Hosts),
+		Incomplete: judged.Incomplete,
+		Doubts:     each(judged.Doubts, publishProblem),
+	}, publishError(r.Strictly(judged.Inventory))
 }
 
 func publishImpact(i pipeline.Impact) Impact {

@@ -9,7 +9,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory"
 )
 
-// planOf builds a plan from an output's value and lines of "ACTIONS TYPE.NAME[=KEY] BEFORE".
+// planOf builds a plan from an output's value and lines of
+// "[deposed:]ACTIONS TYPE.NAME[=KEY] BEFORE [=> AFTER [=> AFTER_UNKNOWN]]".
 func planOf(output, changes string) string {
 	var list []string
 	for line := range strings.Lines(strings.TrimSpace(changes)) {
@@ -17,7 +18,11 @@ func planOf(output, changes string) string {
 		actions, deposed := strings.CutPrefix(fields[0], "deposed:")
 		block, key, _ := strings.Cut(fields[1], "=")
 		resourceType, name, _ := strings.Cut(block, ".")
-		change := object{"mode": "managed", "type": resourceType, "name": name, "change": object{"actions": strings.Split(actions, ","), "before": json.RawMessage(fields[2])}}
+		details := object{"actions": strings.Split(actions, ",")}
+		for i, values := range strings.Split(fields[2], " => ") {
+			details[[]string{"before", "after", "after_unknown"}[i]] = json.RawMessage(values)
+		}
+		change := object{"mode": "managed", "type": resourceType, "name": name, "change": details}
 		if key != "" {
 			change["index"] = json.RawMessage(key)
 		}
@@ -28,6 +33,14 @@ func planOf(output, changes string) string {
 		list = append(list, string(text))
 	}
 	return fmt.Sprintf(`{"format_version": "1.2", "output_changes": {"ips": {"before": %s}}, "resource_changes": [%s]}`, output, strings.Join(list, ","))
+}
+
+func impactsOf(verdict *inventory.Verdict) string {
+	var impacts []string
+	for _, i := range verdict.Impacts {
+		impacts = append(impacts, fmt.Sprint(i.Host, " ", i.Action, " ", i.Resource))
+	}
+	return strings.Join(impacts, "; ")
 }
 
 func TestGuardTiesHostsToResources(t *testing.T) {
@@ -79,6 +92,43 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 			deposed:delete acme_box.x="a" {"ip": "10.0.0.1"}`, `a replace acme_box.x["a"]`},
 		{"a host with no address", `{"a": null}`, `delete acme_box.x="a" {}`, `a destroy acme_box.x["a"]`},
 		{"forget", one, `create,forget acme_box.x="a" {}`, ""},
+		{"forget, in OpenTofu's order", one, `forget,create acme_box.x="a" {}`, ""},
+		{"a monitoring record clears no host", one, `
+			no-op zabbix_host.x="a" {"name": "a", "interface": [{"ip": "10.0.0.1"}]}
+			delete,create acme_box.x {"cloud_init": "address: 10.0.0.1/24"}`, "a unsure acme_box.x"},
+		{"nor does a null_resource", one, `
+			no-op null_resource.register {"triggers": {"ip": "10.0.0.1"}}
+			delete,create terraform_data.x {}`, "a unsure terraform_data.x"},
+		{"nor for a machine that is named like an accessory", one, `
+			no-op zabbix_host.x {"ip": "10.0.0.1"}
+			delete acme_box.dns {}`, "a unsure acme_box.dns"},
+		{"a machine with a peer's address is not the peer's", two, `
+			delete acme_box.x {"db_ip": "10.0.0.2"}`, "a unsure acme_box.x; b destroy acme_box.x"},
+		{"a machine with the host's key, behind a record with more", one, `
+			no-op zabbix_host.x="a" {"ip": "10.0.0.1"}
+			delete acme_box.x="a" {}`, `a unsure acme_box.x["a"]`},
+		{"a helper that is all there is", one, `delete terraform_data.dns {"input": "10.0.0.1"}`, "a unsure terraform_data.dns"},
+		{"the id of a floating IP clears no host", `{"a": {"ip": "10.0.0.1", "id": "f"}}`, `
+			no-op acme_floating_ip.f {"id": "f", "address": "10.0.0.1"}
+			delete acme_box.x {}`, "a unsure acme_box.x"},
+		{"a stated id clears it", `{"a": {"ip": "10.0.0.1", "id": "1"}}`, `
+			no-op acme_box.x {"id": "1"}
+			delete acme_box.y {}`, ""},
+		{"a reinstalled machine that nobody claims", one, `
+			no-op zabbix_host.x {"ip": "10.0.0.1"}
+			update alicloud_instance.x {"image_id": "a"} => {"image_id": "b"}`, "a unsure alicloud_instance.x"},
+		{"a job runs again beside a known machine", one, `
+			no-op aws_instance.x {"private_ip": "10.0.0.1"}
+			delete,create null_resource.run {"triggers": {"ip": "10.0.0.1"}}`, ""},
+		{"also if only its name ties it", `{"a": "a.example.com"}`, `
+			no-op aws_instance.a {}
+			delete,create null_resource.run {}`, ""},
+		{"one node is replaced, with its job and its record", two, `
+			delete,create acme_box.x=0 {"id": "1", "ip": "10.0.0.1"}
+			no-op acme_box.x=1 {"id": "2", "ip": "10.0.0.2"}
+			delete,create null_resource.run {"triggers": {"ids": ["1", "2"]}}
+			delete,create acme_check.x="a" {}
+			delete,create terraform_data.network {}`, "a replace acme_box.x[0]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			config := inventory.Config{Outputs: []string{"ips"}, Stdin: strings.NewReader(planOf(c.output, c.changes))}
@@ -86,11 +136,7 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var got []string
-			for _, i := range verdict.Impacts {
-				got = append(got, fmt.Sprint(i.Host, " ", i.Action, " ", i.Resource))
-			}
-			if strings.Join(got, "; ") != c.want {
+			if got := impactsOf(verdict); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -4,8 +4,13 @@ package model
 type Tie struct {
 	// Resources are the addresses of what the host is. There are several if the evidence is even.
 	Resources []string
-	// Suspects are other instances that the evidence does not rule out.
-	Suspects []string
+	Evidence  string
+	// Certain is set if the output states the tie, or the host is a known machine.
+	// Any other tie is a guess: it may accuse, and never clears.
+	Certain bool
+	// Unmanaged is set if the user says that no resource of the stack is the host.
+	Unmanaged bool
+
 	// IDs change when the machine is replaced.
 	IDs []string
 	// OtherIDs are those of the other resources that hold the host's address or
@@ -14,18 +19,8 @@ type Tie struct {
 	// Installation changes when the system is installed anew while IDs stay.
 	// It is "" if the state does not tell.
 	Installation string
-	Evidence     string
 
-	// Certain is set if the output states the tie, or the host is a known machine.
-	// Any other tie is a guess: it may accuse, and never clears.
-	Certain bool
-	// Weak is set if the instance is named like a machine's accessory, and is only the best on offer.
-	Weak bool
-	// ByNameOnly is set if neither the address nor the type speaks for the instance.
-	ByNameOnly bool
-	// Unmanaged is set if the user says that no resource of the stack is the host.
-	Unmanaged bool
-	Tainted   bool
+	Tainted bool
 	// HasDeposed is set if the resource has an old object that awaits deletion,
 	// and OnDeposed if the host's address or id is that object's.
 	HasDeposed, OnDeposed bool

@@ -2,7 +2,7 @@ package pipeline
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -34,47 +34,90 @@ type Impact struct {
 func Guard(ctx context.Context, r Request, planPath string) (*Verdict, error) {
 	r.Trace = true
 	return bounded(ctx, r, func(ctx context.Context) (*Verdict, error) {
-		saved, err := source.OpenPlan(r.specs(), r.Settings, r.Input, planPath)
-		if err != nil {
-			return nil, err
+		verdict, err := r.guard(ctx, planPath)
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			// No backend is involved, so the usual advice would mislead.
+			late := diag.From(context.Cause(ctx))[0].OfKind(diag.Stopped)
+			return nil, late.Try("Check that whatever writes the plan has finished, or raise --timeout.")
 		}
-		p, err := saved.Read(ctx, r.need(saved.Place))
-		if err != nil {
-			return nil, diag.OfKind(diag.Source, diag.At(saved.Label, err))
-		}
-		return r.judge(ctx, saved.Place, p)
+		return verdict, err
 	})
 }
 
+func (r Request) guard(ctx context.Context, planPath string) (*Verdict, error) {
+	saved, err := source.OpenPlan(r.specs(), r.Settings, r.Input, planPath)
+	if err != nil {
+		return nil, err
+	}
+	need := r.need(saved.Place)
+	plan.Require(&need)
+	p, err := saved.Read(ctx, need)
+	if err != nil {
+		return nil, diag.OfKind(diag.Source, diag.At(saved.Label, err))
+	}
+	return r.judge(ctx, saved.Place, p)
+}
+
 func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (*Verdict, error) {
-	verdict := &Verdict{Inventory: new(model.Inventory), Incomplete: p.Incomplete}
 	graph := plan.NewGraph(p)
 	found, err := r.find(place, p.Before, tie.Context{Feeds: graph.Feeds, Moved: p.Moved})
-	// A stack has no hosts before its first plan, or before the plan that adds its output.
-	if err != nil && !plan.Deletes(p) && (diag.IsEmpty(err) || len(p.NewOutputs) > 0) {
-		return verdict, nil
-	}
 	if err != nil {
-		return nil, diag.At(place.Label, err)
+		return r.judgeWithoutHosts(p, graph, diag.At(place.Label, err))
 	}
-
 	set, options := r.Rules, rules.Options{Settings: r.Settings, KeepUnreachable: true}
 	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
 	if len(r.Sources) > 1 || !plan.Deletes(p) {
 		options.Settings = options.Settings.With(settings.AllowEmpty.Row, "true")
 	}
-	verdict.Inventory, err = set.Build(ctx, []*rules.Source{found}, options)
+	inv, err := set.Build(ctx, []*rules.Source{found}, options)
 	if err != nil {
 		return nil, err
 	}
-	verdict.Doubts = r.doubts([]*rules.Source{found}, verdict.Inventory)
-	judge := plan.NewJudge(p, graph, maps.Values(found.Ties))
-	for _, h := range verdict.Hosts {
-		if impact, affected := judge.Impact(h.Tie); affected {
-			verdict.Impacts = append(verdict.Impacts, Impact{impact, h.Name, groupNames(verdict.GroupsOf(h))})
+
+	verdict := &Verdict{Inventory: inv, Incomplete: p.Incomplete}
+	judge := plan.NewJudge(p, graph, r.Machines, found.Ties)
+	ties, leftOut := tiesOf(inv, found)
+	for i, h := range inv.Hosts {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if impact, affected := judge.Impact(ties[i]); affected {
+			verdict.Impacts = append(verdict.Impacts, Impact{impact, h.Name, groupNames(inv.GroupsOf(h))})
 		}
 	}
+	r.Doubts = slices.Concat(r.Doubts, judge.Doubts(ties, leftOut))
+	inv.Doubts = r.doubts([]*rules.Source{found}, inv)
 	return verdict, nil
+}
+
+// judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
+func (r Request) judgeWithoutHosts(p *state.Plan, graph *plan.Graph, reason error) (*Verdict, error) {
+	doubts := plan.NewJudge(p, graph, r.Machines, nil).Doubts(nil, nil)
+	// A stack has no hosts before its first plan, or before the plan that adds its output.
+	tooEarly := !plan.Deletes(p) && (diag.IsEmpty(reason) || len(p.NewOutputs) > 0)
+	// Nor has one whose machines are all in scaling groups.
+	saidByDoubts := diag.IsEmpty(reason) && len(doubts) > 0
+	if !tooEarly && !saidByDoubts {
+		return nil, reason
+	}
+	r.Doubts = slices.Concat(r.Doubts, doubts)
+	inv := new(model.Inventory)
+	inv.Doubts = r.doubts(nil, inv)
+	return &Verdict{Inventory: inv, Incomplete: p.Incomplete}, nil
+}
+
+// tiesOf returns the tie of each host of inv, and those of the hosts that the rules left out, with their names.
+func tiesOf(inv *model.Inventory, found *rules.Source) (kept []*tie.Tie, leftOut map[*tie.Tie]string) {
+	whole := make(map[*model.Tie]*tie.Tie, len(found.Ties))
+	leftOut = make(map[*tie.Tie]string, len(found.Ties))
+	for h, t := range found.Ties {
+		whole[&t.Tie], leftOut[t] = t, h.Name
+	}
+	for _, h := range inv.Hosts {
+		kept = append(kept, whole[h.Tie])
+		delete(leftOut, whole[h.Tie])
+	}
+	return kept, leftOut
 }
 
 func groupNames(groups []*model.Group) []string {

@@ -113,6 +113,9 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 		return nil, err
 	}
 	listed := machine.Listed(st)
+	if r.traces() {
+		clues.BootDisks = machine.BootDisks(st)
+	}
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}

@@ -20,12 +20,19 @@ var plainReasons = map[tfjson.ActionReason]string{
 	tfjson.ActionReasonDeleteBecauseCountIndex:       "its index is now past count",
 	tfjson.ActionReasonDeleteBecauseWrongRepetition:  "its block changed between count, for_each and neither",
 	tfjson.ActionReasonDeleteBecauseNoMoveTarget:     "it was moved to an address that has no resource block",
+	"delete_because_enabled_false":                   "its enabled is false", // OpenTofu's own
 }
+
+// maxVisited bounds the search for the root of a cascade.
+const maxVisited = 64
 
 // cause says why c deletes its object, and traces a cascade to where it starts.
 // It names attributes and never their values, since Terraform leaves many secrets unmarked.
 func (g *Graph) cause(c *state.Change) string {
 	const maxRoots = 3
+	if reason, known := g.causes[c]; known {
+		return reason
+	}
 	reason := direct(c)
 	var roots []string
 	for _, root := range g.roots(c) {
@@ -38,6 +45,7 @@ func (g *Graph) cause(c *state.Change) string {
 	if len(roots) > 0 {
 		reason += ", because " + strings.Join(roots, " and ")
 	}
+	g.causes[c] = reason
 	return reason
 }
 
@@ -73,11 +81,14 @@ func happens(c *state.Change) string {
 
 // roots returns the changes upstream of c that have no upstream cause themselves.
 func (g *Graph) roots(c *state.Change) []*state.Change {
-	const maxVisited = 64
 	var roots []*state.Change
 	seen := map[*state.Change]bool{c: true}
 	for queue := []*state.Change{c}; len(queue) > 0 && len(seen) < maxVisited; queue = queue[1:] {
-		upstream := g.upstream(queue[0])
+		upstream, known := g.upstreams[queue[0]]
+		if !known {
+			upstream = g.upstream(queue[0])
+			g.upstreams[queue[0]] = upstream
+		}
 		if len(upstream) == 0 && queue[0] != c {
 			roots = append(roots, queue[0])
 		}
@@ -97,13 +108,13 @@ func (g *Graph) upstream(c *state.Change) []*state.Change {
 	// A plan does not say what replace_triggered_by names, but it is among the dependencies.
 	triggered := c.Reason == tfjson.ActionReasonReplaceByTriggers
 	if triggered {
-		blocks = c.DependsOn
+		blocks = g.changing(c.DependsOn)
 	} else if plainReasons[c.Reason] == "" {
 		for _, steps := range c.ForcedBy {
 			reads := g.reads(c.Instance, steps[0])
 			blocks = append(blocks, reads.blocks...)
 			if reads.partial && slices.Contains(c.Unknown, steps[0]) {
-				blocks = append(blocks, c.DependsOn...)
+				blocks = append(blocks, g.changing(c.DependsOn)...)
 			}
 		}
 	}

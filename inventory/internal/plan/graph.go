@@ -1,8 +1,7 @@
 package plan
 
 import (
-	"regexp"
-	"slices"
+	"math"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -16,7 +15,13 @@ type Graph struct {
 	root    *tfjson.ConfigModule
 	changes map[string][]*state.Change // of live objects, by block
 	byKey   map[blockKey]*state.Change
-	reached map[question]references
+
+	// What was worked out once. Many hosts ask the same of a large configuration.
+	blocks    map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource
+	feeds     map[string]map[string]bool
+	reached   map[question]references
+	upstreams map[*state.Change][]*state.Change
+	causes    map[*state.Change]string
 }
 
 // A blockKey picks one instance of a block: by its module's instance, its key, or both.
@@ -25,7 +30,7 @@ type blockKey struct {
 	key           state.Key
 }
 
-// A question asks what an attribute of a block, or a root output, refers to.
+// A question asks what an attribute of a block refers to.
 type question struct{ block, attribute string }
 
 // references are the blocks that an expression reads.
@@ -37,7 +42,16 @@ type references struct {
 
 // NewGraph indexes the changes of p.
 func NewGraph(p *state.Plan) *Graph {
-	g := &Graph{root: p.Config, changes: map[string][]*state.Change{}, byKey: map[blockKey]*state.Change{}, reached: map[question]references{}}
+	g := &Graph{
+		root:      p.Config,
+		changes:   map[string][]*state.Change{},
+		byKey:     map[blockKey]*state.Change{},
+		blocks:    map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource{},
+		feeds:     map[string]map[string]bool{},
+		reached:   map[question]references{},
+		upstreams: map[*state.Change][]*state.Change{},
+		causes:    map[*state.Change]string{},
+	}
 	for _, c := range p.Changes {
 		if c.Deposed {
 			continue
@@ -109,97 +123,59 @@ func (g *Graph) module(path []string) (*tfjson.ConfigModule, *tfjson.ModuleCall)
 	return module, call
 }
 
+// block returns the configuration of an instance's resource in a module, or nil.
+func (g *Graph) block(module *tfjson.ConfigModule, inst *state.Instance) *tfjson.ConfigResource {
+	if module != nil && g.blocks[module] == nil {
+		g.blocks[module] = map[string]*tfjson.ConfigResource{}
+		for _, r := range module.Resources {
+			if r != nil && r.Mode != tfjson.DataResourceMode {
+				g.blocks[module][r.Type+"."+r.Name] = r
+			}
+		}
+	}
+	return g.blocks[module][inst.Type+"."+inst.Name]
+}
+
 // Feeds reports whether a root output is built from the instance's block.
 func (g *Graph) Feeds(output string, inst *state.Instance) bool {
-	q := question{attribute: output}
-	if _, known := g.reached[q]; !known {
-		t := tracer{Graph: g, seen: map[*tfjson.Expression]bool{}}
+	if g.feeds[output] == nil {
+		t := g.newTracer(math.MaxInt)
 		if g.root != nil && g.root.Outputs[output] != nil {
 			t.follow(nil, g.root.Outputs[output].Expression)
 		}
-		g.reached[q] = t.references
+		g.feeds[output] = map[string]bool{}
+		for _, block := range t.blocks {
+			g.feeds[output][block] = true
+		}
 	}
-	return slices.Contains(g.reached[q].blocks, blockOf(inst))
+	return g.feeds[output][blockOf(inst)]
 }
 
-// reads returns what an attribute of an instance is built from.
+// reads returns what an attribute of an instance is built from, as far as a cause needs it.
 func (g *Graph) reads(inst *state.Instance, attribute string) references {
+	const maxReferences = 1000 // each block may read one variable that lists all the others
 	q := question{blockOf(inst), attribute}
 	if _, known := g.reached[q]; !known {
-		t := tracer{Graph: g, seen: map[*tfjson.Expression]bool{}}
+		t := g.newTracer(maxReferences)
 		path := modulePath(inst)
 		module, _ := g.module(path)
 		t.partial = module == nil
-		if module != nil {
-			for _, r := range module.Resources {
-				if r != nil && r.Mode != tfjson.DataResourceMode && r.Type == inst.Type && r.Name == inst.Name {
-					t.each = r.ForEachExpression
-					t.partial = r.Expressions[attribute] == nil // a dynamic block is not described
-					t.follow(path, r.Expressions[attribute])
-				}
-			}
+		if r := g.block(module, inst); r != nil {
+			t.each = r.ForEachExpression
+			t.partial = r.Expressions[attribute] == nil // a dynamic block is not described
+			t.follow(path, r.Expressions[attribute])
 		}
-		g.reached[q] = t.references
+		g.reached[q] = references{g.changing(t.blocks), t.partial}
 	}
 	return g.reached[q]
 }
 
-// A tracer follows references through variables and modules' outputs.
-type tracer struct {
-	*Graph
-	references
-	each *tfjson.Expression
-	seen map[*tfjson.Expression]bool
-}
-
-var index = regexp.MustCompile(`\[("(\\.|[^"\\])*"|[^\]]*)\]`)
-
-func (t *tracer) follow(path []string, e *tfjson.Expression) {
-	if e == nil || e.ExpressionData == nil || t.seen[e] {
-		return
-	}
-	t.seen[e] = true
-	for _, block := range e.NestedBlocks {
-		for _, nested := range block {
-			t.follow(path, nested)
+// changing returns the first of some blocks that have a change.
+func (g *Graph) changing(blocks []string) (changing []string) {
+	for _, block := range blocks {
+		if g.changes[block] != nil && len(changing) < maxVisited {
+			changing = append(changing, block)
 		}
 	}
-	for _, reference := range e.References {
-		// Terraform lists each reference's prefixes too: module.a after module.a.id.
-		narrowed := slices.ContainsFunc(e.References, func(other string) bool {
-			return strings.HasPrefix(other, reference+".") || strings.HasPrefix(other, reference+"[")
-		})
-		if steps := strings.Split(index.ReplaceAllString(reference, ""), "."); len(steps) > 1 && !narrowed {
-			t.reference(path, steps)
-		}
-	}
-}
-
-func (t *tracer) reference(path, steps []string) {
-	switch steps[0] {
-	case "count", "path", "terraform", "self":
-	case "local", "data":
-		t.partial = true
-	case "each":
-		if steps[1] == "value" {
-			t.partial = true
-			t.follow(path, t.each)
-		}
-	case "var":
-		if _, call := t.module(path); call != nil {
-			t.each = call.ForEachExpression
-			t.follow(path[:len(path)-1], call.Expressions[steps[1]])
-		}
-	case "module":
-		inner := append(slices.Clone(path), steps[1])
-		if module, _ := t.module(inner); module != nil {
-			for name, output := range module.Outputs {
-				if output != nil && (len(steps) == 2 || steps[2] == name) {
-					t.follow(inner, output.Expression)
-				}
-			}
-		}
-	default:
-		t.blocks = append(t.blocks, blockIn(path, steps[0]+"."+steps[1]))
-	}
+	return changing
 }

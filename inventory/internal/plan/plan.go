@@ -3,11 +3,11 @@
 package plan
 
 import (
-	"iter"
+	"maps"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
@@ -16,6 +16,7 @@ import (
 const (
 	Replace = "replace"
 	Destroy = "destroy"
+	Disk    = "disk"
 	Unsure  = "unsure"
 )
 
@@ -25,39 +26,60 @@ type Impact struct{ Action, Resource, Reason string }
 // A Judge weighs hosts against one plan.
 type Judge struct {
 	*Graph
-	deleted        map[string]*state.Change // live objects, by address
-	deletedDeposed map[string]*state.Change
-	claimed        map[string]bool // the resources that are some host's for certain
-	// unclaimed are the other deleted resources that could be a machine.
-	unclaimed []*state.Change
-	// unclaimedMachine is one of those whose type says that it is a machine, or nil.
-	unclaimedMachine *state.Change
+	taught         machine.Taught
+	harms          map[string]*harm // by the victim's address
+	wipes          []*harm          // those that may take a whole machine, in the order of addresses
+	deletedDeposed map[string]bool
+	// unclaimed has the wipes of what is no host's, under each likeness that it reaches.
+	unclaimed map[tie.Likeness][]*harm
+	groups    []*harm // the wipes of scaling groups
 }
 
 // NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
-func NewJudge(p *state.Plan, graph *Graph, ties iter.Seq[*tie.Tie]) *Judge {
-	j := &Judge{Graph: graph, deleted: map[string]*state.Change{}, deletedDeposed: map[string]*state.Change{}, claimed: map[string]bool{}}
-	for t := range ties {
-		if len(t.Resources) == 1 && !t.Weak {
-			j.claimed[t.Resources[0]] = true
+func NewJudge(p *state.Plan, graph *Graph, taught machine.Taught, ties tie.Ties) *Judge {
+	j := &Judge{Graph: graph, taught: taught, harms: harmsOf(p), deletedDeposed: map[string]bool{}}
+	for _, c := range p.Changes {
+		if c.Deposed && c.Deletes() {
+			j.deletedDeposed[c.Address] = true
 		}
 	}
-	for _, c := range p.Changes {
-		switch {
-		case !c.Deletes():
-		case c.Deposed:
-			j.deletedDeposed[c.Address] = c
-		default:
-			j.deleted[c.Address] = c
-			if !j.claimed[c.Address] && !tie.Accessory(c.Type) {
-				j.unclaimed = append(j.unclaimed, c)
-				if j.unclaimedMachine == nil && tie.MachineLike(c.Type) {
-					j.unclaimedMachine = c
-				}
+	j.wipes = j.wipesAmong(slices.Sorted(maps.Keys(j.harms)))
+	j.sortOutUnclaimed(ties)
+	return j
+}
+
+func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
+	claimed := map[string]bool{}
+	ofWipedHosts := map[string]bool{} // their ids and addresses
+	for host, t := range ties {
+		for _, address := range t.Claims {
+			claimed[address] = true
+		}
+		if len(j.wipesAmong(t.Resources)) > 0 {
+			for _, text := range slices.Concat(t.IDs, []string{host.Chosen.Host}) {
+				ofWipedHosts[text] = true
 			}
 		}
 	}
-	return j
+	rerun := func(clue state.Clue) bool { return tie.Trigger(clue.Path) && ofWipedHosts[clue.Text] }
+	j.unclaimed = map[tie.Likeness][]*harm{}
+	for _, h := range j.wipes {
+		if _, isGroup := machine.ScalingGroup(h.victim.Type); isGroup {
+			j.groups = append(j.groups, h)
+		}
+		likeness := tie.LikenessOf(h.victim.Resource)
+		switch {
+		case claimed[h.victim.Address]:
+			continue
+		case j.taught.Knows(h.victim.Type):
+			likeness = tie.Typed
+		case likeness == tie.Generic && slices.ContainsFunc(h.victim.Clues, rerun):
+			likeness = tie.Helper // a job that runs again on the new machine
+		}
+		for ; likeness > tie.Accessory; likeness-- {
+			j.unclaimed[likeness] = append(j.unclaimed[likeness], h)
+		}
+	}
 }
 
 // Deletes reports whether a plan deletes any object at all.
@@ -65,49 +87,51 @@ func Deletes(p *state.Plan) bool {
 	return slices.ContainsFunc(p.Changes, (*state.Change).Deletes)
 }
 
-const settle = "an id or resource field in the output would settle it"
-
 // Impact reports whether the plan may wipe the host with a tie, and how.
-func (j *Judge) Impact(t *model.Tie) (Impact, bool) {
-	wiped := j.among(t.Resources)
-	certain := len(wiped) > 0 && len(wiped) == len(t.Resources) && !t.Weak
-	suspects := slices.DeleteFunc(j.among(t.Suspects), func(c *state.Change) bool { return j.claimed[c.Address] })
-	if t.ByNameOnly && j.unclaimedMachine != nil {
-		suspects = append(suspects, j.unclaimedMachine)
-	}
+func (j *Judge) Impact(t *tie.Tie) (Impact, bool) {
+	const settle = "; an id or resource field in the output would settle it"
+	own := j.wipesAmong(t.Resources)
+	suspects := slices.Concat(own, j.wipesAmong(t.Suspects))
+	onlyHelpers := !t.Certain && t.Rivals == tie.Helper
+	listed := t.Machine != nil && t.Machine.Data
 	switch {
-	case certain && wiped[0].Creates():
-		return Impact{Replace, wiped[0].Address, j.cause(wiped[0])}, true
-	case certain:
-		return Impact{Destroy, wiped[0].Address, j.cause(wiped[0])}, true
-	case t.OnDeposed && j.deletedDeposed[t.Resources[0]] != nil:
-		return Impact{Replace, t.Resources[0], "the host is still the deposed object of an earlier replacement, which this plan deletes"}, true
-	case len(wiped)+len(suspects) > 0:
-		c := append(wiped, suspects...)[0]
-		return Impact{Unsure, c.Address, "the host may be " + c.Address + ", which is deleted (" + j.cause(c) + "); " + settle}, true
-	case t.Unmanaged, len(t.Resources) > 0 && !t.Weak, len(j.unclaimed) == 0:
-		return Impact{}, false
+	case len(own) > 0 && len(own) == len(t.Resources) && !onlyHelpers:
+		return j.impactOf(own[0]), true
+	case t.OnDeposed && j.deletedDeposed[t.Resources[0]]:
+		const why = "the host is still the deposed object of an earlier replacement, which this plan deletes"
+		return Impact{Replace, t.Resources[0], why}, true
+	case len(suspects) > 0:
+		return j.unsure("the host may be ", suspects[:1], settle), true
+	case listed && len(j.groups) > 0:
+		return j.unsure("the host may be a member of ", j.groups, ""), true
+	case !t.Certain && len(j.unclaimed[t.Rivals]) > 0:
+		return j.unsure("nothing proves which resource the host is, and it may be ", j.unclaimed[t.Rivals], settle), true
 	}
-	return Impact{Unsure, j.unclaimed[0].Address, "the host cannot be tied to a resource, and the plan deletes " + j.unclaimedList() + "; " + settle}, true
-}
-
-func (j *Judge) among(addresses []string) (deleted []*state.Change) {
-	for _, address := range addresses {
-		if c := j.deleted[address]; c != nil {
-			deleted = append(deleted, c)
+	for _, address := range t.Resources {
+		if h := j.harms[address]; h != nil {
+			return j.impactOf(h), true
 		}
 	}
-	return deleted
+	return Impact{}, false
 }
 
-func (j *Judge) unclaimedList() string {
-	const shown = 3
-	var addresses []string
-	for _, c := range j.unclaimed[:min(len(j.unclaimed), shown)] {
-		addresses = append(addresses, c.Address)
+func (j *Judge) wipesAmong(addresses []string) (wipes []*harm) {
+	for _, address := range addresses {
+		if h := j.harms[address]; h != nil && h.action != Disk {
+			wipes = append(wipes, h)
+		}
 	}
-	if len(j.unclaimed) > shown {
-		return diag.Join(addresses) + " and more"
+	return wipes
+}
+
+func (j *Judge) impactOf(h *harm) Impact { return Impact{h.action, h.change.Address, j.reason(h)} }
+
+// unsure blames the first of some wipes, and counts the others.
+func (j *Judge) unsure(opening string, wipes []*harm, ending string) Impact {
+	first := wipes[0]
+	reason := opening + first.victim.Address + " (" + j.reason(first) + ")"
+	if len(wipes) > 1 {
+		reason += " or " + diag.Count(len(wipes)-1, "other resource")
 	}
-	return diag.Join(addresses)
+	return Impact{Unsure, first.change.Address, reason + ending}
 }

@@ -28,10 +28,11 @@ type Plan struct {
 	NewOutputs []string          // outputs that only the apply will create
 	Moved      map[string]string // the new address for each old one
 	Config     *tfjson.ConfigModule
+	// Incomplete is set if the plan is known to leave changes for later, as with -target.
 	Incomplete bool
 }
 
-// A Change is what a plan does to one object. It holds no attribute values.
+// A Change is what a plan does to one object.
 type Change struct {
 	*Instance
 	Actions tfjson.Actions
@@ -41,6 +42,14 @@ type Change struct {
 	// Unknown are the attributes whose new value waits on another resource or the provider.
 	Unknown   []string
 	DependsOn []string
+	// Update is nil unless the object is changed in place, and [Need.Updated] asks about its type.
+	Update *Update
+}
+
+// An Update has some top-level attributes of an object. Sensitive ones are not marked.
+type Update struct {
+	Before, After map[string]any
+	AfterUnknown  map[string]any
 }
 
 // Deletes reports whether the object is destroyed, with or without a successor.
@@ -169,6 +178,7 @@ type resourceChange struct {
 		Actions         tfjson.Actions `json:"actions"`
 		Before          jsontext.Value `json:"before"`
 		BeforeSensitive jsontext.Value `json:"before_sensitive"`
+		After           jsontext.Value `json:"after"`
 		AfterUnknown    jsontext.Value `json:"after_unknown"`
 		ReplacePaths    jsontext.Value `json:"replace_paths"`
 	} `json:"change"`
@@ -231,8 +241,7 @@ func (p *planReader) addBefore(d *value.Decoder, rc *resourceChange, inst *Insta
 		p.changed[object{rc.PreviousAddress, inst.Deposed}] = true
 		p.plan.Moved[rc.PreviousAddress] = inst.Address
 	}
-	inst.Attrs, err = p.attributes(d.Over(rc.Change.Before), inst.Type)
-	if err != nil {
+	if err := p.attributes(d.Over(rc.Change.Before), inst); err != nil {
 		return err
 	}
 	inst.Tainted = rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted
@@ -264,7 +273,33 @@ func (p *planReader) addChange(d *value.Decoder, rc *resourceChange, inst *Insta
 		}
 	}
 	p.plan.Changes = append(p.plan.Changes, c)
-	return nil
+	if !c.Actions.Update() || p.need.Updated == nil {
+		return nil
+	}
+	return p.addUpdate(d, rc, c, unknown)
+}
+
+func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, unknown map[string]any) (err error) {
+	fields := Fields{}
+	for _, name := range p.need.Updated(c.Type) {
+		fields[name] = true
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	if rc.Change.Before.Kind() != '{' || rc.Change.After.Kind() != '{' {
+		return corrupt("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
+	}
+	c.Update = &Update{AfterUnknown: unknown}
+	c.Update.Before, err = d.Over(rc.Change.Before).Pick(fields)
+	if err != nil {
+		return err
+	}
+	c.Update.After, err = d.Over(rc.Change.After).Pick(fields)
+	if err != nil {
+		return err
+	}
+	return p.charge(value.Weight(c.Update.Before) + value.Weight(c.Update.After) + value.Weight(unknown))
 }
 
 func anyMarked(marks any) bool {
@@ -295,7 +330,6 @@ func (p *planReader) finish(d *value.Decoder) error {
 	}
 	p.state.Format = Planned
 	p.plan.Before = &p.state
-	p.plan.Incomplete = p.header.Complete != nil && !*p.header.Complete
 	if p.header.Config != nil {
 		p.plan.Config = p.header.Config.RootModule
 	}
@@ -303,13 +337,19 @@ func (p *planReader) finish(d *value.Decoder) error {
 		return err
 	}
 
-	p.dropRepeated()
+	// OpenTofu does not say, but a whole plan has a change, if only a no-op, for every object.
+	passedOver := p.dropRepeated()
+	p.plan.Incomplete = passedOver
+	if p.header.Complete != nil {
+		p.plan.Incomplete = !*p.header.Complete
+	}
 	return p.state.sort()
 }
 
 // dropRepeated keeps one of each object that was read twice: from its change, which
 // already gave it an address, and from the prior state, which adds what it depends on.
-func (p *planReader) dropRepeated() {
+// It reports whether some managed object has no change.
+func (p *planReader) dropRepeated() (passedOver bool) {
 	dependsOn := map[string][]string{}
 	p.state.Instances = slices.DeleteFunc(p.state.Instances, func(inst *Instance) bool {
 		if inst.Address != "" {
@@ -323,11 +363,13 @@ func (p *planReader) dropRepeated() {
 		if repeated {
 			p.state.Managed--
 		}
+		passedOver = passedOver || !repeated && inst.Live()
 		return repeated
 	})
 	for _, c := range p.plan.Changes {
 		c.DependsOn = dependsOn[c.Address]
 	}
+	return passedOver
 }
 
 // outputsBefore takes outputs from their changes, since those in the prior

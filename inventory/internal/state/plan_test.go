@@ -75,3 +75,32 @@ func TestWhatIsNoPlanIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestPlanWithoutCompleteIsIncompleteIfItPassesOverAnObject(t *testing.T) {
+	const plan = `{"format_version": "1.2", "prior_state": {"values": {"root_module": {"resources": [
+		{"mode": "data", "type": "vm", "name": "image", "values": {}}, {"type": "vm", "name": "a", "values": {}}]}}},
+		"resource_changes": [{"type": "vm", "name": %q, "change": {"actions": ["no-op"], "before": {}}}]}`
+	for changed, want := range map[string]bool{"a": false, "b": true} {
+		p, err := ReadPlan(strings.NewReader(fmt.Sprintf(plan, changed)), everything("vm"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "incomplete with a change of "+changed, p.Incomplete, want)
+	}
+}
+
+func TestAnUpdateKeepsTheAttributesThatAreAskedFor(t *testing.T) {
+	const plan = `{"format_version": "1.2", "resource_changes": [{"type": "vm", "name": "a", "change": {
+		"actions": ["update"], "before": {"image": "a", "pin": "x"}, "after": %s, "after_unknown": {"ip": true}}}]}`
+	need := Need{Updated: func(string) []string { return []string{"image"} }}
+	p, err := ReadPlan(strings.NewReader(fmt.Sprintf(plan, `{"image": "b", "pin": "y"}`)), need)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "update", fmt.Sprint(*p.Changes[0].Update), "{map[image:a] map[image:b] map[ip:true]}")
+
+	_, err = ReadPlan(strings.NewReader(fmt.Sprintf(plan, "null")), need)
+	if err == nil || !strings.Contains(err.Error(), "the update of vm.a lacks its values") {
+		t.Errorf("got %v for an update with nothing after it", err)
+	}
+}

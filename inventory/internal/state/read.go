@@ -96,6 +96,9 @@ type reader struct {
 	sawResources, sawRootModule, sawInstance bool
 	keptBytes                                int
 
+	sighted string // the type that sight is for: its instances come one after another
+	sight   Sight
+
 	dependsOn map[*Instance][]string // filled only for a plan
 }
 
@@ -222,15 +225,51 @@ func (r *reader) add(inst *Instance) error {
 }
 
 // attributes decodes the needed attributes of an instance.
-func (r *reader) attributes(d *value.Decoder, resourceType string) (map[string]any, error) {
-	if !r.need.wants(resourceType) {
-		return nil, d.Skip()
+func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
+	fields, sight := r.need.Fields[inst.Type], r.sightOf(inst.Type)
+	switch {
+	case !r.need.wants(inst.Type):
+		return d.Skip()
+	case fields[AllFields]:
+		inst.Attrs, err = allAttributes(d)
+	case sight.FieldsOnly:
+		inst.Attrs, err = d.Pick(fields)
+	case sight.OnlyIf != nil:
+		return r.attributesIf(d, inst, sight.OnlyIf)
+	default:
+		inst.Attrs, err = allAttributes(d)
 	}
-	fields := r.need.Fields[resourceType]
-	searchedForClues := r.need.Clues != nil && !r.need.Described[resourceType]
-	if !fields[AllFields] && !searchedForClues {
-		return d.Pick(fields)
+	return err
+}
+
+// attributesIf decodes all attributes if their text is worth it, and else just those to keep.
+func (r *reader) attributesIf(d *value.Decoder, inst *Instance, worthIt func([]byte) bool) error {
+	raw, err := d.ReadValue()
+	if err != nil {
+		return err
 	}
+	fields := r.need.Fields[inst.Type]
+	inst.clueless = !worthIt(raw)
+	switch {
+	case !inst.clueless:
+		inst.Attrs, err = allAttributes(d.Over(raw))
+	case fields != nil:
+		inst.Attrs, err = d.Over(raw).Pick(fields)
+	}
+	return err
+}
+
+func (r *reader) sightOf(resourceType string) Sight {
+	if r.need.Clues == nil || r.need.Sight == nil {
+		return Sight{FieldsOnly: r.need.Clues == nil}
+	}
+	if r.sighted != resourceType {
+		r.sighted, r.sight = resourceType, r.need.Sight(resourceType)
+	}
+	return r.sight
+}
+
+func allAttributes(d *value.Decoder) (map[string]any, error) {
 	v, err := d.Value()
 	if err != nil || v == nil {
 		return nil, err

@@ -101,7 +101,7 @@ func (r *reader) shownResource(d *value.Decoder) (*Resource, error) {
 			if inst.Type == "" {
 				held, err = d.Raw()
 			} else {
-				inst.Attrs, err = r.attributes(d, inst.Type)
+				err = r.attributes(d, inst)
 			}
 		case "sensitive_values":
 			marks, err = d.Value()
@@ -125,7 +125,7 @@ func (r *reader) shownResource(d *value.Decoder) (*Resource, error) {
 		return err
 	})
 	if err == nil && held != nil {
-		inst.Attrs, err = r.attributes(d.Over(held), inst.Type)
+		err = r.attributes(d.Over(held), inst)
 	}
 	if err == nil && (inst.Type == "" || inst.Name == "") {
 		err = errUnnamed

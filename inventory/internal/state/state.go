@@ -61,6 +61,8 @@ type Instance struct {
 	// Attrs are the needed attributes, with a [value.Secret] at each sensitive path.
 	Attrs map[string]any
 	Clues []Clue
+
+	clueless bool // by its [Sight]
 }
 
 // Live reports whether the instance is a managed object in current use.
@@ -91,12 +93,23 @@ type Need struct {
 	// Fields names the attributes to keep for each resource type. Instances of
 	// other types are dropped, unless Clues is set.
 	Fields map[string]Fields
-	// Clues, if set, sees every instance and says what to remember. It sees all
-	// attributes, except of the Described types, whose Fields tell enough.
-	Clues     func(*Instance) []Clue
-	Described map[string]bool
+	// Clues, if set, says what to remember of an instance of any type.
+	Clues func(*Instance) []Clue
+	// Sight, if set, limits what Clues sees of a resource type.
+	Sight func(resourceType string) Sight
+	// Updated, if set, names the attributes to keep in the [Update] of a plan's change.
+	Updated func(resourceType string) []string
 
 	sifters map[string]func(*Instance)
+}
+
+// A Sight is how much of an instance is searched for clues. The zero Sight is all of it.
+type Sight struct {
+	// FieldsOnly leaves out the attributes that are not kept anyway.
+	FieldsOnly bool
+	// OnlyIf, if set, is asked about the attributes as JSON. If it says no, the instance
+	// has no clues, and no ID either unless its type has Fields.
+	OnlyIf func(attributes []byte) bool
 }
 
 // Fields are top-level attribute names, each true if it is wanted even when null
@@ -144,7 +157,9 @@ func (n Need) distill(inst *Instance) {
 	if n.Clues == nil {
 		return
 	}
-	inst.Clues = n.Clues(inst)
+	if !inst.clueless {
+		inst.Clues = n.Clues(inst)
+	}
 	fields := n.Fields[inst.Type]
 	if fields[AllFields] {
 		return

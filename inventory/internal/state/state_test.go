@@ -252,8 +252,14 @@ func TestNeedSaysWhatIsKept(t *testing.T) {
 		{"clues from the fields of a described type", func(n *Need) {
 			n.Keep("vm", "ip")
 			n.Clues = sizes
-			n.Described = map[string]bool{"vm": true}
+			n.Sight = func(resourceType string) Sight { return Sight{FieldsOnly: resourceType == "vm"} }
 		}, []string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}, {"size", ""}}},
+		{"clues only where the text promises some", func(n *Need) {
+			n.Keep("vm", "ip")
+			n.Clues = sizes
+			hasThree := func(text []byte) bool { return strings.Contains(string(text), "3") }
+			n.Sight = func(string) Sight { return Sight{OnlyIf: hasThree} }
+		}, []string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var need Need

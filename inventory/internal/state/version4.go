@@ -103,7 +103,7 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 		var v any
 		switch name {
 		case "attributes":
-			inst.Attrs, err = r.attributes(d, res.Type)
+			err = r.attributes(d, inst)
 		case "attributes_flat": // written by 0.11 and not refreshed since
 			v, err = d.Value()
 			if v != nil {

@@ -14,93 +14,140 @@ import (
 
 // Require adds to need what ties are made from.
 func Require(need *state.Need) {
-	need.Clues, need.Described = cluesOf, map[string]bool{}
-	for _, resourceType := range machine.Types() {
-		need.Described[resourceType] = true
-	}
+	need.Clues, need.Sight = cluesOf, sightOf
+	machine.RequireBootDisks(need)
 }
 
-// cluesOf returns the texts in an instance's attributes that could be a host's
-// name, address or id. They are compared and never shown, so sensitive ones serve too.
+// sightOf spares the work of decoding what the table describes, and what cannot lead to a host.
+func sightOf(resourceType string) state.Sight {
+	switch {
+	case machine.Known(resourceType):
+		return state.Sight{FieldsOnly: true}
+	// An output may give a random value as a host's id, and is not stale for that.
+	case accessoryType(resourceType) && !strings.HasPrefix(resourceType, "random_"):
+		return state.Sight{OnlyIf: holdsAddress}
+	}
+	return state.Sight{}
+}
+
+// holdsAddress reports whether some string in a JSON text is an IP address or a dotted name.
+func holdsAddress(json []byte) bool {
+	start, marks := 0, 0 // an address has a dot, or two colons
+	for i, c := range json {
+		switch c {
+		case '.':
+			marks += 2
+		case ':':
+			marks++
+		case '"':
+			if marks > 1 && mayBeAddress(json[start:i]) && addressIn(string(json[start:i])).Host != "" {
+				return true
+			}
+			start, marks = i+1, 0
+		}
+	}
+	return false
+}
+
+// mayBeAddress is a quick test that most other texts fail.
+func mayBeAddress[T string | []byte](text T) bool {
+	dots, colons := 0, 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '.':
+			dots++
+		case c == ':':
+			colons++
+		case c <= ' ', c == ',', colons > 0 && dots == 0 && c > 'f':
+			return false
+		}
+	}
+	return dots > 0 || colons > 1
+}
+
+func startsLikeIP(text string) bool {
+	const longestGroup = len("[fe80:")
+	return '0' <= text[0] && text[0] <= '9' || strings.Contains(text[:min(len(text), longestGroup)], ":")
+}
+
+func addressIn(text string) address.Address {
+	if !mayBeAddress(text) {
+		return address.Address{}
+	}
+	a, _ := address.Parse(text)
+	return a
+}
+
+// cluesOf returns the texts in an instance's attributes that could be a host's name,
+// address or id. They are compared and never shown, so sensitive ones serve too.
 func cluesOf(inst *state.Instance) []state.Clue {
 	const maxLength = 255
 	var clues []state.Clue
-	var walk func(path []string, v any)
-	hasAddress := false
-	onlyAddresses := machine.Known(inst.Type) // the table tells the rest
-	walk = func(path []string, v any) {
-		switch v := v.(type) {
-		case value.Secret:
-			walk(path, v.Value)
-		case []any:
-			for _, item := range v {
-				walk(path, item)
-			}
-		case map[string]any:
-			for key, field := range v {
-				walk(append(path, key), field)
-			}
-		case string:
-			v = strings.TrimSpace(v)
-			if v == "" || len(v) > maxLength || strings.ContainsAny(v, " \n") {
-				return
-			}
-			var a address.Address
-			if strings.ContainsAny(v, ".:") && !strings.HasPrefix(v, "arn:") {
-				a, _ = address.Parse(v)
-			}
-			if onlyAddresses && !a.IP().IsValid() {
-				return
-			}
-			hasAddress = hasAddress || a.Host != ""
-			clues = append(clues, state.Clue{Path: strings.Join(path, "."), Text: cmp.Or(a.Host, v)})
+	known := machine.Known(inst.Type)
+	walk(make([]string, 0, 8), inst.Attrs, func(path []string, text string) {
+		// Of a known machine, the table tells all but the addresses that it cannot use.
+		if text == "" || len(text) > maxLength || known && !startsLikeIP(text) || strings.ContainsAny(text, " \n") {
+			return
 		}
-	}
-	walk(make([]string, 0, 8), inst.Attrs)
-	if !hasAddress && Accessory(inst.Type) {
-		return nil
-	}
+		a := addressIn(text)
+		if known && !isIP(a.Host) {
+			return
+		}
+		attribute := strings.Join(path, ".")
+		clues = append(clues, state.Clue{Path: attribute, Text: cmp.Or(a.Host, text)})
+		if a.Port != 0 {
+			clues = append(clues, state.Clue{Path: attribute, Text: a.String()})
+		}
+	})
 	slices.SortFunc(clues, func(a, b state.Clue) int {
-		return cmp.Or(strings.Compare(a.Text, b.Text), strings.Compare(a.Path, b.Path))
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Text, b.Text))
 	})
 	return slices.Clip(slices.Compact(clues))
 }
 
-// Accessory reports whether a resource type is plainly not a machine, nor a group of machines.
-func Accessory(resourceType string) bool {
-	name := withoutVersion(resourceType)
-	switch {
-	case machine.Known(resourceType), strings.HasSuffix(name, "scale_set"), strings.HasSuffix(name, "_from_template"),
-		strings.HasSuffix(name, "_from_machine_image"), strings.HasSuffix(name, "stateful_set"):
-		return false
-	case strings.HasPrefix(name, "ansible_"), strings.HasSuffix(name, "security_group"), strings.HasSuffix(name, "target_group"):
-		return true
+func walk(path []string, v any, visit func(path []string, text string)) {
+	switch v := v.(type) {
+	case value.Secret:
+		walk(path, v.Value, visit)
+	case []any:
+		for _, item := range v {
+			walk(path, item, visit)
+		}
+	case map[string]any:
+		for key, field := range v {
+			walk(append(path, key), field, visit)
+		}
+	case string:
+		visit(path, strings.TrimSpace(v))
 	}
-	return naming.Ends(name, naming.Accessory)
 }
 
-// namedLikeAccessory is the weaker hint in a resource's own name, such as terraform_data.dns.
-func namedLikeAccessory(inst *state.Instance) bool {
-	named := naming.Ends(inst.Name, naming.Accessory|naming.Job) || naming.Ends(strings.TrimSuffix(inst.Name, "s"), naming.Accessory)
-	return named && !MachineLike(inst.Type)
+// plainAddress reports whether an attribute is named for a resource's own address, as
+// private_ip is and leader_ip is not. A word that is missing here can only make a host unsure.
+func plainAddress(attribute string) bool {
+	const qualifiers = "access config default elastic fixed floating guest interface interfaces lan main " +
+		"management mgmt network networks nic nics primary private public internal external v4 v6 vm"
+	return attribute == "fqdn" || plain(attribute, naming.Address, qualifiers)
 }
 
-// MachineLike reports whether a resource type is a machine, or is named like one.
-func MachineLike(resourceType string) bool {
-	return machine.Known(resourceType) || naming.Ends(withoutVersion(resourceType), naming.Machine)
+// plainName is like [plainAddress], for hostname as against key_name.
+func plainName(attribute string) bool {
+	return plain(attribute, naming.Name, "computer display instance tags vm")
 }
 
-func withoutVersion(resourceType string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(resourceType, "_v2"), "_v3")
+// plain takes the whole value of a terraform_data for its own, too.
+func plain(attribute string, meaning naming.Meaning, qualifiers string) bool {
+	holder, inside, _ := strings.Cut(attribute, ".")
+	if holder == "input" || holder == "output" {
+		attribute = inside
+	}
+	for word := range strings.SplitSeq(naming.Without(attribute, meaning), "_") {
+		if word != "" && !strings.Contains(" "+qualifiers+" ", " "+word+" ") {
+			return false
+		}
+	}
+	return attribute == "" || naming.Holds(attribute, meaning)
 }
 
-// holdsOwnAddress reports whether an attribute is named as if it held the
-// resource's own address, and not a gateway's or a peer's.
-func holdsOwnAddress(path string) bool {
-	return naming.Ends(path, naming.Address|naming.Machine) || isWholeValue(path)
-}
-
-func holdsOwnName(path string) bool { return naming.Ends(path, naming.Name) || isWholeValue(path) }
-
-// isWholeValue reports whether an attribute is all that a terraform_data holds.
-func isWholeValue(path string) bool { return path == "input" || path == "output" }
+// Trigger reports whether an attribute only says when a [Generic] resource runs again.
+func Trigger(attribute string) bool { return strings.HasPrefix(attribute, "triggers") }

@@ -7,135 +7,136 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// maxHolders bounds how many resources may hold a text before it tells nothing
-// about any one of them. It also keeps the work linear.
-const maxHolders = 16
+// maxSharers bounds how many may share a text before it tells nothing about any
+// one of them. It also keeps the work linear.
+const maxSharers = 16
 
-// A resource is an instance address: its live object, and any deposed ones.
+// A resource is an instance address with all its objects, or one member of it.
 type resource struct {
-	*state.Instance
-	objects []*state.Instance
-	machine *machine.Machine
-	keys    []string
-	// texts maps each clue of the live object to its attribute; oldTexts has those of the deposed.
-	texts, oldTexts map[string]string
-	accessory       bool
+	*state.Instance                  // the live object, if there is one
+	machine         *machine.Machine // nil unless the table describes it
+	likeness        Likeness
 }
 
-func (r *resource) hasDeposed() bool { return len(r.objects) > 1 || r.Deposed }
-
-// holds returns the attribute in which some object of r has text.
-func (r *resource) holds(text string) (attribute string, onlyDeposed bool) {
-	if attribute := r.texts[text]; attribute != "" {
-		return attribute, false
-	}
-	return r.oldTexts[text], r.oldTexts[text] != ""
+// A holding is a text in one attribute of a resource.
+type holding struct {
+	*resource
+	attribute string
+	deposed   bool // only an old object has it
+	tabled    bool // the table says that it is the machine's own address or name
 }
 
 type index struct {
 	byAddress map[string]*resource
 	byID      map[string][]*resource
 	byKey     map[string][]*resource
-	byText    map[string][]*resource
+	byText    map[string][]holding
 }
 
 func newIndex(st *state.State, machines []*machine.Machine) *index {
-	ix := &index{map[string]*resource{}, map[string][]*resource{}, map[string][]*resource{}, map[string][]*resource{}}
-	described := make(map[string]*machine.Machine, len(machines))
+	ix := &index{
+		byAddress: make(map[string]*resource, len(st.Instances)),
+		byID:      make(map[string][]*resource, len(st.Instances)),
+		byKey:     map[string][]*resource{},
+		byText:    map[string][]holding{},
+	}
 	for _, m := range machines {
-		described[m.Address] = m
+		ix.addMachine(m)
 	}
 	for _, inst := range st.Instances {
 		r := ix.byAddress[inst.Address]
 		if r == nil {
-			r = &resource{Instance: inst, machine: described[inst.Address]}
-			r.accessory = r.machine == nil && (inst.Data || Accessory(inst.Type))
+			r = &resource{Instance: inst, likeness: LikenessOf(inst.Resource)}
 			ix.byAddress[inst.Address] = r
 			ix.addKeys(r)
 		}
-		r.objects = append(r.objects, inst)
-		if inst.ID != "" {
-			appendOnce(ix.byID, inst.ID, r)
+		ix.addID(inst.ID, r)
+		for _, clue := range inst.Clues {
+			ix.hold(clue.Text, holding{resource: r, attribute: clue.Path, deposed: inst.Deposed})
 		}
-		ix.addTexts(r, inst)
 	}
 	return ix
 }
 
+func (ix *index) addMachine(m *machine.Machine) {
+	r := &resource{Instance: m.Instance, machine: m, likeness: Typed}
+	if m.Member == "" {
+		ix.byAddress[m.Address] = r
+		ix.addKeys(r)
+	}
+	ix.addID(m.Identity, r)
+	ix.hold(m.OwnName, holding{resource: r, attribute: m.NameField, tabled: true})
+	for _, c := range m.Addresses {
+		own := holding{resource: r, attribute: c.Field, tabled: true}
+		ix.hold(c.Host, own)
+		if c.Port != 0 {
+			ix.hold(c.String(), own)
+		}
+	}
+}
+
+func (ix *index) hold(text string, h holding) {
+	if text != "" {
+		ix.byText[text] = append(ix.byText[text], h)
+	}
+}
+
+func (ix *index) addID(id string, r *resource) {
+	if id != "" && len(ix.byID[id]) <= maxSharers && !slices.Contains(ix.byID[id], r) {
+		ix.byID[id] = append(ix.byID[id], r)
+	}
+}
+
+// addKeys indexes the for_each keys of a resource and its modules, or the name of a lone one.
 func (ix *index) addKeys(r *resource) {
-	if r.accessory {
+	if r.likeness == Accessory {
 		return
 	}
 	keys := []state.Key{r.Key}
 	for _, call := range r.Calls() {
 		keys = append(keys, call.Key)
 	}
+	if r.Key.Kind == state.NoKey && r.Module == "" {
+		keys[0] = state.Key{Text: r.Name, Kind: state.ForEach}
+	}
 	for _, key := range keys {
 		if key.Kind == state.ForEach {
-			r.keys = append(r.keys, key.Text)
+			ix.byKey[key.Text] = append(ix.byKey[key.Text], r)
 		}
-	}
-	if r.Key.Kind == state.NoKey && r.Module == "" {
-		r.keys = append(r.keys, r.Name)
-	}
-	for _, key := range r.keys {
-		appendOnce(ix.byKey, key, r)
 	}
 }
 
-func (ix *index) addTexts(r *resource, inst *state.Instance) {
-	texts := &r.texts
-	if inst.Deposed {
-		texts = &r.oldTexts
-	}
-	add := func(text, attribute string) {
-		if *texts == nil {
-			*texts = map[string]string{}
-		}
-		telling := holdsOwnAddress(attribute) || holdsOwnName(attribute)
-		if old := (*texts)[text]; text != "" && (old == "" || telling && !holdsOwnAddress(old) && !holdsOwnName(old)) {
-			(*texts)[text] = attribute
-			appendOnce(ix.byText, text, r)
-		}
-	}
-	if m := r.machine; m != nil && !inst.Deposed {
-		add(m.OwnName, "name")
-		for _, c := range m.Addresses {
-			add(c.Host, c.Field)
-			add(c.String(), c.Field)
-		}
-	}
-	for _, clue := range inst.Clues {
-		add(clue.Text, clue.Path)
-	}
-}
-
-// appendOnce relies on a resource's entries being added one after another.
-func appendOnce(index map[string][]*resource, key string, r *resource) {
-	if list := index[key]; len(list) == 0 || list[len(list)-1] != r {
-		index[key] = append(list, r)
-	}
-}
-
-// few returns the resources that hold a text, unless they are too many to mean anything.
-func few(holders []*resource) []*resource {
-	if len(holders) > maxHolders {
+// few returns those who share a text, unless they are too many to mean anything.
+func few[T any](sharers []T) []T {
+	if len(sharers) > maxSharers {
 		return nil
 	}
-	return holders
+	return sharers
 }
 
-// neighbours returns the resources that r is attached to: those whose id or IP
-// address it holds, and those that hold its id.
-func (ix *index) neighbours(r *resource) []*resource {
-	found := slices.Clone(few(ix.byText[r.ID]))
-	if len(r.texts) <= 4*maxHolders {
-		for text := range r.texts {
-			found = append(found, few(ix.byID[text])...)
-			if r.accessory && isIP(text) {
-				found = append(found, few(ix.byText[text])...)
-			}
+// neighbours returns what the holder of an address is attached to: the resources that
+// hold its id, and those whose id or other IP address it holds.
+func (ix *index) neighbours(r *resource, address string) []*resource {
+	if len(r.Clues) > 4*maxSharers {
+		return nil
+	}
+	var found []*resource
+	add := func(other *resource) {
+		if other != r && other.likeness > Helper && !slices.Contains(found, other) {
+			found = append(found, other)
 		}
 	}
-	return slices.DeleteFunc(found, func(other *resource) bool { return other == r || other.accessory })
+	holdings := slices.Clone(few(ix.byText[r.ID]))
+	for _, clue := range r.Clues {
+		for _, owner := range few(ix.byID[clue.Text]) {
+			add(owner)
+		}
+		if isIP(clue.Text) && clue.Text != address {
+			holdings = append(holdings, few(ix.byText[clue.Text])...)
+		}
+	}
+	for _, h := range holdings {
+		add(h.resource)
+	}
+	return found
 }

@@ -1,181 +1,91 @@
 package tie
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// The weights of evidence.
-const strong, weak = 4, 1
-
-// A candidate is a resource that might be a host, and why.
-type candidate struct {
-	*resource
-	score     int
-	reasons   []string
-	byAddress bool
-	onDeposed bool
-}
-
-func (c *candidate) credit(points int, reason string) {
-	c.score += points
-	c.reasons = append(c.reasons, reason)
-}
-
-func (l *linker) infer(h *discover.Host) *link {
-	pool := map[*resource]bool{} // true for what is attached to a holder of the address
-	name := h.Entry.Name
-	for _, r := range slices.Concat(l.byKey[name], l.byText[name]) {
-		pool[r] = false
-	}
-	var holders []*resource
-	for _, text := range addressTexts(h) {
-		holders = append(holders, few(l.byText[text])...)
-	}
-	for _, r := range holders {
-		pool[r] = false
-	}
-	for _, r := range holders {
-		if l.hostsHeld[r] <= 1 && (r.accessory || namedLikeAccessory(r.Instance)) {
-			for _, neighbour := range l.neighbours(r) {
-				pool[neighbour] = true
-			}
+// narrow applies each preference in turn, unless it would leave nothing.
+func narrow[T any](choices []T, preferences ...func(T) bool) []T {
+	for _, prefers := range preferences {
+		if kept := keep(choices, prefers); len(kept) > 0 {
+			choices = kept
 		}
 	}
-	var candidates []*candidate
-	for _, r := range slices.SortedFunc(maps.Keys(pool), func(a, b *resource) int { return strings.Compare(a.Address, b.Address) }) {
-		if c := l.weigh(h, r, pool[r]); c != nil {
-			candidates = append(candidates, c)
-		}
-	}
-	return l.decide(h, candidates)
+	return choices
 }
 
-func addressTexts(h *discover.Host) []string {
-	var texts []string
-	for _, c := range h.Entry.Addresses {
-		if c.Port != 0 {
-			texts = append(texts, c.String())
-		}
-		texts = append(texts, c.Host)
-	}
-	if h.NameIsAddress {
-		texts = append(texts, h.Chosen.Host)
-	}
-	return texts
+func keep[T any](choices []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return !wanted(choice) })
 }
 
-// weigh returns nil for a resource that nothing speaks for.
-func (l *linker) weigh(h *discover.Host, r *resource, attached bool) *candidate {
-	if r.accessory {
-		return nil
-	}
-	c := &candidate{resource: r}
-	for _, text := range addressTexts(h) {
-		if attribute, old := r.holds(text); attribute != "" {
-			c.byAddress, c.onDeposed = true, old
-			c.credit(strong, "its "+diag.Clip(attribute, 60)+" holds the host's address")
-			if holdsOwnAddress(attribute) && !strings.HasPrefix(attribute, "triggers") {
-				c.score += weak
-			}
-			if text != h.Chosen.Host && h.Chosen.Port != 0 && text == h.Chosen.String() {
-				c.score += strong
-			}
-			break
-		}
-	}
-	if attached && !c.byAddress {
-		c.credit(strong, "it is attached to what holds the host's address")
-	}
-	if slices.Contains(r.keys, h.Entry.Name) {
-		c.credit(strong, "its key is the host's name")
-	}
-	if attribute, _ := r.holds(h.Entry.Name); attribute != "" && holdsOwnName(attribute) {
-		c.credit(strong-weak, "its "+diag.Clip(attribute, 60)+" is the host's name")
-	}
-	if c.score == 0 {
-		return nil
-	}
-	if r.Key == h.Entry.Key && r.Key.Kind == state.Count {
-		c.credit(weak, "its index is the host's")
-	}
-	if l.Feeds != nil && l.Feeds(h.Entry.Output, r.Instance) {
-		c.credit(2*weak, "the output refers to it")
-	}
+// possible passes over what merely mentions several hosts, as a job or a peer does.
+func (l *linker) possible(c *candidate) bool {
+	return c.likeness > Accessory && (c.firm() || !l.mentionsSeveral[c.resource])
+}
+
+// infer guesses which resource a host is. The manual lists these preferences.
+func (l *linker) infer(h *discover.Host, candidates []*candidate) *link {
+	chosen := narrow(keep(candidates, l.possible),
+		func(c *candidate) bool { return c.likeness > Helper },
+		func(c *candidate) bool { return c.machine != nil && c.firm() },
+		func(c *candidate) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
+		func(c *candidate) bool { return c.ownAddress },
+		func(c *candidate) bool { return c.named },
+		func(c *candidate) bool { return c.address != "" },
+		func(c *candidate) bool { return sameIndex(h, c) },
+	)
+	k := linkTo(chosen)
 	switch {
-	case r.machine != nil && (c.byAddress || attached):
-		c.score += 4 * strong
-	case r.machine != nil:
-		c.score += strong
-	case namedLikeAccessory(r.Instance):
-		c.score -= strong + 2*weak
+	case len(chosen) == 0:
+		k.Rivals = Helper
+	case chosen[0].machine != nil:
+		k.Rivals = Typed
+	default:
+		k.Rivals = min(chosen[0].likeness, Generic)
 	}
-	if l.hostsHeld[r] > 1 {
-		c.score -= weak
-	}
-	return c
+	return k
 }
 
-func (l *linker) decide(h *discover.Host, candidates []*candidate) *link {
-	if len(candidates) == 0 {
-		return linkTo("no resource holds its address, or is keyed or named as it is")
+// weighRest says which candidates of a doubtful tie are the host's alone, and which
+// could be the host though they were passed over. Taken are the hosts' resources.
+func (l *linker) weighRest(k *link, taken map[*resource]bool) {
+	firmOfType := map[string]int{}
+	for _, c := range keep(k.candidates, (*candidate).firm) {
+		firmOfType[c.Type]++
 	}
-	best := slices.MaxFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.score, b.score) })
-	// A machine of a known type, or the very resource that the output is built from, leaves no doubt.
-	settled := best.byAddress && (best.machine != nil || l.Feeds != nil && l.Feeds(h.Entry.Output, best.Instance))
-	neighbours := l.neighbours(best.resource)
-	var chosen []*resource
-	var suspects []*resource
-	for _, c := range candidates {
-		switch {
-		case c.score == best.score:
-			chosen = append(chosen, c.resource)
-		case l.ruledOut(c, best):
-		case !settled || slices.Contains(neighbours, c.resource):
-			suspects = append(suspects, c.resource)
+	for _, c := range k.candidates {
+		// A host is one machine: of two that only share its key, one is another host.
+		twin := c.likeness == Typed && !c.ownAddress && firmOfType[c.Type] > 1
+		if c.firm() && !twin {
+			k.Claims = append(k.Claims, c.Address)
+		}
+		rival := l.possible(c) && (c.likeness >= k.Rivals || c.ownAddress)
+		lastResort := c.ownAddress && len(k.resources) == 0
+		if !taken[c.resource] && (rival || lastResort) {
+			k.Suspects = append(k.Suspects, c.Address)
 		}
 	}
-	tie := linkTo(strings.Join(best.reasons, "; "), chosen...)
-	tie.suspects, tie.OnDeposed = suspects, best.onDeposed
-	tie.Weak = best.machine == nil && namedLikeAccessory(best.Instance)
-	tie.ByNameOnly = !best.byAddress && !MachineLike(best.Type)
-	return tie
 }
 
-// ruledOut reports whether a runner-up is too far behind to be suspected.
-func (l *linker) ruledOut(c, best *candidate) bool {
-	knownMachine := best.machine != nil && best.byAddress
-	outclassed := namedLikeAccessory(c.Instance) && best.score >= 2*strong && !namedLikeAccessory(best.Instance)
-	onlyAPeer := l.hostsHeld[c.resource] > 1 && len(c.reasons) == 1
-	return knownMachine || outclassed || onlyAPeer
+func sameIndex(h *discover.Host, c *candidate) bool {
+	return c.Key.Kind == state.Count && c.Key == h.Entry.Key
 }
 
-// dropCollectors undoes ties to a resource that several hosts fell on, such as
-// one whose trigger lists all their addresses. It is none of them.
-func (l *linker) dropCollectors(hosts []*discover.Host) {
-	first, shared := map[*resource]address.Address{}, map[*resource]bool{}
-	for _, h := range hosts {
-		for _, r := range l.links[h].resources {
-			if other, seen := first[r]; !seen {
-				first[r] = h.Chosen.Address
-			} else if other != h.Chosen.Address && r.machine == nil {
-				shared[r] = true
-			}
-		}
+func linkTo(chosen []*candidate) *link {
+	k := new(link)
+	if len(chosen) == 0 {
+		k.Evidence = "no resource is keyed or named as it is, or has its address as its own"
+		return k
 	}
-	for _, h := range hosts {
-		tied := l.links[h].resources
-		kept := slices.DeleteFunc(slices.Clone(tied), func(r *resource) bool { return shared[r] && !slices.Contains(r.keys, h.Entry.Name) })
-		l.links[h].resources = kept
-		if len(kept) == 0 && len(tied) > 0 {
-			l.links[h] = linkTo("only " + tied[0].Address + " holds its address, and that holds other hosts' too")
-		}
+	first := chosen[0]
+	clauses := keep([]string{first.address, first.key, first.name}, func(clause string) bool { return clause != "" })
+	k.Evidence, k.OnDeposed = strings.Join(clauses, "; "), first.onDeposed
+	for _, c := range chosen {
+		k.resources = append(k.resources, c.resource)
 	}
+	return k
 }

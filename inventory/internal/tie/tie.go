@@ -1,10 +1,9 @@
 // Package tie links each host to the resource instance behind it, also when the
 // host comes from a plain output and the resource's type is unknown.
 //
-// A user's word comes first: a "resource" or "id" field in the output. After
-// that, resources are weighed by whether they hold the host's address and are
-// keyed or named as the host is. Where the evidence is even, the tie has several
-// instances, and nothing is guessed.
+// A host that was found as a machine is that machine. For any other, the first
+// rule that applies decides: what its entry states, the known machine that has its
+// address, and then inference. Inference may accuse a host, but never clears one.
 package tie
 
 import (
@@ -12,6 +11,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -22,134 +23,249 @@ import (
 // unmanaged is the "resource" of a host that no resource of the stack stands behind.
 const unmanaged = "none"
 
-// A Hint reports whether the configuration builds an output from a resource.
-type Hint func(output string, resource *state.Instance) bool
-
-// A Context is what a plan knows and a state does not. Either field may be nil.
+// A Context is what the instances do not tell. Any field may be nil.
 type Context struct {
-	Feeds Hint
-	Moved map[string]string // the new address for each old one
+	BootDisks map[string]string // from [machine.BootDisks]
+	// Feeds reports whether the configuration builds an output from a resource.
+	Feeds func(output string, resource *state.Instance) bool
+	Moved map[string]string // in a plan, the new address for each old one
 }
 
-// A Tie is a host's tie, and the machine if its one resource is of a known type.
+// A Tie is a host's tie, and what it takes to judge a plan by it.
 type Tie struct {
 	model.Tie
+	// Machine is nil unless the host is tied to one machine of a known type.
 	Machine *machine.Machine
+	// Claims are the resources that are this host's, and so do not count against another.
+	Claims []string
+	// Suspects are the resources that hold the host's address or name, and were passed over.
+	Suspects []string
+	// Rivals is the likeness from which a resource that nobody claims could be the
+	// host, unless the tie is certain.
+	Rivals Likeness
 }
+
+// Ties has the tie of each host.
+type Ties = map[*discover.Host]*Tie
 
 // A link is a tie in the making.
 type link struct {
-	model.Tie
-	resources, suspects []*resource
+	Tie
+	resources  []*resource
+	candidates []*candidate
 }
 
 type linker struct {
 	*index
+	survey
 	Context
-	links map[*discover.Host]*link
-	// hostsHeld counts how many hosts' addresses each resource holds.
-	hostsHeld map[*resource]int
+	// mentionsSeveral has the candidates of more than one host.
+	mentionsSeveral map[*resource]bool
 }
 
 // Hosts returns the tie of every host in the catalog.
-func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catalog, context Context) map[*discover.Host]*Tie {
-	l := &linker{index: newIndex(st, machines), Context: context, links: map[*discover.Host]*link{}, hostsHeld: map[*resource]int{}}
-	addresses := map[string]bool{}
+func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catalog, context Context) Ties {
+	ties := make(Ties, len(catalog.Hosts))
+	var entries []*discover.Host
 	for _, h := range catalog.Hosts {
-		addresses[h.Chosen.Host] = true
+		if h.Machine == nil {
+			entries = append(entries, h)
+			continue
+		}
+		ties[h] = &Tie{Tie: model.Tie{Evidence: "the host is this machine", Certain: true}}
+		ties[h].add(h.Machine.Instance, h.Machine)
+		ties[h].Machine, ties[h].Claims = h.Machine, ties[h].Resources
 	}
-	for text := range addresses {
-		for _, r := range l.byText[text] {
-			l.hostsHeld[r]++
+	if len(entries)+len(catalog.Strays) > 0 {
+		l := &linker{index: newIndex(st, machines), Context: context}
+		links := l.linkAll(slices.Concat(entries, catalog.Strays))
+		for _, h := range entries {
+			ties[h] = links[h].finish(h)
+		}
+		if st.HasResources() {
+			l.findStale(st, catalog, links, ties)
 		}
 	}
-	var inferred []*discover.Host
-	for _, h := range slices.Concat(catalog.Hosts, catalog.Strays) {
-		l.links[h] = l.stated(h)
-		if l.links[h] == nil {
-			l.links[h] = l.infer(h)
-			inferred = append(inferred, h)
-		} else {
-			l.links[h].Certain = true
-		}
-	}
-	l.dropCollectors(inferred)
-	if st.HasResources() {
-		l.findStale(st, catalog)
-	}
-	ties := make(map[*discover.Host]*Tie, len(catalog.Hosts))
-	for _, h := range catalog.Hosts {
-		ties[h] = l.links[h].finish(h)
-	}
+	complete(ties, st, context.BootDisks)
 	return ties
 }
 
-func (k *link) finish(h *discover.Host) *Tie {
-	t := &Tie{Tie: k.Tie}
-	for _, r := range k.resources {
-		t.Resources = append(t.Resources, r.Address)
-		t.Tainted = t.Tainted || r.Tainted
-		t.HasDeposed = t.HasDeposed || r.hasDeposed()
-		if r.ID != "" {
-			t.IDs = append(t.IDs, r.ID)
+func (l *linker) linkAll(hosts []*discover.Host) map[*discover.Host]*link {
+	l.survey = l.surveyOf(hosts)
+	l.mentionsSeveral = map[*resource]bool{}
+	candidates := make([][]*candidate, len(hosts))
+	mentioned := map[*resource]string{}
+	for i, h := range hosts {
+		candidates[i] = l.candidates(h)
+		for _, c := range candidates[i] {
+			if other, seen := mentioned[c.resource]; seen && other != h.Chosen.Host {
+				l.mentionsSeveral[c.resource] = true
+			}
+			mentioned[c.resource] = h.Chosen.Host
 		}
 	}
-	for _, r := range k.suspects {
-		t.Suspects = append(t.Suspects, r.Address)
+	links := make(map[*discover.Host]*link, len(hosts))
+	taken := map[*resource]bool{}
+	for i, h := range hosts {
+		links[h] = l.link(h, candidates[i])
+		links[h].candidates = candidates[i]
+		for _, r := range links[h].resources {
+			taken[r] = true
+		}
+	}
+	for _, k := range links {
+		if !k.Certain {
+			l.weighRest(k, taken)
+		}
+	}
+	return links
+}
+
+// link applies the rules in their order.
+func (l *linker) link(h *discover.Host, candidates []*candidate) *link {
+	if k := l.stated(h, candidates); k != nil {
+		return k
+	}
+	if k := l.knownMachine(h, candidates); k != nil {
+		return k
+	}
+	return l.infer(h, candidates)
+}
+
+// stated returns the tie that the host's entry gives, or nil.
+func (l *linker) stated(h *discover.Host, candidates []*candidate) *link {
+	named, id := field(h, "resource"), field(h, "id")
+	r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named])
+	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
+	k := new(link)
+	k.Certain = true
+	switch {
+	case named == unmanaged:
+		k.Unmanaged, k.Evidence = true, `its resource field is "none"`
+	case r != nil:
+		k.resources, k.Evidence = []*resource{r}, "the output's resource field names it"
+		k.OnDeposed = slices.ContainsFunc(candidates, func(c *candidate) bool { return c.resource == r && c.onDeposed })
+	case len(owners) > 0:
+		k.resources = narrow(owners, func(r *resource) bool { return r.likeness > Accessory })
+		k.Evidence = "the output's id field is its id"
+		first := k.resources[0]
+		k.OnDeposed = first.Deposed || first.ID != id && (first.machine == nil || first.machine.Identity != id)
+		// The id of a floating IP, say, leaves open which machine is behind it.
+		k.Certain, k.Rivals = first.likeness > Accessory, Helper
+	default:
+		return nil
+	}
+	members := keep(candidates, func(c *candidate) bool {
+		return c.tabled && len(k.resources) == 1 && c.Address == k.resources[0].Address
+	})
+	if len(members) == 1 {
+		k.resources[0] = members[0].resource
+	}
+	return k
+}
+
+// knownMachine returns the tie to the one machine that has the host's address, or nil.
+func (l *linker) knownMachine(h *discover.Host, candidates []*candidate) *link {
+	const sshPort = 22
+	machines := keep(candidates, func(c *candidate) bool { return c.tabled })
+	machines = narrow(machines, func(c *candidate) bool { return c.named })
+	// The machine may only pass on a port that it does not record.
+	forwarded := slices.ContainsFunc(addressesOf(h), func(a address.Address) bool {
+		return a.Port != 0 && a.Port != sshPort && l.textOf(a) == a.Host
+	})
+	if len(machines) != 1 || forwarded && !machines[0].named {
+		return nil
+	}
+	k := linkTo(machines)
+	k.Certain = true
+	return k
+}
+
+func (k *link) finish(h *discover.Host) *Tie {
+	t := &k.Tie
+	for _, r := range k.resources {
+		t.add(r.Instance, r.machine)
 	}
 	if len(k.resources) == 1 {
-		t.Machine = cmp.Or(h.Machine, k.resources[0].machine)
+		t.Machine = k.resources[0].machine
 	}
-	if t.Machine != nil && t.Machine.Identity != "" {
-		t.IDs = []string{t.Machine.Identity}
+	given := value.Texts(h.Entry.Fields["id"])
+	if len(t.IDs) == 0 {
+		t.IDs = given
+	} else if !slices.Equal(t.IDs, given) {
+		t.OtherIDs = append(t.OtherIDs, given...)
 	}
-	if len(t.IDs) == 0 && h.Entry != nil {
-		t.IDs = value.Texts(h.Entry.Fields["id"])
+	if t.Certain {
+		t.Claims = t.Resources
+	}
+	for _, c := range k.candidates {
+		if c.ID != "" && c.likeness > Accessory && !slices.Contains(few(t.IDs), c.ID) {
+			t.OtherIDs = append(t.OtherIDs, c.ID)
+		}
 	}
 	return t
 }
 
+// add ties the host to an instance, which m describes unless it is nil.
+func (t *Tie) add(inst *state.Instance, m *machine.Machine) {
+	t.Resources = append(t.Resources, inst.Address)
+	t.Tainted = t.Tainted || inst.Tainted
+	id := inst.ID
+	if m != nil {
+		id = cmp.Or(m.Identity, id)
+		t.Installation += m.Installation
+	}
+	if id != "" {
+		t.IDs = append(t.IDs, id)
+	}
+	if inst.ID != "" && inst.ID != id {
+		t.OtherIDs = append(t.OtherIDs, inst.ID)
+	}
+}
+
+// complete adds what other objects say of each host's resources.
+func complete(ties Ties, st *state.State, bootDisks map[string]string) {
+	deposed := map[string]bool{}
+	for _, inst := range st.Instances {
+		if inst.Deposed {
+			deposed[inst.Address] = true
+		}
+	}
+	for _, t := range ties {
+		for _, address := range t.Resources {
+			t.HasDeposed = t.HasDeposed || deposed[address]
+			t.Installation += bootDisks[address]
+		}
+	}
+}
+
 // field returns a text field of the host's entry, sensitive or not.
 func field(h *discover.Host, name string) string {
-	if h.Entry == nil {
-		return ""
-	}
 	v, _ := value.Reveal(h.Entry.Fields[name])
 	return value.Text(v)
 }
 
-func linkTo(evidence string, resources ...*resource) *link {
-	return &link{Tie: model.Tie{Evidence: evidence}, resources: resources}
-}
-
-// stated returns the tie that needs no weighing, or nil.
-func (l *linker) stated(h *discover.Host) *link {
-	if h.Machine != nil {
-		return linkTo("the host is this machine", l.byAddress[h.Machine.Address])
+// addressesOf returns all the addresses that the host's entry gives, with its port.
+func addressesOf(h *discover.Host) []address.Address {
+	var addresses []address.Address
+	for _, c := range h.Entry.Addresses {
+		addresses = append(addresses, c.Address)
 	}
-	named := field(h, "resource")
-	if named == unmanaged {
-		return &link{Tie: model.Tie{Unmanaged: true, Evidence: `its resource field is "none"`}}
+	if h.NameIsAddress {
+		addresses = append(addresses, h.Chosen.Address)
 	}
-	if r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named]); r != nil {
-		tie := linkTo("the output's resource field names it", r)
-		_, tie.OnDeposed = r.holds(h.Chosen.Host)
-		return tie
+	if v := h.Vars.Get(ansible.PortVar); v != nil {
+		for i := range addresses {
+			addresses[i].Port, _ = address.ParsePort(v.Text())
+		}
 	}
-	id := field(h, "id")
-	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
-	if slices.ContainsFunc(owners, func(r *resource) bool { return !r.accessory }) {
-		owners = slices.DeleteFunc(owners, func(r *resource) bool { return r.accessory })
-	}
-	if len(owners) == 0 {
-		return nil
-	}
-	tie := linkTo("the output's id field is its id", owners...)
-	tie.OnDeposed = owners[0].Deposed || owners[0].ID != id
-	return tie
+	return addresses
 }
 
 func isIP(text string) bool {
+	if !mayBeAddress(text) {
+		return false
+	}
 	_, err := netip.ParseAddr(text)
 	return err == nil
 }

@@ -1,0 +1,167 @@
+package inventory_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory"
+)
+
+// guarded judges a plan of [planOf]'s changes, with a config. Its hosts are found as they are by default.
+func guarded(t *testing.T, config, changes string) (*inventory.Verdict, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "c.yml")
+	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := inventory.ReadConfig(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Stdin = strings.NewReader(planOf("null", changes))
+	return inventory.Guard(t.Context(), c, "-")
+}
+
+func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
+	const (
+		openstack = `update openstack_compute_instance_v2.db {"id": "u", "image_name": "22.04", "flavor_name": "small"} => `
+		ec2       = `no-op aws_instance.db {"id": "i-1", "root_block_device": [{"volume_id": "vol-0"}]}` + "\n"
+		attached  = ec2 + `no-op aws_volume_attachment.a {"instance_id": "i-1", "volume_id": "vol-1"}` + "\n"
+		group     = `update exoscale_instance_pool.g {"size": 2, "instances": [{"id": "1", "name": "a"}, {"id": "2", "name": "b"}]} => `
+	)
+	for _, c := range []struct{ name, changes, want, reason string }{
+		{"a rebuild", openstack + `{"image_name": "24.04"}`,
+			"db replace openstack_compute_instance_v2.db", "a change of image_name reinstalls the OS"},
+		{"an image that only the apply knows", openstack + `{} => {"image_name": true}`,
+			"db unsure openstack_compute_instance_v2.db", "only the apply will tell"},
+		{"a resize", openstack + `{"image_name": "22.04", "flavor_name": "large"}`, "", ""},
+		{"a boot disk", ec2 + `delete,create aws_ebs_volume.v {"id": "vol-0"}`,
+			"db replace aws_ebs_volume.v", "the boot disk of aws_instance.db is deleted"},
+		{"libvirt's first disk", `
+			no-op libvirt_domain.db {"id": "u", "disk": [{"volume_id": "/p/db"}]}
+			delete,create libvirt_volume.v {"id": "/p/db"}`, "db replace libvirt_volume.v", "boot disk"},
+		{"an attached volume", attached + `delete aws_ebs_volume.v {"id": "vol-1"}`,
+			"db disk aws_ebs_volume.v", "a volume of aws_instance.db is deleted: the plan destroys it"},
+		{"two volumes", attached + `delete aws_ebs_volume.v {"id": "vol-1"}
+			no-op aws_volume_attachment.b {"instance_id": "i-1", "volume_id": "vol-2"}
+			delete aws_ebs_volume.w {"id": "vol-2"}`, "db disk aws_ebs_volume.v", "2 volumes"},
+		{"a deposed volume that is still attached", attached + `no-op aws_ebs_volume.v {"id": "vol-2"}
+			deposed:delete aws_ebs_volume.v {"id": "vol-1"}`, "db disk aws_ebs_volume.v", ""},
+		{"a deposed volume that is not", attached + `no-op aws_ebs_volume.v {"id": "vol-1"}
+			deposed:delete aws_ebs_volume.v {"id": "vol-2"}`, "", ""},
+		{"a volume that is attached to nothing", ec2 + `delete aws_ebs_volume.v {"id": "vol-1"}`, "", ""},
+		{"a forgotten volume", attached + `forget aws_ebs_volume.v {"id": "vol-1"}`, "", ""},
+		{"only the attachment", ec2 + `no-op aws_ebs_volume.v {"id": "vol-1"}
+			delete aws_volume_attachment.a {"instance_id": "i-1", "volume_id": "vol-1"}`, "", ""},
+		{"the machine goes with its volume", `
+			delete aws_instance.db {"id": "i-1", "root_block_device": [{"volume_id": "vol-0"}]}
+			delete aws_ebs_volume.v {"id": "vol-0"}`, "db destroy aws_instance.db", ""},
+		{"a group that shrinks", group + `{"size": 1}`,
+			"a unsure exoscale_instance_pool.g; b unsure exoscale_instance_pool.g", "may remove any member"},
+		{"a group that grows", group + `{"size": 3}`, "", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			verdict, err := guarded(t, "", c.changes)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := impactsOf(verdict); got != c.want || len(verdict.Doubts) > 0 {
+				t.Fatalf("got %q and the doubts %v, want %q", got, verdict.Doubts, c.want)
+			}
+			if c.want != "" && !strings.Contains(verdict.Impacts[0].Reason, c.reason) {
+				t.Errorf("the reason is %q, want %q", verdict.Impacts[0].Reason, c.reason)
+			}
+		})
+	}
+}
+
+func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
+	const (
+		db       = `no-op aws_instance.db {"id": "i-1", "private_ip": "10.0.0.1"}` + "\n"
+		declared = db + `no-op ansible_host.db {"name": "db", "variables": {"ansible_host": "10.0.0.1"}}` + "\n"
+		group    = `delete aws_autoscaling_group.web {"id": "web", "desired_capacity": 2}`
+		other    = `delete,create aws_instance.old {"id": "i-2", "private_ip": "10.0.0.2"}`
+	)
+	for _, c := range []struct{ name, config, changes, where, what string }{
+		{"a scaling group", "", db + group, "aws_autoscaling_group.web", "wipes the members"},
+		{"a scaling group, and no hosts", "", group, "aws_autoscaling_group.web", "wipes the members"},
+		{"a scaling group that shrinks", "", `update aws_autoscaling_group.web {"desired_capacity": 2} => {"desired_capacity": 1}`,
+			"aws_autoscaling_group.web", "may wipe the members"},
+		{"an empty scaling group", "", db + `delete aws_autoscaling_group.web {"desired_capacity": 0}`, "", ""},
+		{"an ignored scaling group", "ignore: [aws_autoscaling_group.web]", db + group, "", ""},
+		{"a machine", "", declared + other, "aws_instance.old", "no host of the inventory"},
+		{"a machine that is reinstalled", "", declared + `update alicloud_instance.old {"image_id": "a"} => {"image_id": "b"}`,
+			"alicloud_instance.old", "reinstalls the OS"},
+		{"a taught machine", "machines: [{type: acme_gateway, public_ip: attrs.at}]", declared + `delete acme_gateway.old {"at": "10.0.0.2"}`,
+			"acme_gateway.old", "no host of the inventory"},
+		{"a template", "", db + `delete proxmox_virtual_environment_vm.t {"template": true}`, "", ""},
+		{"a leftover deposed object", "", db + `deposed:delete aws_instance.db {"id": "i-0"}`, "", ""},
+		{"a host that the filter leaves out", `filter: name == "db"`, db + other, "aws_instance.old", `"old", which the filter leaves out`},
+		{"and that is ignored by its name", "filter: name == \"db\"\nignore: [old]", db + other, "", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			verdict, err := guarded(t, c.config+"\nstrict: true\n", c.changes)
+			if verdict == nil || len(verdict.Impacts) > 0 {
+				t.Fatalf("got %+v, %v", verdict, err)
+			}
+			var found []inventory.Problem
+			for _, d := range verdict.Doubts {
+				if strings.HasPrefix(d.What, "the plan ") {
+					found = append(found, d)
+				}
+			}
+			switch {
+			case (err != nil) != (len(verdict.Doubts) > 0):
+				t.Errorf("the config is strict, the doubts are %v, and the error is %v", verdict.Doubts, err)
+			case c.where == "" && len(found) == 0:
+			case len(found) != 1 || found[0].Where != c.where || !strings.Contains(found[0].What, c.what):
+				t.Errorf("got %v, want %q at %q", found, c.what, c.where)
+			}
+		})
+	}
+}
+
+func TestGuardBlamesNoBackendForATimeOut(t *testing.T) {
+	stdin, writer := io.Pipe()
+	defer writer.Close()
+	_, err := inventory.Guard(t.Context(), inventory.Config{Stdin: stdin, Timeout: time.Millisecond}, "-")
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("got %v, want a time-out", err)
+	}
+	if text := err.Error(); strings.Contains(text, "backend") || !strings.Contains(text, "--timeout") {
+		t.Errorf("the advice is %q", text)
+	}
+}
+
+// What is allocated stands for the work, and unlike time does not depend on the machine.
+func TestGuardIsLinearInTheBlocksThatAnOutputRefersTo(t *testing.T) {
+	work := func(blocks int) float64 {
+		var hosts, changes, references, resources []string
+		for i := range blocks {
+			hosts = append(hosts, fmt.Sprintf(`"h%d": "10.0.%d.%d"`, i, i/250, i%250+1))
+			references = append(references, fmt.Sprintf(`"acme_box.h%[1]d.ip", "acme_box.h%[1]d"`, i))
+			resources = append(resources, fmt.Sprintf(`{"type": "acme_box", "name": "h%d"}`, i))
+			changes = append(changes, fmt.Sprintf(`{"type": "acme_box", "name": "h%d", "change": {
+				"actions": ["delete", "create"], "before": {}, "replace_paths": [["image"]]}}`, i))
+		}
+		plan := fmt.Sprintf(`{"format_version": "1.2", "output_changes": {"ips": {"before": {%s}}}, "resource_changes": [%s],
+			"configuration": {"root_module": {"outputs": {"ips": {"expression": {"references": [%s]}}}, "resources": [%s]}}}`,
+			strings.Join(hosts, ","), strings.Join(changes, ","), strings.Join(references, ","), strings.Join(resources, ","))
+		return testing.AllocsPerRun(1, func() {
+			verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: strings.NewReader(plan)}, "-")
+			if err != nil || len(verdict.Impacts) != blocks {
+				t.Fatalf("got %v", err)
+			}
+		})
+	}
+	if small, large := work(100), work(1000); large > 12*small {
+		t.Errorf("%v allocations for 100 blocks, and %v for 1,000", small, large)
+	}
+}
