@@ -38,7 +38,7 @@ var (
 	limit = settings.Flag(settings.Patterns, settings.Row{
 		Flag: "limit", Arg: "PATTERN", Help: "only these hosts, as with Ansible's --limit",
 	})
-	format = settings.Flag(settings.Choice(asText, asJSON, asMarkdown), settings.Row{
+	format = settings.Flag(settings.Choice(asText, asJSON, asMarkdown, asLimit), settings.Row{
 		Flag: "format", Arg: "FORMAT", Help: "form of the report",
 	})
 )
@@ -48,6 +48,7 @@ const (
 	asText     = "text"
 	asJSON     = "json"
 	asMarkdown = "markdown"
+	asLimit    = "limit"
 )
 
 func names(commands []*command) []string {

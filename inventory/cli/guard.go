@@ -3,19 +3,20 @@ package cli
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
-var allow = settings.Flag(settings.List(settings.Text), settings.Row{
-	Flag: "allow", Arg: "HOST_OR_GROUP", Help: "let these be wiped, for this run (globs)",
+var allow = settings.Flag(settings.Patterns, settings.Row{
+	Flag: "allow", Arg: "PATTERN", Help: "let these hosts be wiped, for this run",
 })
 
 func guardCommand() *command {
@@ -25,9 +26,10 @@ func guardCommand() *command {
 		summary:  "say which hosts a plan would wipe, and why",
 		examples: "tf-inventory guard tfplan\nterraform show -json tfplan | tf-inventory guard - --allow 'web*'",
 		about: `PLAN is a binary plan, its JSON, or - for JSON on stdin. Exits 3 if a host
-would be replaced or destroyed, or if that cannot be ruled out (unsure).`,
+would be replaced or destroyed or would lose a disk, or if that cannot be
+ruled out (unsure). --format limit prints just the names of those hosts.`,
 		flags:   []*settings.Row{allow.Row},
-		formats: []string{asText, asJSON, asMarkdown},
+		formats: []string{asText, asJSON, asMarkdown, asLimit},
 		run:     runGuard,
 	}
 }
@@ -41,6 +43,16 @@ type guardedHost struct {
 	Allowed  bool     `json:"allowed"`
 }
 
+// A guardReport is a verdict, and what the flags make of it.
+type guardReport struct {
+	Hosts  []guardedHost `json:"hosts"`
+	Doubts []finding     `json:"doubts"`
+
+	verdict *pipeline.Verdict
+	blocked int  // how many of the hosts are not allowed
+	doubted bool // there are doubts, and --strict
+}
+
 const incompletePlan = "The plan is incomplete, as with -target: a later apply may wipe more."
 
 func runGuard(ctx context.Context, in *invocation) error {
@@ -48,65 +60,107 @@ func runGuard(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	in.warn(verdict.Doubts)
-	hosts, blocked := []guardedHost{}, 0
-	used := map[string]bool{}
-	for _, impact := range verdict.Impacts {
-		h := guardedHost{impact.Host, impact.Action, impact.Resource, impact.Reason, impact.Groups, false}
-		for _, pattern := range allow.In(in.flags) {
-			if allows(pattern, impact) {
-				h.Allowed, used[pattern] = true, true
-			}
-		}
-		hosts = append(hosts, h)
-		if !h.Allowed {
-			blocked++
-		}
+	report := guardReport{
+		Hosts:   []guardedHost{},
+		Doubts:  findings(verdict.Doubts),
+		verdict: verdict,
+		doubted: in.request.Strictly(verdict.Inventory) != nil,
 	}
-	summary := guardSummary(verdict, blocked)
-	switch format.In(in.flags) {
-	case asJSON:
-		err = writeJSON(in.stdout, struct {
-			Hosts []guardedHost `json:"hosts"`
-		}{hosts})
-		if verdict.Incomplete {
-			in.note(incompletePlan)
-		}
-	case asMarkdown:
-		in.guardMarkdown(summary, hosts, verdict.Incomplete)
-	default:
-		in.guardText(summary, hosts, blocked, verdict.Incomplete)
-	}
-	if err != nil || blocked == 0 && in.request.Strictly(verdict.Inventory) == nil {
+	allowed, err := in.allowed(verdict.Inventory)
+	if err != nil {
 		return err
 	}
-	for _, pattern := range allow.In(in.flags) {
-		if !used[pattern] {
-			in.note("--allow %s matches no affected host or group", pattern)
+	for _, impact := range verdict.Impacts {
+		h := guardedHost{impact.Host, impact.Action, impact.Resource, impact.Reason, impact.Groups, allowed[impact.Host]}
+		report.Hosts = append(report.Hosts, h)
+		if !h.Allowed {
+			report.blocked++
 		}
 	}
+	in.warn(verdict.Doubts)
+	if err := in.printGuard(report); err != nil || report.passes() {
+		return err
+	}
+	in.noteIdleAllows(verdict)
 	return errNo
 }
 
-func allows(allowed string, impact pipeline.Impact) bool {
-	names := append([]string{impact.Host}, impact.Groups...)
-	return allowed == ansible.All || allowed == "*" || slices.ContainsFunc(names, func(name string) bool { return pattern.Matches(allowed, name) })
+// allowed returns the names of the hosts that --allow picks.
+func (in *invocation) allowed(inv *model.Inventory) (map[string]bool, error) {
+	selection, err := pattern.Allow(inv, allow.In(in.flags))
+	if err != nil {
+		return nil, usage(diag.At("--allow", err))
+	}
+	if len(inv.Hosts) > 0 {
+		for _, paragraph := range selection.Notes.Paragraphs() {
+			in.note("--allow: %s", paragraph)
+		}
+	}
+	return nameSet(selection.Hosts), nil
 }
 
-func guardSummary(v *pipeline.Verdict, blocked int) string {
+func nameSet(hosts []*model.Host) map[string]bool {
+	names := make(map[string]bool, len(hosts))
+	for _, h := range hosts {
+		names[h.Name] = true
+	}
+	return names
+}
+
+// noteIdleAllows points out each --allow that did nothing to let a blocked plan pass.
+func (in *invocation) noteIdleAllows(verdict *pipeline.Verdict) {
+	for _, text := range allow.In(in.flags) {
+		selection, _ := pattern.Allow(verdict.Inventory, []string{text}) // it was parsed before
+		picked := nameSet(selection.Hosts)
+		helps := slices.ContainsFunc(verdict.Impacts, func(i pipeline.Impact) bool { return picked[i.Host] })
+		if !helps {
+			in.note("--allow %s matches no affected host or group", text)
+		}
+	}
+}
+
+func (r guardReport) passes() bool { return r.blocked == 0 && !r.doubted }
+
+func (in *invocation) printGuard(r guardReport) (err error) {
+	switch format.In(in.flags) {
+	case asJSON:
+		err = writeJSON(in.stdout, r)
+	case asLimit:
+		in.guardLimit(r)
+	case asMarkdown:
+		in.guardMarkdown(r)
+		return nil
+	default:
+		in.guardText(r)
+		return nil
+	}
+	if r.verdict.Incomplete { // these formats have no place to say so
+		in.note(incompletePlan)
+	}
+	return err
+}
+
+func (r guardReport) summary() string {
+	judged := diag.Count(len(r.verdict.Hosts), "host")
+	unsure := slices.ContainsFunc(r.Hosts, func(h guardedHost) bool { return h.Action == plan.Unsure })
+	var summary string
 	switch {
-	case len(v.Hosts) == 0:
+	case len(r.verdict.Hosts) == 0 && len(r.Doubts) == 0:
 		return "There are no hosts yet for this plan to wipe."
-	case len(v.Impacts) == 0:
-		return fmt.Sprintf("This plan wipes none of %s.", diag.Count(len(v.Hosts), "host"))
+	case len(r.verdict.Hosts) == 0:
+		summary = "There are no hosts to judge"
+	case len(r.Hosts) == 0:
+		summary = "This plan wipes none of " + judged
+	case unsure:
+		summary = fmt.Sprintf("This plan may wipe %d of %s", len(r.Hosts), judged)
+	default:
+		summary = fmt.Sprintf("This plan wipes %d of %s", len(r.Hosts), judged)
 	}
-	verb := "wipes"
-	if slices.ContainsFunc(v.Impacts, func(i pipeline.Impact) bool { return i.Action == plan.Unsure }) {
-		verb = "may wipe"
-	}
-	summary := fmt.Sprintf("This plan %s %d of %s", verb, len(v.Impacts), diag.Count(len(v.Hosts), "host"))
-	if allowed := len(v.Impacts) - blocked; allowed > 0 {
+	if allowed := len(r.Hosts) - r.blocked; allowed > 0 {
 		summary += fmt.Sprintf(", %d allowed", allowed)
+	}
+	if len(r.Doubts) > 0 {
+		summary += ", with " + diag.Count(len(r.Doubts), "doubt")
 	}
 	return summary + "."
 }
@@ -118,13 +172,15 @@ func (h guardedHost) shownAction() string {
 	return h.Action
 }
 
-func (in *invocation) guardText(summary string, hosts []guardedHost, blocked int, incomplete bool) {
-	if blocked > 0 {
-		in.headline(red, "BLOCKED", ": %s", summary)
+const strictDoubts = "With --strict a doubt blocks the plan. To go ahead, settle each with --ignore."
+
+func (in *invocation) guardText(r guardReport) {
+	if r.passes() {
+		in.headline(green, "OK", ": %s", r.summary())
 	} else {
-		in.headline(green, "OK", ": %s", summary)
+		in.headline(red, "BLOCKED", ": %s", r.summary())
 	}
-	for _, h := range hosts {
+	for _, h := range r.Hosts {
 		in.printf("")
 		in.headline(bold, oneLine(h.Name), ": %s", h.shownAction())
 		rows := [][]string{{"  resource", h.Resource}, {"  cause", h.Reason}}
@@ -133,10 +189,32 @@ func (in *invocation) guardText(summary string, hosts []guardedHost, blocked int
 		}
 		in.table(nil, rows)
 	}
-	if incomplete {
+	if r.verdict.Incomplete {
 		in.printf("\n%s", incompletePlan)
 	}
-	if blocked > 0 {
+	if r.blocked > 0 {
 		in.printf("\nWhat Ansible put on these machines would be lost. To go ahead, pass --allow HOST_OR_GROUP.")
+	}
+	if r.doubted {
+		in.printf("\n%s", strictDoubts)
+	}
+}
+
+// guardLimit lists the allowed hosts too: they are the ones that the apply will wipe.
+func (in *invocation) guardLimit(r guardReport) {
+	for _, h := range r.Hosts {
+		line := h.Name
+		// Ansible takes such a name for an operator, and then starts from every host.
+		if strings.IndexAny(line, "!&") == 0 {
+			line = "~" + regexp.QuoteMeta(line) + "$"
+		}
+		in.printf("%s", line)
+	}
+	switch {
+	case !r.passes():
+		in.note("blocked: %s Leave out --format limit to see why.", r.summary())
+	case len(r.Hosts) == 0:
+		in.note("no host is affected, so the list is empty\n" +
+			"  Ansible takes an empty --limit file for every host: skip the play.")
 	}
 }

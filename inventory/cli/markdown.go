@@ -8,25 +8,45 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
-func (in *invocation) guardMarkdown(summary string, hosts []guardedHost, incomplete bool) {
-	const maxBytes = 60_000 // a GitHub comment holds 65,536 characters
-	in.printf("### %s", summary)
-	if len(hosts) > 0 {
+func (in *invocation) guardMarkdown(r guardReport) {
+	// A GitHub comment holds 65,536 characters.
+	const hostBytes, doubtBytes = 50_000, 10_000
+	in.printf("### %s", r.summary())
+	if len(r.Hosts) > 0 {
 		in.printf("\n| Host | Action | Resource | Cause | Groups |\n|---|---|---|---|---|")
 	}
-	size := 0
-	for i, h := range hosts {
-		row := fmt.Sprintf("| %s | %s | %s | %s | %s |",
-			markdown(h.Name), h.shownAction(), markdown(h.Resource), markdown(h.Reason), markdown(strings.Join(h.Groups, ", ")))
-		size += len(row)
-		if size > maxBytes {
-			in.printf("\n… and %s more.", diag.Count(len(hosts)-i, "host"))
-			break
-		}
-		in.printf("%s", row)
+	in.markdownLines(len(r.Hosts), hostBytes, "host", func(i int) string {
+		h := r.Hosts[i]
+		groups := strings.Join(h.Groups, ", ")
+		return fmt.Sprintf("| %s | %s | %s | %s | %s |",
+			markdown(h.Name), h.shownAction(), markdown(h.Resource), markdown(h.Reason), markdown(groups))
+	})
+	if len(r.Doubts) > 0 {
+		in.printf("\n#### Doubts\n")
 	}
-	if incomplete {
+	in.markdownLines(len(r.Doubts), doubtBytes, "doubt", func(i int) string {
+		d := r.verdict.Doubts[i]
+		return "- " + markdown(d.Error()) + ". " + markdown(d.Fix)
+	})
+	if r.doubted {
+		in.printf("\n**%s**", strictDoubts)
+	}
+	if r.verdict.Incomplete {
 		in.printf("\n**%s**", incompletePlan)
+	}
+}
+
+// markdownLines prints as many of n lines as fit in some bytes, and counts the rest.
+func (in *invocation) markdownLines(n, maxBytes int, noun string, line func(i int) string) {
+	size := 0
+	for i := range n {
+		text := line(i)
+		size += len(text) + 1
+		if size > maxBytes {
+			in.printf("\n… and %s more.", diag.Count(n-i, noun))
+			return
+		}
+		in.printf("%s", text)
 	}
 }
 
@@ -34,10 +54,11 @@ var (
 	// An underscore between letters or digits is never emphasis.
 	markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]|~$!]|\\b_+|_+\\b")
 	// A zero-width space keeps GitHub from making mentions, references and links.
-	markdownHTML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
+	markdownHTML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
+		"@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
 )
 
-// markdown makes text safe inside a table's cell.
+// markdown makes text safe inside a table's cell or a list's item.
 func markdown(text string) string {
 	return markdownHTML.Replace(markdownSyntax.ReplaceAllStringFunc(oneLine(text), func(symbols string) string {
 		return `\` + strings.Join(strings.Split(symbols, ""), `\`)

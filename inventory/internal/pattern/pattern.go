@@ -6,7 +6,6 @@
 package pattern
 
 import (
-	"path"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -75,10 +74,4 @@ func Allow(inv *model.Inventory, patterns []string) (Selection, error) {
 			Try("Start the pattern with all to say so, as in all:!db."))
 	}
 	return Selection{hosts, notes}, nil
-}
-
-// Matches reports whether a name is the pattern, or matches it as a glob.
-func Matches(pattern, name string) bool {
-	matched, _ := path.Match(pattern, name)
-	return matched || pattern == name
 }
