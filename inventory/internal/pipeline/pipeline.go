@@ -100,6 +100,9 @@ func (r Request) need(place source.Place) state.Need {
 		tie.Require(&need)
 		discover.RequireFiles(&need, place.Settings)
 	}
+	if r.traces() {
+		machine.RequireBootDisks(&need)
+	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()
 	}

@@ -15,7 +15,6 @@ import (
 // Require adds to need what ties are made from.
 func Require(need *state.Need) {
 	need.Clues, need.Sight = cluesOf, sightOf
-	machine.RequireBootDisks(need)
 }
 
 // sightOf spares the work of decoding what the table describes, and what cannot lead to a host.

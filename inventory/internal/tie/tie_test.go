@@ -46,6 +46,7 @@ func (s stack) ties(t *testing.T) map[string]*Tie {
 	}
 	var need state.Need
 	machine.Require(&need, nil, nil)
+	machine.RequireBootDisks(&need)
 	Require(&need)
 	text := fmt.Sprintf(`{"version": 4, "outputs": %s, "resources": [%s]}`, outputs, strings.Join(resources, ","))
 	st, err := state.Read(strings.NewReader(text), need)
