@@ -144,8 +144,14 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 }
 
 func TestGuardFailsClosedWithoutHosts(t *testing.T) {
-	plan := planOf("null", `delete acme_box.x {}`)
-	if _, err := inventory.Guard(t.Context(), inventory.Config{Stdin: strings.NewReader(plan)}, "-"); err == nil {
-		t.Error("a plan that deletes passed, though no hosts were found")
+	for _, changes := range []string{
+		`delete acme_box.x {}`,
+		`delete acme_vm.x {"ip_address": "10.0.0.1"}
+		delete aws_autoscaling_group.web {}`,
+	} {
+		config := inventory.Config{Stdin: strings.NewReader(planOf("null", changes))}
+		if _, err := inventory.Guard(t.Context(), config, "-"); err == nil {
+			t.Errorf("no hosts were found, and this passed: %s", changes)
+		}
 	}
 }

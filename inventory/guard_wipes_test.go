@@ -94,6 +94,7 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 		{"a scaling group, and no hosts", "", group, "aws_autoscaling_group.web", "wipes the members"},
 		{"a scaling group that shrinks", "", `update aws_autoscaling_group.web {"desired_capacity": 2} => {"desired_capacity": 1}`,
 			"aws_autoscaling_group.web", "may wipe the members"},
+		{"a scaling group that stays, and no hosts", "", `no-op aws_autoscaling_group.web {"desired_capacity": 2}`, "", ""},
 		{"an empty scaling group", "", db + `delete aws_autoscaling_group.web {"desired_capacity": 0}`, "", ""},
 		{"an ignored scaling group", "ignore: [aws_autoscaling_group.web]", db + group, "", ""},
 		{"a machine", "", declared + other, "aws_instance.old", "no host of the inventory"},

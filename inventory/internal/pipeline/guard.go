@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // A Verdict is what a plan would do to the hosts that exist before it.
@@ -62,7 +64,7 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 	graph := plan.NewGraph(p)
 	found, err := r.find(place, p.Before, tie.Context{Feeds: graph.Feeds, Moved: p.Moved})
 	if err != nil {
-		return r.judgeWithoutHosts(p, graph, diag.At(place.Label, err))
+		return r.judgeWithoutHosts(place, p, graph, err)
 	}
 	set, options := r.Rules, rules.Options{Settings: r.Settings, KeepUnreachable: true}
 	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
@@ -91,19 +93,33 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 }
 
 // judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
-func (r Request) judgeWithoutHosts(p *state.Plan, graph *plan.Graph, reason error) (*Verdict, error) {
+func (r Request) judgeWithoutHosts(place source.Place, p *state.Plan, graph *plan.Graph, reason error) (*Verdict, error) {
 	doubts := plan.NewJudge(p, graph, r.Machines, nil).Doubts(nil, nil)
+	empty := diag.IsEmpty(reason) || r.hasOnlyScalingGroups(place, p.Before)
 	// A stack has no hosts before its first plan, or before the plan that adds its output.
-	tooEarly := !plan.Deletes(p) && (diag.IsEmpty(reason) || len(p.NewOutputs) > 0)
-	// Nor has one whose machines are all in scaling groups.
-	saidByDoubts := diag.IsEmpty(reason) && len(doubts) > 0
+	tooEarly := !plan.Deletes(p) && (empty || len(p.NewOutputs) > 0)
+	saidByDoubts := empty && len(doubts) > 0
 	if !tooEarly && !saidByDoubts {
-		return nil, reason
+		return nil, diag.At(place.Label, reason)
 	}
 	r.Doubts = slices.Concat(r.Doubts, doubts)
 	inv := new(model.Inventory)
 	inv.Doubts = r.doubts(nil, inv)
 	return &Verdict{Inventory: inv, Incomplete: p.Incomplete}, nil
+}
+
+// hasOnlyScalingGroups reports whether st would simply have no hosts, were its scaling groups ignored.
+func (r Request) hasOnlyScalingGroups(place source.Place, st *state.State) bool {
+	groups := map[string]bool{}
+	for _, inst := range st.Instances {
+		if _, isGroup := machine.ScalingGroup(inst.Type); isGroup {
+			groups["*"+inst.Type+".*"] = true
+		}
+	}
+	ignore := slices.Concat(settings.Ignore.In(place.Settings), value.Keys(groups))
+	place.Settings = place.Settings.With(settings.Ignore.Row, ignore...)
+	_, err := r.find(place, st, tie.Context{})
+	return diag.IsEmpty(err)
 }
 
 // tiesOf returns the tie of each host of inv, and those of the hosts that the rules left out, with their names.
