@@ -100,6 +100,9 @@ func (r Request) need(place source.Place) state.Need {
 		tie.Require(&need)
 		discover.RequireFiles(&need, place.Settings)
 	}
+	if r.traces() {
+		machine.RequireBootDisks(&need)
+	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()
 	}
@@ -113,6 +116,9 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 		return nil, err
 	}
 	listed := machine.Listed(st)
+	if r.traces() {
+		clues.BootDisks = machine.BootDisks(st)
+	}
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
