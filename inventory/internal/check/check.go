@@ -30,7 +30,8 @@ func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
 	const explain = "Run `tf-inventory explain` to see what was found and left out."
 	if len(inv.Hosts) < e.MinHosts {
-		failures.Add(diag.New("expected at least %s, found %d", diag.Count(e.MinHosts, "host"), len(inv.Hosts)).At("--min-hosts").Try(explain))
+		failures.Add(diag.New("expected at least %s, found %d", diag.Count(e.MinHosts, "host"), len(inv.Hosts)).
+			At("--min-hosts").Try(explain))
 	}
 	for _, name := range e.Hosts {
 		if inv.Host(name) == nil {
@@ -56,7 +57,8 @@ func unfinishedApplies(inv *model.Inventory) (failures diag.List) {
 			failures.Add(diag.New("%s is tainted, so the next apply replaces it", resources).At(h.Name).Try(applyAgain))
 		}
 		if h.Tie.HasDeposed {
-			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).At(h.Name).Try(applyAgain))
+			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).
+				At(h.Name).Try(applyAgain))
 		}
 	}
 	return failures
@@ -80,7 +82,8 @@ func checkKey(s connection.Settings) error {
 		return nil
 	}
 	// People do put the key itself in this variable.
-	p := diag.New("the private key %s %v", value.Mask(s.Sensitive || strings.Contains(s.KeyFile, "PRIVATE KEY"), s.KeyFile), err)
+	secret := s.Sensitive || strings.Contains(s.KeyFile, "PRIVATE KEY")
+	p := diag.New("the private key %s %v", value.Mask(secret, s.KeyFile), err)
 	if errors.Is(err, connection.ErrKeyTooOpen) {
 		return p.Try(`Run chmod 600 on it. If Terraform writes it, set file_permission = "0600".`)
 	}

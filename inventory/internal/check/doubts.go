@@ -87,7 +87,8 @@ func sharedEndpoints(inv *model.Inventory) (found []finding) {
 		case taken:
 			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
 			d := diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).
-				Try("Plays would run on that machine twice. Remove one of the hosts, or pick other addresses with --address.").
+				Try("Plays would run on that machine twice. Remove one of the hosts, "+
+					"or pick other addresses with --address.").
 				About(first.name, h.Name, h.Origin)
 			found = append(found, finding{d, "at " + first.name})
 		default:
@@ -100,7 +101,8 @@ func sharedEndpoints(inv *model.Inventory) (found []finding) {
 // sharingAnAddress returns the hosts that may share one, which spares working out the connections of all others.
 func sharingAnAddress(inv *model.Inventory) []*model.Host {
 	addressIn := func(vars model.Vars) *model.Var { return vars.Get(ansible.SSHHostVar, ansible.HostVar) }
-	if addressIn(inv.Vars) != nil || slices.ContainsFunc(inv.Groups, func(g *model.Group) bool { return addressIn(g.Vars) != nil }) {
+	setsAddress := func(g *model.Group) bool { return addressIn(g.Vars) != nil }
+	if addressIn(inv.Vars) != nil || slices.ContainsFunc(inv.Groups, setsAddress) {
 		return inv.Hosts
 	}
 	addressOf := func(h *model.Host) string {

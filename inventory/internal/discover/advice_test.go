@@ -31,20 +31,37 @@ func advices() map[string]advice {
 	pools := `"web_ips": {"w": "10.0.0.9"}, "db_ips": {"a": ["10.0.0.1", "10.0.0.2"]}`
 	lists := `"w_ips": [["10.0.0.1", "10.0.0.3"], ["10.0.0.2"]]`
 	return map[string]advice{
-		"a group":            {having(gate, group), `(?s)data "aws_instances" "web" .*in: ` + aFlag, new(having(gate, group, listed)), g + " " + members},
-		"a group alone":      {having(group), `(?s)data "aws_instances" "web" .*in: ` + aFlag, new(having(group, listed)), members},
-		"listed members":     {having(gate, group, listed), `in: ` + aFlag, nil, g + " " + members},
-		"members alone":      {having(listed, `terraform_data.a {}`), `them: ` + aFlag, nil, members},
-		"an unknown type":    {having(gate, acme), aLine, nil, "db1=10.6.0.4 " + g},
-		"that type alone":    {having(acme), aLine, nil, "db1=10.6.0.4"},
-		"nested attributes":  {having(nested, bare), aLine, nil, "v=203.0.113.4 w=10.6.0.5"},
-		"it and an output":   {having(acme).and(`"ips": {"w": "10.0.0.5"}`), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 w=10.0.0.5"},
-		"it and members":     {having(acme, listed).with("--from members"), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 " + members},
-		"a map of others":    {having(gate).and(`"n_ips": {"n": "10.9.0.1"}, "fleet": {"gate": "10.0.0.4"}`), `in: ` + aFlag, nil, g + " n=10.9.0.1"},
-		"a list of others":   {having(gate).and(`"n_ips": ["10.0.0.4", "10.9.0.1"], "nat_ips": {"a": "10.0.0.1"}`), `in: ` + aFlag, nil, g + " n_1=10.9.0.1"},
-		"lists beside a map": {outputs(`"w_ips": {"w": "10.0.0.5"}, "a_ips": ["10.0.0.6"], "b_ips": ["10.0.0.7"]`), `in: ` + aFlag, nil, "a_0=10.0.0.6 b_0=10.0.0.7 w=10.0.0.5"},
-		"a data source":      {having(gate, data), `it: ` + aFlag, nil, "w1=10.0.0.4"},
-		"a sole odd guess":   {outputs(`"nat_ips": {"a": "10.0.0.1"}`), `name it: ` + aFlag, nil, "a=10.0.0.1"},
+		"a group": {
+			having(gate, group), `(?s)data "aws_instances" "web" .*in: ` + aFlag,
+			new(having(gate, group, listed)), g + " " + members,
+		},
+		"a group alone": {
+			having(group), `(?s)data "aws_instances" "web" .*in: ` + aFlag, new(having(group, listed)), members,
+		},
+		"listed members":    {having(gate, group, listed), `in: ` + aFlag, nil, g + " " + members},
+		"members alone":     {having(listed, `terraform_data.a {}`), `them: ` + aFlag, nil, members},
+		"an unknown type":   {having(gate, acme), aLine, nil, "db1=10.6.0.4 " + g},
+		"that type alone":   {having(acme), aLine, nil, "db1=10.6.0.4"},
+		"nested attributes": {having(nested, bare), aLine, nil, "v=203.0.113.4 w=10.6.0.5"},
+		"it and an output": {
+			having(acme).and(`"ips": {"w": "10.0.0.5"}`), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 w=10.0.0.5",
+		},
+		"it and members": {
+			having(acme, listed).with("--from members"), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 " + members,
+		},
+		"a map of others": {
+			having(gate).and(`"n_ips": {"n": "10.9.0.1"}, "fleet": {"gate": "10.0.0.4"}`), `in: ` + aFlag, nil, g + " n=10.9.0.1",
+		},
+		"a list of others": {
+			having(gate).and(`"n_ips": ["10.0.0.4", "10.9.0.1"], "nat_ips": {"a": "10.0.0.1"}`),
+			`in: ` + aFlag, nil, g + " n_1=10.9.0.1",
+		},
+		"lists beside a map": {
+			outputs(`"w_ips": {"w": "10.0.0.5"}, "a_ips": ["10.0.0.6"], "b_ips": ["10.0.0.7"]`),
+			`in: ` + aFlag, nil, "a_0=10.0.0.6 b_0=10.0.0.7 w=10.0.0.5",
+		},
+		"a data source":    {having(gate, data), `it: ` + aFlag, nil, "w1=10.0.0.4"},
+		"a sole odd guess": {outputs(`"nat_ips": {"a": "10.0.0.1"}`), `name it: ` + aFlag, nil, "a=10.0.0.1"},
 		"a stale output": {
 			having(gate).and(`"ips": {"gate": "10.0.0.9"}`), refresh, new(having(gate).and(`"ips": {"gate": "10.0.0.4"}`)), g,
 		},
@@ -57,25 +74,38 @@ func advices() map[string]advice {
 			outputs(`"web_ips": ["10.0.0.1", "10.0.0.2"], "db_ip": "10.0.0.3", "first_ip": "10.0.0.1", "nat_ip": "10.0.0.9"`),
 			`hosts: ` + aFlag, nil, "db=10.0.0.3 web_0=10.0.0.1 web_1=10.0.0.2",
 		},
-		"unpaired twins":     {outputs(`"public_ips": ["203.0.113.1"], "private_ips": ["10.0.0.1"]`), `hosts: ` + aFlag, nil, "public_0=203.0.113.1"},
-		"a single address":   {outputs(`"web_ip": "10.0.0.1"`), `hosts: ` + aFlag, nil, "web=10.0.0.1"},
-		"sensitive outputs":  {outputs(`"!a_ips": {"a": "10.0.0.1"}, "!b_ips": ["10.0.0.2"]`), `hosts: ` + aFlag, nil, "a=10.0.0.1 b_0=10.0.0.2"},
+		"unpaired twins": {
+			outputs(`"public_ips": ["203.0.113.1"], "private_ips": ["10.0.0.1"]`), `hosts: ` + aFlag, nil, "public_0=203.0.113.1",
+		},
+		"a single address": {outputs(`"web_ip": "10.0.0.1"`), `hosts: ` + aFlag, nil, "web=10.0.0.1"},
+		"sensitive outputs": {
+			outputs(`"!a_ips": {"a": "10.0.0.1"}, "!b_ips": ["10.0.0.2"]`), `hosts: ` + aFlag, nil, "a=10.0.0.1 b_0=10.0.0.2",
+		},
 		"a hidden inventory": {outputs(`"!ansible_inventory": "a ansible_host=10.0.0.1"`), `it: ` + aFlag, nil, "a=10.0.0.1"},
 		"several guesses": {
 			outputs(`"fleet": {"f": "10.0.0.1"}, "web_ips": {"w": "10.0.0.2"}, "lb": {"l": "10.0.0.3"}, "db_ips": ["10.0.0.4"]`),
 			`hosts: ` + aFlag, nil, "db_0=10.0.0.4 f=10.0.0.1 w=10.0.0.2",
 		},
-		"a map of hosts":   {outputs(pools), `which: ` + aFlag, nil, "a=10.0.0.1 w=10.0.0.9"},
-		"a map of groups":  {outputs(pools), ` or ` + aFlag, nil, "a_0=10.0.0.1 a_1=10.0.0.2 w=10.0.0.9"},
-		"a list of hosts":  {outputs(lists).setting("outputs: [w_ips]"), `which: ` + aFlag, nil, "w_0=10.0.0.1 w_1=10.0.0.2"},
-		"a list of groups": {outputs(lists).setting("outputs: [w_ips]"), ` or ` + aFlag, nil, "w_0=10.0.0.1 w_1=10.0.0.3 w_2=10.0.0.2"},
-		"a saved value":    {stack{file: `{"a": "box"}`}, aFlag, nil, "a=box"},
-		"two names":        {having(gate).and(`"a_ips": {"x": "10.0.0.4"}, "b_ips": {"y": "10.0.0.4"}`), aFlag, nil, "x=10.0.0.4"},
-		"one name twice":   {having(pair...).and(`"a_ips": {"x": "10.0.0.5"}, "b_ips": {"x": "10.0.0.6"}`), aFlag, nil, "x=10.0.0.6"},
+		"a map of hosts":  {outputs(pools), `which: ` + aFlag, nil, "a=10.0.0.1 w=10.0.0.9"},
+		"a map of groups": {outputs(pools), ` or ` + aFlag, nil, "a_0=10.0.0.1 a_1=10.0.0.2 w=10.0.0.9"},
+		"a list of hosts": {outputs(lists).setting("outputs: [w_ips]"), `which: ` + aFlag, nil, "w_0=10.0.0.1 w_1=10.0.0.2"},
+		"a list of groups": {
+			outputs(lists).setting("outputs: [w_ips]"), ` or ` + aFlag, nil, "w_0=10.0.0.1 w_1=10.0.0.3 w_2=10.0.0.2",
+		},
+		"a saved value": {stack{file: `{"a": "box"}`}, aFlag, nil, "a=box"},
+		"two names": {
+			having(gate).and(`"a_ips": {"x": "10.0.0.4"}, "b_ips": {"y": "10.0.0.4"}`), aFlag, nil, "x=10.0.0.4",
+		},
+		"one name twice": {
+			having(pair...).and(`"a_ips": {"x": "10.0.0.5"}, "b_ips": {"x": "10.0.0.6"}`), aFlag, nil, "x=10.0.0.6",
+		},
 
-		"a lease, by name":  {having(gate, leased), `order: ` + aFlag, nil, "box1=box1 " + g},
-		"a lease, skipped":  {having(gate, leased), `out: ` + aFlag, nil, g},
-		"a lease, static":   {having(leased), "static address in `network.ip`", new(having(strings.Replace(leased, "dhcp", "10.7.0.4/24", 1))), "box1=10.7.0.4"},
+		"a lease, by name": {having(gate, leased), `order: ` + aFlag, nil, "box1=box1 " + g},
+		"a lease, skipped": {having(gate, leased), `out: ` + aFlag, nil, g},
+		"a lease, static": {
+			having(leased), "static address in `network.ip`",
+			new(having(strings.Replace(leased, "dhcp", "10.7.0.4/24", 1))), "box1=10.7.0.4",
+		},
 		"an entry's lease":  {outputs(`"ips": {"a": "dhcp", "b": "10.0.0.1"}`), `order: ` + aFlag, nil, "a=a b=10.0.0.1"},
 		"a declared lease":  {outputs(`"ansible_inventory": "a ansible_host=dhcp"`), `order: ` + aFlag, nil, "a=a"},
 		"no agent, by name": {having(agentOff), `order: ` + aFlag, nil, "v=v"},

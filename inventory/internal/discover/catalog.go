@@ -63,7 +63,8 @@ type Host struct {
 
 const outputPrefix = "output."
 
-// ListedBy returns the output or the resource block that lists the host, as the ignore setting names it. It is "" for a machine.
+// ListedBy returns the output or the resource block that lists the host, as the ignore setting names
+// it. It is "" for a machine.
 func (h *Host) ListedBy() string {
 	switch {
 	case h.Machine != nil:

@@ -41,7 +41,8 @@ func declarationIn(inst *state.Instance) *inventorytext.Declaration {
 	layout, err := value.ParseJSON([]byte(value.Text(text)))
 	d := inventorytext.Layout(layout, inst.Address)
 	if err != nil && text != nil {
-		d.Problems.Add(diag.New("its attribute json is not JSON").At(inst.Address).Try("Run `terraform apply -refresh-only`."))
+		d.Problems.Add(diag.New("its attribute json is not JSON").At(inst.Address).
+			Try("Run `terraform apply -refresh-only`."))
 	}
 	// The provider always marks json as a whole. The blocks that it is made from say which values are secrets.
 	secrets := map[string]bool{}
@@ -79,7 +80,8 @@ func addSecrets(secrets map[string]bool, v any, hidden bool) {
 	}
 }
 
-// inventoryIsHidden reports whether the output ansible_inventory is sensitive, as it is when it passes on a data source's json.
+// inventoryIsHidden reports whether the output ansible_inventory is sensitive, as it is when it passes
+// on a data source's json.
 func (f *finder) inventoryIsHidden() bool { return f.state.Outputs[inventoryOutput].Sensitive }
 
 // doubtInventories speaks of the data sources that were passed over, unless another declaration has all their hosts.
@@ -95,7 +97,7 @@ func (f *finder) doubtInventories() {
 	for _, block := range blocks(passedOver) {
 		where := blockOf(block[0].Resource)
 		f.catalog.offer("from: [declared]")
-		f.addDoubt(diag.New("it declares an inventory, which is passed over since hosts were found without it").At(where).
-			Try("To take it: --from declared").About(where))
+		f.addDoubt(diag.New("it declares an inventory, which is passed over since hosts were found without it").
+			At(where).Try("To take it: --from declared").About(where))
 	}
 }

@@ -47,7 +47,8 @@ func (f *finder) declared(withDataSources bool) bool {
 	case f.tookInventories:
 		f.leaveOutSensitive(inventoryOutput)
 	default:
-		f.problems.Add(diag.New("the output %s declares the hosts, but it is sensitive and so is never guessed", inventoryOutput).
+		f.problems.Add(diag.New("the output %s declares the hosts, but it is sensitive and so is never guessed",
+			inventoryOutput).
 			Try("Name it: --output %s", inventoryOutput))
 	}
 	return true
@@ -67,7 +68,8 @@ func (f *finder) noteUndeclared() {
 	isDeclared := func(c address.Candidate) bool { return f.entryAddresses[c.Host] || f.byName[c.Host] != nil }
 	for _, m := range f.machines {
 		if f.byName[m.OwnName] == nil && !f.entryAddresses[m.OwnName] && !slices.ContainsFunc(m.Addresses, isDeclared) {
-			f.catalog.leaveOut(originOf(m), "the stack declares its hosts, and not this machine (--from declared,machines takes both)")
+			f.catalog.leaveOut(originOf(m), "the stack declares its hosts, "+
+				"and not this machine (--from declared,machines takes both)")
 		}
 	}
 }
@@ -128,7 +130,8 @@ func (o *output) declaredHost(declared *inventorytext.Host) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Name: name, NameOrigin: declared.Origin, Origin: declared.Origin, Groups: declared.Groups}
-	h.Entry = &Entry{Output: o.name, File: o.file, Name: name, Key: state.Key{Text: name, Kind: state.ForEach}, Fields: map[string]any{}}
+	key := state.Key{Text: name, Kind: state.ForEach}
+	h.Entry = &Entry{Output: o.name, File: o.file, Name: name, Key: key, Fields: map[string]any{}}
 	for _, v := range declared.Vars {
 		h.Entry.Fields[v.Name] = value.HideIf(v.Sensitive, v.Value)
 	}
@@ -143,7 +146,10 @@ func (o *output) declaredHost(declared *inventorytext.Host) (*Host, error) {
 	}
 	text := given.Text()
 	a, err := address.Parse(text)
-	c := address.Candidate{Address: a, Kind: address.Classify(a, address.ByRange), Field: given.Name, Owner: given.Origin, Sensitive: given.Sensitive}
+	c := address.Candidate{
+		Address: a, Kind: address.Classify(a, address.ByRange), Field: given.Name, Owner: given.Origin,
+		Sensitive: given.Sensitive,
+	}
 	switch {
 	case settings.TrustTemplates.In(o.finder.settings) && ansible.HasJinja(text) && text[0] != '-':
 		c.Host = text

@@ -64,7 +64,8 @@ func newFinder(st *state.State, given settings.Values) *finder {
 		state: st, settings: given,
 		named: settings.Output.In(given), from: given.Kinds(), order: settings.Address.In(given),
 		ignored: diag.Ignoring(settings.Ignore.In(given)),
-		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{}, entryAddresses: map[string]bool{}, lessons: map[string]string{},
+		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{},
+		entryAddresses: map[string]bool{}, lessons: map[string]string{},
 	}
 }
 

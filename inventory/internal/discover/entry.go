@@ -122,7 +122,9 @@ func (o *output) readAddresses(h *Host, v any, field string, kind address.Kind) 
 		case err != nil:
 			return badAddress(subject, err, o.Sensitive)
 		default:
-			found = append(found, address.Candidate{Address: a, Kind: address.Classify(a, kind), Field: field, Owner: h.Origin, Sensitive: o.Sensitive})
+			found = append(found, address.Candidate{
+				Address: a, Kind: address.Classify(a, kind), Field: field, Owner: h.Origin, Sensitive: o.Sensitive,
+			})
 		}
 	}
 	h.Entry.Addresses = append(h.Entry.Addresses, address.Farthest(found)...)
@@ -181,7 +183,9 @@ func (o *output) readObject(h *Host, fields map[string]any) error {
 // readAddressFields picks the object's address. It returns the field if that is
 // the only one; of several, each stays a variable whichever is picked.
 func (o *output) readAddressFields(h *Host, fields map[string]any) (sole string, err error) {
-	present := slices.DeleteFunc(slices.Clone(addressFields), func(name string) bool { return !holdsAddress(fields, name) })
+	present := slices.DeleteFunc(slices.Clone(addressFields), func(name string) bool {
+		return !holdsAddress(fields, name)
+	})
 	if len(present) == 0 {
 		return "", diag.New("wrong shape: the object has no address field (it has: %s)", diag.Join(value.Keys(fields))).
 			Try("Put the address in ansible_host, public_ip, private_ip or ip.")

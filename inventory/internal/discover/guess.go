@@ -111,7 +111,8 @@ func sound(guess []*output) bool {
 
 func (f *finder) takeGuess(guess []*output) {
 	if ambiguous(guess) {
-		f.problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(namesOf(guess))).Try("%s", f.adviseOutputs()))
+		f.problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(namesOf(guess))).
+			Try("%s", f.adviseOutputs()))
 		return
 	}
 	f.found(settings.Outputs, "the outputs that map names to addresses: "+diag.Join(namesOf(guess)))
@@ -120,13 +121,15 @@ func (f *finder) takeGuess(guess []*output) {
 		switch {
 		case o.taken, o.Sensitive:
 		case o.keyed:
-			f.catalog.leaveOut(o.origin, "it speaks of something else than hosts, and so is read only if --output names it")
+			f.catalog.leaveOut(o.origin, "it speaks of something else than hosts, "+
+				"and so is read only if --output names it")
 		default:
 			f.catalog.leaveOut(o.origin, "it holds addresses but no names, and so is read only if --output names it")
 		}
 	}
 	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() {
-		f.addDoubt(diag.New("it is the only output that maps names to addresses, but its name or keys speak of something else than hosts").
+		f.addDoubt(diag.New("it is the only output that maps names to addresses, "+
+			"but its name or keys speak of something else than hosts").
 			At(o.origin).Try("If they are the hosts, name it: --output %s", o.name).About(o.about()))
 	}
 }

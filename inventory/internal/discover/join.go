@@ -119,9 +119,7 @@ func (f *finder) joinOutputs(hosts []*Host) {
 			continue
 		}
 		if other := owners[h.Name]; other != nil {
-			f.problems.Add(diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
-				diag.Quote(h.Name), other.Origin, other.NameOrigin, h.Origin, h.NameOrigin).
-				Try("Give them different keys in Terraform. To take only the hosts of one output: --output %s", h.Entry.Output))
+			f.problems.Add(nameRepeats(other, h))
 			h.Name = ""
 			continue
 		}
@@ -208,9 +206,18 @@ func namesDiffer(h *Host, entries []*Host) error {
 	for _, e := range entries {
 		origins = append(origins, e.Origin)
 	}
-	return diag.New("the outputs give %s different names, and none is its own name or key: %s", h.Origin, diag.Join(origins)).
-		Try("Make the keys agree in Terraform. To take only the hosts of one output: --output %s", entries[0].Entry.Output)
+	return diag.New("the outputs give %s different names, and none is its own name or key: %s",
+		h.Origin, diag.Join(origins)).
+		Try("Make the keys agree in Terraform. %s%s", onlyOneOutput, entries[0].Entry.Output)
 }
+
+func nameRepeats(first, second *Host) error {
+	return diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
+		diag.Quote(second.Name), first.Origin, first.NameOrigin, second.Origin, second.NameOrigin).
+		Try("Give them different keys in Terraform. %s%s", onlyOneOutput, second.Entry.Output)
+}
+
+const onlyOneOutput = "To take only the hosts of one output: --output "
 
 // superseded reports whether a is an IP address that the machine lost to an attached one.
 func superseded(h *Host, a address.Address) bool {

@@ -20,7 +20,8 @@ type locator struct {
 	byName map[scopedName]*machine.Machine
 }
 
-// A scopedName is a name among some machines: those at one address, those of one resource block, or those of a scope below.
+// A scopedName is a name among some machines: those at one address, those of one resource block, or
+// those of a scope below.
 type scopedName struct{ scope, name string }
 
 const ownNameScope, keyScope = " name", " key"

@@ -77,7 +77,8 @@ func (f *finder) mergeRest(old, h *Host) {
 	}
 	for _, v := range h.Vars {
 		if first := old.Vars.Get(v.Name); first != nil && !reflect.DeepEqual(first.Value, v.Value) {
-			f.problems.Add(diag.New("the host %s has two values for %s: in %s and in %s", diag.Quote(old.Name), diag.Quote(v.Name), first.Origin, v.Origin).
+			f.problems.Add(diag.New("the host %s has two values for %s: in %s and in %s",
+				diag.Quote(old.Name), diag.Quote(v.Name), first.Origin, v.Origin).
 				Try("Make them agree, or name one output with --output."))
 		} else if first != nil {
 			first.Sensitive = first.Sensitive || v.Sensitive

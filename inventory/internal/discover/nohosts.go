@@ -21,15 +21,18 @@ func nothingAtAll(st *state.State) error {
 	p := diag.New("the state is empty: the stack was destroyed, or holds no resources and no outputs")
 	switch st.Format {
 	case state.Outputs:
-		p = diag.New("there are no outputs: the stack was destroyed or never applied, or they were saved from the wrong folder")
+		p = diag.New("there are no outputs: the stack was destroyed or never applied, " +
+			"or they were saved from the wrong folder")
 	case state.Show:
-		p = diag.New("the state is empty: the stack was destroyed or never applied, or it was saved from the wrong folder")
+		p = diag.New("the state is empty: the stack was destroyed or never applied, " +
+			"or it was saved from the wrong folder")
 	}
 	return p.Try("Run `terraform apply`, or check the workspace. " + allowEmpty).OfKind(diag.Empty)
 }
 
 func (f *finder) noDeclaration() error {
-	return f.noneOfKind(settings.Declared, "the state has no ansible_host resource, and no ansible_inventory output or data source")
+	return f.noneOfKind(settings.Declared, "the state has no ansible_host resource, "+
+		"and no ansible_inventory output or data source")
 }
 
 func (f *finder) noMachines() error {
@@ -44,7 +47,8 @@ func (f *finder) noMachines() error {
 
 func (f *finder) noneOfKind(kind, what string) error {
 	if !f.state.HasResources() {
-		return diag.New("--from %s needs resources, but the input holds only outputs", kind).Try("Read the stack's folder or its state instead.")
+		return diag.New("--from %s needs resources, but the input holds only outputs", kind).
+			Try("Read the stack's folder or its state instead.")
 	}
 	return diag.New("%s", what).Try("Drop --from %s to look elsewhere. %s", kind, allowEmpty).OfKind(diag.Empty)
 }
@@ -88,7 +92,8 @@ func stopFor(doubts []diag.Doubt) error {
 	return problems
 }
 
-// unguessedOutputs speaks of the outputs that may well hold the hosts, all in one, since naming only some loses the rest.
+// unguessedOutputs speaks of the outputs that may well hold the hosts, all in one, since naming only
+// some loses the rest.
 func (f *finder) unguessedOutputs() []diag.Doubt {
 	var reasons, names []string
 	for _, o := range f.outputs() {
@@ -96,7 +101,8 @@ func (f *finder) unguessedOutputs() []diag.Doubt {
 		case f.ignored(o.about()):
 			continue
 		case o.Sensitive && (o.mapsNames() && !o.givesWay() || o.namedLikeHosts() && o.holdsAddresses()):
-			reasons = append(reasons, "the output "+o.name+" may hold the hosts, but it is sensitive and so is never guessed")
+			reasons = append(reasons, "the output "+o.name+" may hold the hosts, "+
+				"but it is sensitive and so is never guessed")
 		case o.namedLikeHosts() && slices.ContainsFunc(o.entries(), f.isStray):
 			reasons = append(reasons, "the output "+o.name+" holds addresses but no names, and so is never guessed")
 		default:
@@ -117,7 +123,8 @@ func (f *finder) lastResorts() []string {
 		ways = append(ways, "Data sources list machines that the stack does not manage. To take them: --from members")
 	}
 	if types := f.strangeTypes(); len(types) > 0 {
-		ways = append(ways, "These types are named like machines, and `machines` in the config can teach them: "+diag.Join(types)+".")
+		ways = append(ways, "These types are named like machines, "+
+			"and `machines` in the config can teach them: "+diag.Join(types)+".")
 	}
 	switch {
 	case slices.ContainsFunc(f.outputs(), (*output).holdsAddresses):
@@ -125,7 +132,8 @@ func (f *finder) lastResorts() []string {
 	case len(f.outputs()) > 0:
 		ways = append(ways, "Add an output that maps names to addresses. The outputs are: "+diag.Join(namesOf(f.outputs()))+".")
 	case len(ways) == 0:
-		ways = append(ways, "Add an output that maps names to addresses, or teach your resource type under `machines` in the config.")
+		ways = append(ways, "Add an output that maps names to addresses, "+
+			"or teach your resource type under `machines` in the config.")
 	}
 	return ways
 }
@@ -134,7 +142,8 @@ func (f *finder) lastResorts() []string {
 func (f *finder) adviseOutputs() string {
 	candidates := f.outputsThat(func(o *output) bool { return o.holdsAddresses() || o.Sensitive && o.mapsNames() })
 	likely := distinct(keep(candidates, func(o *output) bool {
-		return (o.namedLikeHosts() || !o.speaksOfOthers()) && !f.ignored(o.about()) && slices.ContainsFunc(o.entries(), f.mayBeHost)
+		return (o.namedLikeHosts() || !o.speaksOfOthers()) && !f.ignored(o.about()) &&
+			slices.ContainsFunc(o.entries(), f.mayBeHost)
 	}))
 	others := diag.Join(namesOf(keep(candidates, func(o *output) bool { return !slices.Contains(likely, o) })))
 	if len(likely) == 0 {
@@ -163,7 +172,9 @@ func distinct(outputs []*output) []*output {
 	seen := map[string]bool{}
 	for _, o := range byWorth {
 		isNew := func(h *Host) bool { return h.given().Host != "" && !seen[h.given().Host] }
-		unpaired := func(other *output) bool { return twins(o.name, other.name) && !o.keyed && o.group != other.group }
+		unpaired := func(other *output) bool {
+			return !o.keyed && o.kind != other.kind && o.group != other.group && twins(o.name, other.name)
+		}
 		if !o.keyed && !slices.ContainsFunc(o.entries(), isNew) || slices.ContainsFunc(kept, unpaired) {
 			continue
 		}

@@ -34,8 +34,10 @@ func (f *finder) bareOutput() {
 	f.rules = append(f.rules, "the value that was given")
 	o := f.read(lent.Glob, f.state.Outputs[""], lent.Shape)
 	if len(f.named) == 0 && o.couldBeAnything() {
-		f.problems.Add(diag.New("the input is neither a state nor outputs, and holds no IP address or dotted name: it may be a saved error").
-			Try("Check the command that wrote it. If it is the value of an output of hosts, name that output: --output NAME"))
+		f.problems.Add(diag.New("the input is neither a state nor outputs, " +
+			"and holds no IP address or dotted name: it may be a saved error").
+			Try("Check the command that wrote it. If it is the value of an output of hosts, " +
+				"name that output: --output NAME"))
 		return
 	}
 	f.take([]*output{o})
@@ -97,7 +99,8 @@ func unknownOutput(pattern settings.OutputPattern, names []string) error {
 		p = diag.New("no output matches %s (a glob never matches a sensitive one)", diag.Quote(glob))
 	}
 	if len(names) == 0 {
-		return p.Try("The state has no outputs at all. Add one to the root module and run `terraform apply`; a null output is not stored.")
+		return p.Try("The state has no outputs at all. " +
+			"Add one to the root module and run `terraform apply`; a null output is not stored.")
 	}
 	return p.Try("%s A new output appears only after `terraform apply`.", diag.Choose(glob, names))
 }
@@ -119,7 +122,8 @@ func (f *finder) take(outputs []*output) {
 			f.problems.Add(o.emptyProblem())
 		}
 		if j := slices.IndexFunc(outputs[:i], o.cannotPairWith); j >= 0 {
-			f.problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired", outputs[j].name, o.name).
+			f.problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired",
+				outputs[j].name, o.name).
 				Try("Name one of them with --output, or key both by host name."))
 			continue
 		}
@@ -160,7 +164,8 @@ func (o *output) unclearProblem(taken []*output) error {
 }
 
 func (o *output) emptyProblem() error {
-	return diag.New("%s is empty", o.origin).Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).OfKind(diag.Empty)
+	return diag.New("%s is empty", o.origin).
+		Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).OfKind(diag.Empty)
 }
 
 func (o *output) cannotPairWith(other *output) bool {

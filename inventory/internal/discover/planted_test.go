@@ -34,17 +34,35 @@ type plant struct {
 
 var machinePlants = []plant{
 	{resources: []string{`aws_instance.NAME {"private_ip": "IP"}`}, sign: "aws_instance.NAME"},
-	{resources: []string{`module.m["k"].hcloud_server.NAME[0] {"name": "NAME", "ipv4_address": "IP"}`}, output: `"NAME_ips": {"NAME-a": "IP"}`, sign: "NAME"},
-	{resources: []string{`proxmox_lxc.NAME {"hostname": "NAME", "network": [{"ip": "dhcp"}]}`}, output: `"NAME_ips": {"NAME": "IP"}`, sign: "NAME"},
-	{resources: []string{`aws_instance.NAME {"private_ip": "IP"}`}, output: `"NAME_endpoints": {"pg": "IP:5432"}`, sign: "aws_instance.NAME"},
-	{resources: []string{`yandex_compute_instance_group.NAME {"instances": [{"name": "NAME", "network_interface": [{"ip_address": "IP"}]}]}`}, sign: "NAME"},
+	{
+		resources: []string{`module.m["k"].hcloud_server.NAME[0] {"name": "NAME", "ipv4_address": "IP"}`},
+		output:    `"NAME_ips": {"NAME-a": "IP"}`, sign: "NAME",
+	},
+	{
+		resources: []string{`proxmox_lxc.NAME {"hostname": "NAME", "network": [{"ip": "dhcp"}]}`},
+		output:    `"NAME_ips": {"NAME": "IP"}`, sign: "NAME",
+	},
+	{
+		resources: []string{`aws_instance.NAME {"private_ip": "IP"}`},
+		output:    `"NAME_endpoints": {"pg": "IP:5432"}`, sign: "aws_instance.NAME",
+	},
+	{
+		resources: []string{`yandex_compute_instance_group.NAME {"instances": [{"name": "NAME", "network_interface": [{"ip_address": "IP"}]}]}`}, sign: "NAME",
+	},
 	{resources: []string{`acme_server.NAME {"ip_address": "IP"}`}, sign: "acme_server.NAME"},
-	{resources: []string{`acme_compute_instance_v2.NAME["a"] {"nics": [{"ipv4": "IP/24"}]}`}, sign: "acme_compute_instance_v2.NAME"},
-	{resources: []string{`ibm_is_bare_metal_server.NAME {"nic": [{"primary_ip": [{"address": "IP"}]}]}`}, output: `"NAME_ips": {"NAME": "IP"}`, sign: "NAME"},
+	{
+		resources: []string{`acme_compute_instance_v2.NAME["a"] {"nics": [{"ipv4": "IP/24"}]}`},
+		sign:      "acme_compute_instance_v2.NAME",
+	},
+	{
+		resources: []string{`ibm_is_bare_metal_server.NAME {"nic": [{"primary_ip": [{"address": "IP"}]}]}`},
+		output:    `"NAME_ips": {"NAME": "IP"}`, sign: "NAME",
+	},
 	{resources: []string{`aws_autoscaling_group.NAME {"id": "NAME", "desired_capacity": 1}`}, sign: "aws_autoscaling_group.NAME"},
 	{
-		resources: []string{`aws_autoscaling_group.NAME {"id": "NAME"}`, `data.aws_instances.NAME {"ids": ["i-NAME"], "private_ips": ["IP"]}`},
-		sign:      "aws_autoscaling_group.NAME",
+		resources: []string{`aws_autoscaling_group.NAME {"id": "NAME"}`,
+			`data.aws_instances.NAME {"ids": ["i-NAME"], "private_ips": ["IP"]}`},
+		sign: "aws_autoscaling_group.NAME",
 	},
 	{output: `"NAME_ips": {"NAME": "IP"}`, sign: "NAME_ips"},
 	{output: `"NAME_nodes": [{"name": "NAME", "ip": "IP"}]`, sign: "NAME_nodes"},

@@ -36,7 +36,8 @@ func declaredResources(st *state.State) *inventorytext.Declaration {
 			v, _ := value.Reveal(inst.Attrs[name])
 			return v
 		}
-		name := cmp.Or(value.Text(plain("name")), value.Text(plain("inventory_hostname")), value.Text(plain("inventory_group_name")))
+		name := cmp.Or(value.Text(plain("name")), value.Text(plain("inventory_hostname")),
+			value.Text(plain("inventory_group_name")))
 		fields := inst.Attrs["variables"]
 		if key := value.Text(plain("key")); key != "" {
 			fields = map[string]any{key: inst.Attrs["value"]}
@@ -51,7 +52,8 @@ func declaredResources(st *state.State) *inventorytext.Declaration {
 		}
 		if inst.Attrs["name"] != nil { // only nbering/ansible merges hosts
 			if first, repeated := firstOfName[name]; repeated {
-				d.Problems.Add(diag.New("the host %s is declared twice: by %s and by %s", diag.Quote(name), first, inst.Address).
+				d.Problems.Add(diag.New("the host %s is declared twice: by %s and by %s", diag.Quote(name),
+					first, inst.Address).
 					Try("Give each ansible_host its own name."))
 				continue
 			}

@@ -39,7 +39,8 @@ type output struct {
 	positional bool // some host is named by its index
 	needsHosts bool // it was named exactly, so hosts in other outputs do not excuse it
 	taken      bool
-	// unclear names its shape if that can be read in two ways. It then has no hosts, and atMost has every address as one.
+	// unclear names its shape if that can be read in two ways. It then has no hosts, and atMost has
+	// every address as one.
 	unclear string
 	atMost  []*Host
 }
@@ -56,7 +57,10 @@ func (o *output) entries() []*Host {
 }
 
 func newOutput(f *finder, name string, out state.Output, shape string) *output {
-	o := &output{Output: out, finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape, kind: promisedKind(name)}
+	o := &output{
+		Output: out, finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape,
+		kind: promisedKind(name),
+	}
 	if name == "" {
 		o.origin = "the value"
 	}
@@ -78,12 +82,15 @@ type slot struct {
 
 func (s slot) atKey(key string) slot {
 	origin := s.origin + "[" + diag.Quote(key) + "]"
-	return slot{origin: origin, name: key, key: state.Key{Text: key, Kind: state.ForEach}, group: s.group, listed: s.listed}
+	return slot{
+		origin: origin, name: key, key: state.Key{Text: key, Kind: state.ForEach}, group: s.group, listed: s.listed,
+	}
 }
 
 func (s slot) atIndex(i int) slot {
 	index := strconv.Itoa(i)
-	return slot{origin: s.origin + "[" + index + "]", key: state.Key{Text: index, Kind: state.Count}, group: s.group, listed: true}
+	key := state.Key{Text: index, Kind: state.Count}
+	return slot{origin: s.origin + "[" + index + "]", key: key, group: s.group, listed: true}
 }
 
 func (o *output) readValue(v any) {
@@ -155,7 +162,9 @@ func isOneHost(fields map[string]any) bool {
 	case string, nil:
 		return field != "" && (!vague || len(fields) > 1 && !allMembers(fields))
 	case []any:
-		return !vague && slices.ContainsFunc(nameFields, func(name string) bool { return value.Text(fields[name]) != "" })
+		return !vague && slices.ContainsFunc(nameFields, func(name string) bool {
+			return value.Text(fields[name]) != ""
+		})
 	}
 	return false
 }

@@ -103,7 +103,8 @@ func (s stack) state(t tester) []byte {
 			instance["index_key"] = json.RawMessage(part[5])
 		}
 		mode := map[string]string{"": "managed", "data.": "data"}[part[2]]
-		resources = append(resources, object{"module": part[1], "mode": mode, "type": part[3], "name": part[4], "instances": []object{instance}})
+		resources = append(resources, object{"module": part[1], "mode": mode, "type": part[3],
+			"name": part[4], "instances": []object{instance}})
 	}
 	text, err := json.Marshal(object{"version": 4, "serial": 5, "outputs": outputs, "resources": resources})
 	must(t, err)

@@ -19,7 +19,9 @@ import (
 func (f *finder) namedLikeMachines() []*state.Instance {
 	isMachine := f.machineTypes()
 	isCloud := func(provider string) bool {
-		return slices.ContainsFunc(machine.Types(), func(known string) bool { return strings.HasPrefix(known, provider+"_") })
+		return slices.ContainsFunc(machine.Types(), func(known string) bool {
+			return strings.HasPrefix(known, provider+"_")
+		})
 	}
 	verdicts := map[string]bool{}
 	var found []*state.Instance
@@ -52,7 +54,8 @@ func (f *finder) strangers() []*state.Instance {
 	})
 }
 
-// recognizeStrangers gives the hosts all the addresses of the resources behind them, so that an output of their other ones is no news.
+// recognizeStrangers gives the hosts all the addresses of the resources behind them, so that an output
+// of their other ones is no news.
 func (f *finder) recognizeStrangers() {
 	for _, inst := range keep(f.namedLikeMachines(), f.standsForHost) {
 		for _, clue := range keep(inst.Clues, isOwnAddress) {
@@ -61,7 +64,8 @@ func (f *finder) recognizeStrangers() {
 	}
 }
 
-// standsForHost reports whether a resource has a host's address or, since an output may reach it by another, an entry's name.
+// standsForHost reports whether a resource has a host's address or, since an output may reach it by
+// another, an entry's name.
 func (f *finder) standsForHost(inst *state.Instance) bool {
 	namesEntry := func(name string) bool { return f.byName[name] != nil && f.byName[name].Machine == nil }
 	return namesEntry(inst.Key.Text) || slices.ContainsFunc(inst.Clues, func(clue state.Clue) bool {
@@ -93,7 +97,8 @@ func (f *finder) doubtStranger(block []*state.Instance) diag.Doubt {
 		f.offerKind(settings.Machines)
 		fix += "\nThen pass: --from " + f.fromWith(settings.Machines)
 	}
-	return diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where).Try("%s", fix).About(where)
+	return diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where).
+		Try("%s", fix).About(where)
 }
 
 // lessonFor writes the item of `machines` that would teach a type, from what its instances hold.

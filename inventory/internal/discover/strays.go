@@ -35,11 +35,14 @@ func (f *finder) doubtOutputs() {
 			withStrays = append(withStrays, o)
 		}
 	}
+	// Named outputs raise no such doubt, so a line that names them must leave none out.
+	taken := f.outputsThat(func(o *output) bool { return o.taken })
+	all := strings.Join(namesOf(append(taken, distinct(withStrays)...)), ",")
 	for _, r := range reviews {
 		var seen, fixes []string
 		if len(r.strays) > 0 {
 			seen = append(seen, "it may hold more hosts, at addresses that no machine or host has: "+few(r.strays))
-			fixes = append(fixes, f.takeIn(r.output, withStrays))
+			fixes = append(fixes, f.takeIn(r.output, all))
 		}
 		if len(r.disputes) > 0 {
 			seen = append(seen, "it disagrees with the machines: "+few(r.disputes))
@@ -48,7 +51,8 @@ func (f *finder) doubtOutputs() {
 			fixes = append(fixes, refreshOutputs)
 		}
 		if len(seen) > 0 {
-			f.addDoubt(diag.New("%s", strings.Join(seen, "\n")).At(r.origin).Try("%s", strings.Join(fixes, "\n")).About(r.about()))
+			f.addDoubt(diag.New("%s", strings.Join(seen, "\n")).At(r.origin).
+				Try("%s", strings.Join(fixes, "\n")).About(r.about()))
 		}
 	}
 }
@@ -61,8 +65,9 @@ func (f *finder) review(o *output) review {
 	}
 	for _, entry := range o.entries() {
 		swap := f.swapIn(entry)
+		stray := listsHosts && f.isStray(entry)
 		switch {
-		case swap == "" && !(listsHosts && f.isStray(entry)), f.ignored(entry.Name):
+		case swap == "" && !stray, f.ignored(entry.Name):
 		case swap != "":
 			r.disputes = append(r.disputes, swap)
 		case !f.namesMachine(entry):
@@ -83,7 +88,8 @@ func (f *finder) mayListHosts(o *output) bool {
 		return o.namedLikeHosts()
 	}
 	hasTakenTwin := slices.ContainsFunc(f.outputs(), func(other *output) bool {
-		return other.taken && twins(o.name, other.name) && len(o.entries()) <= len(other.hosts)
+		return other.taken && other.kind != o.kind && twins(o.name, other.name) &&
+			len(o.entries()) <= len(other.hosts)
 	})
 	// Without machines, nothing else would tell of a load balancer or a name server that is one.
 	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, naming.Service|naming.Reference)
@@ -96,7 +102,8 @@ func (f *finder) namesMachine(entry *Host) bool {
 	return h != nil && h.Machine != nil && entry.given().Host != ""
 }
 
-// contradicts compares like with like: a public address, which may be another stack's, does not contradict a private one.
+// contradicts compares like with like: a public address, which may be another stack's, does not
+// contradict a private one.
 func contradicts(entry *Host, m *machine.Machine) bool {
 	kind := address.Classify(entry.given().Address, address.ByRange)
 	return slices.ContainsFunc(m.Addresses, func(c address.Candidate) bool {
@@ -115,18 +122,17 @@ func (o *output) show(entry *Host) string {
 }
 
 // takeIn gives the line that adds the strays of o to the hosts.
-func (f *finder) takeIn(o *output, withStrays []*output) string {
+func (f *finder) takeIn(o *output, allOutputs string) string {
 	hasMachines := f.gave(settings.Machines, settings.Members)
 	switch {
 	case hasMachines && !o.Sensitive && o.unclear == "":
 		f.offerKind(settings.Outputs)
 		return "To take them in: --from " + f.fromWith(settings.Outputs)
 	case hasMachines, f.gave(settings.Declared):
-		return "To take them in, settle this doubt and list the stack under `sources` a second time, with: outputs: [" + o.name + "]"
+		return "To take them in, settle this doubt and list the stack under `sources` a second time, " +
+			"with: outputs: [" + o.name + "]"
 	}
-	// Named outputs raise no such doubt, so the line must leave none of them out.
-	taken := f.outputsThat(func(other *output) bool { return other.taken })
-	return "To take them in: --output " + strings.Join(namesOf(append(taken, distinct(withStrays)...)), ",")
+	return "To take them in: --output " + allOutputs
 }
 
 // isStray reports whether an entry has an address that nothing in the state accounts for.

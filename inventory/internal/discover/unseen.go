@@ -3,7 +3,6 @@ package discover
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
@@ -93,8 +92,10 @@ func (f *finder) isLeftOut(member *machine.Machine) bool {
 // are, so it must be named as the group is, or mention the group's id, or be of a type that serves no other group.
 func (f *finder) listingsOf(groups []*state.Instance) map[*state.Instance][]*machine.Machine {
 	served := map[string][]*state.Instance{}
+	snippets := map[*state.Instance]string{}
 	for _, group := range groups {
 		g, _ := machine.ScalingGroup(group.Type)
+		snippets[group] = g.Snippet(group)
 		served[g.DataSource] = append(served[g.DataSource], group)
 	}
 	listings := map[*state.Instance][]*machine.Machine{}
@@ -105,7 +106,7 @@ func (f *finder) listingsOf(groups []*state.Instance) map[*state.Instance][]*mac
 		}
 		members := machine.Listed(&state.State{Instances: []*state.Instance{data}})
 		for _, group := range rivals {
-			if len(rivals) == 1 || belongsTo(data, group) {
+			if len(rivals) == 1 || belongsTo(data, group, snippets[group]) {
 				listings[group] = append(listings[group], members...)
 			}
 		}
@@ -113,9 +114,8 @@ func (f *finder) listingsOf(groups []*state.Instance) map[*state.Instance][]*mac
 	return listings
 }
 
-func belongsTo(data, group *state.Instance) bool {
-	g, _ := machine.ScalingGroup(group.Type)
-	asAdvised := strings.Contains(g.Snippet(group), strconv.Quote(data.Type)+" "+strconv.Quote(data.Name))
+func belongsTo(data, group *state.Instance, snippet string) bool {
+	asAdvised := strings.Contains(snippet, data.Type+`" "`+data.Name+`"`)
 	mirrors := data.Name == group.Name && data.Key == group.Key
 	mentions := slices.ContainsFunc(data.Clues, func(clue state.Clue) bool { return clue.Text == group.ID })
 	return data.Module == group.Module && (asAdvised || mirrors) || mentions
@@ -135,14 +135,23 @@ func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
 		p = p.Try("To take them in: --from %s", from)
 	default:
-		var snippets []string
-		for _, group := range unlisted {
-			if group.Module == unlisted[0].Module {
-				snippets = append(snippets, g.Snippet(group))
-			}
-		}
-		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n%s\nThen take them in: --from %s",
-			"  "+strings.ReplaceAll(strings.Join(snippets, "\n"), "\n", "\n  "), from)
+		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n  %s\nThen take them in: --from %s",
+			strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), from)
 	}
 	return p.About(where)
+}
+
+// snippetsFor returns the data sources for the groups of one block.
+// Those in other instances of its module are the same.
+func snippetsFor(g machine.Group, groups []*state.Instance) string {
+	const maxShown = 5
+	groups = keep(groups, func(group *state.Instance) bool { return group.Module == groups[0].Module })
+	var snippets []string
+	for _, group := range groups[:min(len(groups), maxShown)] {
+		snippets = append(snippets, g.Snippet(group))
+	}
+	if len(groups) > maxShown {
+		snippets = append(snippets, "# and likewise for "+diag.Count(len(groups)-maxShown, "other"))
+	}
+	return strings.Join(snippets, "\n")
 }

@@ -45,16 +45,21 @@ var vocabulary = sync.OnceValue(func() map[string]Meaning {
 		Compute:  "apple bare bms cloud compute dedicated ecs is lighthouse metal pi silicon virtual",
 		Route:    "broadcast dns endpoint gateway gw netmask",
 		Service:  "alb egress elb gateway gateways nat natgw nlb outbound vip vips",
-		Role:     "balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp resolver resolvers",
-		Managed: `cache database db elasticsearch filestore firewall fsx ingress kafka learning mariadb memcache mongodb mssql
-			mysql postgres postgresql rabbitmq rdb rds redis service sql storage vpn`,
-		Reference: `allow allowed allowlist authorized blacklist blocked blocklist denied denylist domains email endpoint endpoints
-			mac ports record records routes services trusted url urls whitelist`,
-		Job: "ansible bootstrap config configure install inventory playbook provision provisioner ready setup wait",
-		Accessory: `account acl address addresses alarm assignment associate association attach attachment binding bucket
-			cert certificate disk dns eip file firewall floatingip gateway id iface image integer interface ip ipaddress ipam
-			key keypair lb listener member network nic object pair parameter password pet policy port profile record records
-			recordset role route rule secgroup secret set sleep snapshot static string subnet subnetwork table tag template
+		Role: `balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp
+			resolver resolvers`,
+		Managed: `cache database db elasticsearch filestore firewall fsx ingress kafka learning mariadb
+			memcache mongodb mssql mysql postgres postgresql rabbitmq rdb rds redis service sql
+			storage vpn`,
+		Reference: `allow allowed allowlist authorized blacklist blocked blocklist denied denylist domains
+			email endpoint endpoints mac ports record records routes services trusted url urls
+			whitelist`,
+		Job: `ansible bootstrap config configure install inventory playbook provision provisioner ready
+			setup wait`,
+		Accessory: `account acl address addresses alarm assignment associate association attach attachment
+			binding bucket cert certificate disk dns eip file firewall floatingip gateway id iface
+			image integer interface ip ipaddress ipam key keypair lb listener member network nic
+			object pair parameter password pet policy port profile record records recordset role route
+			rule secgroup secret set sleep snapshot static string subnet subnetwork table tag template
 			token user uuid volume vpc zone`,
 	} {
 		for word := range strings.FieldsSeq(words) {

@@ -19,9 +19,11 @@ func TestJudgements(t *testing.T) {
 			"ips web_ips Web-IPs db_hosts k8s_nodes lb_nodes gateway_vms auth_service_ips ip_addresses",
 			"web_ip fleet ships nat_ips nat_gateway_ips lb_ips dns_servers name_servers allowed_hosts mac_addresses",
 		},
-		"LikeOneHost": {LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address"},
-		"LikeOthers":  {LikeOthers, "lb gateways endpoints allowlist dns_records nat_ips", "fleet web_ips lb_nodes national_ips"},
-		"LikeField":   {LikeField, "gateway dns default_gw vpn_ip endpoint", "web api-gateway dns.example.com dns1"},
+		"LikeOneHost": {
+			LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address",
+		},
+		"LikeOthers": {LikeOthers, "lb gateways endpoints allowlist dns_records nat_ips", "fleet web_ips lb_nodes national_ips"},
+		"LikeField":  {LikeField, "gateway dns default_gw vpn_ip endpoint", "web api-gateway dns.example.com dns1"},
 		"LikeMachine": {
 			func(resourceType string) bool { return LikeMachine(resourceType, isCloud) },
 			`acme_server acme_web_server acme_vm acme_host acme_compute_instance_v2 acme_bare_metal_device ibm_pi_instance

@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// isRegister reports whether a type only keeps a record of a machine, as those of monitoring systems and inventories do.
+// isRegister reports whether a type only keeps a record of a machine, as those of monitoring systems
+// and inventories do.
 func isRegister(resourceType string) bool {
-	registers := strings.Fields(`aap ansible awx bigip checkmk citrixadc consul freeipa haproxy icinga2 infoblox librenms
-		monitor monitored monitoring nagios nautobot netbox phpipam tower zabbix`)
+	registers := strings.Fields(`aap ansible awx bigip checkmk citrixadc consul freeipa haproxy icinga2 infoblox
+		librenms monitor monitored monitoring nagios nautobot netbox phpipam tower zabbix`)
 	return slices.ContainsFunc(words(resourceType), func(word string) bool { return slices.Contains(registers, word) })
 }
 
@@ -29,7 +30,8 @@ func LikeMachine(resourceType string, isCloud func(provider string) bool) bool {
 	switch {
 	case isRegister(resourceType), Holds(resourceType, Service|Role|Managed|Reference):
 		return false
-	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"), strings.HasSuffix(rest, "_vm"):
+	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"),
+		strings.HasSuffix(rest, "_vm"):
 		return true
 	}
 	return Ends(rest, Machine) && (!isCloud(provider) || Without(rest, Machine|Compute) == "")

@@ -86,7 +86,8 @@ type Failure struct {
 // Unwrap returns the problems.
 func (f Failure) Unwrap() error { return f.List }
 
-// readsResources reports whether something other than discovery needs them. A strict run must have every doubt that check would.
+// readsResources reports whether something other than discovery needs them.
+// A strict run must have every doubt that check would.
 func (r Request) readsResources() bool {
 	return r.traces() || r.Rules.ReadMachines() || settings.Strict.In(r.Settings)
 }
@@ -132,7 +133,8 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	return found, err
 }
 
-// valueIsHosts returns the settings of a place. Whoever hands over a value has said that it holds hosts, as if by naming it.
+// valueIsHosts returns the settings of a place.
+// Whoever hands over a value has said that it holds hosts, as if by naming it.
 func valueIsHosts(place source.Place) settings.Values {
 	if place.Label == settings.ValueVariable && !place.Settings.Has(settings.Output.Row) {
 		return place.Settings.With(settings.Output.Row, "*")

@@ -141,9 +141,12 @@ func (r Request) withFiles(place source.Place, st *state.State) (with settings.V
 	return place.Settings, false
 }
 
-// nameable reports whether a config can name some outputs. Those of a file that Terraform did not write may be called anything.
+// nameable reports whether a config can name some outputs. Those of a file that Terraform did not
+// write may be called anything.
 func nameable(outputs []string) bool {
-	return !slices.ContainsFunc(outputs, func(name string) bool { return name == "" || strings.ContainsAny(name, `*?[\:`) })
+	return !slices.ContainsFunc(outputs, func(name string) bool {
+		return name == "" || strings.ContainsAny(name, `*?[\:`)
+	})
 }
 
 // tryOutputs takes the likeliest outputs that give hosts, or else fails with err.

@@ -92,7 +92,9 @@ func TestBuild(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		source := &rules.Source{Catalog: &discover.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}}}
+		source := &rules.Source{
+			Catalog: &discover.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
+		}
 		inv, err := parsed.Rules.Build(t.Context(), []*rules.Source{source}, rules.Options{Settings: parsed.Settings})
 		words, fails := strings.CutPrefix(c.want, "error: ")
 		switch {

@@ -35,7 +35,8 @@ func (a *applier) waysToReach(h *host) []string {
 	case h.noAddress != h.found.NoAddress:
 		return []string{"Correct the expression, or let it fall back on `address`."}
 	case other.Kind == address.Published:
-		return []string{"It publishes port 22, which --address published takes. To add that to the order: --address " + order.Then(other.Kind)}
+		return []string{"It publishes port 22, which --address published takes. " +
+			"To add that to the order: --address " + order.Then(other.Kind)}
 	case other.Host != "":
 		return []string{"To accept the address that it has: --address " + order.Then(other.Kind)}
 	case m == nil && h.found.Leased:
@@ -43,12 +44,14 @@ func (a *applier) waysToReach(h *host) []string {
 	case m == nil, m.Lack.Cause == machine.NotRefreshed:
 		return []string{refresh}
 	case m.HiddenAddress:
-		return []string{"Name the attribute that holds it in the config, as in: compose: {ansible_host: attrs.private_ip}"}
+		return []string{"Name the attribute that holds it in the config, as in: " +
+			"compose: {ansible_host: attrs.private_ip}"}
 	default:
 		ways = append(ways, m.Lack.Remedy)
 	}
 	if len(h.found.NameAsAddress()) > 0 {
-		ways = append(ways, "If DNS knows its name, --address name takes that. To add that to the order: --address "+order.Then(address.Name))
+		ways = append(ways, "If DNS knows its name, --address name takes that. "+
+			"To add that to the order: --address "+order.Then(address.Name))
 	}
 	return ways
 }
