@@ -65,6 +65,9 @@ func runExport(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	for _, paragraph := range x.Notes.Paragraphs() {
+		in.note("%s", paragraph)
+	}
 	if toStdout {
 		_, err := in.stdout.Write(x.Files[0].Data)
 		return err

@@ -39,7 +39,7 @@ func Dir(inv *model.Inventory, target string) (*Export, error) {
 	hostFiles := fileNames(model.Names(inv.Hosts))
 	hosts := hostsFile(hostsName, inv, d.splitter(hostVarsDir, hostFiles), d.splitter(groupVarsDir, groupFiles))
 	slices.SortFunc(d.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	return &Export{append(d.files, hosts), firstSensitive(inv)}, d.problems.Err()
+	return &Export{Files: append(d.files, hosts), Sensitive: firstSensitive(inv)}, d.problems.Err()
 }
 
 type dirBuilder struct {

@@ -25,6 +25,8 @@ type Export struct {
 	Files []File
 	// Sensitive names a variable or address that is known to be a secret, or is "".
 	Sensitive string
+	// Notes say what the format leaves out.
+	Notes diag.List
 }
 
 // spelledWith reports whether name is made of letters, digits, underscores and,

@@ -39,7 +39,7 @@ func INI(inv *model.Inventory) (*Export, error) {
 	}
 	w.groupVars("all", inv.Vars)
 	w.groups(inv.Groups)
-	return &Export{[]File{newFile("", w.String(), w.secret)}, firstSensitive(inv)}, w.problems.Err()
+	return &Export{Files: []File{newFile("", w.String(), w.secret)}, Sensitive: firstSensitive(inv)}, w.problems.Err()
 }
 
 type iniWriter struct {

@@ -1,9 +1,7 @@
 package export
 
 import (
-	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,85 +10,113 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-// carriedOptions are those of Ansible's ssh arguments that say how to reach a
-// host. Others, such as LocalCommand or Include, are left out.
+// carriedOptions are those of Ansible's ssh arguments that say how to reach a host.
+// Others, such as LocalCommand or a forwarding, would act on each of the user's own logins.
 var carriedOptions = []string{
-	"ProxyJump", "ProxyCommand", "Port", "User", "IdentityFile", "IdentitiesOnly", "CertificateFile",
-	"StrictHostKeyChecking", "UserKnownHostsFile", "HostKeyAlias", "ConnectTimeout", "ServerAliveInterval",
+	"ProxyJump", "ProxyCommand", "ProxyUseFdpass", "Port", "AddressFamily", "BindAddress", "BindInterface",
+	"User", "IdentityFile", "IdentitiesOnly", "IdentityAgent", "CertificateFile", "GSSAPIAuthentication",
+	"StrictHostKeyChecking", "UserKnownHostsFile", "GlobalKnownHostsFile", "HostKeyAlias", "CheckHostIP",
+	"Ciphers", "MACs", "KexAlgorithms", "HostKeyAlgorithms", "PubkeyAcceptedAlgorithms", "PubkeyAcceptedKeyTypes",
+	"ConnectTimeout", "ServerAliveInterval",
 }
 
-var sshWord = regexp.MustCompile(`^[\w.@:/~,+%\[\]][\w.@:/~,+%\[\]-]*$`)
+// unmissedOptions only make Ansible faster, or are written in another form.
+var unmissedOptions = []string{"ControlMaster", "ControlPersist", "ControlPath", "Compression", "-C", "HostName"}
 
-// SSHConfig renders a file for `ssh -F`, with the hosts that Ansible reaches by SSH.
+// SSHConfig renders a file for `ssh -F`, with the hosts that Ansible reaches by SSH. Its notes say what it lacks.
 func SSHConfig(inv *model.Inventory) (*Export, error) {
 	var problems diag.List
+	var otherHosts []string
+	lacking := map[string][]string{} // hosts, by what they lack
 	export := &Export{}
-	out := new(bytes.Buffer)
+	out := new(strings.Builder)
 	for _, h := range inv.HostsInOrder() {
 		s := connection.Of(inv, h)
 		if s.Kind != connection.SSH {
+			otherHosts = append(otherHosts, h.Name)
 			continue
-		}
-		if s.LoginErr != nil {
-			problems.Add(diag.New("%v", s.LoginErr).At("host " + h.Name).
-				Try("Write the value out, or compute it under `compose` in the config."))
-		}
-		if !spelledWith(h.Name, ".:+-") {
-			problems.Add(diag.New("ssh would read this name as a pattern, or not at all").At("host " + h.Name).
-				Try("Rename it with `hostnames` in the config."))
 		}
 		if s.Sensitive && export.Sensitive == "" {
 			export.Sensitive = "a connection setting of " + h.Name
 		}
+		options, dropped := sshOptions(s)
+		problems.Add(diag.At("host "+h.Name, checkSSHHost(h.Name, s, options)))
 		fmt.Fprintf(out, "\nHost %s\n", h.Name)
-		for _, o := range sshOptions(s) {
-			argument, ok := sshArgument(o)
-			if !ok {
-				problems.Add(diag.New("ssh_config cannot hold its %s as plain text", o.Name).At("host " + h.Name).
-					Try("Remove line breaks, quotes and ${ from the variable."))
-			}
-			fmt.Fprintf(out, "  %s %s\n", o.Name, argument)
+		for _, o := range options {
+			fmt.Fprintf(out, "  %s %s\n", o.Name, o.Value)
 		}
+		if len(dropped) > 0 {
+			what := strings.Join(dropped, ", ")
+			lacking[what] = append(lacking[what], h.Name)
+		}
+	}
+	for _, what := range value.Keys(lacking) {
+		export.Notes.Add(diag.New("not exported for %s: %s", diag.Join(lacking[what]), what).
+			Try("If a login needs that, use `tf-inventory ssh HOST`."))
+	}
+	if len(otherHosts) > 0 {
+		export.Notes.Add(diag.New("not exported, since Ansible does not reach them by SSH: %s", diag.Join(otherHosts)))
 	}
 	export.Files = []File{newFile("", out.String(), export.Sensitive != "")}
 	return export, problems.Err()
 }
 
-func sshOptions(s connection.Settings) []connection.Option {
-	noTokens := strings.NewReplacer("%", "%%")
-	options := []connection.Option{
-		{Name: "HostName", Value: noTokens.Replace(s.Address)},
-		{Name: "User", Value: s.User},
-		{Name: "IdentityFile", Value: noTokens.Replace(s.KeyFile)},
+// sshOptions returns the lines of a host, and the names of the options and variables that they leave out.
+func sshOptions(s connection.Settings) (options []connection.Option, dropped []string) {
+	options = []connection.Option{
+		{Name: "HostName", Value: connection.Word(connection.NoTokens(s.HostName()))},
+		{Name: "User", Value: connection.Word(s.User)},
+		{Name: "IdentityFile", Value: connection.Word(s.Identity())},
 	}
 	if s.Port != 0 {
 		options = append(options, connection.Option{Name: "Port", Value: strconv.Itoa(s.Port)})
 	}
 	for _, o := range s.Options() {
-		for _, name := range carriedOptions {
-			if strings.EqualFold(name, o.Name) {
-				options = append(options, connection.Option{Name: name, Value: o.Value})
-			}
+		if i := slices.IndexFunc(carriedOptions, o.Is); i >= 0 {
+			options = append(options, connection.Option{Name: carriedOptions[i], Value: o.Value})
+		} else if !slices.ContainsFunc(unmissedOptions, o.Is) {
+			dropped = append(dropped, o.Name)
 		}
 	}
-	return slices.DeleteFunc(options, func(o connection.Option) bool { return o.Value == "" })
+	for name, set := range map[string]bool{
+		"ansible_private_key": s.Key != "", "ansible_password": s.HasPassword, "ansible_ssh_executable": s.Program != "",
+	} {
+		if set {
+			dropped = append(dropped, name)
+		}
+	}
+	slices.Sort(dropped)
+	return slices.DeleteFunc(options, func(o connection.Option) bool { return o.Value == "" }), slices.Compact(dropped)
 }
 
-// sshArgument writes a value so that ssh reads it as one argument, and reports whether it can.
-func sshArgument(o connection.Option) (string, bool) {
+func checkSSHHost(name string, s connection.Settings, options []connection.Option) error {
+	var problems diag.List
+	if s.LoginErr != nil {
+		problems.Add(diag.New("%v", s.LoginErr).Try("Write the value out, or compute it under `compose` in the config."))
+	}
+	if !spelledWith(name, ".:+-") {
+		problems.Add(diag.New("ssh would read this name as a pattern, or not at all").Try("Rename it with `hostnames` in the config."))
+	}
+	for _, o := range options {
+		if !staysText(o) {
+			problems.Add(diag.New("ssh_config cannot hold its %s as plain text", o.Name).
+				Try("Remove line breaks and ${ from the variable, and %% from a user."))
+		}
+	}
+	return problems.Err()
+}
+
+func staysText(o connection.Option) bool {
 	switch {
 	case strings.ContainsFunc(o.Value, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return "", false
+		return false
 	case o.Name == "ProxyCommand": // the rest of the line, for the shell
-		return o.Value, true
+		return true
 	case o.Name == "User" && strings.Contains(o.Value, "%"): // a token to some versions of ssh only
-		return "", false
-	case sshWord.MatchString(o.Value):
-		return o.Value, true
-	case o.Name == "ProxyJump", o.Value[0] == '-', strings.Contains(o.Value, `"`), strings.Contains(o.Value, "${"):
-		return "", false
+		return false
 	}
-	return `"` + strings.ReplaceAll(o.Value, `\`, `\\`) + `"`, true
+	return !strings.HasPrefix(o.Value, "-") && !strings.Contains(o.Value, "${")
 }

@@ -11,7 +11,7 @@ func YAML(inv *model.Inventory) (*Export, error) {
 	var problems diag.List
 	checkHostNames(inv, &problems)
 	keep := func(_ string, vars model.Vars) model.Vars { return vars }
-	return &Export{[]File{hostsFile("", inv, keep, keep)}, firstSensitive(inv)}, problems.Err()
+	return &Export{Files: []File{hostsFile("", inv, keep, keep)}, Sensitive: firstSensitive(inv)}, problems.Err()
 }
 
 // An inliner says which variables of a host or group go in the hosts file.
