@@ -28,7 +28,16 @@ cidrnetmask("10.0.0.0/20")
 coalesce("", null)
 [coalescelist([], ["a"]), compact(["a", "", null]), concat([1], ["a"])]
 [contains(["a"], "a"), contains([1], "1"), contains([], "a")]
+[contains([null], "a"), contains([[null]], [null]), contains([0], -0), contains(toset([{a = 1}]), {a = 1})]
+contains(null, "a")
+contains({a = 1}, 1)
 [distinct(["a", "b", "a"]), element(["a", "b"], 3), flatten([[1], [[2]]])]
+[distinct([1, "1", null, null]), distinct([[1], [1], [2]]), distinct([])]
+[element(["a", "b"], -1), element(tolist(["a", "b"]), "1")]
+element(["a"], 0.5)
+element(["a"], null)
+element([], 0)
+element(toset(["a"]), 0)
 [endswith("ab", "b"), startswith("ab", "b"), strcontains("ab", "")]
 [format("%03d-%s-%v-%.1f", 7, "a", true, 1.25), formatlist("%s!", ["a", "b"])]
 index(["a", "b"], "b")
@@ -40,6 +49,13 @@ jsonencode(jsondecode("{\"a\": [1.0, null, \"<\"]}"))
 length(null)
 [lookup({a = 1}, "a", 2), lookup({a = 1}, "b", null), lookup(tomap({a = "x"}), "a"), lookup({}, 1, "d")]
 lookup({a = 1}, "b")
+[lookup({a = "x"}, "b", 1), lookup({a = null}, "a", 1), lookup(tomap({}), "b", 1)]
+[lookup(tomap({a = "x"}), "b", 1), lookup(tomap({a = 1}), "b", "2"), lookup(tomap({a = ["x"]}), "b", [1])]
+lookup(tomap({a = "x"}), "b", null)
+lookup(tomap({a = 1}), "a", "x")
+lookup(tomap({a = "x"}), "b", [])
+lookup(null, "a", 1)
+lookup({a = 1}, null, 1)
 [lower("ÄB"), upper("äb"), title("a b")]
 merge({a = 1}, null, {a = "x", b = 2})
 nonsensitive(sensitive("a"))
@@ -76,20 +92,45 @@ func TestFunctionsAgreeWithTerraform(t *testing.T) {
 		s.write("c.yml", encode(object{"compose": compose}))
 		ours, _ := decode(s.run(`TF_INVENTORY_JSON={"h": "192.0.2.1"}`, "tf-inventory", "c.yml", "--host", "h"))
 
-		console := s.command(program, "console")
-		console.Stdin = strings.NewReader("jsonencode([" + strings.Join(texts, ", ") + "])\n")
-		r := outcome(console)
-		quoted, err := decode(r.stdout)
-		if err != nil {
-			t.Fatal(err, r.stderr)
-		}
-		theirs, _ := decode(quoted.(string))
+		theirs, _ := decode(s.console(program, texts))
 		for i, want := range theirs.([]any) {
 			if diff := cmp.Diff(want, ours.(object)[fmt.Sprint("v", i)]); diff != "" {
 				t.Errorf("%s (-%s +ours):\n%s", texts[i], program, diff)
 			}
 		}
 	}
+}
+
+// Terraform 1.15 and OpenTofu 1.11 refuse to look for a null, which their successors
+// do by comparing it with each item. So that is what the console is asked.
+func TestContainsFindsANull(t *testing.T) {
+	need(t, "terraform")
+	var calls, comparisons []string
+	for _, list := range []string{`[]`, `["a"]`, `["a", null]`, `tolist(["a", null])`, `toset(["a"])`} {
+		for _, null := range []string{`null`, `tostring(null)`, `lookup({}, "Env", null)`} {
+			calls = append(calls, fmt.Sprintf("contains(%s, %s)", list, null))
+			comparisons = append(comparisons, fmt.Sprintf("anytrue([for item in %s : item == %s])", list, null))
+		}
+	}
+	s := newSandbox(t, systemPath())
+	s.write("c.yml", encode(object{"compose": object{"v": "jsonencode([" + strings.Join(calls, ", ") + "])"}}))
+	ours, _ := decode(s.run(`TF_INVENTORY_JSON={"h": "192.0.2.1"}`, "tf-inventory", "c.yml", "--host", "h"))
+	if diff := cmp.Diff(s.console("terraform", comparisons), ours.(object)["v"]); diff != "" {
+		t.Errorf("(-terraform +ours):\n%s", diff)
+	}
+}
+
+// console returns the values of expressions, as the text of a JSON list.
+func (s *sandbox) console(program string, texts []string) string {
+	s.Helper()
+	console := s.command(program, "console")
+	console.Stdin = strings.NewReader("jsonencode([" + strings.Join(texts, ", ") + "])\n")
+	r := outcome(console)
+	quoted, err := decode(r.stdout)
+	if err != nil {
+		s.Fatal(err, r.stderr)
+	}
+	return quoted.(string)
 }
 
 func TestEveryFunctionIsCompared(t *testing.T) {

@@ -34,9 +34,7 @@ type Expr struct {
 	Text  string
 	Where string // its place in the config
 
-	syntax hclsyntax.Expression
-	uses   []Use
-	loops  bool
+	uses []Use
 }
 
 // A Use is how an expression uses one variable.
@@ -55,13 +53,12 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 	if trimmed == "" {
 		return nil, diag.New("the expression is empty").Try(writeHCL)
 	}
-	// Unlike Terraform's files, YAML lets an expression run over several lines.
-	syntax, problems := hclsyntax.ParseExpression([]byte("("+trimmed+"\n)"), "", hcl.InitialPos)
+	syntax, problems := parse(trimmed)
 	if problems.HasErrors() {
 		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
 	}
-	e := &Expr{Text: trimmed, Where: where, syntax: syntax}
-	checks := &checker{expr: e}
+	e := &Expr{Text: trimmed, Where: where}
+	checks := new(checker)
 	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
 	for _, traversal := range syntax.Variables() {
 		name := traversal.RootName()
@@ -72,6 +69,11 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 		e.record(traversal)
 	}
 	return e, checks.problems.Err()
+}
+
+func parse(text string) (hclsyntax.Expression, hcl.Diagnostics) {
+	// Unlike Terraform's files, YAML lets an expression run over several lines.
+	return hclsyntax.ParseExpression([]byte("("+text+"\n)"), "", hcl.InitialPos)
 }
 
 func (e *Expr) record(traversal hcl.Traversal) {
@@ -99,7 +101,6 @@ func (e *Expr) Uses() []Use { return e.uses }
 
 // A checker refuses what is certain to fail or to run away.
 type checker struct {
-	expr     *Expr
 	depth    int
 	problems diag.List
 }
@@ -111,7 +112,7 @@ func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	}
 	switch node := node.(type) {
 	case *hclsyntax.FunctionCallExpr:
-		if _, known := functions()[node.Name]; !known && node.Name != meterFunction {
+		if _, known := functions()[node.Name]; !known {
 			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).
 				Try("%s", diag.Choose(node.Name, Functions())))
 		}
@@ -119,9 +120,6 @@ func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
 		if node.Val.Type() == cty.Number && !sane(node.Val) {
 			c.problems.Add(errHugeNumber)
 		}
-	case *hclsyntax.ForExpr:
-		c.expr.loops = true
-		node.CollExpr = metered(node.CollExpr)
 	}
 	return nil
 }
@@ -147,22 +145,22 @@ var ErrUnnamedSecret = errors.New("its result holds a sensitive value that it do
 
 // Eval returns the value of e in s. If any part of it is sensitive, it is a [value.Secret].
 func (e *Expr) Eval(s *Scope) (any, error) {
-	ctx, sensitive := s.context(e)
-	result, problems := e.syntax.Value(ctx)
-	if s.spent > maxSteps {
+	prog := s.program(e)
+	r, sensitive := prog.run(s)
+	if prog.meter.exceeded() {
 		return nil, &Error{Reason: errRunaway.Error()}
 	}
-	if problems.HasErrors() {
-		return nil, e.failure(s, problems[0], sensitive)
+	if r.problems.HasErrors() {
+		return nil, e.failure(s, r.problems[0], sensitive)
 	}
 	if !sensitive && !e.marks() {
-		return fromCty(result, 0)
+		return fromCty(r.Value, 0)
 	}
-	result, marks := result.UnmarkDeep()
+	plain, marks := r.UnmarkDeep()
 	if _, ok := marks[unnamedSecret]; ok {
 		return nil, ErrUnnamedSecret
 	}
-	v, err := fromCty(result, 0)
+	v, err := fromCty(plain, 0)
 	if len(marks) > 0 {
 		v = value.Hide(v)
 	}
@@ -192,22 +190,31 @@ func (e *Expr) failure(s *Scope, problem *hcl.Diagnostic, sensitive bool) error 
 func (e *Expr) slip(s *Scope) string {
 	var meant []string
 	for _, use := range e.uses {
-		fields, _ := s.Variable(use.Variable).(map[string]any)
-		for _, name := range use.Fields {
-			if _, present := fields[name]; present {
-				continue
-			}
-			for key := range fields {
-				if isSlip(name, key) {
-					meant = append(meant, use.Variable+"."+key)
-				}
-			}
+		if use.Variable == s.Constant {
+			meant = append(meant, s.program(e).constantSlips()...)
+		} else {
+			meant = append(meant, s.slips(use)...)
 		}
 	}
 	if len(meant) == 0 {
 		return ""
 	}
 	return slices.Min(meant)
+}
+
+func (s *Scope) slips(use Use) (meant []string) {
+	fields, _ := s.Variable(use.Variable).(map[string]any)
+	for _, name := range use.Fields {
+		if _, present := fields[name]; present {
+			continue
+		}
+		for key := range fields {
+			if isSlip(name, key) {
+				meant = append(meant, use.Variable+"."+key)
+			}
+		}
+	}
+	return meant
 }
 
 // isSlip is stricter than a suggestion, because a slip can stop a run: the names

@@ -43,21 +43,21 @@ var functions = sync.OnceValue(func() map[string]function.Function {
 		"coalescelist": stdlib.CoalesceListFunc,
 		"compact":      stdlib.CompactFunc,
 		"concat":       stdlib.ConcatFunc,
-		"contains":     stdlib.ContainsFunc,
-		"distinct":     stdlib.DistinctFunc,
-		"element":      stdlib.ElementFunc,
+		"contains":     searching(contains),
+		"distinct":     distinctFunc(),
+		"element":      searching(element),
 		"endswith":     predicate(strings.HasSuffix),
 		"flatten":      stdlib.FlattenFunc,
 		"floor":        stdlib.FloorFunc,
 		"format":       bounded(stdlib.FormatFunc, formatWidth),
 		"formatlist":   bounded(stdlib.FormatListFunc, formatWidth),
-		"index":        dynamic(2, unmarked(index)),
+		"index":        searching(index),
 		"join":         bounded(stdlib.JoinFunc, joinLength),
 		"jsondecode":   stdlib.JSONDecodeFunc,
 		"jsonencode":   stdlib.JSONEncodeFunc,
 		"keys":         stdlib.KeysFunc,
 		"length":       dynamic(1, length),
-		"lookup":       dynamic(-1, lookup),
+		"lookup":       searching(lookup),
 		"lower":        stdlib.LowerFunc,
 		"max":          stdlib.MaxFunc,
 		"merge":        stdlib.MergeFunc,
@@ -227,56 +227,20 @@ func length(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errors.New("the argument must be a string or a collection")
 }
 
-// lookup takes constant time, which cty's does not, and allows a null default.
-func lookup(args []cty.Value) (cty.Value, error) {
-	if len(args) < 2 || len(args) > 3 || args[0].IsNull() || !keyed(args[0].Type()) {
-		return cty.NilVal, errors.New("it takes a map, a key and a default")
-	}
-	collection, collectionMarks := args[0].Unmark()
-	key, keyMarks := args[1].Unmark()
-	key, err := convert.Convert(key, cty.String)
-	t := collection.Type()
-	switch {
-	case err != nil || key.IsNull():
-		return cty.NilVal, errors.New("the key must be a string")
-	case t.IsObjectType() && t.HasAttribute(key.AsString()):
-		return collection.GetAttr(key.AsString()).WithMarks(collectionMarks, keyMarks), nil
-	case t.IsMapType() && collection.HasIndex(key).True():
-		return collection.Index(key).WithMarks(collectionMarks, keyMarks), nil
-	case len(args) == 3:
-		return args[2].WithMarks(collectionMarks, keyMarks), nil
-	}
-	return cty.NilVal, errors.New("the map has no such key, and there is no default")
-}
-
-func sequence(v cty.Value) ([]cty.Value, error) {
-	if v.IsNull() || !v.CanIterateElements() || keyed(v.Type()) {
-		return nil, errors.New("the argument must be a list")
-	}
-	return v.AsValueSlice(), nil
-}
-
-func index(args []cty.Value) (cty.Value, error) {
-	items, err := sequence(args[0])
-	if err != nil {
-		return cty.NilVal, err
-	}
-	for i, item := range items {
-		if item.Equals(args[1]).RawEquals(cty.True) {
-			return cty.NumberIntVal(int64(i)), nil
-		}
-	}
-	return cty.NilVal, errors.New("the item is not in the list")
+func isSequence(v cty.Value) bool {
+	t := v.Type()
+	return !v.IsNull() && (t.IsTupleType() || t.IsListType() || t.IsSetType())
 }
 
 func one(args []cty.Value) (cty.Value, error) {
-	items, err := sequence(args[0])
-	switch {
-	case err != nil:
-		return cty.NilVal, err
-	case len(items) == 0:
+	if !isSequence(args[0]) {
+		return cty.NilVal, errors.New("the argument must be a list")
+	}
+	items := args[0].AsValueSlice()
+	switch len(items) {
+	case 0:
 		return cty.NullVal(cty.DynamicPseudoType), nil
-	case len(items) == 1:
+	case 1:
 		return items[0], nil
 	}
 	return cty.NilVal, errors.New("the list has more than one item")

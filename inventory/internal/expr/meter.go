@@ -3,7 +3,6 @@ package expr
 import (
 	"errors"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 )
@@ -11,41 +10,28 @@ import (
 // Limits on one evaluation: nested loops and nested replacements each grow exponentially.
 const (
 	maxSteps      = 200_000
+	maxPasses     = 10 // over the constant, which come on top of maxSteps
 	maxTextLength = 4 << 20
 )
 
 var (
-	errRunaway  = errors.New("its loops take more than the limit of 200,000 steps")
+	errRunaway  = errors.New("its loops take more than the limit of 200,000 steps, on top of ten passes over the outputs")
 	errLongText = errors.New("the result would be longer than the limit of 4 MiB")
 )
 
-// meterFunction has a name that no expression can spell.
-const meterFunction = "<meter>"
+// A meter counts the steps of one evaluation's loops.
+type meter struct{ spent, limit int }
 
-// metered makes a loop pay for its collection before it runs.
-func metered(collection hclsyntax.Expression) hclsyntax.Expression {
-	at := collection.Range()
-	return &hclsyntax.FunctionCallExpr{
-		Name: meterFunction, Args: []hclsyntax.Expression{collection},
-		NameRange: at, OpenParenRange: at, CloseParenRange: at,
+func (m *meter) exceeded() bool { return m.spent > m.limit }
+
+// charge makes a loop pay for its collection before it runs, and reports whether it may.
+func (m *meter) charge(collection result) bool {
+	if collection.shared != nil {
+		m.spent += collection.shared.weight
+	} else {
+		m.spent += weigh(collection.Value, m.limit-m.spent)
 	}
-}
-
-// meter charges the scope for a loop's collection, and returns that unchanged.
-func (s *Scope) meter(args []cty.Value) (cty.Value, error) {
-	const bytesPerStep = 16
-	plain, _ := args[0].UnmarkDeep()
-	err := cty.Walk(plain, func(_ cty.Path, v cty.Value) (bool, error) {
-		s.spent++
-		if v.Type() == cty.String && v.IsKnown() && !v.IsNull() {
-			s.spent += len(v.AsString()) / bytesPerStep
-		}
-		if s.spent > maxSteps {
-			return false, errRunaway
-		}
-		return true, nil
-	})
-	return args[0], err
+	return !m.exceeded()
 }
 
 // bounded refuses a call of f whose result, by the estimate, would be too long.

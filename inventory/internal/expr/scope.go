@@ -2,11 +2,12 @@ package expr
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
@@ -21,9 +22,7 @@ type Scope struct {
 	// Constant names the one variable, if any, whose value never changes.
 	Constant string
 
-	ctx, loopCtx *hcl.EvalContext
-	constants    map[*Expr]converted
-	spent        int
+	programs map[*Expr]*program
 }
 
 type converted struct {
@@ -39,33 +38,62 @@ const (
 	unnamedSecret
 )
 
-// context converts just the variables and fields that e names, which is an
-// order of magnitude quicker than converting whole resources.
-func (s *Scope) context(e *Expr) (ctx *hcl.EvalContext, sensitive bool) {
-	if s.ctx == nil {
-		s.ctx = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions()}
-		s.loopCtx = s.ctx.NewChild()
-		s.loopCtx.Functions = map[string]function.Function{meterFunction: dynamic(1, s.meter)}
-		s.constants = map[*Expr]converted{}
-	}
-	s.spent = 0
-	for _, use := range e.uses {
-		c, cached := s.constants[e]
-		if use.Variable != s.Constant {
-			c = s.convert(use)
-		} else if !cached {
-			c = s.convert(use)
-			s.constants[e] = c
-		}
-		s.ctx.Variables[use.Variable] = c.value
-		sensitive = sensitive || c.sensitive
-	}
-	if e.loops {
-		return s.loopCtx, sensitive
-	}
-	return s.ctx, sensitive
+// A program is an expression made ready for one scope, and what it has worked out there.
+type program struct {
+	root  node
+	ctx   *hcl.EvalContext
+	meter meter
+
+	changing        []Use
+	constantSecrets bool
+	constantSlips   func() []string
 }
 
+func (s *Scope) program(e *Expr) *program {
+	if prog := s.programs[e]; prog != nil {
+		return prog
+	}
+	prog := &program{
+		ctx:   &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions()},
+		meter: meter{limit: maxSteps},
+	}
+	p := &planner{meter: &prog.meter, constant: s.Constant}
+	for _, use := range e.uses {
+		if use.Variable != s.Constant {
+			prog.changing = append(prog.changing, use)
+			continue
+		}
+		c := s.convert(use)
+		weight := weigh(c.value, math.MaxInt32)
+		p.identity = share(weight)
+		prog.ctx.Variables[use.Variable] = c.value
+		prog.meter.limit += maxPasses * weight
+		prog.constantSecrets = c.sensitive
+		prog.constantSlips = sync.OnceValue(func() []string { return s.slips(use) })
+	}
+	syntax, _ := parse(e.Text) // Compile has checked it
+	prog.root = p.plan(syntax)
+	if s.programs == nil {
+		s.programs = map[*Expr]*program{}
+	}
+	s.programs[e] = prog
+	return prog
+}
+
+// run also reports whether any variable held a secret.
+func (prog *program) run(s *Scope) (r result, sensitive bool) {
+	sensitive = prog.constantSecrets
+	for _, use := range prog.changing {
+		c := s.convert(use)
+		prog.ctx.Variables[use.Variable] = c.value
+		sensitive = sensitive || c.sensitive
+	}
+	prog.meter.spent = 0
+	return prog.root(prog.ctx), sensitive
+}
+
+// convert takes just the fields that are named, which is an order of magnitude
+// quicker than converting whole resources.
 func (s *Scope) convert(use Use) converted {
 	v := s.Variable(use.Variable)
 	fields, isMap := v.(map[string]any)
