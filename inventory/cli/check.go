@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -37,8 +38,8 @@ func checkCommand() *command {
 		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web\ntf-inventory check --playbook site.yml",
 		about: `Builds the inventory and exits 3 if an expectation fails, a host is tainted or
 deposed, an output disagrees with the resources, two hosts share an address
-and port, or a private key is missing or open to others. With --strict, any
-doubt fails it too.
+and port, a private key is missing or open to others, or Ansible could not run
+the *.tfinv. With --strict, any doubt fails it too.
 
 With --playbook it asks ansible-playbook for the hosts of each play, and fails
 if one names a group or host that does not exist. No task runs.`,
@@ -80,7 +81,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 		return err
 	}
 	playFailures, playNotes := listing.Judge(ignore)
-	failures := append(check.Failures(inv, expected, ignore), playFailures...)
+	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
 	inv.Notes = append(inv.Notes, playNotes...)
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
