@@ -68,30 +68,75 @@ func (in *invocation) headline(s style, word, format string, args ...any) {
 	in.printf(format, args...)
 }
 
+// maxColumn keeps one long cell from widening every row of a table.
+const maxColumn = 64
+
 // table aligns columns by their width on screen, which text/tabwriter does not know.
 func (in *invocation) table(header []string, rows [][]string) {
-	const maxPadding = 60 // one long cell must not widen every row
 	if header != nil {
 		rows = append([][]string{header}, rows...)
 	}
-	widths := map[int]int{}
+	var lines [][]string
 	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = oneLine(cell)
-			widths[i] = min(max(widths[i], screenWidth(row[i])), maxPadding)
+		lines = append(lines, foldRow(row)...)
+	}
+	widths := map[int]int{}
+	for _, line := range lines {
+		for i, cell := range line {
+			if width := screenWidth(cell); width <= maxColumn {
+				widths[i] = max(widths[i], width)
+			}
 		}
 	}
-	for n, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", max(widths[i]-screenWidth(cell), 0)+2))
+	for n, line := range lines {
+		var padded strings.Builder
+		for i, cell := range line {
+			padded.WriteString(cell + strings.Repeat(" ", max(widths[i]-screenWidth(cell), 0)+2))
 		}
-		text := strings.TrimRight(line.String(), " ")
+		text := strings.TrimRight(padded.String(), " ")
 		if n == 0 && header != nil {
 			text = in.terminal.paint(bold, text)
 		}
 		fmt.Fprintln(in.stdout, text)
 	}
+}
+
+// foldRow spreads a row over as many lines as its columns need. A long list goes
+// on below. A name is never cut: if it is too long, it ends its line.
+func foldRow(row []string) [][]string {
+	var lines [][]string
+	top := 0 // the line on which the next cell starts
+	for column, cell := range row {
+		pieces := []string{oneLine(cell)}
+		isLast := column == len(row)-1
+		if !isLast {
+			pieces = foldList(pieces[0])
+		}
+		start := top
+		for n, piece := range pieces {
+			if start+n == len(lines) {
+				lines = append(lines, make([]string, len(row)))
+			}
+			lines[start+n][column] = piece
+			if screenWidth(piece) > maxColumn {
+				top = start + n + 1
+			}
+		}
+	}
+	return lines
+}
+
+// foldList breaks text after commas, into pieces that fit a column.
+func foldList(text string) (pieces []string) {
+	var piece string
+	for item := range strings.SplitAfterSeq(text, ", ") {
+		if piece != "" && screenWidth(piece+item) > maxColumn {
+			pieces = append(pieces, strings.TrimSuffix(piece, " "))
+			piece = ""
+		}
+		piece += item
+	}
+	return append(pieces, piece)
 }
 
 func screenWidth(text string) (columns int) {
