@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -56,6 +58,10 @@ func CheckHostName(name string) error {
 	return nil
 }
 
+// Composed returns text in NFC, as the names of groups are: an accented letter
+// is one character, however it was typed. Ansible rejects an accent on its own.
+func Composed(text string) string { return norm.NFC.String(text) }
+
 // GroupName turns text into a name that Ansible accepts for a group. A leading
 // digit gets an underscore before it, so that "1a" and "2a" stay apart.
 func GroupName(text string) string {
@@ -64,7 +70,7 @@ func GroupName(text string) string {
 			return r
 		}
 		return '_'
-	}, text)
+	}, Composed(text))
 	if first, _ := utf8.DecodeRuneInString(name); unicode.IsDigit(first) {
 		return "_" + name
 	}

@@ -47,6 +47,7 @@ func (inv *Inventory) NoHost(name string) diag.Problem {
 
 // Members returns the hosts of a group and of the groups below it, sorted.
 func (inv *Inventory) Members(group string) ([]*Host, error) {
+	group = ansible.Composed(group)
 	if inv.Group(group) == nil && !ansible.Implicit(group) {
 		return nil, diag.New("there is no group named %s", diag.Quote(group)).
 			Try("%s", diag.Choose(group, inv.GroupNames())).OfKind(diag.NotFound)

@@ -32,8 +32,9 @@ func (x index) byName(name string) match {
 	if h := x.Host(name); h != nil {
 		return match{[]*model.Host{h}, true}
 	}
-	if x.Group(name) != nil || ansible.Implicit(name) {
-		return match{x.MembersInOrder(name), true}
+	group := ansible.Composed(name)
+	if x.Group(group) != nil || ansible.Implicit(group) {
+		return match{x.MembersInOrder(group), true}
 	}
 	if !slices.Contains(localhostNames, name) {
 		return match{}
@@ -52,7 +53,7 @@ func (x index) byMatcher(m *matcher, implicitGroups bool) match {
 	var found match
 	groups, hosts := x.orders()
 	for _, group := range groups {
-		if m.MatchString(group) && (implicitGroups || !ansible.Implicit(group)) {
+		if m.groups.MatchString(group) && (implicitGroups || !ansible.Implicit(group)) {
 			found = match{append(found.hosts, x.MembersInOrder(group)...), true}
 		}
 	}

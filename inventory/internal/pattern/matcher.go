@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -17,6 +18,24 @@ type matcher struct {
 	*regexp.Regexp
 	// asciiOnly names an escape in it that agrees with Python's only on ASCII text, or is "".
 	asciiOnly string
+	// groups is the same with its accents composed, as those of a group's name are.
+	groups *regexp.Regexp
+}
+
+func newMatcher(text string, compile func(string) (*matcher, error)) (*matcher, error) {
+	m, err := compile(text)
+	if err != nil {
+		return nil, err
+	}
+	m.groups = m.Regexp
+	if composed := ansible.Composed(text); composed != text {
+		other, err := compile(composed)
+		if err != nil {
+			return nil, err
+		}
+		m.groups = other.Regexp
+	}
+	return m, nil
 }
 
 // compileGlob follows Python's fnmatch: * and ? match any character, [!x] negates,
@@ -91,7 +110,7 @@ func compileRegex(python string) (*matcher, error) {
 	if err != nil {
 		return nil, regexError(python, err)
 	}
-	return &matcher{compiled, t.asciiOnly}, nil
+	return &matcher{Regexp: compiled, asciiOnly: t.asciiOnly}, nil
 }
 
 func regexError(python string, err error) error {

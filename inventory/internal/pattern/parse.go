@@ -165,12 +165,12 @@ func (p *parser) term(text string) (t term, err error) {
 	case p.inv.Host(t.name) != nil:
 		return t, nil
 	case t.name[0] == '~':
-		t.matcher, err = compileRegex(t.name[1:])
+		t.matcher, err = newMatcher(t.name[1:], compileRegex)
 		return t, err
 	}
 	t.name, t.subscript = cutSubscript(t.name)
 	if strings.ContainsAny(t.name, "*?[") {
-		t.matcher, err = compileGlob(t.name)
+		t.matcher, err = newMatcher(t.name, compileGlob)
 	}
 	return t, err
 }

@@ -39,9 +39,9 @@ func (b *builder) addChildren() {
 	}
 	reported := map[string]bool{}
 	for _, family := range families {
-		parent := b.groups[family.Parent]
+		parent := b.groups[ansible.Composed(family.Parent)]
 		for _, name := range family.Children {
-			child := b.child(name)
+			child := b.child(ansible.Composed(name))
 			switch {
 			case child == nil && !reported[name]:
 				reported[name] = true

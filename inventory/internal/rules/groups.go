@@ -14,6 +14,7 @@ import (
 // group returns the group for a name as it was written, and makes it if need be.
 // A group stays derived only while nobody names it on purpose.
 func (b *builder) group(written, origin string, derived bool) *group {
+	written = ansible.Composed(written)
 	g := b.groups[written]
 	if g == nil {
 		name := written

@@ -17,7 +17,7 @@ func (b *builder) ownNames(keyedParents map[string]map[string]string) map[string
 	names := map[string]bool{}
 	add := func(name string, own bool) {
 		if own && !names[name] && ansible.CanNameGroup(name) {
-			names[name] = true
+			names[ansible.Composed(name)] = true
 		}
 	}
 	for _, h := range b.hosts {
@@ -60,12 +60,16 @@ func (b *builder) filledBySources() map[string]bool {
 	filled := map[string]bool{}
 	for _, h := range b.hosts {
 		for _, m := range h.found.Groups {
-			filled[m.Group] = filled[m.Group] || !m.Derived || m.Spelled
+			if !m.Derived || m.Spelled {
+				filled[ansible.Composed(m.Group)] = true
+			}
 		}
 	}
 	for _, source := range b.sources {
 		for _, g := range source.Catalog.Groups {
-			filled[g.Name] = filled[g.Name] || len(g.Children) > 0
+			if len(g.Children) > 0 {
+				filled[ansible.Composed(g.Name)] = true
+			}
 		}
 	}
 	return filled
