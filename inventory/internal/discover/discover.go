@@ -64,7 +64,8 @@ func newFinder(st *state.State, given settings.Values) *finder {
 		state: st, settings: given,
 		named: settings.Output.In(given), from: given.Kinds(), order: settings.Address.In(given),
 		ignored: diag.Ignoring(settings.Ignore.In(given)),
-		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{}, entryAddresses: map[string]bool{}, lessons: map[string]string{},
+		locator: newLocator(nil), catalog: &Catalog{}, byName: map[string]*Host{},
+		entryAddresses: map[string]bool{}, lessons: map[string]string{},
 	}
 }
 
@@ -113,9 +114,7 @@ func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) 
 	if settings.AllowEmpty.In(given) {
 		f.problems = slices.DeleteFunc(f.problems, func(p diag.Problem) bool { return p.Kind == diag.Empty })
 	}
-	if len(f.catalog.Hosts) == 0 {
-		f.pointToFiles()
-	}
+	f.pointToFiles()
 	return f.catalog, f.problems.Err()
 }
 

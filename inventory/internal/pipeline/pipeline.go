@@ -86,7 +86,8 @@ type Failure struct {
 // Unwrap returns the problems.
 func (f Failure) Unwrap() error { return f.List }
 
-// readsResources reports whether something other than discovery needs them. A strict run must have every doubt that check would.
+// readsResources reports whether something other than discovery needs them.
+// A strict run must have every doubt that check would.
 func (r Request) readsResources() bool {
 	return r.traces() || r.Rules.ReadMachines() || settings.Strict.In(r.Settings)
 }
@@ -99,6 +100,9 @@ func (r Request) need(place source.Place) state.Need {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
 		tie.Require(&need)
 		discover.RequireFiles(&need, place.Settings)
+	}
+	if r.traces() {
+		machine.RequireBootDisks(&need)
 	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()
@@ -113,6 +117,9 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 		return nil, err
 	}
 	listed := machine.Listed(st)
+	if r.traces() {
+		clues.BootDisks = machine.BootDisks(st)
+	}
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
@@ -132,7 +139,8 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	return found, err
 }
 
-// valueIsHosts returns the settings of a place. Whoever hands over a value has said that it holds hosts, as if by naming it.
+// valueIsHosts returns the settings of a place.
+// Whoever hands over a value has said that it holds hosts, as if by naming it.
 func valueIsHosts(place source.Place) settings.Values {
 	if place.Label == settings.ValueVariable && !place.Settings.Has(settings.Output.Row) {
 		return place.Settings.With(settings.Output.Row, "*")

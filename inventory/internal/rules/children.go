@@ -39,9 +39,9 @@ func (b *builder) addChildren() {
 	}
 	reported := map[string]bool{}
 	for _, family := range families {
-		parent := b.groups[family.Parent]
+		parent := b.groups[ansible.Composed(family.Parent)]
 		for _, name := range family.Children {
-			child := b.child(name)
+			child := b.child(ansible.Composed(name))
 			switch {
 			case child == nil && !reported[name]:
 				reported[name] = true
@@ -53,7 +53,8 @@ func (b *builder) addChildren() {
 	}
 }
 
-// child returns the group that a name stands for, or nil. Those that come and go with the state of the hosts always exist.
+// child returns the group that a name stands for, or nil.
+// Those that come and go with the state of the hosts always exist.
 func (b *builder) child(name string) *group {
 	comeAndGo := []string{
 		model.Tainted, model.Stopped, model.Windows, snapshot.PendingGroup, snapshot.NewGroup, snapshot.RecreatedGroup,

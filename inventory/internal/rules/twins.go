@@ -17,7 +17,7 @@ func (b *builder) ownNames(keyedParents map[string]map[string]string) map[string
 	names := map[string]bool{}
 	add := func(name string, own bool) {
 		if own && !names[name] && ansible.CanNameGroup(name) {
-			names[name] = true
+			names[ansible.Composed(name)] = true
 		}
 	}
 	for _, h := range b.hosts {
@@ -60,18 +60,23 @@ func (b *builder) filledBySources() map[string]bool {
 	filled := map[string]bool{}
 	for _, h := range b.hosts {
 		for _, m := range h.found.Groups {
-			filled[m.Group] = filled[m.Group] || !m.Derived || m.Spelled
+			if !m.Derived || m.Spelled {
+				filled[ansible.Composed(m.Group)] = true
+			}
 		}
 	}
 	for _, source := range b.sources {
 		for _, g := range source.Catalog.Groups {
-			filled[g.Name] = filled[g.Name] || len(g.Children) > 0
+			if len(g.Children) > 0 {
+				filled[ansible.Composed(g.Name)] = true
+			}
 		}
 	}
 	return filled
 }
 
-// addTwins gives a twin to each group that needs one, unless its name is that of a host or of another group of the user's.
+// addTwins gives a twin to each group that needs one, unless a host or another
+// group of the user's has its name.
 func (b *builder) addTwins() {
 	var filled map[string]bool
 	for _, g := range b.sortedGroups() {
@@ -128,8 +133,8 @@ func (b *builder) shareVars() {
 		if g.twin == nil || b.groups[g.twin.Name] == nil {
 			continue
 		}
-		b.notes.Add(diag.New("the group %s is also called %s, since Ansible warns about some of its characters", g.Name, g.twin.Name).
-			At(g.Origin).Try("To silence the warning, set force_valid_group_names = ignore in ansible.cfg."))
+		b.notes.Add(diag.New("the group %s is also called %s", g.Name, g.twin.Name).At(g.Origin).
+			Try("Ansible warns about such a name, unless you set force_valid_group_names = ignore in ansible.cfg."))
 		for _, v := range g.Vars {
 			own, _ := slices.BinarySearch(setters[v.Name], g.Name)
 			twins, _ := slices.BinarySearch(setters[v.Name], g.twin.Name)
