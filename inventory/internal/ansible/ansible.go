@@ -33,8 +33,13 @@ func Implicit(group string) bool { return group == All || group == Ungrouped }
 
 // HasJinja reports whether Ansible would evaluate text.
 func HasJinja(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#") ||
-		strings.HasPrefix(text, "#jinja2:")
+	if strings.HasPrefix(text, "#jinja2:") {
+		return true
+	}
+	if strings.IndexByte(text, '{') < 0 { // nearly always, and then one pass is enough
+		return false
+	}
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
 }
 
 // CheckHostName refuses a name that Ansible or ssh would not take literally.

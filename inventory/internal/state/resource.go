@@ -70,7 +70,11 @@ func (k Key) suffix() string {
 	case Count:
 		return "[" + k.Text + "]"
 	case ForEach:
-		return "[" + escapeTemplates.Replace(strconv.Quote(k.Text)) + "]"
+		quoted := strconv.Quote(k.Text)
+		if strings.Contains(quoted, "{") {
+			quoted = escapeTemplates.Replace(quoted)
+		}
+		return "[" + quoted + "]"
 	}
 	return ""
 }

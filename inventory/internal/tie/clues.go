@@ -55,6 +55,8 @@ func mayBeAddress[T string | []byte](text T) bool {
 		switch c := text[i]; {
 		case c == '.':
 			dots++
+		case c == ':' && dots+colons == 0 && i > len("[fe80"): // as in a time of day, after its date
+			return false
 		case c == ':':
 			colons++
 		case c <= ' ', c == ',', colons > 0 && dots == 0 && c > 'f':
