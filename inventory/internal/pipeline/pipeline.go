@@ -103,6 +103,8 @@ func (r Request) need(place source.Place) state.Need {
 	}
 	if r.traces() {
 		machine.RequireBootDisks(&need)
+	} else if !settings.Strict.In(r.Settings) {
+		tie.SkipStorage(&need)
 	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()

@@ -208,7 +208,7 @@ func (r *reader) add(inst *Instance) error {
 	if !inst.Data {
 		r.state.Managed++
 	}
-	if !r.need.wants(inst.Type) {
+	if !r.wants(inst.Type) {
 		return nil
 	}
 	inst.ID = value.Text(inst.Attrs["id"])
@@ -228,11 +228,11 @@ func (r *reader) add(inst *Instance) error {
 func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
 	fields, sight := r.need.Fields[inst.Type], r.sightOf(inst.Type)
 	switch {
-	case !r.need.wants(inst.Type):
+	case !r.wants(inst.Type):
 		return d.Skip()
 	case fields[AllFields]:
 		inst.Attrs, err = allAttributes(d)
-	case sight.FieldsOnly:
+	case sight.FieldsOnly, sight.Nothing:
 		inst.Attrs, err = d.Pick(fields)
 	case sight.OnlyIf != nil:
 		return r.attributesIf(d, inst, sight.OnlyIf)
@@ -257,6 +257,10 @@ func (r *reader) attributesIf(d *value.Decoder, inst *Instance, worthIt func([]b
 		inst.Attrs, err = d.Over(raw).Pick(fields)
 	}
 	return err
+}
+
+func (r *reader) wants(resourceType string) bool {
+	return r.need.Fields[resourceType] != nil || r.need.Clues != nil && !r.sightOf(resourceType).Nothing
 }
 
 func (r *reader) sightOf(resourceType string) Sight {

@@ -76,7 +76,7 @@ func (r *reader) shownModule(d *value.Decoder) error {
 		case "resources":
 			return d.Array(func() error {
 				res, err := r.shownResource(d)
-				if r.need.wants(res.Type) {
+				if r.wants(res.Type) {
 					own = append(own, res)
 				}
 				return err

@@ -105,6 +105,8 @@ type Need struct {
 
 // A Sight is how much of an instance is searched for clues. The zero Sight is all of it.
 type Sight struct {
+	// Nothing drops the instances, unless their type has Fields.
+	Nothing bool
 	// FieldsOnly leaves out the attributes that are not kept anyway.
 	FieldsOnly bool
 	// OnlyIf, if set, is asked about the attributes as JSON. If it says no, the instance
@@ -147,10 +149,6 @@ func (n *Need) Sift(resourceType string, sift func(*Instance)) {
 
 // OutputsOnly reports whether no resource is needed.
 func (n Need) OutputsOnly() bool { return n.Fields == nil && n.Clues == nil }
-
-func (n Need) wants(resourceType string) bool {
-	return n.Clues != nil || n.Fields[resourceType] != nil
-}
 
 // distill reduces a fully decoded instance to what is needed.
 func (n Need) distill(inst *Instance) {

@@ -260,6 +260,11 @@ func TestNeedSaysWhatIsKept(t *testing.T) {
 			hasThree := func(text []byte) bool { return strings.Contains(string(text), "3") }
 			n.Sight = func(string) Sight { return Sight{OnlyIf: hasThree} }
 		}, []string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}}},
+		{"nothing of a type that has no fields", func(n *Need) {
+			n.Keep("vm", "ip")
+			n.Clues = sizes
+			n.Sight = func(string) Sight { return Sight{Nothing: true} }
+		}, []string{"vm.a map[id:1 ip:x]"}, []Clue{{"size", ""}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var need Need

@@ -84,7 +84,7 @@ func (r *reader) holdInstances(d *value.Decoder) ([]byte, error) {
 }
 
 func (r *reader) instances(d *value.Decoder, res *Resource) error {
-	if !r.need.wants(res.Type) {
+	if !r.wants(res.Type) {
 		dropped := &Instance{Resource: res}
 		return d.Array(func() error {
 			if err := d.Skip(); err != nil {

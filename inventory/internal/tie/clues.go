@@ -17,6 +17,18 @@ func Require(need *state.Need) {
 	need.Clues, need.Sight = cluesOf, sightOf
 }
 
+// SkipStorage has need drop disks and their attachments. They are often most of a state,
+// and only a plan or a snapshot has a use for them: none holds a host's address.
+func SkipStorage(need *state.Need) {
+	need.Sight = func(resourceType string) state.Sight {
+		storage := naming.Says(resourceType, "volume") || naming.Says(resourceType, "disk")
+		if storage && accessoryType(resourceType) {
+			return state.Sight{Nothing: true}
+		}
+		return sightOf(resourceType)
+	}
+}
+
 // sightOf spares the work of decoding what the table describes, and what cannot lead to a host.
 func sightOf(resourceType string) state.Sight {
 	switch {
