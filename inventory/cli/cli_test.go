@@ -51,7 +51,7 @@ func TestExamplesParse(t *testing.T) {
 	for _, c := range commands() {
 		examples = append(examples, c.examples)
 	}
-	calls := regexp.MustCompile(`(?m)(?:^|[|&] |\()(?:\./)?tf-inventory ([^#|)\n]*)`).FindAllStringSubmatch(strings.Join(examples, "\n"), -1)
+	calls := regexp.MustCompile(`(?m)(?:^|[|&] |\()(?:\./)?tf-inventory ([^#|&>)\n]*)`).FindAllStringSubmatch(strings.Join(examples, "\n"), -1)
 	if len(calls) < 20 {
 		t.Fatalf("found only %d examples", len(calls))
 	}
