@@ -41,7 +41,8 @@ func openValue(place Place, text []byte) Source {
 	place.Label, place.Where, place.Passing = settings.ValueVariable, settings.ValueVariable, true
 	place.Settings = place.Settings.With(settings.Lineage.Row) // it stands in for the state, and has none
 	return stream{place, func() (io.Reader, error) {
-		if _, err := value.ParseJSON(text); err != nil {
+		// If there is JSON among other text, the reader says where.
+		if _, err := value.ParseJSON(text); err != nil && !value.HasStrayText(text) {
 			return nil, diag.New("the value is empty or is not JSON").Try("Pass it through jsonencode(), or unset the variable.")
 		}
 		return bytes.NewReader(text), nil

@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -72,14 +73,18 @@ func ReadPlan(r io.Reader, need Need) (*Plan, error) {
 	} else {
 		err = d.Skip()
 	}
-	if err == nil && p.sawPlan {
-		err = d.End()
+	if err == nil {
+		err = rd.input.End()
+	}
+	if stray, ok := errors.AsType[value.StrayText](err); ok && stray.IsJSON && !p.sawPlan {
+		return nil, diag.New("this is not a plan, or not a plan alone: %v", stray).
+			Try("If it is the log that `terraform plan` prints as JSON, pass the file that its -out writes.\n%s", keepTextOut)
 	}
 	if err == nil {
 		err = p.finish(d)
 	}
 	if err != nil {
-		problem := diag.From(explain(err))[0]
+		problem := diag.From(rd.explain(err))[0]
 		if why, isCorrupt := strings.CutPrefix(problem.What, corrupt("").What); isCorrupt {
 			problem = diag.New("the input is corrupt or not a Terraform plan: %s", why).Try(savePlan)
 		}

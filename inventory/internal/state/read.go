@@ -36,34 +36,34 @@ func corrupt(why string) diag.Problem {
 // Read reads a state, the result of `show -json` or `output -json`, or the
 // value of one output. It checks all of the input, also what it does not keep.
 func Read(r io.Reader, need Need) (*State, error) {
-	return read(r, need, (*value.Decoder).End)
+	return read(r, need, (*value.Document).End)
 }
 
 // ReadFirst is like [Read], but ignores whatever follows the document.
 func ReadFirst(r io.Reader, need Need) (*State, error) {
-	return read(r, need, func(*value.Decoder) error { return nil })
+	return read(r, need, func(*value.Document) error { return nil })
 }
 
-func read(r io.Reader, need Need, end func(*value.Decoder) error) (*State, error) {
+func read(r io.Reader, need Need, end func(*value.Document) error) (*State, error) {
 	rd, d, err := newReader(r, need)
 	if err != nil {
 		return nil, errPlan
 	}
 	err = rd.document(d)
 	if err == nil {
-		err = end(d)
+		err = end(rd.input)
 	}
 	if err == nil {
 		err = rd.classify(d)
 	}
 	if err != nil {
-		return nil, explain(err)
+		return nil, rd.explain(err)
 	}
 	return &rd.state, rd.state.sort()
 }
 
 // explain words a decoding error without quoting the input.
-func explain(err error) error {
+func (r *reader) explain(err error) error {
 	if p, ok := errors.AsType[diag.Problem](err); ok {
 		return p
 	}
@@ -71,6 +71,16 @@ func explain(err error) error {
 		return diag.New("cannot read it: %v", pathErr.Err).Try("Check the path and its permissions.")
 	}
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	var line int
+	if isSyntax {
+		line = r.input.Line(syntax.ByteOffset) // before any more is read
+	}
+	if stray, ok := r.input.TextBefore(); ok {
+		return notAlone(stray)
+	}
+	if stray, ok := errors.AsType[value.StrayText](err); ok {
+		return notAlone(stray)
+	}
 	switch {
 	case errors.Is(err, io.EOF):
 		return ErrBlank
@@ -79,9 +89,24 @@ func explain(err error) error {
 	case isSyntax && errors.Is(err, jsontext.ErrDuplicateName):
 		return corrupt("the key " + diag.Quote(syntax.JSONPointer.LastToken()) + " appears twice in one object")
 	case isSyntax:
-		return corrupt(fmt.Sprintf("invalid JSON at byte %d: %s", syntax.ByteOffset, diag.Clip(syntax.Err.Error(), 80)))
+		why := diag.Clip(syntax.Err.Error(), 80)
+		return corrupt(fmt.Sprintf("invalid JSON at byte %d, on line %d: %s", syntax.ByteOffset, line, why))
 	}
 	return corrupt(err.Error())
+}
+
+// keepTextOut does not advise saving the input again: the same command would give the same text.
+const keepTextOut = `Remove the other text, or keep it out of the command's output:
+with setup-terraform in GitHub Actions, set terraform_wrapper: false;
+with Terragrunt, set TG_TF_FORWARD_STDOUT=true;
+and do not merge stderr into it, as 2>&1 and a terminal do.`
+
+func notAlone(stray value.StrayText) error {
+	fix := keepTextOut
+	if stray.IsJSON {
+		fix = "If these are several stacks, give each its own file.\n" + fix
+	}
+	return diag.New("the input is not JSON alone: %v", stray).Try("%s", fix)
 }
 
 // A reader holds what is known while a document streams by. Members may come in
@@ -89,6 +114,7 @@ func explain(err error) error {
 type reader struct {
 	need    Need
 	meter   meter
+	input   *value.Document
 	state   State
 	members map[string][]byte // top-level members that were not streamed
 	bare    []byte            // the document, if it is not an object
@@ -111,7 +137,8 @@ func newReader(r io.Reader, need Need) (*reader, *value.Decoder, error) {
 		return nil, nil, ErrBinaryPlan
 	}
 	rd := &reader{need: need, meter: meter{r: value.UTF8(buffered)}, members: map[string][]byte{}}
-	return rd, value.NewDecoder(&rd.meter), nil
+	rd.input = value.NewDocument(&rd.meter)
+	return rd, rd.input.Decoder, nil
 }
 
 func (r *reader) document(d *value.Decoder) (err error) {
