@@ -102,6 +102,9 @@ func (p *parser) sources(list *yaml.Node) {
 		}
 		s.Location = s.MapPath(p.path)
 		p.config.Sources = append(p.config.Sources, s)
+		if s.Name != "" && glob.Placeholders(s.Name) == nil {
+			p.config.Rules.SourceNames = append(p.config.Rules.SourceNames, s.Name)
+		}
 	}
 }
 

@@ -22,7 +22,9 @@ type Catalog struct {
 	Strays  []*Host
 	LeftOut []model.Omission
 	Doubts  []diag.Doubt
-	Notes   diag.List
+	// PassedOver is set for a match of a glob that has no hosts, and says why.
+	PassedOver diag.List
+	Notes      diag.List
 	// Offers are the lines of a config that would take in what the doubts are about.
 	Offers []string
 	// Instead tells of another way to hosts, for when these are of no use. It may be "".

@@ -52,6 +52,11 @@ type finder struct {
 	tookInventories bool
 	places          int // how many have been handed out to memberships
 
+	// A match of a glob notes what would be errors for another source.
+	ofGlob   bool
+	lacking  diag.List    // the named outputs that it does not have
+	suspects []diag.Doubt // what may be hosts, where none were found
+
 	// These are worked out on first use.
 	readings []*output
 	holders  map[string][]*state.Instance
@@ -88,7 +93,11 @@ func (f *finder) triesMachines() bool { return f.tries(settings.Machines) || f.t
 // Hosts returns what st holds. The machines may include those that data sources list. With an error
 // it also returns the entries that were sound, so that a caller can report their problems in the same run.
 func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) (*Catalog, error) {
-	f := newFinder(st, given)
+	return newFinder(st, given).hosts(machines)
+}
+
+func (f *finder) hosts(machines []*machine.Machine) (*Catalog, error) {
+	st := f.state
 	for _, m := range machines {
 		if m.Data {
 			f.members = append(f.members, m)
@@ -110,9 +119,12 @@ func Hosts(st *state.State, machines []*machine.Machine, given settings.Values) 
 	}
 	f.noteUndeclared()
 	f.doubt()
+	if f.ofGlob {
+		f.passOver()
+	}
 	f.catalog.Rule = strings.Join(f.rules, "; ")
-	if settings.AllowEmpty.In(given) {
-		f.problems = slices.DeleteFunc(f.problems, func(p diag.Problem) bool { return p.Kind == diag.Empty })
+	if settings.AllowEmpty.In(f.settings) {
+		f.problems = slices.DeleteFunc(f.problems, isEmpty)
 	}
 	f.pointToFiles()
 	return f.catalog, f.problems.Err()

@@ -90,6 +90,9 @@ func (o *output) givesWay() bool {
 // guess returns the outputs that could hold the hosts. See the table in docs/sources.md.
 func (f *finder) guess() []*output {
 	keyed := f.keyedOutputs()
+	if f.ofGlob {
+		keyed = keep(keyed, (*output).namedLikeHosts)
+	}
 	likely := slices.DeleteFunc(slices.Clone(keyed), (*output).givesWay)
 	hostsElsewhere := func(o *output) bool { return o.namedLikeHosts() && o.holdsAddresses() }
 	if len(likely) == 0 && len(keyed) == 1 && !slices.ContainsFunc(f.outputs(), hostsElsewhere) {

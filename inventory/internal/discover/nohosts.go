@@ -37,7 +37,7 @@ func (f *finder) noDeclaration() error {
 
 func (f *finder) noMachines() error {
 	if unseen := f.unseenMachines(); len(unseen) > 0 && len(f.kinds) == 0 {
-		return stopFor(unseen)
+		return f.stopFor(unseen)
 	}
 	if !f.asks(settings.Machines) {
 		return f.noneOfKind(settings.Members, "no data source in the state lists machines")
@@ -60,7 +60,7 @@ func (f *finder) noHosts() error {
 		suspects = append(f.unseenMachines(), suspects...)
 	}
 	if len(suspects) > 0 {
-		return stopFor(suspects)
+		return f.stopFor(suspects)
 	}
 	for _, o := range f.outputs() {
 		switch {
@@ -71,16 +71,24 @@ func (f *finder) noHosts() error {
 			return o.emptyProblem()
 		}
 	}
-	p := diag.New("found no hosts: no output maps names to addresses")
+	noOutput := "no output maps names to addresses"
+	if f.ofGlob {
+		noOutput = "no output is named like hosts and maps names to addresses"
+	}
+	p := diag.New("found no hosts: %s", noOutput)
 	if f.state.HasResources() && len(f.from) == 0 {
 		p = diag.New("found no hosts: none is declared, no resource is a known type of machine (%d looked at), "+
-			"and no output maps names to addresses", f.state.Managed)
+			"and %s", f.state.Managed, noOutput)
 	}
 	return p.Try("%s", strings.Join(append(f.lastResorts(), allowEmpty), "\n")).OfKind(diag.Empty)
 }
 
 // stopFor makes errors of what would be doubts beside hosts.
-func stopFor(doubts []diag.Doubt) error {
+func (f *finder) stopFor(doubts []diag.Doubt) error {
+	if f.ofGlob {
+		f.suspects = append(f.suspects, doubts...)
+		return diag.New("found no hosts: it has only what the doubts are about").OfKind(diag.Empty)
+	}
 	var problems diag.List
 	var names []string
 	for _, d := range doubts {
@@ -105,6 +113,9 @@ func (f *finder) unguessedOutputs() []diag.Doubt {
 				"but it is sensitive and so is never guessed")
 		case o.namedLikeHosts() && slices.ContainsFunc(o.entries(), f.isStray):
 			reasons = append(reasons, "the output "+o.name+" holds addresses but no names, and so is never guessed")
+		case f.ofGlob && !o.namedLikeHosts() && o.mapsNames() && o.holdsAddresses() && !o.speaksOfOthers():
+			reasons = append(reasons, "the output "+o.name+" maps names to addresses, "+
+				"but under a glob only one that is named like hosts is guessed")
 		default:
 			continue
 		}

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,7 +61,7 @@ func (f *finder) namedOutputs() {
 	for _, pattern := range f.named {
 		matched := false
 		for _, name := range names {
-			matches, _ := path.Match(pattern.Glob, name)
+			matches := pattern.Matches(name)
 			switch {
 			case matches && !pattern.Exact() && f.state.Outputs[name].Sensitive:
 				f.leaveOutSensitive(name)
@@ -72,7 +71,11 @@ func (f *finder) namedOutputs() {
 				shapes[name] = max(shapes[name], pattern.Shape)
 			}
 		}
-		if !matched {
+		switch {
+		case matched:
+		case f.ofGlob && !slices.ContainsFunc(names, pattern.Matches):
+			f.lacking.Add(unknownOutput(pattern, names))
+		default:
 			f.problems.Add(unknownOutput(pattern, names))
 		}
 	}

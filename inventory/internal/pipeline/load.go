@@ -49,8 +49,11 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 		case err == nil:
 			found[i], err = r.findIn(place, reading)
 		}
-		return diag.At(place.Label, err)
+		return diag.At(place.Label, offerExclusion(place, err))
 	})
+	if readErr == nil {
+		readErr = checkGlobs(sources, found)
+	}
 	inv, err := r.build(ctx, found, readErr)
 	var keys []login.KeyFile
 	if err == nil {
@@ -65,7 +68,7 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 
 // read returns the state of a source, if it is the one that the user pinned.
 func read(ctx context.Context, s source.Source, need state.Need) (source.Reading, error) {
-	reading, err := s.Read(ctx, need)
+	reading, err := readEnough(ctx, s, need)
 	if err == nil {
 		err = checkLineage(s.Place(), reading.State)
 	}
@@ -92,8 +95,9 @@ func unused(place source.Place, err error) bool {
 
 func passedOver(place source.Place) *rules.Source {
 	return &rules.Source{
-		Reading: model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, How: "passed over, since it was never applied"},
-		Catalog: new(discover.Catalog),
+		Reading:    model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, How: "passed over, since it was never applied"},
+		Catalog:    new(discover.Catalog),
+		AllowEmpty: true,
 	}
 }
 
@@ -112,7 +116,8 @@ func (r Request) build(ctx context.Context, found []*rules.Source, earlier error
 		return nil, earlier
 	}
 	set, options := r.Rules, rules.Options{Settings: r.Settings, Ledger: r.Ledger}
-	if earlier != nil { // what is missing now may be missing only because of that
+	options.Settings = options.Settings.With(settings.AllowEmpty.Row) // each source has its own
+	if earlier != nil {                                               // what is missing now may be missing only because of that
 		found = slices.DeleteFunc(found, func(s *rules.Source) bool { return s == nil })
 		options.Settings = options.Settings.With(settings.AllowEmpty.Row, "true")
 		set.OutputVars = nil

@@ -123,7 +123,12 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
-	found.Catalog, err = discover.Hosts(st, slices.Concat(machines, listed), valueIsHosts(place))
+	found.AllowEmpty = settings.AllowEmpty.In(place.Settings)
+	findHosts := discover.Hosts
+	if place.Glob != nil {
+		findHosts = discover.HostsOfMatch
+	}
+	found.Catalog, err = findHosts(st, slices.Concat(machines, listed), valueIsHosts(place))
 	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
 	if r.Trace {
 		found.Catalog = discover.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)

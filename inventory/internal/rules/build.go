@@ -13,9 +13,10 @@ import (
 
 // Build applies the rules to the sources and merges them.
 func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*model.Inventory, error) {
-	a := &applier{Set: s, Options: options, parents: map[string]map[string]string{}}
+	names := s.sourceNames(sources)
+	a := &applier{Set: s, Options: options, names: names, parents: map[string]map[string]string{}}
 	err := a.applyAll(ctx, sources)
-	b := &builder{rules: s, Options: options, sources: sources, groups: map[string]*group{}, problems: diag.From(err)}
+	b := &builder{rules: s, Options: options, sources: sources, names: names, groups: map[string]*group{}, problems: diag.From(err)}
 	b.mergeHosts(a.kept)
 	if len(b.problems) > 0 {
 		return nil, b.problems
@@ -41,6 +42,7 @@ type builder struct {
 	Options
 	rules    *Set
 	sources  []*Source
+	names    *sourceNames
 	hosts    []*host // sorted by name
 	groups   map[string]*group
 	own      map[string]bool // group names that stay as the user wrote them
@@ -117,7 +119,7 @@ func (b *builder) finish(readings []model.Reading) *model.Inventory {
 			inv.Groups = append(inv.Groups, &g.Group)
 		}
 	}
-	inv.Notes = slices.Concat(b.notes, oddVariables(inv), idleGroups(inv), b.publishedPorts())
+	inv.Notes = slices.Concat(b.notes, b.names.notes, oddVariables(inv), idleGroups(inv), b.publishedPorts())
 	for _, source := range b.sources {
 		inv.Notes = append(inv.Notes, source.Catalog.Notes...)
 	}

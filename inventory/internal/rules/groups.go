@@ -60,7 +60,7 @@ func (b *builder) mergeGroups(keyedParents map[string]map[string]string) {
 		h.Groups = slices.DeleteFunc(h.Groups, func(m model.Membership) bool { return ansible.Implicit(m.Group) })
 	}
 	for _, source := range b.sources {
-		if source.Name != "" {
+		if source.hasGroup() {
 			b.group(source.Name, "the source's name", true)
 		}
 		for _, declared := range source.Catalog.Groups {
@@ -92,7 +92,11 @@ func (b *builder) declare(source *Source, declared *model.Group) {
 	vars := slices.Clone(declared.Vars)
 	err := admit(vars, settings.TrustTemplates.In(b.Settings))
 	b.problems.Add(diag.At(source.Label, diag.At(declared.Origin, err)))
-	g := b.group(declared.Name, declared.Origin, declared.Derived)
+	written := declared.Name
+	if declared.Derived {
+		written = b.names.derived(source, written, declared.Origin)
+	}
+	g := b.group(written, declared.Origin, declared.Derived)
 	g.Spelled = g.Spelled || declared.Spelled
 	for _, child := range declared.Children {
 		name := b.group(child, declared.Origin, false).Name

@@ -55,6 +55,7 @@ type applier struct {
 	*Set
 	Options
 	*view
+	names    *sourceNames
 	kept     []*host
 	readings []model.Reading
 	parents  map[string]map[string]string // of keyed groups: parent, child, origin
@@ -64,15 +65,16 @@ type applier struct {
 }
 
 func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
-	found := 0
+	found, allAllowEmpty := 0, true
 	for _, source := range sources {
 		found += len(source.Catalog.Hosts)
+		allAllowEmpty = allAllowEmpty && a.allowsEmpty(source)
 		if err := a.apply(ctx, source); err != nil {
 			return err
 		}
 	}
 	problems := append(a.tallies.problems(), a.problems...)
-	if len(problems) == 0 && len(a.kept) == 0 && a.filtered > 0 && !settings.AllowEmpty.In(a.Settings) {
+	if len(problems) == 0 && len(a.kept) == 0 && a.filtered > 0 && !allAllowEmpty {
 		return diag.New("the filter `%s` removes every host (%d of %d)", diag.Clip(a.Filter.Text, 120), a.filtered, found).
 			At(a.Filter.Where).Try("Correct it. If no hosts is the right answer, pass --allow-empty.").OfKind(diag.Empty)
 	}
@@ -92,16 +94,25 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 		}
 		a.host = newHost(found, source)
 		a.host.Source = len(a.readings) - 1
+		for i, m := range a.host.Groups {
+			if m.Derived {
+				a.host.Groups[i].Group = a.names.derived(source, m.Group, m.Origin)
+			}
+		}
 		if a.keep(a.host) {
 			a.kept = append(a.kept, a.host)
 		}
 	}
 	allLeftOut := len(source.Catalog.Hosts) > 0 && accounted() == before && len(a.tallies.problems()) == 0
-	if allLeftOut && !settings.AllowEmpty.In(a.Settings) {
+	if allLeftOut && !a.allowsEmpty(source) {
 		a.problems.Add(noneLeft(source))
 	}
 	source.Catalog.Advise(a.problems[earlierProblems:])
 	return nil
+}
+
+func (a *applier) allowsEmpty(source *Source) bool {
+	return source.AllowEmpty || settings.AllowEmpty.In(a.Settings)
 }
 
 func (a *applier) leaveOut(h *host, why string) {

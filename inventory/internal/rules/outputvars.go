@@ -26,12 +26,16 @@ func (b *builder) passOutput(o OutputVar) error {
 	if err != nil || len(values) == 0 {
 		return err
 	}
+	inGroup := map[*Source]bool{}
+	for _, h := range hosts {
+		inGroup[h.source] = true
+	}
 	var own []model.Var // of the sources that have hosts in the group
 	var all []model.Var
 	for _, source := range b.sources {
 		if v, ok := values[source]; ok {
 			all = append(all, v)
-			if slices.ContainsFunc(hosts, func(h *host) bool { return h.source == source }) {
+			if inGroup[source] {
 				own = append(own, v)
 			}
 		}

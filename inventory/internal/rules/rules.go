@@ -26,6 +26,8 @@ type Set struct {
 	Keyed      []KeyedGroup
 	GroupVars  []*model.Group // "all" among them
 	OutputVars []OutputVar
+	// SourceNames are those in the config, so that a group means the same when only some sources are read.
+	SourceNames []string
 }
 
 // A Named is an expression and the variable or group that it defines.
@@ -61,6 +63,7 @@ type Source struct {
 	model.Reading
 	Name, Prefix  string
 	NameIsLiteral bool // the user wrote it with no placeholder
+	AllowEmpty    bool
 	Children      []settings.Family
 	Vars          model.Vars
 	Outputs       map[string]state.Output

@@ -158,6 +158,12 @@ const (
 // Exact reports whether the pattern is one output's name.
 func (p OutputPattern) Exact() bool { return !strings.ContainsAny(p.Glob, "*?[") }
 
+// Matches reports whether the pattern covers an output's name.
+func (p OutputPattern) Matches(name string) bool {
+	matches, _ := path.Match(p.Glob, name) // it was checked when it was parsed
+	return matches
+}
+
 func parseOutputPattern(text string) (OutputPattern, error) {
 	glob, shape, hasShape := strings.Cut(text, ":")
 	if _, err := path.Match(glob, ""); err != nil || glob == "" {

@@ -31,6 +31,7 @@ func (s Spec) pick(word string) []Spec {
 	if s.Name == word || s.Location == location || s.kind().onDisk && paths.Same(s.Location, location) {
 		return []Spec{s}
 	}
+	s.picked = true
 	if s.mayHaveName(word) {
 		s.only = word
 		return []Spec{s}
@@ -115,8 +116,8 @@ func byPhysicalPath(specs []Spec) map[string]*Spec {
 	return found
 }
 
-// Narrowed reports whether the user picked only some of the matches of s.
-func (s Spec) Narrowed() bool { return s.only != "" || s.within != "" }
+// Narrowed reports whether the user picked only some of the matches of a glob.
+func (s Spec) Narrowed() bool { return s.picked }
 
 // unpicked reports whether it is certain already that the user asked for another match.
 func (s Spec) unpicked() bool { return s.only != "" && !fits(s.knownWords().Fill(s.Name), s.only) }

@@ -42,6 +42,7 @@ type Spec struct {
 	words  glob.Words // what the placeholders stand for
 	only   string     // if set, the name that the user picked among the matches
 	within string     // if set, the narrower glob that the user picked in a bucket
+	picked bool       // the user picked some of the matches, in any way
 }
 
 // A Source is one state to read, by a route that is settled.
