@@ -52,11 +52,14 @@ func buildAndRun(m *testing.M) (status int, err error) {
 	return m.Run(), nil
 }
 
-const oldAnsible = "ansible-2.17"
+const (
+	oldAnsible  = "ansible-2.17"
+	tlsProvider = "terraform-provider-tls"
+)
 
 var tools = []string{
 	"terraform", "tofu", "terragrunt", "ansible", oldAnsible, "ansible-lint", "ssh", "sshd", "git", "make", "bash", "zsh", "fish",
-	"initdb", "minio", "moto_server", "azurite-blob", "fake-gcs-server",
+	"initdb", "minio", "moto_server", "azurite-blob", "fake-gcs-server", tlsProvider,
 }
 
 // systemPath finds the binary under test, and the newest tools.
@@ -75,6 +78,10 @@ func have(tool string) (bool, error) {
 	program := tool
 	if tool == oldAnsible {
 		program = filepath.Join(oldAnsibleDir(), "ansible")
+	}
+	if tool == tlsProvider {
+		found, _ := filepath.Glob(filepath.Join(repository, ".tools/main/plugins/*/hashicorp/tls/*/*/*"))
+		program = append(found, tool)[0]
 	}
 	_, err := exec.LookPath(program)
 	if err == nil && tool == "sshd" && os.Geteuid() == 0 {

@@ -68,7 +68,7 @@ func badKeys(inv *model.Inventory) (failures diag.List) {
 	seen := map[string]bool{}
 	for _, h := range inv.Hosts {
 		s := connection.Of(inv, h)
-		if s.Kind == connection.SSH && s.KeyFile != "" && !seen[s.KeyFile] {
+		if s.Kind == connection.SSH && s.KeyFile != "" && s.Key == "" && !seen[s.KeyFile] {
 			seen[s.KeyFile] = true
 			failures.Add(diag.At(h.Name, checkKey(s)))
 		}
@@ -77,7 +77,7 @@ func badKeys(inv *model.Inventory) (failures diag.List) {
 }
 
 func checkKey(s connection.Settings) error {
-	err := connection.CheckKey(s.KeyPath())
+	err := s.CheckKey()
 	if err == nil {
 		return nil
 	}
@@ -87,5 +87,8 @@ func checkKey(s connection.Settings) error {
 	if errors.Is(err, connection.ErrKeyTooOpen) {
 		return p.Try(`Run chmod 600 on it. If Terraform writes it, set file_permission = "0600".`)
 	}
-	return p.Try("Create it, or correct ansible_ssh_private_key_file. A relative path starts at the working directory.")
+	if errors.Is(err, connection.ErrStrayPercent) {
+		return p.Try("Write it as %%%%, or give the path to the key setting.")
+	}
+	return p.Try("Create it, or correct `key` or ansible_ssh_private_key_file. A relative path starts at the working directory.")
 }

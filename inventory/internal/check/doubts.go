@@ -101,8 +101,10 @@ func sharedEndpoints(inv *model.Inventory) (found []finding) {
 // sharingAnAddress returns the hosts that may share one, which spares working out the connections of all others.
 func sharingAnAddress(inv *model.Inventory) []*model.Host {
 	addressIn := func(vars model.Vars) *model.Var { return vars.Get(ansible.SSHHostVar, ansible.HostVar) }
-	setsAddress := func(g *model.Group) bool { return addressIn(g.Vars) != nil }
-	if addressIn(inv.Vars) != nil || slices.ContainsFunc(inv.Groups, setsAddress) {
+	setsAddress := func(vars model.Vars) bool { return addressIn(vars) != nil || connection.HasPluginsAddress(vars) }
+	inherited := slices.ContainsFunc(inv.Groups, func(g *model.Group) bool { return setsAddress(g.Vars) })
+	elsewhere := slices.ContainsFunc(inv.Hosts, func(h *model.Host) bool { return connection.HasPluginsAddress(h.Vars) })
+	if setsAddress(inv.Vars) || inherited || elsewhere {
 		return inv.Hosts
 	}
 	addressOf := func(h *model.Host) string {

@@ -18,6 +18,24 @@ type Draft struct {
 	Sources  []DraftSource
 	Settings settings.Values
 	Doubtful bool // its inventory has doubts, so strict would fail
+	Offers   []Offer
+}
+
+// An Offer is a line that the state suggests. Unless it is taken, it is written as a comment.
+type Offer struct {
+	Under      string // the key of the map that holds it, if any
+	Key, Value string
+	Why        string
+	Taken      bool
+}
+
+// OfferTo adds an offer to a source or, if that is the only one, to the top level.
+func (d *Draft) OfferTo(source int, offer Offer) {
+	if len(d.Sources) == 1 {
+		d.Offers = append(d.Offers, offer)
+	} else {
+		d.Sources[source].Offers = append(d.Sources[source].Offers, offer)
+	}
 }
 
 // A DraftSource is a source, and what its comments tell.
@@ -25,6 +43,7 @@ type DraftSource struct {
 	source.Spec
 	Rule       string   // how its hosts are found
 	Candidates []string // the outputs that hold addresses
+	Offers     []Offer
 }
 
 const draftHead = "# Where Ansible's hosts come from. Paths are relative to this file.\n# `tf-inventory explain` shows the result.\n"
@@ -58,6 +77,7 @@ func (d *Draft) Text(path string) []byte {
 			hints = append(hints, "# "+row.Key+": "+row.Example+"\n")
 		}
 	}
+	w.offers("", d.Offers)
 	w.WriteString("\n" + strings.Join(hints, "") + draftTail)
 	return w.Bytes()
 }
@@ -83,7 +103,23 @@ func (w *writer) source(s DraftSource) {
 			w.setting(indent, row, s.Settings.Texts(row))
 		}
 	}
+	w.offers(indent, s.Offers)
 	w.outputs(s, indent)
+}
+
+func (w *writer) offers(indent string, offers []Offer) {
+	for _, o := range offers {
+		start := indent
+		if !o.Taken {
+			start += "# "
+		}
+		if o.Under != "" {
+			fmt.Fprintf(w, "%s%s:\n", start, o.Under)
+			start += "  "
+		}
+		line := start + o.Key + ": " + scalar(o.Value)
+		fmt.Fprintf(w, "%-29s # %s\n", line, strings.Join(strings.Fields(o.Why), " "))
+	}
 }
 
 // outputs lists those that are taken, one a line, and the other candidates as comments.

@@ -24,11 +24,6 @@ func (s Settings) SpellKeyFile(path string) string {
 	return Escape(NoTokens(path))
 }
 
-// KeyPath returns the file that KeyFile names, if it holds no tokens.
-func (s Settings) KeyPath() string {
-	return expandHome(strings.ReplaceAll(s.KeyFile, "%%", "%"), filepath.Clean)
-}
-
 // expandHome replaces a leading ~ or ~USER, as Ansible does. ssh would pay no heed to $HOME.
 func expandHome(path string, spell func(home string) string) string {
 	head, rest, _ := strings.Cut(path, "/")
@@ -72,9 +67,19 @@ func (s Settings) WithKeyFile() (_ Settings, remove func(), err error) {
 // ErrKeyTooOpen matches the error for a key that others can read.
 var ErrKeyTooOpen = errors.New("is open to others, so ssh will ignore it")
 
-// CheckKey says why ssh would not use the private key at path. Its error
-// completes the sentence "the key …".
-func CheckKey(path string) error {
+// ErrStrayPercent is the error for a key's path that ssh cannot expand.
+var ErrStrayPercent = errors.New("has a % in its path that ssh takes for an unknown token")
+
+// CheckKey says why Ansible's ssh would not use KeyFile. Its error completes the
+// sentence "the key …". It cannot tell for a path that ssh has yet to fill in.
+func (s Settings) CheckKey() error {
+	switch {
+	case s.Identity() != s.KeyFile:
+		return ErrStrayPercent
+	case strings.Contains(strings.ReplaceAll(s.KeyFile, "%%", ""), "%"):
+		return nil
+	}
+	path := expandHome(strings.ReplaceAll(s.KeyFile, "%%", "%"), filepath.Clean)
 	info, err := os.Stat(path)
 	if err == nil && info.Mode().IsRegular() {
 		err = tryOpen(path)

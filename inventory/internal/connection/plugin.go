@@ -1,9 +1,11 @@
 package connection
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // A Kind is a way to connect.
@@ -95,6 +97,17 @@ var (
 	}
 	otherPlugin = plugin{kind: Other, address: []string{ansible.HostVar}}
 )
+
+// HasPluginsAddress reports whether vars hold an address that only one plugin, other than ssh, reads.
+func HasPluginsAddress(vars model.Vars) bool {
+	return vars.Get(paramikoPlugin.address[0], libsshPlugin.address[0], winRMPlugin.address[0], psrpPlugin.address[0]) != nil
+}
+
+// SaysHow reports whether a variable says how ssh logs in, rather than where and as whom.
+func SaysHow(name string) bool {
+	args := []string{"ansible_ssh_args", CommonArgsVar, "ansible_ssh_extra_args"}
+	return slices.Contains(slices.Concat(args, sshPlugin.keyFile, sshPlugin.key, sshPlugin.hostKeyChecking), name)
+}
 
 // pluginNamed takes the value of ansible_connection. With none it is ssh, on Windows too.
 func pluginNamed(name string) *plugin {

@@ -37,7 +37,7 @@ const acceptNew = "accept-new"
 // hostKeyOf returns the ssh options that make h's key belong to its machine,
 // and a word that stands for that machine, or "".
 func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []string, machine string) {
-	if !perMachine(p.stacks[h.Source].Settings) {
+	if !perMachine(p.settings) {
 		return nil, ""
 	}
 	machine = p.machineOf(h)
@@ -46,13 +46,13 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []s
 	}
 	switch {
 	case checksInItsOwnWay(own):
-		p.remark(ownHostKey, h)
+		p.remark(ownHostKey, h.Name)
 		return nil, machine
 	case machine == "":
-		p.remark(untied, h)
+		p.remark(untied, h.Name)
 		return firstContact(), ""
 	case !h.Tie.Certain:
-		p.remark(guessedTie, h)
+		p.remark(guessedTie, h.Name)
 	}
 	return append(firstContact(), "-o", "HostKeyAlias=tf-"+machine), machine
 }

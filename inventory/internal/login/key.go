@@ -62,7 +62,7 @@ func (p *planner) keyFor(h *model.Host, own connection.Settings) string {
 	case !p.stacks[h.Source].Settings.Has(settings.Key.Row):
 		return ""
 	case own.HasKey:
-		p.remark(ownKey, h)
+		p.remark(ownKey, h.Name)
 		return ""
 	}
 	return p.keyPath(h.Source)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -25,10 +26,19 @@ type Stack struct {
 	// Passing is set if its location does not tell it from other stacks, as with standard input.
 	Passing bool
 	Keys    Keys
+
+	Prefix     string
+	Candidates []*discover.Host // before the rules
 }
 
-// Traces reports whether some settings need each host's tie.
-func Traces(given settings.Values) bool { return perMachine(given) }
+// found reports whether a name was that of a candidate.
+func (s Stack) found(name string) bool {
+	return slices.ContainsFunc(s.Candidates, func(h *discover.Host) bool { return name == h.Name || name == s.Prefix+h.Name })
+}
+
+// Traces reports whether some settings need each host's tie. Of a host from an
+// output, only the machine behind it tells which address is public.
+func Traces(given settings.Values) bool { return perMachine(given) || !settings.Jump.In(given).None() }
 
 func perMachine(given settings.Values) bool {
 	return settings.HostKeys.In(given) == settings.HostKeysPerMachine
@@ -47,13 +57,17 @@ func Require(need *state.Need, given settings.Values) {
 
 // Apply returns inv with the variables that the settings ask for, and the files
 // that these name, which the caller must save. There is a stack for each of inv's sources.
-func Apply(inv *model.Inventory, stacks []Stack) (*model.Inventory, []KeyFile, error) {
+func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.Inventory, []KeyFile, error) {
 	asks := func(s Stack) bool { return Traces(s.Settings) || s.Settings.Has(settings.Key.Row) }
 	if !slices.ContainsFunc(stacks, asks) {
 		return inv, nil, nil
 	}
-	p := &planner{inv: inv, stacks: stacks, keyPaths: map[int]string{}, remarks: map[remark][]string{}}
+	p := &planner{
+		inv: inv, settings: given, stacks: stacks,
+		keyPaths: map[int]string{}, hops: map[hopKey]*hop{}, remarks: map[remark][]string{},
+	}
 	p.countMachines()
+	p.checkJumps()
 	equipped := *inv
 	equipped.Hosts = make([]*model.Host, len(inv.Hosts))
 	for i, h := range inv.Hosts {
@@ -68,9 +82,11 @@ func Apply(inv *model.Inventory, stacks []Stack) (*model.Inventory, []KeyFile, e
 
 // A planner works out the logins of one inventory.
 type planner struct {
-	inv    *model.Inventory
-	stacks []Stack
+	inv      *model.Inventory
+	settings settings.Values // those of no source in particular
+	stacks   []Stack
 
+	hops     map[hopKey]*hop
 	keyPaths map[int]string // by source
 	hostsOf  map[string]int // by machine
 	files    []KeyFile
@@ -89,6 +105,7 @@ func (p *planner) fail(problem diag.Problem) {
 func (p *planner) equip(h *model.Host) *model.Host {
 	inherited := p.inv.VarsOf(h)
 	own := connection.From(inherited, h.Address)
+	through := p.hopFor(h, own, nil)
 	if own.Kind != connection.SSH {
 		return h
 	}
@@ -97,20 +114,46 @@ func (p *planner) equip(h *model.Host) *model.Host {
 	if path := p.keyFor(h, own); path != "" {
 		equipped.Vars.Set(model.Var{Name: connection.KeyFileVar, Value: own.SpellKeyFile(path), Origin: "the key setting"})
 	}
+	var vars []model.Var
 	if own.Library {
-		if perMachine(p.stacks[h.Source].Settings) {
-			p.remark(libraryHostKey, h)
-		}
-		return equipped
+		vars = p.libraryVars(h, through)
+	} else {
+		vars = p.sshVars(h, inherited, own, through)
 	}
-	options, machine := p.hostKeyOf(h, own)
-	if len(options) > 0 {
-		equipped.Vars.Set(commonArgs(inherited, options, "the host_keys setting"))
-	}
-	if machine != "" && inherited.Get(connection.ControlPathVar) == nil {
-		equipped.Vars.Set(controlPath(own, machine))
+	for _, v := range vars {
+		v.Sensitive = v.Sensitive || through != nil && through.Sensitive
+		equipped.Vars.Set(v)
 	}
 	return equipped
+}
+
+func (p *planner) libraryVars(h *model.Host, through *hop) []model.Var {
+	if perMachine(p.settings) {
+		p.remark(libraryHostKey, h.Name)
+	}
+	if through == nil {
+		return nil
+	}
+	return []model.Var{{Name: connection.LibraryProxyVar, Value: through.ProxyCommand(true), Origin: through.origin()}}
+}
+
+func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, through *hop) []model.Var {
+	var vars []model.Var
+	var origins []string
+	options, machine := p.hostKeyOf(h, own)
+	if len(options) > 0 {
+		origins = append(origins, "the host_keys setting")
+	}
+	if through != nil {
+		options, origins = append(options, through.option...), append(origins, through.origin())
+	}
+	if len(options) > 0 {
+		vars = append(vars, commonArgs(inherited, options, strings.Join(origins, " and ")))
+	}
+	if (machine != "" || through != nil) && inherited.Get(connection.ControlPathVar) == nil {
+		vars = append(vars, controlPath(own, append(options, machine)...))
+	}
+	return vars
 }
 
 // commonArgs puts options after the user's own, since for ssh the first of a name wins.
@@ -145,7 +188,7 @@ func digest(texts ...string) string {
 // A remark is a note that may be true of many hosts. Its What takes their names.
 type remark diag.Problem
 
-func (p *planner) remark(r remark, h *model.Host) { p.remarks[r] = append(p.remarks[r], h.Name) }
+func (p *planner) remark(r remark, host string) { p.remarks[r] = append(p.remarks[r], host) }
 
 func (p *planner) notes() diag.List {
 	var notes diag.List

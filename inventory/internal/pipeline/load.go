@@ -30,7 +30,7 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Trace = r.Trace || loginsTrace(sources)
+	r.logsIn = loginsTrace(sources)
 	memo := r.memo(sources)
 	if answer := memo.recall(ctx, r.onlyPrints); answer != nil {
 		return answer, nil
@@ -39,9 +39,7 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 	stacks := make([]login.Stack, len(sources))
 	readErr := parallel.Each(len(sources), func(i int) error {
 		place := sources[i].Place()
-		need := r.need(place)
-		login.Require(&need, place.Settings)
-		reading, err := read(ctx, sources[i], need)
+		reading, err := read(ctx, sources[i], r.need(place))
 		versions[i], stacks[i] = reading.Version, stackOf(place, reading.State)
 		switch {
 		case unused(place, err):
@@ -129,8 +127,11 @@ func (r Request) build(ctx context.Context, found []*rules.Source, earlier error
 func (r Request) finish(
 	built *model.Inventory, found []*rules.Source, stacks []login.Stack,
 ) (*model.Inventory, []login.KeyFile, error) {
-	inv, keys, err := login.Apply(built, stacks)
-	if err == nil {
+	for i, s := range found {
+		stacks[i].Prefix, stacks[i].Candidates = s.Prefix, s.Catalog.Hosts
+	}
+	inv, keys, err := login.Apply(built, r.Settings, stacks)
+	if err == nil && !r.dryRun {
 		err = saveKeys(keys)
 	}
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package pipeline runs the stages in their one order:
-// settings → sources → state → machines → discover → tie → rules.
+// settings → sources → state → machines → discover → tie → rules → login.
 //
 // Each stage returns a new value and leaves its input alone.
 package pipeline
@@ -14,6 +14,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -38,6 +39,8 @@ type Request struct {
 	Doubts []diag.Doubt
 
 	onlyPrints bool
+	logsIn     bool // a setting of the logins needs the ties
+	dryRun     bool // a key from the state is not saved
 }
 
 func (r Request) specs() []source.Spec {
@@ -58,7 +61,7 @@ func (r Request) Dir() string {
 	return r.specs()[0].Dir()
 }
 
-func (r Request) traces() bool { return r.Trace || r.Ledger != nil }
+func (r Request) traces() bool { return r.Trace || r.Ledger != nil || r.logsIn }
 
 // bounded runs a job within the time-out. If the context ended it, its error matches the context's.
 func bounded[T any](ctx context.Context, r Request, job func(context.Context) (*T, error)) (*T, error) {
@@ -107,6 +110,7 @@ func (r Request) need(place source.Place) state.Need {
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()
 	}
+	login.Require(&need, place.Settings)
 	return need
 }
 
@@ -125,6 +129,7 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
 	found.Catalog, err = discover.Hosts(st, slices.Concat(machines, listed), valueIsHosts(place))
 	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
+	found.Jump = settings.Jump.In(place.Settings)
 	if r.Trace {
 		found.Catalog = discover.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)
 	}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +32,15 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
-	r.Settings = r.Settings.With(settings.Cache.Row)
+	// Whoever may read only the outputs gets a config with no logins. Any other failure comes up again below.
+	if found, err := bounded(ctx, r, r.survey); err == nil {
+		found.offerLogins(draft, ".", filepath.Dir(path))
+	}
+	r.Config, err = config.Parse(path, draft.Text(path))
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Settings, r.dryRun = r.Settings.With(settings.Cache.Row), true
 	inv, err := Load(ctx, r)
 	if err != nil {
 		return nil, nil, err

@@ -55,15 +55,17 @@ type applier struct {
 	*Set
 	Options
 	*view
-	kept     []*host
-	readings []model.Reading
-	parents  map[string]map[string]string // of keyed groups: parent, child, origin
-	filtered int
-	tallies  tallies
-	problems diag.List
+	kept      []*host
+	readings  []model.Reading
+	parents   map[string]map[string]string // of keyed groups: parent, child, origin
+	jumpHosts map[string]bool
+	filtered  int
+	tallies   tallies
+	problems  diag.List
 }
 
 func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
+	a.jumpHosts = jumpHostNames(sources, a.Settings)
 	found := 0
 	for _, source := range sources {
 		found += len(source.Catalog.Hosts)
@@ -144,11 +146,15 @@ func (a *applier) keep(h *host) bool {
 	if composed >= 0 && !a.composeAddress(h, a.Compose[composed].Expr) {
 		return a.KeepUnreachable
 	}
+	if h.noAddress != "" {
+		a.moveJumpHost(h) // it cannot be renamed without an address
+	}
 	if h.noAddress != "" && !a.KeepUnreachable {
 		a.missingAddress(h)
 		return false
 	}
 	a.rename(h)
+	a.moveJumpHost(h)
 	for _, c := range a.Compose {
 		if c.Name != ansible.HostVar {
 			a.compose(h, c)
@@ -248,6 +254,7 @@ func (a *applier) finish(h *host) {
 		h.join(model.Membership{Group: source.Name, Origin: "the source's name", Derived: true})
 	}
 	h.Address, h.AddressOrigin = h.chosen.Host, h.chosen.Origin()
+	h.Public = len(a.jumpHosts) > 0 && source.isPublic(h.found, h.chosen)
 	addressVar := func(name string, v any) model.Var {
 		return model.Var{Name: name, Value: v, Origin: h.AddressOrigin, Sensitive: h.chosen.Sensitive}
 	}

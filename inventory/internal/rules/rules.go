@@ -62,6 +62,7 @@ type Source struct {
 	Name, Prefix  string
 	NameIsLiteral bool // the user wrote it with no placeholder
 	Children      []settings.Family
+	Jump          settings.JumpHost
 	Vars          model.Vars
 	Outputs       map[string]state.Output
 	Catalog       *discover.Catalog

@@ -1,12 +1,15 @@
 package settings
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 )
 
@@ -65,4 +68,49 @@ func keyFile(path string) (PrivateKey, error) {
 	}
 	absolute, err := filepath.Abs(path)
 	return PrivateKey{File: absolute}, err
+}
+
+// A JumpHost is the value of [Jump]. The zero JumpHost, which is written "none", is no jump host.
+type JumpHost struct {
+	Text string // as it was written
+	User string
+	Host string
+	Port int
+}
+
+// None reports whether hosts are reached directly.
+func (j JumpHost) None() bool { return j.Text == "" }
+
+// Names returns the names of the hosts that j could mean to a source with a prefix, best first.
+func (j JumpHost) Names(prefix string) []string {
+	if j.None() {
+		return nil
+	}
+	return []string{prefix + j.Text, j.Text, prefix + j.Host, j.Host}
+}
+
+func parseJump(text string) (JumpHost, error) {
+	if text == "none" {
+		return JumpHost{}, nil
+	}
+	if strings.Contains(text, ",") {
+		return JumpHost{}, diag.New("%s is a list, and there is one jump host", diag.Quote(text)).
+			Try("Name the last of them, and give it a ProxyJump in ~/.ssh/config.")
+	}
+	j := JumpHost{Text: text, Host: text}
+	at := strings.LastIndex(text, "@")
+	if at >= 0 {
+		j.User, j.Host = text[:at], text[at+1:]
+	}
+	if host, digits, err := net.SplitHostPort(j.Host); err == nil {
+		if port, ok := address.ParsePort(digits); ok {
+			j.Host, j.Port = host, port
+		}
+	}
+	odd := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
+	if j.Host == "" || at == 0 || strings.ContainsFunc(text, odd) || strings.HasPrefix(text, "-") || strings.Contains(j.User, ":") {
+		// It is not quoted, since it may hold a password.
+		return JumpHost{}, diag.New("this is not a jump host").Try("Give a host's name, [USER@]HOST[:PORT] or none.")
+	}
+	return j, nil
 }

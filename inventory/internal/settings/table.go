@@ -73,6 +73,10 @@ var (
 		Flag: "key", Arg: "KEY", Traits: OfSource,
 		Help: "private key: a file, output.NAME or a tls_private_key",
 	})
+	Jump = define(parsedBy(parseJump, ""), Row{
+		Flag: "jump", Arg: "HOST", Traits: OfSource,
+		Help: "jump host for private addresses, or [USER@]HOST[:PORT]",
+	})
 	HostKeys = define(Choice(HostKeysOfSSH, HostKeysPerMachine), Row{
 		Flag: "host-keys", Arg: "WAY",
 		Help: "how host keys are remembered",

@@ -1,0 +1,237 @@
+package pipeline
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+)
+
+// A survey is what the states of a draft say about logging in.
+type survey struct {
+	stacks []surveyed
+	// Of the hosts that are reached by SSH:
+	hosts, withUser, withKey, tied int
+}
+
+// A surveyed stack has hosts.
+type surveyed struct {
+	*rules.Source
+	drafted int // its source in the draft, which may be a glob
+	keys    []string
+}
+
+// survey reads more of the states than the draft's config, r, needs.
+func (r Request) survey(ctx context.Context) (*survey, error) {
+	r.logsIn = true
+	s := new(survey)
+	var all []*rules.Source
+	for i, spec := range r.Sources {
+		sources, err := source.Open(ctx, []source.Spec{spec}, r.Settings, r.Input)
+		if err != nil {
+			return nil, err
+		}
+		for _, opened := range sources {
+			found, keys, err := r.surveyOne(ctx, opened)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, found)
+			if len(found.Catalog.Hosts) > 0 {
+				s.stacks = append(s.stacks, surveyed{found, i, keys})
+			}
+		}
+	}
+	inv, err := r.build(ctx, all, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.count(inv)
+	return s, nil
+}
+
+func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.Source, keys []string, err error) {
+	need := r.need(s.Place())
+	login.RequireCandidates(&need)
+	reading, err := read(ctx, s, need)
+	if unused(s.Place(), err) {
+		return passedOver(s.Place()), nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err = r.findIn(s.Place(), reading)
+	return found, login.KeyCandidates(reading.State), err
+}
+
+func (s *survey) count(inv *model.Inventory) {
+	for _, h := range inv.Hosts {
+		own := connection.Of(inv, h)
+		if own.Kind != connection.SSH {
+			continue
+		}
+		s.hosts++
+		if inv.VarsOf(h).Get(ansible.UserVar, ansible.SSHUserVar) != nil {
+			s.withUser++
+		}
+		if own.HasKey {
+			s.withKey++
+		}
+		if len(h.Tie.IDs) > 0 {
+			s.tied++
+		}
+	}
+}
+
+// offerLogins adds to a draft what the user has not set. Ansible's own files are looked for in dirs.
+func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
+	if s.hosts == 0 {
+		return
+	}
+	own := ansiblesFiles(dirs)
+	if s.withUser < s.hosts && s.recordsUser() {
+		offer := config.Offer{Under: "compose", Key: ansible.UserVar, Value: "login_user", Why: "would replace some hosts' users"}
+		if s.withUser == 0 {
+			offer.Taken, offer.Why = true, "as the state records it"
+		}
+		draft.Offers = append(draft.Offers, own.yield(offer, `remote_user|ansible_(ssh_)?user`))
+	}
+	if s.withKey < s.hosts && !draft.Settings.Has(settings.Key.Row) {
+		s.offerKeys(draft, own)
+	}
+	if !draft.Settings.Has(settings.Jump.Row) {
+		s.offerJumps(draft)
+	}
+	if !draft.Settings.Has(settings.HostKeys.Row) {
+		offer := config.Offer{Key: settings.HostKeys.Key, Value: settings.HostKeysPerMachine, Why: "needs an id in each host's entry"}
+		if s.tied > 0 {
+			offer.Taken, offer.Why = true, "a new machine may have a new host key"
+		}
+		draft.Offers = append(draft.Offers, own.yield(offer, `(ansible_)?ssh_common_args`))
+	}
+}
+
+func (s *survey) recordsUser() bool {
+	return slices.ContainsFunc(s.stacks, func(stack surveyed) bool {
+		return slices.ContainsFunc(stack.Catalog.Hosts, func(h *discover.Host) bool {
+			m := stack.MachineOf(h)
+			return m != nil && m.LoginUser != ""
+		})
+	})
+}
+
+// common returns what all the stacks of a drafted source have.
+func (s *survey) common(drafted int, of func(surveyed) []string) []string {
+	var shared []string
+	first := true
+	for _, stack := range s.stacks {
+		if stack.drafted != drafted {
+			continue
+		}
+		own := of(stack)
+		if first {
+			shared, first = slices.Clone(own), false
+		}
+		shared = slices.DeleteFunc(shared, func(text string) bool { return !slices.Contains(own, text) })
+	}
+	return shared
+}
+
+func (s *survey) offerKeys(draft *config.Draft, own ansibleFiles) {
+	const maxOffered = 5
+	for i := range draft.Sources {
+		keys := s.common(i, func(stack surveyed) []string { return stack.keys })
+		for _, key := range keys[:min(len(keys), maxOffered)] {
+			offer := config.Offer{Key: settings.Key.Key, Value: key, Why: "one of several"}
+			if len(keys) == 1 {
+				offer.Taken, offer.Why = true, "saved outside the stack, for you alone"
+			}
+			draft.OfferTo(i, own.yield(offer, `(ansible_(ssh_)?)?private_key_file`))
+		}
+	}
+}
+
+// offerJumps takes none: whether private addresses can be reached from here is not in the state.
+func (s *survey) offerJumps(draft *config.Draft) {
+	offer := func(name string) config.Offer {
+		return config.Offer{Key: settings.Jump.Key, Value: name, Why: "if private addresses cannot be reached from here"}
+	}
+	if stack, h := onlyPublic(s.stacks...); h != nil {
+		draft.Offers = append(draft.Offers, offer(stack.Prefix+h.Name))
+		return
+	}
+	for i := range draft.Sources {
+		names := s.common(i, func(stack surveyed) []string {
+			if _, h := onlyPublic(stack); h != nil {
+				return []string{h.Name}
+			}
+			return nil
+		})
+		if len(names) > 0 {
+			draft.OfferTo(i, offer(names[0]))
+		}
+	}
+}
+
+// onlyPublic returns the one host with a public address, if it stands beside others. Otherwise h is nil.
+func onlyPublic(stacks ...surveyed) (in surveyed, h *discover.Host) {
+	public, private := 0, 0
+	for _, stack := range stacks {
+		for _, candidate := range stack.Catalog.Hosts {
+			if _, has := stack.PublicAddress(candidate); has {
+				in, h = stack, candidate
+				public++
+			} else if candidate.NoAddress == "" {
+				private++
+			}
+		}
+	}
+	if public != 1 || private == 0 {
+		return surveyed{}, nil
+	}
+	return in, h
+}
+
+// ansibleFiles are the paths of files whose settings a host's variable would hide.
+type ansibleFiles []string
+
+func ansiblesFiles(dirs []string) (files ansibleFiles) {
+	for _, dir := range dirs {
+		files = append(files, filepath.Join(dir, "ansible.cfg"))
+		groupVars := filepath.Join(dir, "group_vars")
+		_ = fs.WalkDir(os.DirFS(groupVars), ".", func(path string, _ fs.DirEntry, _ error) error {
+			files = append(files, filepath.Join(groupVars, path))
+			return nil
+		})
+	}
+	return files
+}
+
+// yield leaves an offer to the user if one of the files sets a name that matches a pattern.
+func (files ansibleFiles) yield(offer config.Offer, names string) config.Offer {
+	const maxSize = 1 << 20
+	sets := regexp.MustCompile(`(?m)^\x{FEFF}?\s*(` + names + `)\s*[:=]`)
+	for _, path := range files {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+			continue
+		}
+		text, _ := os.ReadFile(path)
+		if found := sets.FindSubmatch(text); found != nil {
+			offer.Taken, offer.Why = false, "would hide "+string(found[1])+" in "+path
+			break
+		}
+	}
+	return offer
+}
