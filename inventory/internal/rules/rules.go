@@ -65,6 +65,7 @@ type Source struct {
 	NameIsLiteral bool // the user wrote it with no placeholder
 	AllowEmpty    bool
 	Children      []settings.Family
+	Jump          settings.JumpHost
 	Vars          model.Vars
 	Outputs       map[string]state.Output
 	Catalog       *discover.Catalog
