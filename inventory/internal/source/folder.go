@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
@@ -21,12 +22,37 @@ func (o *opener) folder(ctx context.Context, place Place) ([]Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stack.Terragrunt() {
+		return o.unit(ctx, stack, place)
+	}
 	r, err := o.folderRoute(stack, place.Settings)
 	if err != nil {
 		return nil, explainIncomplete(err, stack.BackendFiles())
 	}
+	return followIn(ctx, stack, r, place)
+}
+
+// followIn is [follow] for a stack that has a folder.
+func followIn(ctx context.Context, stack *terraform.Stack, r route, place Place) ([]Source, error) {
 	sources, err := follow(ctx, r, place, stack.Chosen())
-	return sources, explainIncomplete(err, stack.BackendFiles())
+	if err != nil {
+		return nil, explainIncomplete(err, stack.BackendFiles())
+	}
+	for i, s := range sources {
+		if stack.Invoking(s.Place().Workspace) {
+			sources[i] = invoked{s}
+		}
+	}
+	return sources, nil
+}
+
+// An invoked source is read by one of its own actions. The lock is then that action's, and no reason for doubt.
+type invoked struct{ Source }
+
+func (s invoked) Read(ctx context.Context, need state.Need) (Reading, error) {
+	reading, err := s.Source.Read(ctx, need)
+	reading.Doubts = nil
+	return reading, err
 }
 
 // folderRoute goes by what init recorded, unless there is none or the user pins the backend.
@@ -36,7 +62,7 @@ func (o *opener) folderRoute(stack *terraform.Stack, given settings.Values) (rou
 	wantsDirect := settings.Read.In(given) == settings.ReadDirect && hasReader
 	switch {
 	case len(items) > 0:
-	case stack.Local(), stack.Terragrunt():
+	case stack.Local():
 		return o.throughBinary(stack, terraform.Backend{}), nil
 	case stack.Initialised() && !wantsDirect:
 		return o.throughBinary(stack, stack.Recorded()), nil

@@ -2,11 +2,13 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
@@ -45,24 +47,50 @@ func (p *Plan) Read(ctx context.Context, need state.Need) (*state.Plan, error) {
 	if p.path == stdinLocation {
 		return terraform.Interruptible(ctx, func() (*state.Plan, error) { return state.ReadPlan(p.stdin, need) })
 	}
-	plan, err := terraform.Interruptible(ctx, func() (*state.Plan, error) { return p.readFile(need) })
+	openPlanner := sync.OnceValues(func() (*terraform.Planner, error) {
+		return terraform.OpenPlanner(ctx, paths.Absolute(p.stackDir()), settings.Binary.In(p.Settings))
+	})
+	path := p.path
+	if !paths.Exists(path) { // Terragrunt writes it in its copy of the unit
+		if planner, err := openPlanner(); err == nil {
+			path = cmp.Or(planner.Find(paths.Absolute(path)), path)
+		}
+	}
+	plan, err := terraform.Interruptible(ctx, func() (*state.Plan, error) { return readPlan(path, need) })
 	if !errors.Is(err, state.ErrBinaryPlan) {
 		return plan, err
 	}
-	text, err := terraform.ShowPlan(ctx, paths.Absolute(p.stackDir()), settings.Binary.In(p.Settings), paths.Absolute(p.path))
+	planner, err := openPlanner()
+	if err != nil {
+		return nil, err
+	}
+	text, err := planner.Show(ctx, paths.Absolute(path))
 	if err != nil {
 		return nil, err
 	}
 	return state.ReadPlan(bytes.NewReader(text), need)
 }
 
-func (p *Plan) readFile(need state.Need) (*state.Plan, error) {
-	file, err := os.Open(p.path)
+func readPlan(path string, need state.Need) (*state.Plan, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, diag.New("cannot read the plan: %v", errors.Unwrap(err)).Try("Check the path.")
 	}
 	defer file.Close()
-	return state.ReadPlan(file, need)
+	plan, err := state.ReadPlan(file, need)
+	if err != nil && isEncrypted(file) {
+		return nil, state.ErrBinaryPlan
+	}
+	return plan, err
+}
+
+// isEncrypted reports whether a file is in OpenTofu's envelope, which is the same for a plan as for a state.
+func isEncrypted(file *os.File) bool {
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return false
+	}
+	_, err := state.Read(file, state.Need{})
+	return errors.Is(err, state.ErrEncrypted)
 }
 
 // stackDir returns the folder whose providers can read a binary plan.

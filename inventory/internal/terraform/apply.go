@@ -7,11 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -23,8 +20,6 @@ const passHosts = `pass the hosts in from the provisioner, which is always fresh
   }`
 
 var (
-	errProvisioner = diag.New("called from a provisioner of this very stack, whose state is missing or stale until the apply ends").
-			Try("Run Ansible after the apply, or " + passHosts).OfKind(diag.Busy)
 	errApplying = diag.New("an apply holds the state, so its hosts are missing or stale").
 			Try("Wait for the apply to end. Inside local-exec, " + passHosts).OfKind(diag.Busy)
 	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.").
@@ -38,15 +33,16 @@ func whileQuiet(ctx context.Context, path string, read func() (*state.State, err
 	const attempts, pause = 10, 50 * time.Millisecond
 	for range attempts {
 		before := Stamp(path)
-		if applying(path) {
+		if applying(ctx, path) {
 			return nil, errApplying
 		}
 		st, err := read()
-		if applying(path) {
+		if applying(ctx, path) {
 			return nil, errApplying
 		}
 		// A lock with a failed read is a write that has begun but not moved on.
-		midWrite := err != nil && locked(path)
+		_, locked := lockHolder(path)
+		midWrite := err != nil && locked
 		if !midWrite && Stamp(path) == before {
 			return st, err
 		}
@@ -61,86 +57,36 @@ func whileQuiet(ctx context.Context, path string, read func() (*state.State, err
 
 // CheckIdle refuses a stack whose local state an apply holds.
 func (s *Stack) CheckIdle() error {
-	if local := s.localBackend(); local != nil && applying(local.statePath(s.Workspace)) {
+	ctx := context.Background() // nothing here waits
+	if path := s.localState(); path != "" && applying(ctx, path) {
 		return errApplying
 	}
-	if !s.Terragrunt() {
+	if s.unit == nil || !s.unit.Through {
 		return nil
 	}
-	return filepath.WalkDir(filepath.Join(s.dir, terragruntCache), func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil:
-		case entry.Name() == ".terraform", entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.Name() == stateName && applying(path):
-			return errApplying
-		}
-		return nil
-	})
+	var err error
+	for _, c := range s.unit.Copies { // one may hold a state, wherever that is
+		err = cmp.Or(err, filepath.WalkDir(c.Dir, func(path string, entry fs.DirEntry, _ error) error {
+			switch {
+			case entry == nil:
+			case entry.IsDir() && path != c.Dir && strings.HasPrefix(entry.Name(), "."):
+				return fs.SkipDir
+			case entry.Name() == stateName && applying(ctx, path):
+				return errApplying
+			}
+			return nil
+		}))
+	}
+	return err
 }
-
-// terragruntCache is where Terragrunt runs Terraform, and so where a local state is.
-const terragruntCache = ".terragrunt-cache"
 
 // applying asks the kernel too, because the lock's info file outlives a crash.
-func applying(path string) bool {
+func applying(ctx context.Context, path string) bool {
 	dir, name := filepath.Split(path)
 	info, _ := os.ReadFile(filepath.Join(dir, "."+strings.TrimPrefix(name, ".")+".lock.info"))
-	return bytes.Contains(info, []byte("OperationTypeApply")) && locked(path)
-}
-
-// appliedByAncestors returns the workspaces of the stack under whose apply this
-// process runs. Terraform sets no variable that would tell, and a remote lock is
-// invisible to a read.
-func (s *Stack) appliedByAncestors(ctx context.Context) []string {
-	const maxDepth = 64
-	var workspaces []string
-	pid := int32(os.Getppid())
-	for depth := 0; pid > 0 && depth < maxDepth; depth++ {
-		ancestor := &process.Process{Pid: pid}
-		args, _ := ancestor.CmdlineSliceWithContext(ctx)
-		if s.isApply(args) && s.isFolderOf(ctx, ancestor) {
-			workspaces = append(workspaces, s.workspaceOf(ctx, ancestor))
-		}
-		pid, _ = ancestor.PpidWithContext(ctx)
-	}
-	return workspaces
-}
-
-func (s *Stack) isApply(args []string) bool {
-	if len(args) == 0 {
+	if !bytes.Contains(info, []byte("OperationTypeApply")) {
 		return false
 	}
-	program := filepath.Base(args[0])
-	wellKnown := strings.HasPrefix(program, "terraform") || strings.Contains(program, "tofu")
-	if !wellKnown && program != filepath.Base(s.options.Binary) {
-		return false
-	}
-	i := slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	return i >= 0 && (args[1+i] == "apply" || args[1+i] == "destroy")
-}
-
-func (s *Stack) isFolderOf(ctx context.Context, apply *process.Process) bool {
-	theirs, err := apply.CwdWithContext(ctx)
-	if err != nil {
-		return false
-	}
-	unit, _, _ := strings.Cut(theirs, string(filepath.Separator)+terragruntCache)
-	return sameFile(theirs, s.dir) || sameFile(unit, s.dir)
-}
-
-func (s *Stack) workspaceOf(ctx context.Context, apply *process.Process) string {
-	// A provisioner inherits the apply's variables, unless it sets its own to
-	// read another workspace.
-	workspace := os.Getenv("TF_WORKSPACE")
-	if environ, err := apply.EnvironWithContext(ctx); err == nil {
-		workspace = envMap(environ)["TF_WORKSPACE"]
-	}
-	return s.Recorded().cliName(cmp.Or(workspace, s.selected, DefaultWorkspace))
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	pid, held := lockHolder(path)
+	return held && (pid <= 0 || !inspect(ctx, pid).invokes())
 }

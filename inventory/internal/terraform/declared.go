@@ -36,7 +36,7 @@ func (s *Stack) Declared(items []string) (Backend, error) {
 	switch {
 	case s.Terragrunt():
 		return Backend{}, diag.New("Terragrunt configures this folder's backend, so its files do not say where the state is").
-			Try("Drop --backend-config and --read direct, or give the state's own address as the source.")
+			Try("Give the state's own address as the source.")
 	case s.folder.problem != nil:
 		return Backend{}, s.folder.problem
 	case b.Type == stateStore:
@@ -84,7 +84,11 @@ func (s *Stack) ownArguments() (backend.Values, error) {
 
 // initItems returns each -backend-config that the environment would give to init.
 func (s *Stack) initItems() ([]string, error) {
-	flags, err := initFlags("backend-config")
+	flags, err := s.initFlags("backend-config")
+	return s.asItems(flags), err
+}
+
+func (s *Stack) asItems(flags []flag) []string {
 	var items []string
 	for _, flag := range flags {
 		item := flag.value
@@ -93,7 +97,7 @@ func (s *Stack) initItems() ([]string, error) {
 		}
 		items = append(items, item)
 	}
-	return items, err
+	return items
 }
 
 // BackendFiles lists the *.tfbackend files in the folder and just below it, relative to it.

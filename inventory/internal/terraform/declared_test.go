@@ -228,7 +228,7 @@ func TestCheckRecorded(t *testing.T) {
 
 func TestAncestorsApplyIsRefusedOnEveryRoute(t *testing.T) {
 	s := mustOpen(t, inFolder(t, files{"a.tf": s3("")}), Options{})
-	s.applied = []string{"prod"}
+	s.applies = []apply{{workspace: "prod"}}
 	private := NewPrivate(Backend{Type: "pg"}, s, Options{})
 	for _, at := range []func(string) (*Stack, error){s.At, private.At} {
 		_, refused := at("prod")

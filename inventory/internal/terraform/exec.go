@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -102,40 +101,4 @@ var errChatter = diag.New("it is not the JSON that Terraform prints")
 func (x *session) garbage(command string, err error) error {
 	return diag.New("cannot use what `%s %s` printed: %s", x.program, command, diag.From(err)[0].What).
 		Try("%s", x.lookCloser())
-}
-
-// ShowPlan returns the JSON form of a binary plan that was made in dir.
-func ShowPlan(ctx context.Context, dir, binary, planPath string) ([]byte, error) {
-	s, err := open(dir, Options{Binary: binary})
-	if err != nil {
-		return nil, diag.At(dir, err)
-	}
-	if s.Terragrunt() {
-		return nil, diag.New("a binary plan cannot be read through Terragrunt").
-			Try("Pipe it instead: terragrunt show -json PLAN | tf-inventory guard -")
-	}
-	x, err := s.newSession(s.dir)
-	if err != nil {
-		return nil, err
-	}
-	defer x.close()
-	// terraform-json has no field for "errored", so the text itself is needed.
-	// Asking for the version first keeps that answer out of it.
-	err = supervise(ctx, func(ctx context.Context) error {
-		_, _, err := x.Version(ctx, false)
-		return err
-	})
-	if err != nil {
-		return nil, x.failure(ctx, "version", err)
-	}
-	var text bytes.Buffer
-	x.SetStdout(&text)
-	err = supervise(ctx, func(ctx context.Context) error {
-		_, err := x.ShowPlanFile(ctx, planPath)
-		return err
-	})
-	if err != nil {
-		return nil, x.failure(ctx, "show", err)
-	}
-	return text.Bytes(), nil
 }

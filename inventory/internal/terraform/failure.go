@@ -16,6 +16,9 @@ func (x *session) failure(ctx context.Context, command string, err error) error 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if x.knownFault != nil {
+		return x.knownFault
+	}
 	status, stderr, _ := strings.Cut(err.Error(), "\n")
 	words := plainWords(stderr, slices.Concat(secretVariables(x.env), secretArguments(x.arguments), x.secrets))
 	says := func(phrases ...string) bool {
@@ -70,7 +73,7 @@ func plainWords(stderr string, secrets []string) string {
 	const maxLines, maxLineLength = 12, 300
 	colourCode := regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 	// Terraform quotes the line at fault and the values in it, either of which can be a secret.
-	sourceLine := regexp.MustCompile(`^(\d+:\s|[├│])`)
+	sourceLine := regexp.MustCompile(`^(\d+:\s|[├│]|[\w-]+\.\S+ as )`)
 	stderr = maskSecrets(colourCode.ReplaceAllString(stderr, ""), secrets)
 	firstError := max(0, strings.Index(stderr, "Error: "))
 	var lines []string

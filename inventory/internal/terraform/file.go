@@ -27,7 +27,11 @@ func readSaved(path string, need state.Need) (*state.State, error) {
 func ReadFile(ctx context.Context, path string, need state.Need) (*state.State, error) {
 	if filepath.Base(path) == stateName {
 		if s, err := open(filepath.Dir(path), Options{}); err == nil {
-			backend := cmp.Or(s.folder.backendType(), s.pointer.backend, localType)
+			// Files that select the local backend move no state until init is run.
+			backend := cmp.Or(s.folder.backendType(), localType)
+			if backend == localType {
+				backend = cmp.Or(s.pointer.backend, localType)
+			}
 			if backend != localType {
 				const what = "this file is a leftover: the stack beside it keeps its state in the %s backend"
 				return nil, diag.New(what, diag.Quote(backend)).

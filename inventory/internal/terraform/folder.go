@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +13,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terragrunt"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 var terragruntFiles = []string{"terragrunt.hcl", "terragrunt.hcl.json"}
+
+// terragruntStack is a file from which Terragrunt generates units.
+const terragruntStack = "terragrunt.stack.hcl"
 
 // Backend types that this package treats in a way of their own.
 const (
@@ -29,10 +35,12 @@ type folder struct {
 	files      []configFile // those that count, overrides last
 	backend    *hcl.Block   // nil if no file declares one
 	problem    error        // why the files cannot be trusted to say
+	encryption hcl.Blocks
 	encrypted  bool
 	modules    bool
 	tofu       bool
-	terragrunt bool
+	terragrunt bool // it is a unit
+	copied     bool // it is where Terragrunt runs a unit
 	digest     string
 }
 
@@ -82,30 +90,50 @@ func readFolder(dir, binary string) (folder, error) {
 	if err != nil {
 		return folder{}, diag.New("cannot list the folder: %v", errors.Unwrap(err)).Try("Check its permissions.")
 	}
-	seesTofuFiles := !strings.HasPrefix(filepath.Base(binary), "terraform")
-	var f folder
-	var names []string
+	f := loadFolder(configFiles(dir, entries), binary)
 	for _, entry := range entries {
 		name := entry.Name()
-		_, language, _ := splitName(name)
 		f.terragrunt = f.terragrunt || slices.Contains(terragruntFiles, name)
+		f.copied = f.copied || terragrunt.IsCopy(name)
 		f.tofu = f.tofu || name == ".opentofu-version"
-		if isConfigFile(name) && !entry.IsDir() && (language == ".tf" || seesTofuFiles) {
-			f.tofu = f.tofu || language == ".tofu"
-			names = append(names, name)
+	}
+	return f, nil
+}
+
+// A module has the means to parse each of its files, by name.
+type module map[string]func() (*hcl.File, error)
+
+func configFiles(dir string, entries []fs.DirEntry) module {
+	files := module{}
+	for _, entry := range entries {
+		if name := entry.Name(); isConfigFile(name) && !entry.IsDir() {
+			files[name] = func() (*hcl.File, error) { return parseFile(filepath.Join(dir, name), name) }
 		}
 	}
+	return files
+}
+
+func loadFolder(files module, binary string) folder {
+	isTofuFile := func(name string) bool {
+		_, language, _ := splitName(name)
+		return language == ".tofu"
+	}
+	names := value.Keys(files)
+	if strings.HasPrefix(filepath.Base(binary), "terraform") {
+		names = slices.DeleteFunc(names, isTofuFile)
+	}
+	f := folder{tofu: slices.ContainsFunc(names, isTofuFile)}
 	var problems diag.List
 	digest := sha256.New()
 	for _, name := range loadOrder(names) {
-		file, err := readConfigFile(dir, name)
+		file, err := files.read(name)
 		problems.Add(err)
 		problems.Add(f.add(file))
 		digest.Write(file.source)
 	}
 	f.problem = problems.Err()
 	f.digest = hex.EncodeToString(digest.Sum(nil))
-	return f, nil
+	return f
 }
 
 // loadOrder puts the overrides among sorted names last, and drops an x.tf that x.tofu hides.
@@ -125,8 +153,8 @@ func loadOrder(names []string) []string {
 	return append(base, overrides...)
 }
 
-func readConfigFile(dir, name string) (configFile, error) {
-	parsed, err := parseFile(filepath.Join(dir, name), name)
+func (m module) read(name string) (configFile, error) {
+	parsed, err := m[name]()
 	if err != nil {
 		return configFile{name: name}, err
 	}
@@ -147,6 +175,7 @@ func (f *folder) add(file configFile) error {
 			switch {
 			case setting.Type == "encryption":
 				f.encrypted = true
+				f.encryption = append(f.encryption, setting)
 			case f.backend == nil, isOverride(file.name):
 				f.backend = setting
 			default:

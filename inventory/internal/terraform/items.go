@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,20 +108,30 @@ func contents(body hcl.Body) (hcl.Attributes, map[string]hcl.Body, error) {
 	return attributes, blocks, nil
 }
 
-// An initFlag is a flag of init, with its value.
-type initFlag struct{ name, value string }
+// A flag is one of Terraform's, with its value.
+type flag struct{ name, value string }
 
 // initFlags returns the named flags that the environment gives to init, weakest first.
-func initFlags(names ...string) ([]initFlag, error) {
+func (s *Stack) initFlags(names ...string) ([]flag, error) {
+	words, err := cliArgs(s.getenv, "init")
+	return flagsAmong(words, names...), err
+}
+
+// cliArgs returns the arguments that an environment adds to a command.
+func cliArgs(getenv func(string) string, command string) ([]string, error) {
 	var words []string
-	for _, variable := range []string{"TF_CLI_ARGS_init", "TF_CLI_ARGS"} {
-		more, err := shellquote.Split(os.Getenv(variable))
+	for _, variable := range []string{"TF_CLI_ARGS_" + command, "TF_CLI_ARGS"} {
+		more, err := shellquote.Split(getenv(variable))
 		if err != nil {
 			return nil, diag.New("%s has an unfinished quote or escape", variable).Try("Correct it, or unset it.")
 		}
 		words = append(words, more...)
 	}
-	var flags []initFlag
+	return words, nil
+}
+
+func flagsAmong(words []string, names ...string) []flag {
+	var flags []flag
 	for i, word := range words {
 		name, text, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		if !strings.HasPrefix(word, "-") || !slices.Contains(names, name) {
@@ -131,7 +140,7 @@ func initFlags(names ...string) ([]initFlag, error) {
 		if !joined && i+1 < len(words) {
 			text = words[i+1]
 		}
-		flags = append(flags, initFlag{name, text})
+		flags = append(flags, flag{name, text})
 	}
-	return flags, nil
+	return flags
 }

@@ -32,13 +32,25 @@ func (s *Stack) localBackend() *Backend {
 			return nil
 		}
 		b = declared
-	case b.Type != localType, s.Terragrunt(), s.CheckRecorded() != nil:
+	case b.Type != localType, s.CheckRecorded() != nil:
 		return nil
 	}
 	if b.Type != localType {
 		return nil
 	}
 	return &b
+}
+
+// localState returns the path of the stack's state, or "" unless that is known to be a file.
+func (s *Stack) localState() string {
+	local := s.localBackend()
+	if s.Terragrunt() && s.unit != nil && s.unit.Backend.Type == localType {
+		local = &s.unit.Backend
+	}
+	if local == nil {
+		return ""
+	}
+	return local.statePath(s.Workspace)
 }
 
 // Direct reports whether the state file can stand in for Terraform's answer.

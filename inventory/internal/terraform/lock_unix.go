@@ -7,14 +7,15 @@ import (
 	"syscall"
 )
 
-// locked reports whether another process holds Terraform's fcntl lock on the
-// file. It only asks, and takes no lock.
-func locked(path string) bool {
+// lockHolder reports whether another process holds Terraform's fcntl lock on the
+// file, and which. It only asks, and takes no lock.
+func lockHolder(path string) (pid int32, held bool) {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return 0, false
 	}
 	defer file.Close()
 	lock := syscall.Flock_t{Type: syscall.F_WRLCK}
-	return syscall.FcntlFlock(file.Fd(), syscall.F_GETLK, &lock) == nil && lock.Type != syscall.F_UNLCK
+	err = syscall.FcntlFlock(file.Fd(), syscall.F_GETLK, &lock)
+	return lock.Pid, err == nil && lock.Type != syscall.F_UNLCK
 }

@@ -173,7 +173,7 @@ func (s *Stack) privateSession(ctx context.Context, b Backend, workspace string)
 		return nil, diag.New("cannot prepare a temporary folder for init: %v", err).
 			Try("Check TMPDIR and its free space.")
 	}
-	x, err := s.newSession(folder.dir)
+	x, err := s.newSession(ctx, folder.dir)
 	if err != nil {
 		return nil, err
 	}

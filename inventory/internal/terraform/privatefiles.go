@@ -17,17 +17,11 @@ import (
 // privateFiles returns, by name, the configuration of a private folder. The secrets
 // are the values of its variables, any of which may be a passphrase.
 func (s *Stack) privateFiles(b Backend) (files map[string][]byte, secrets []string, err error) {
-	var block bytes.Buffer
-	header := "backend " + literal(b.Type)
-	if b.Type == cloudType {
-		header = cloudType
-	}
-	fmt.Fprintf(&block, "terraform {\n%s {\n", header)
-	if err := writeArguments(&block, b.Type, b.Values); err != nil {
+	block, err := b.block()
+	if err != nil {
 		return nil, nil, err
 	}
-	block.WriteString("}\n}\n")
-	files = map[string][]byte{"tf-inventory-backend.tf": block.Bytes()}
+	files = map[string][]byte{"tf-inventory-backend.tf": block}
 	if !s.Encrypted() {
 		return files, nil, nil
 	}
@@ -47,6 +41,19 @@ func (s *Stack) privateFiles(b Backend) (files map[string][]byte, secrets []stri
 	}
 	files["terraform.tfvars.json"], err = json.Marshal(given)
 	return files, secrets, err
+}
+
+// block writes b as Terraform's configuration.
+func (b Backend) block() ([]byte, error) {
+	header := "backend " + literal(b.Type)
+	if b.Type == cloudType {
+		header = cloudType
+	}
+	var block bytes.Buffer
+	fmt.Fprintf(&block, "terraform {\n%s {\n", header)
+	err := writeArguments(&block, b.Type, b.Values)
+	block.WriteString("}\n}\n")
+	return block.Bytes(), err
 }
 
 // Terraform's schemas are not at hand, and text alone does not tell a map from the

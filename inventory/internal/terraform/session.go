@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terragrunt"
 )
 
 // A session runs one stack's binary in an environment that cannot redirect a read.
@@ -27,9 +28,11 @@ type session struct {
 	arguments backend.Values // the backend's, whose secrets no message may show
 	secrets   []string       // others, besides those in env
 	tempDir   string
+	// knownFault, if set, explains any failure without quoting what may be a secret.
+	knownFault error
 }
 
-func (s *Stack) newSession(dir string) (*session, error) {
+func (s *Stack) newSession(ctx context.Context, dir string) (*session, error) {
 	binary, err := s.binary()
 	if err != nil {
 		return nil, err
@@ -46,14 +49,11 @@ func (s *Stack) newSession(dir string) (*session, error) {
 		return nil, err
 	}
 	_ = tf.SetWaitDelay(500 * time.Millisecond) // refused on Windows, where a command is killed at once
-	maps.Copy(env, envMap(os.Environ()))
+	maps.Copy(env, s.environment(ctx, binary, dir))
 	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
 	maps.Copy(env, map[string]string{
 		"CHECKPOINT_DISABLE":      "1",
 		"TF_INPUT":                "0",
-		"TG_NON_INTERACTIVE":      "true",
-		"TG_NO_AUTO_INIT":         "true",
-		"TG_NO_COLOR":             "true",
 		"PG_SKIP_SCHEMA_CREATION": "true",
 		"PG_SKIP_TABLE_CREATION":  "true",
 		"PG_SKIP_INDEX_CREATION":  "true",
@@ -65,6 +65,32 @@ func (s *Stack) newSession(dir string) (*session, error) {
 		env:       env,
 		arguments: s.pointer.values,
 	}, nil
+}
+
+func (s *Stack) environment(ctx context.Context, binary, dir string) map[string]string {
+	if s.Terragrunt() {
+		return terragrunt.Environment(ctx, binary, dir)
+	}
+	env := envMap(os.Environ())
+	if s.unit != nil {
+		maps.Copy(env, s.unit.variables)
+	}
+	return env
+}
+
+// lookupEnv is [os.LookupEnv], with a unit's own variables on top.
+func (s *Stack) lookupEnv(name string) (string, bool) {
+	if s.unit != nil {
+		if text, set := s.unit.variables[name]; set {
+			return text, true
+		}
+	}
+	return os.LookupEnv(name)
+}
+
+func (s *Stack) getenv(name string) string {
+	text, _ := s.lookupEnv(name)
+	return text
 }
 
 func envMap(environ []string) map[string]string {
@@ -83,14 +109,11 @@ func (s *Stack) sessionAt(ctx context.Context, workspace string) (*session, erro
 	if b := s.privateBackend(); b != nil {
 		return s.privateSession(ctx, *b, b.cliName(workspace))
 	}
-	x, err := s.newSession(s.dir)
+	x, err := s.newSession(ctx, s.dir)
 	if err != nil {
 		return nil, err
 	}
 	x.workspace = s.Recorded().cliName(workspace)
-	if s.Terragrunt() { // its hooks and dependencies may run any command
-		return x, nil
-	}
 	if s.folder.backendType() != stateStore {
 		x.skipProviders()
 	}

@@ -15,8 +15,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -36,12 +38,13 @@ type Stack struct {
 
 	dir      string
 	dataDir  string
-	selected string   // by `workspace select`, or ""
-	applied  []string // the workspaces that this process's ancestors are applying
+	selected string  // by `workspace select`, or ""
+	applies  []apply // of this stack, by this process's ancestors
 	options  Options
 	folder   folder
 	pointer  pointer
 	pinned   *Backend // if set, it is read whatever the folder and the pointer say
+	unit     *Unit    // set by [Stack.As]
 }
 
 // Open looks at dir, an absolute path, but starts no process. It refuses a
@@ -51,7 +54,11 @@ func Open(ctx context.Context, dir string, options Options) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.applied = s.appliedByAncestors(ctx)
+	s.applies = s.appliedByAncestors(ctx)
+	if s.Terragrunt() && s.Chosen() == "" { // only its configuration can tell the workspace
+		s.Workspace = DefaultWorkspace
+		return s, nil
+	}
 	return s.At(s.Chosen())
 }
 
@@ -64,13 +71,17 @@ func open(dir string, options Options) (*Stack, error) {
 		return nil, err
 	}
 	s := &Stack{dir: dir, options: options, dataDir: dataDir(dir), folder: folder}
-	s.pointer = readPointer(s.dataDir)
-	s.selected = selectedWorkspace(s.dataDir)
+	if !s.Terragrunt() { // a unit's are in its copy
+		s.pointer = readPointer(s.dataDir)
+		s.selected = selectedWorkspace(s.dataDir)
+	}
 	return s, nil
 }
 
-func dataDir(dir string) string {
-	return inDir(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
+func dataDir(dir string) string { return dataDirBy(os.Getenv, dir) }
+
+func dataDirBy(getenv func(string) string, dir string) string {
+	return inDir(dir, cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
 }
 
 func inDir(dir, path string) string {
@@ -93,6 +104,12 @@ func notAStack(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return diag.New("cannot list the folder: %v", errors.Unwrap(err)).Try("Check the path and its permissions.")
+	}
+	if paths.Exists(filepath.Join(dir, terragruntStack)) {
+		const fix = "Run `terragrunt stack generate` there, and give the units as the source: %s. " +
+			"Under a wider glob, also leave this folder out with exclude."
+		return diag.New("the folder's %s only describes units, each of which has a state of its own", terragruntStack).
+			Try(fix, filepath.Join(dir, ".terragrunt-stack", "**"))
 	}
 	var below []string
 	for _, entry := range entries[:min(len(entries), 200)] {
@@ -127,25 +144,32 @@ func (s *Stack) neverApplied() diag.Problem {
 // Fingerprint lists what, on this machine, decides the result of a read.
 func (s *Stack) Fingerprint() []string {
 	parts := []string{s.Workspace, s.folder.digest, s.pointer.digest}
-	for _, pattern := range []string{"*.tfvars", "*.tfvars.json", "*.hcl"} {
-		names, _ := fs.Glob(os.DirFS(s.dir), pattern)
-		for _, name := range names {
-			parts = append(parts, Stamp(filepath.Join(s.dir, name)))
+	parts = append(parts, stamps(s.dir, ".tfvars", ".tfvars.json", ".hcl")...)
+	if s.unit != nil || s.Terragrunt() { // its includes, and what they read, live in the folders above
+		for dir, below := s.dir, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+			parts = append(parts, stamps(dir, ".hcl", ".json", ".yaml", ".yml", ".tfvars")...)
 		}
 	}
-	if s.Terragrunt() { // its includes live in the folders above
-		for dir := s.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			names, _ := fs.Glob(os.DirFS(filepath.Dir(dir)), "*.hcl")
-			for _, name := range names {
-				parts = append(parts, Stamp(filepath.Join(filepath.Dir(dir), name)))
-			}
-		}
+	if s.unit != nil {
+		parts = append(parts, s.unit.fingerprint()...)
 	}
 	if s.pinned != nil {
 		parts = append(parts, fmt.Sprintf("%x", sha256.Sum256([]byte(literal(s.pinned)))))
 	}
-	if local := s.localBackend(); local != nil {
-		parts = append(parts, Stamp(local.statePath(s.Workspace)))
+	if path := s.localState(); path != "" {
+		parts = append(parts, Stamp(path))
 	}
 	return parts
+}
+
+// stamps returns the [Stamp] of each file in dir whose name has one of the endings.
+func stamps(dir string, endings ...string) []string {
+	var all []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(entry.Name(), ending) }) {
+			all = append(all, Stamp(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return all
 }

@@ -42,7 +42,11 @@ func parseFile(path, name string) (*hcl.File, error) {
 	if err != nil {
 		return nil, diag.New("cannot read %s: %v", diag.Quote(name), err).Try("Check the path and its permissions.")
 	}
-	if strings.HasSuffix(path, ".json") || bytes.HasPrefix(bytes.TrimSpace(source), []byte("{")) {
+	return parseSource(source, name)
+}
+
+func parseSource(source []byte, name string) (*hcl.File, error) {
+	if strings.HasSuffix(name, ".json") || bytes.HasPrefix(bytes.TrimSpace(source), []byte("{")) {
 		file, problems := hcljson.Parse(source, name)
 		return file, syntaxError(problems)
 	}

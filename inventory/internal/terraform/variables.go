@@ -18,12 +18,13 @@ import (
 type variables struct {
 	declared map[string]hcl.Attributes
 	given    map[string]cty.Value // by a file or a flag, either of which beats TF_VAR_*
+	env      func(name string) (string, bool)
 }
 
 var variableSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}}}
 
 func (s *Stack) readVariables() (variables, error) {
-	vs := variables{declared: map[string]hcl.Attributes{}, given: map[string]cty.Value{}}
+	vs := variables{declared: map[string]hcl.Attributes{}, given: map[string]cty.Value{}, env: s.lookupEnv}
 	for _, file := range s.folder.files {
 		for _, block := range file.blocks.OfType("variable") {
 			name := block.Labels[0]
@@ -34,7 +35,7 @@ func (s *Stack) readVariables() (variables, error) {
 			maps.Copy(vs.declared[name], content.Attributes)
 		}
 	}
-	flags, err := initFlags("var", "var-file")
+	flags, err := s.initFlags("var", "var-file")
 	if err != nil {
 		return variables{}, err
 	}
@@ -51,17 +52,17 @@ func (s *Stack) readVariables() (variables, error) {
 }
 
 // automaticVarFiles lists the files that are loaded unasked, weakest first.
-func automaticVarFiles(dir string) []initFlag {
-	var standard, automatic []initFlag
+func automaticVarFiles(dir string) []flag {
+	var standard, automatic []flag
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		flag := initFlag{"var-file", entry.Name()}
+		file := flag{"var-file", entry.Name()}
 		name := strings.TrimSuffix(entry.Name(), ".json")
 		switch {
 		case name == "terraform.tfvars":
-			standard = append(standard, flag)
+			standard = append(standard, file)
 		case strings.HasSuffix(name, ".auto.tfvars"):
-			automatic = append(automatic, flag)
+			automatic = append(automatic, file)
 		}
 	}
 	return append(standard, automatic...)
@@ -104,7 +105,7 @@ func (vs variables) typeOf(name string) (cty.Type, *typeexpr.Defaults) {
 
 func (vs variables) value(name string) (cty.Value, error) {
 	v, given := vs.given[name]
-	text, inEnvironment := os.LookupEnv("TF_VAR_" + name)
+	text, inEnvironment := vs.env("TF_VAR_" + name)
 	fallback := vs.declared[name]["default"]
 	switch {
 	case vs.declared[name] == nil:

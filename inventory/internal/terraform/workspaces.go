@@ -40,6 +40,9 @@ func selectWorkspace(dataDir, name string) error {
 // Chosen returns the workspace that the user chose, by the option, TF_WORKSPACE
 // or `workspace select`, or "" if there was no choice.
 func (s *Stack) Chosen() string {
+	if s.unit != nil {
+		return cmp.Or(s.options.Workspace, s.unit.Workspace, os.Getenv("TF_WORKSPACE"), s.selected)
+	}
 	return cmp.Or(s.options.Workspace, os.Getenv("TF_WORKSPACE"), s.selected)
 }
 
@@ -53,8 +56,8 @@ func (s *Stack) At(workspace string) (*Stack, error) {
 		return nil, diag.New("%s is not a valid workspace name", diag.Quote(workspace)).
 			Try("Run `terraform workspace list` for the names.")
 	}
-	if slices.Contains(s.applied, s.Recorded().cliName(other.Workspace)) {
-		return nil, errProvisioner
+	if running, found := s.applyOf(other.Workspace); found && !running.invokes {
+		return nil, running.refusal()
 	}
 	return &other, nil
 }
@@ -65,7 +68,8 @@ func (s *Stack) Workspaces(ctx context.Context) ([]string, error) {
 		return local.localWorkspaces(), nil
 	}
 	if s.Terragrunt() {
-		return nil, diag.New("workspaces cannot be listed through Terragrunt").Try("Drop the workspace setting.")
+		return nil, diag.New("workspaces cannot be listed through Terragrunt, which reads this unit since %s", s.unit.Why).
+			Try("Drop the workspace setting, or give the state's own address as the source.")
 	}
 	x, err := s.sessionAt(ctx, DefaultWorkspace)
 	if err != nil {
@@ -93,10 +97,8 @@ func (x *session) workspaces(ctx context.Context) (known []string, err error) {
 // enterWorkspace returns a session for the stack's workspace, once that is known
 // to exist. A read would create it.
 func (s *Stack) enterWorkspace(ctx context.Context) (*session, error) {
-	if s.Terragrunt() && s.Workspace != DefaultWorkspace {
-		const what = "the workspace %s cannot be checked through Terragrunt, and reading a wrong one would create it"
-		return nil, diag.New(what, diag.Quote(s.Workspace)).
-			Try("Pipe it instead: terragrunt state pull | tf-inventory --source - --list")
+	if s.Terragrunt() {
+		return s.enterUnit(ctx)
 	}
 	x, err := s.sessionAt(ctx, s.Workspace)
 	if errors.Is(err, errUnlisted) && s.Workspace != DefaultWorkspace {
