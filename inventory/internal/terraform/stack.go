@@ -145,10 +145,8 @@ func (s *Stack) neverApplied() diag.Problem {
 func (s *Stack) Fingerprint() []string {
 	parts := []string{s.Workspace, s.folder.digest, s.pointer.digest}
 	parts = append(parts, stamps(s.dir, ".tfvars", ".tfvars.json", ".hcl")...)
-	if s.unit != nil || s.Terragrunt() { // its includes, and what they read, live in the folders above
-		for dir, below := s.dir, ""; dir != below; dir, below = filepath.Dir(dir), dir {
-			parts = append(parts, stamps(dir, ".hcl", ".json", ".yaml", ".yml", ".tfvars")...)
-		}
+	if s.unit != nil || s.Terragrunt() {
+		parts = append(parts, stampsAbove(s.dir)...)
 	}
 	if s.unit != nil {
 		parts = append(parts, s.unit.fingerprint()...)
@@ -160,6 +158,19 @@ func (s *Stack) Fingerprint() []string {
 		parts = append(parts, Stamp(path))
 	}
 	return parts
+}
+
+// stampsAbove covers a unit's includes and the data that they read, which live in the folders above it.
+func stampsAbove(dir string) []string {
+	var all []string
+	endings := []string{".hcl", ".json", ".yaml", ".yml", ".tfvars"}
+	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+		all = append(all, stamps(dir, endings...)...)
+		if paths.Exists(filepath.Join(dir, ".git")) {
+			endings = []string{".hcl"} // other files outside the repository change for other reasons
+		}
+	}
+	return all
 }
 
 // stamps returns the [Stamp] of each file in dir whose name has one of the endings.
