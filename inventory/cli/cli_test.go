@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,12 +52,15 @@ func TestExamplesParse(t *testing.T) {
 	for _, c := range commands() {
 		examples = append(examples, c.examples)
 	}
-	calls := regexp.MustCompile(`(?m)(?:^|[|&] |\()(?:\./)?tf-inventory ([^#|&>)\n]*)`).FindAllStringSubmatch(strings.Join(examples, "\n"), -1)
+	calls := regexp.MustCompile(`(?m)(?:^|[|&] |\()(?:\./)?tf-inventory ([^#|)\n]*)`).FindAllStringSubmatch(strings.Join(examples, "\n"), -1)
 	if len(calls) < 20 {
 		t.Fatalf("found only %d examples", len(calls))
 	}
 	for _, call := range calls {
 		args, _ := shellquote.Split(call[1])
+		if end := slices.IndexFunc(args, func(word string) bool { return word == "&&" || word == ">" }); end >= 0 {
+			args = args[:end]
+		}
 		if err := new(arguments).parse(args); err != nil {
 			t.Errorf("%s: %v", call[0], err)
 		}
