@@ -37,6 +37,14 @@ func keep[T any](items []T, holds func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })
 }
 
+func setOf(outputs []*output) map[*output]bool {
+	set := make(map[*output]bool, len(outputs))
+	for _, o := range outputs {
+		set[o] = true
+	}
+	return set
+}
+
 func namesOf(outputs []*output) []string {
 	names := make([]string, len(outputs))
 	for i, o := range outputs {
@@ -143,13 +151,14 @@ func (f *finder) takeBesideMachines(guess []*output) {
 		guess = keep(guess, func(o *output) bool { return naming.LikeHosts(o.name) })
 	}
 	noMachine := func(entry *Host) bool { return f.locator.at(entry) == nil && !f.namesMachine(entry) }
+	guessed := setOf(guess)
 	var rests []*output
 	for _, o := range f.outputs() {
 		rest := *o
 		switch {
 		case o.Sensitive, o.unclear != "":
 			continue
-		case slices.Contains(guess, o):
+		case guessed[o]:
 			rest.hosts = keep(o.hosts, noMachine)
 		case o.namedLikeHosts():
 			rest.hosts, rest.problems = keep(keep(o.hosts, f.isStray), noMachine), nil

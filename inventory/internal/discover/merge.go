@@ -121,9 +121,31 @@ func promisedKind(name string) address.Kind {
 
 // twins reports whether two outputs hold different kinds of address for the same hosts.
 func twins(a, b string) bool {
-	const kindWords = naming.Address | naming.Public | naming.Private
 	kindA, kindB := promisedKind(a), promisedKind(b)
 	bothSay := kindA != address.ByRange && kindB != address.ByRange
 	differ := kindA != kindB && (bothSay || kindA == address.IPv6 || kindB == address.IPv6)
-	return differ && naming.Without(a, kindWords) == naming.Without(b, kindWords)
+	return differ && stemOf(a) == stemOf(b)
+}
+
+// stemOf returns what the names of twins have in common.
+func stemOf(output string) string {
+	return naming.Without(output, naming.Address|naming.Public|naming.Private)
+}
+
+// A kin holds outputs by their stem, so that a twin is found without a look at every output.
+type kin map[string][]*output
+
+func (k kin) add(o *output) {
+	stem := stemOf(o.name)
+	k[stem] = append(k[stem], o)
+}
+
+// twinOf returns the first twin of o for which holds is true, or nil.
+func (k kin) twinOf(o *output, holds func(twin *output) bool) *output {
+	for _, other := range k[stemOf(o.name)] {
+		if holds(other) && twins(o.name, other.name) {
+			return other
+		}
+	}
+	return nil
 }

@@ -156,7 +156,8 @@ func (f *finder) adviseOutputs() string {
 		return (o.namedLikeHosts() || !o.speaksOfOthers()) && !f.ignored(o.about()) &&
 			slices.ContainsFunc(o.entries(), f.mayBeHost)
 	}))
-	others := diag.Join(namesOf(keep(candidates, func(o *output) bool { return !slices.Contains(likely, o) })))
+	isLikely := setOf(likely)
+	others := diag.Join(namesOf(keep(candidates, func(o *output) bool { return !isLikely[o] })))
 	if len(likely) == 0 {
 		return "These outputs hold addresses, and --output can name them: " + others + "."
 	}
@@ -179,24 +180,23 @@ func distinct(outputs []*output) []*output {
 	byWorth := slices.SortedStableFunc(slices.Values(outputs), func(a, b *output) int {
 		return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.kind, b.kind))
 	})
-	var kept []*output
+	kept, keptKin := map[*output]bool{}, kin{}
 	seen := map[string]bool{}
 	for _, o := range byWorth {
 		isNew := func(h *Host) bool { return h.given().Host != "" && !seen[h.given().Host] }
-		unpaired := func(other *output) bool {
-			return !o.keyed && o.kind != other.kind && o.group != other.group && twins(o.name, other.name)
-		}
-		if !o.keyed && !slices.ContainsFunc(o.entries(), isNew) || slices.ContainsFunc(kept, unpaired) {
+		unpaired := func(twin *output) bool { return o.group != twin.group }
+		if !o.keyed && (!slices.ContainsFunc(o.entries(), isNew) || keptKin.twinOf(o, unpaired) != nil) {
 			continue
 		}
-		kept = append(kept, o)
+		kept[o] = true
+		keptKin.add(o)
 		for _, h := range o.entries() {
 			for _, c := range h.Entry.Addresses {
 				seen[c.Host] = true
 			}
 		}
 	}
-	return keep(outputs, func(o *output) bool { return slices.Contains(kept, o) })
+	return keep(outputs, func(o *output) bool { return kept[o] })
 }
 
 // AddressOutputs returns the outputs that would give hosts if named.

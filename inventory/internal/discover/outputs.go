@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
@@ -56,16 +57,22 @@ func (o *output) couldBeAnything() bool {
 }
 
 func (f *finder) namedOutputs() {
-	names := value.Keys(f.state.Outputs)
+	names := sync.OnceValue(func() []string { return value.Keys(f.state.Outputs) })
 	shapes, exact := map[string]string{}, map[string]bool{}
 	for _, pattern := range f.named {
+		candidates := []string{pattern.Glob}
+		if !pattern.Exact() {
+			candidates = names()
+		}
 		matched := false
-		for _, name := range names {
+		for _, name := range candidates {
+			out, exists := f.state.Outputs[name]
 			matches := pattern.Matches(name)
 			switch {
-			case matches && !pattern.Exact() && f.state.Outputs[name].Sensitive:
+			case !exists, !matches:
+			case !pattern.Exact() && out.Sensitive:
 				f.leaveOutSensitive(name)
-			case matches:
+			default:
 				matched = true
 				exact[name] = exact[name] || pattern.Exact()
 				shapes[name] = max(shapes[name], pattern.Shape)
@@ -73,10 +80,10 @@ func (f *finder) namedOutputs() {
 		}
 		switch {
 		case matched:
-		case f.ofGlob && !slices.ContainsFunc(names, pattern.Matches):
-			f.lacking.Add(unknownOutput(pattern, names))
+		case f.ofGlob && !slices.ContainsFunc(names(), pattern.Matches):
+			f.lacking.Add(unknownOutput(pattern, names()))
 		default:
-			f.problems.Add(unknownOutput(pattern, names))
+			f.problems.Add(unknownOutput(pattern, names()))
 		}
 	}
 	var outputs []*output
@@ -111,7 +118,8 @@ func unknownOutput(pattern settings.OutputPattern, names []string) error {
 // take adds the hosts of outputs.
 func (f *finder) take(outputs []*output) {
 	someHosts := slices.ContainsFunc(outputs, func(o *output) bool { return len(o.hosts) > 0 })
-	for i, o := range outputs {
+	lists := kin{}
+	for _, o := range outputs {
 		if len(o.hosts) > 0 && o.name != "" {
 			f.catalog.Outputs = append(f.catalog.Outputs, o.name)
 		}
@@ -124,9 +132,9 @@ func (f *finder) take(outputs []*output) {
 		if len(o.hosts) == 0 && len(o.problems) == 0 && (!someHosts || o.needsHosts) {
 			f.problems.Add(o.emptyProblem())
 		}
-		if j := slices.IndexFunc(outputs[:i], o.cannotPairWith); j >= 0 {
+		if other := o.unpairedIn(lists); other != nil {
 			f.problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired",
-				outputs[j].name, o.name).
+				other.name, o.name).
 				Try("Name one of them with --output, or key both by host name."))
 			continue
 		}
@@ -147,8 +155,16 @@ func (o *output) orderAll() {
 	}
 }
 
+// maxInAdvice is the most outputs that the advice for each one of them spells out.
+const maxInAdvice = 100
+
 // unclearProblem gives whole lines, since one that named o alone would lose the other outputs.
 func (o *output) unclearProblem(taken []*output) error {
+	p := diag.New("%s is %s, which can mean each host's addresses or each group's hosts", o.origin, o.unclear)
+	if len(taken) > maxInAdvice {
+		return p.Try("Name all the outputs with --output, which takes globs, and say which: GLOB:%s or GLOB:%s",
+			settings.AsHosts, settings.AsGroups)
+	}
 	line := func(shape string) string {
 		var patterns []string
 		for _, other := range taken {
@@ -162,8 +178,7 @@ func (o *output) unclearProblem(taken []*output) error {
 		}
 		return "--output " + strings.Join(patterns, ",")
 	}
-	return diag.New("%s is %s, which can mean each host's addresses or each group's hosts", o.origin, o.unclear).
-		Try("Say which: %s or %s", line(settings.AsHosts), line(settings.AsGroups))
+	return p.Try("Say which: %s or %s", line(settings.AsHosts), line(settings.AsGroups))
 }
 
 func (o *output) emptyProblem() error {
@@ -171,8 +186,14 @@ func (o *output) emptyProblem() error {
 		Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).OfKind(diag.Empty)
 }
 
-func (o *output) cannotPairWith(other *output) bool {
-	return o.positional && other.positional && len(o.hosts) != len(other.hosts) && twins(o.name, other.name)
+// unpairedIn returns an earlier list that is the twin of o but has another length, or nil. It adds o to them.
+func (o *output) unpairedIn(lists kin) *output {
+	if !o.positional {
+		return nil
+	}
+	other := lists.twinOf(o, func(twin *output) bool { return len(o.hosts) != len(twin.hosts) })
+	lists.add(o)
+	return other
 }
 
 func (f *finder) readOutput(name, shape string) *output {

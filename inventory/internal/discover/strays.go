@@ -25,19 +25,23 @@ type review struct {
 func (f *finder) doubtOutputs() {
 	var reviews []review
 	var withStrays []*output
+	taken := f.outputsThat(func(o *output) bool { return o.taken })
+	takenKin := kin{}
+	for _, o := range taken {
+		takenKin.add(o)
+	}
 	for _, o := range f.outputs() {
 		if o.taken || f.ignored(o.about()) {
 			continue
 		}
-		r := f.review(o)
+		r := f.review(o, takenKin)
 		reviews = append(reviews, r)
 		if len(r.strays) > 0 {
 			withStrays = append(withStrays, o)
 		}
 	}
 	// Named outputs raise no such doubt, so a line that names them must leave none out.
-	taken := f.outputsThat(func(o *output) bool { return o.taken })
-	all := strings.Join(namesOf(append(taken, distinct(withStrays)...)), ",")
+	all := namesOf(append(taken, distinct(withStrays)...))
 	for _, r := range reviews {
 		var seen, fixes []string
 		if len(r.strays) > 0 {
@@ -57,9 +61,9 @@ func (f *finder) doubtOutputs() {
 	}
 }
 
-func (f *finder) review(o *output) review {
+func (f *finder) review(o *output, taken kin) review {
 	r := review{output: o}
-	listsHosts := f.mayListHosts(o)
+	listsHosts := f.mayListHosts(o, taken)
 	if !listsHosts && (!o.mapsNames() || o.speaksOfOthers()) {
 		return r
 	}
@@ -83,17 +87,14 @@ func (f *finder) review(o *output) review {
 }
 
 // mayListHosts reports whether addresses that only o has are worth a doubt.
-func (f *finder) mayListHosts(o *output) bool {
+func (f *finder) mayListHosts(o *output, taken kin) bool {
 	if f.gave(settings.Machines, settings.Members) {
 		return o.namedLikeHosts()
 	}
-	hasTakenTwin := slices.ContainsFunc(f.outputs(), func(other *output) bool {
-		return other.taken && other.kind != o.kind && twins(o.name, other.name) &&
-			len(o.entries()) <= len(other.hosts)
-	})
+	covers := func(twin *output) bool { return len(o.entries()) <= len(twin.hosts) }
 	// Without machines, nothing else would tell of a load balancer or a name server that is one.
 	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, naming.Service|naming.Reference)
-	return (o.namedLikeHosts() || hasRole) && !hasTakenTwin
+	return (o.namedLikeHosts() || hasRole) && taken.twinOf(o, covers) == nil
 }
 
 // namesMachine reports whether an entry has an address, and the name of a host that is a machine.
@@ -122,7 +123,7 @@ func (o *output) show(entry *Host) string {
 }
 
 // takeIn gives the line that adds the strays of o to the hosts.
-func (f *finder) takeIn(o *output, allOutputs string) string {
+func (f *finder) takeIn(o *output, allOutputs []string) string {
 	hasMachines := f.gave(settings.Machines, settings.Members)
 	switch {
 	case hasMachines && !o.Sensitive && o.unclear == "":
@@ -131,8 +132,10 @@ func (f *finder) takeIn(o *output, allOutputs string) string {
 	case hasMachines, f.gave(settings.Declared):
 		return "To take them in, settle this doubt and list the stack under `sources` a second time, " +
 			"with: outputs: [" + o.name + "]"
+	case len(allOutputs) > maxInAdvice:
+		return "To take them in, name every output that holds hosts with --output, which takes globs."
 	}
-	return "To take them in: --output " + allOutputs
+	return "To take them in: --output " + strings.Join(allOutputs, ",")
 }
 
 // isStray reports whether an entry has an address that nothing in the state accounts for.

@@ -76,14 +76,7 @@ func (b *builder) outputValues(o OutputVar) (map[*Source]model.Var, error) {
 		sourceName, name = name[:i], name[i+1:]
 	}
 	values := map[*Source]model.Var{}
-	choices := map[string]bool{}
 	for _, source := range b.sources {
-		for known := range source.Outputs {
-			if sourceName != "" && source.Name != "" {
-				known = source.Name + "." + known
-			}
-			choices[known] = true
-		}
 		out, ok := source.Outputs[name]
 		if !ok || sourceName != "" && source.Name != sourceName {
 			continue
@@ -94,9 +87,24 @@ func (b *builder) outputValues(o OutputVar) (map[*Source]model.Var, error) {
 		}
 		values[source] = vars[0]
 	}
-	delete(choices, "")
 	if len(values) == 0 && len(b.hosts) > 0 {
-		return nil, diag.New("there is no output named %s", diag.Quote(o.Output)).Try("%s", diag.Choose(o.Output, value.Keys(choices)))
+		return nil, diag.New("there is no output named %s", diag.Quote(o.Output)).
+			Try("%s", diag.Choose(o.Output, b.outputNames(sourceName != "")))
 	}
 	return values, nil
+}
+
+// outputNames returns those of all sources, if qualified then as SOURCE.NAME where the source has a name.
+func (b *builder) outputNames(qualified bool) []string {
+	names := map[string]bool{}
+	for _, source := range b.sources {
+		for name := range source.Outputs {
+			if qualified && source.Name != "" {
+				name = source.Name + "." + name
+			}
+			names[name] = true
+		}
+	}
+	delete(names, "")
+	return value.Keys(names)
 }
