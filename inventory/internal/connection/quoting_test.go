@@ -77,10 +77,11 @@ func TestJoinedArgumentsAreText(t *testing.T) {
 
 func TestShellsReadWordsAlike(t *testing.T) {
 	texts := awkward(500)
-	command := `printf '%s\n'`
+	words := []string{`printf '%s\n'`}
 	for _, text := range texts {
-		command += " " + shellWord(text)
+		words = append(words, shellWord(text))
 	}
+	command := strings.Join(words, " ")
 	for shell, noStartUpFiles := range map[string]string{"sh": "-e", "bash": "--norc", "zsh": "-f", "fish": "--no-config"} {
 		t.Run(shell, func(t *testing.T) {
 			cmd := exec.Command(tool(t, shell), noStartUpFiles, "-c", command)

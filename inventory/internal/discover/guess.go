@@ -85,7 +85,7 @@ func (o *output) keysAreFields() bool {
 	return 2*len(fields) > len(o.hosts) && !naming.Holds(o.name, naming.Machine|naming.Machines)
 }
 
-// speaksOfOthers reports whether the name or the keys suggest something else than hosts.
+// speaksOfOthers reports whether the name or the keys suggest something other than hosts.
 func (o *output) speaksOfOthers() bool { return naming.LikeOthers(o.name) || o.keysAreFields() }
 
 // givesWay reports whether the output is passed over beside a likelier one. A name such
@@ -132,7 +132,7 @@ func (f *finder) takeGuess(guess []*output) {
 		switch {
 		case o.taken, o.Sensitive:
 		case o.keyed:
-			f.catalog.leaveOut(o.origin, "it speaks of something else than hosts, "+
+			f.catalog.leaveOut(o.origin, "it suggests something other than hosts, "+
 				"and so is read only if --output names it")
 		default:
 			f.catalog.leaveOut(o.origin, "it holds addresses but no names, and so is read only if --output names it")
@@ -140,7 +140,7 @@ func (f *finder) takeGuess(guess []*output) {
 	}
 	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() {
 		f.addDoubt(diag.New("it is the only output that maps names to addresses, "+
-			"but its name or keys speak of something else than hosts").
+			"but its name or keys suggest something other than hosts").
 			At(o.origin).Try("If they are the hosts, name it: --output %s", o.name).About(o.about()))
 	}
 }
