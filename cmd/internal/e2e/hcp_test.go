@@ -77,7 +77,7 @@ func TestCloudByName(t *testing.T) {
 	hasHosts(t, r.with("TF_CLOUD_HOSTNAME=127.0.0.1:1", "TF_CLOUD_ORGANIZATION=other", "TF_WORKSPACE=new").succeeds(list...), "prod-1")
 
 	// The cache.
-	cached := slices.Concat(list, []string{"--cache", "1h"})
+	cached := slices.Concat(list, []string{"--cache", "1h", "--ignore", "output.db_ips"})
 	first := r.succeeds(cached...)
 	downloads := m.downloaded()
 	if r.succeeds(cached...) != first || m.downloaded() != downloads {
