@@ -31,7 +31,8 @@ func (b bucket) checkGlobs() {
 	b.put("live/prod/us/other.tflock", "not read")
 	b.put("live/prod/README.md", "not read")
 	b.put("live/dev/eu/app/terraform.tfstate", "damaged")
-	const source = `sources: [{path: "%slive/{env}/{region}/**", exclude: [live/dev], name: "{region}", prefix: "{path}-"}]`
+	const source = `sources: [{path: "%slive/{env}/{region}/**", exclude: [live/dev],
+		name: "{region}", prefix: "{path}-"}]`
 	b.write(".tf-inventory.yml", fmt.Sprintf(source, b.root))
 
 	list := []string{"--list", "--cache", "1h"}
@@ -39,7 +40,8 @@ func (b bucket) checkGlobs() {
 	b.put("live/prod/ap/app/terraform.tfstate", stateOf("w", "10.4.0.1"))
 	wantIn(b.T, b.succeeds(list...), `"prod-ap-app-w"`)
 	for _, picked := range []string{"us", b.root + "live/prod/us/app/terraform.tfstate", b.root + "live/*/us/**"} {
-		if got := b.succeeds("--list", "--source", picked); !strings.Contains(got, `"prod-us-app-w"`) || strings.Contains(got, "prod-eu") {
+		got := b.succeeds("--list", "--source", picked)
+		if !strings.Contains(got, `"prod-us-app-w"`) || strings.Contains(got, "prod-eu") {
 			b.Errorf("--source %s gives:\n%s", picked, got)
 		}
 	}
@@ -67,8 +69,10 @@ func TestGlobsOnMinIO(t *testing.T) {
 	put("many/last", stateOf("last", "10.5.0.1"))
 	wantIn(t, b.succeeds("--list", "--source", "s3://states/many/*"), `"last"`)
 
-	const policy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::*"]}]}`
-	b.write("role.tfbackend", fmt.Sprintf(`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r", policy = %q }`, policy))
+	const policy = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow",
+		"Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::*"]}]}`
+	role := fmt.Sprintf(`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r", policy = %q }`, policy)
+	b.write("role.tfbackend", role)
 	b.fails(`s3:ListBucket for the prefix "live/"`, "--backend-config", "role.tfbackend")
 	b.fails("only the key", "--source", "s3://stat*/app.tfstate")
 	b.fails("disagree on key", "--source", "s3://states/many/last", "--backend-config", "key=other")

@@ -59,7 +59,8 @@ func passedOver(configs []string, used, why string) (notes diag.List) {
 	for _, config := range configs {
 		file := paths.Physical(paths.Absolute(config))
 		if !seen[file] {
-			notes.Add(diag.New("this config is passed over %s", why).At(config).Try("To use it, pass --config %s", config))
+			notes.Add(diag.New("this config is passed over %s", why).At(config).
+				Try("To use it, pass --config %s", config))
 		}
 		seen[file] = true
 	}

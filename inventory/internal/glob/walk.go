@@ -27,7 +27,9 @@ func (p *Pattern) Walk(dir string, skipped func(name string) bool) ([]string, er
 	}
 	w.elements = slices.CompactFunc(w.elements, func(a, b *Pattern) bool { return a.text == "**" && b.text == "**" })
 	w.walk(position{".", 0})
-	slices.SortFunc(w.found, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	slices.SortFunc(w.found, func(a, b string) int {
+		return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/"))
+	})
 	return w.found, slices.Compact(w.problems).Err()
 }
 

@@ -32,7 +32,9 @@ func Replace(text string, fill func(word string) string) string {
 	if Index(text) < 0 {
 		return text
 	}
-	return placeholders().ReplaceAllStringFunc(text, func(braced string) string { return fill(braced[1 : len(braced)-1]) })
+	return placeholders().ReplaceAllStringFunc(text, func(braced string) string {
+		return fill(braced[1 : len(braced)-1])
+	})
 }
 
 // Placeholders returns the words of the placeholders in text.

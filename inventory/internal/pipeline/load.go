@@ -82,8 +82,10 @@ func checkLineage(place source.Place, st *state.State) error {
 		return diag.New("the lineage cannot be checked: the input, saved as %s, has none", st.Format).
 			Try("Read the state itself, or drop the lineage setting.")
 	}
-	return diag.New("this is another state than the one asked for: its lineage is %s, not %s", diag.Quote(st.Lineage), diag.Quote(want)).
-		Try("Check the backend's settings and the workspace, which lead to %s. If the stack was started afresh, update lineage.", place.Where)
+	return diag.New("this is another state than the one asked for: its lineage is %s, not %s",
+		diag.Quote(st.Lineage), diag.Quote(want)).
+		Try("Check the backend's settings and the workspace, which lead to %s. "+
+			"If the stack was started afresh, update lineage.", place.Where)
 }
 
 // unused reports whether a read failed only because nobody ever applied an optional source.
@@ -93,7 +95,10 @@ func unused(place source.Place, err error) bool {
 
 func passedOver(place source.Place) *rules.Source {
 	return &rules.Source{
-		Reading:    model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, How: "passed over, since it was never applied"},
+		Reading: model.Reading{
+			Label: place.Label, Location: place.Where, Workspace: place.Workspace,
+			How: "passed over, since it was never applied",
+		},
 		Catalog:    new(discover.Catalog),
 		AllowEmpty: true,
 	}

@@ -43,7 +43,7 @@ func splitItems(typed string) []string {
 // splitBefore splits at the commas between an item and the start of the next.
 func splitBefore(typed string, starts func(item, next string) bool) []string {
 	var items []string
-	for _, piece := range strings.Split(typed, ",") {
+	for piece := range strings.SplitSeq(typed, ",") {
 		last := len(items) - 1
 		if last >= 0 && !starts(items[last], strings.TrimSpace(piece)) {
 			items[last] += "," + piece

@@ -49,7 +49,8 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 		return !matches || !picked || !isStateObject(text, name) || place.excludes(base+name)
 	})
 	if len(names) == 0 {
-		return nil, diag.New("the pattern matches no state among the %s under %s", diag.Count(len(listed), "object"), base+pattern.Start()).
+		objects := diag.Count(len(listed), "object")
+		return nil, diag.New("the pattern matches no state among the %s under %s", objects, base+pattern.Start()).
 			Try("Check it, and `exclude`. It must match a whole key, as in live/*/terraform.tfstate.")
 	}
 	defaults := defaultsOf(base, names)
@@ -93,7 +94,8 @@ func defaultsOf(base string, names []string) map[string]bool {
 // list returns the names of the objects under base that begin with start.
 func (o *opener) list(ctx context.Context, place Place, base, start string) ([]string, error) {
 	errNoBucket := diag.New("only the key of an object in a bucket can be a glob").OfKind(diag.Setting).
-		Try("Name the bucket, or the account and the container. For several workspaces, use --backend and a glob in --workspace.")
+		Try("Name the bucket, or the account and the container. " +
+			"For several workspaces, use --backend and a glob in --workspace.")
 	if strings.HasSuffix(base, "://") || strings.HasPrefix(base, "azurerm:") && strings.Count(base, "/") < 4 {
 		return nil, errNoBucket
 	}

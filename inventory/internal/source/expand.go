@@ -53,7 +53,8 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 		return nil, err
 	}
 	excluded := s.excludesIn(base)
-	names, err := pattern.Walk(base, func(name string) bool { return terraform.IsCache(path.Base(name)) || excluded(name) })
+	skipped := func(name string) bool { return terraform.IsCache(path.Base(name)) || excluded(name) }
+	names, err := pattern.Walk(base, skipped)
 	if err != nil {
 		return nil, err
 	}

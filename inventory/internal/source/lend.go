@@ -97,7 +97,8 @@ func (s Spec) lend(given settings.Values) (Place, bool, error) {
 		place.Glob = &s
 	}
 	current := place.currentWorkspace()
-	open := slices.DeleteFunc(glob.Placeholders(s.Name+s.Prefix), func(word string) bool { return place.words[word] != "" })
+	filled := func(word string) bool { return place.words[word] != "" }
+	open := slices.DeleteFunc(glob.Placeholders(s.Name+s.Prefix), filled)
 	switch {
 	case written == "":
 		place.Workspace = cmp.Or(current, terraform.DefaultWorkspace)

@@ -156,7 +156,8 @@ func unknownName(name string, specs []Spec) error {
 
 // PickBackend returns the sources for a backend that the user typed: those among specs, or else a new one.
 func PickBackend(specs []Spec, backend string) []Spec {
-	picked := slices.DeleteFunc(slices.Clone(specs), func(s Spec) bool { return settings.Backend.In(s.Settings) != backend })
+	isOther := func(s Spec) bool { return settings.Backend.In(s.Settings) != backend }
+	picked := slices.DeleteFunc(slices.Clone(specs), isOther)
 	if len(picked) == 0 {
 		return []Spec{{}}
 	}

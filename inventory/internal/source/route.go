@@ -131,7 +131,8 @@ func explainIncomplete(err error, files []string) error {
 	if !incomplete {
 		return err
 	}
-	fix := "Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, as for `terraform init`, or as backend_config in the config."
+	fix := "Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, " +
+		"as for `terraform init`, or as backend_config in the config."
 	if len(files) > 0 {
 		fix += " These files are in the folder: " + diag.Join(files) + "."
 	}

@@ -91,15 +91,16 @@ func (s Spec) HasWorkspaceGlob() bool { return glob.Is(settings.Workspace.In(s.S
 // checkPlaceholders refuses a word in the name or the prefix that nothing gives a text.
 func (s Spec) checkPlaceholders(given settings.Values) error {
 	workspace := settings.Workspace.In(s.Settings.Over(given))
-	known := slices.Concat([]string{folderWord, pathWord, workspaceWord}, value.Keys(s.words), glob.Placeholders(workspace))
+	known := slices.Concat(value.Keys(s.words), glob.Placeholders(workspace))
+	known = append(known, folderWord, pathWord, workspaceWord)
 	if s.HasGlob() {
 		known = append(known, glob.Placeholders(s.Location)...)
 	}
-	slices.Sort(known)
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	for _, word := range glob.Placeholders(s.Name + s.Prefix) {
 		if !slices.Contains(known, word) {
 			return diag.New("{%s} is not a placeholder of this source", word).At(s.Shown()).OfKind(diag.Setting).
-				Try("%s Or write {%s} in its path or workspace, in place of a *.", diag.Choose(word, slices.Compact(known)), word)
+				Try("%s Or write {%s} in its path or workspace, in place of a *.", diag.Choose(word, known), word)
 		}
 	}
 	return nil

@@ -93,7 +93,9 @@ func (s *Survey) path(elements ...string) string {
 }
 
 func (s *Survey) has(dir string, names ...string) bool {
-	return slices.ContainsFunc(s.folders[dir], func(entry fs.DirEntry) bool { return slices.Contains(names, entry.Name()) })
+	return slices.ContainsFunc(s.folders[dir], func(entry fs.DirEntry) bool {
+		return slices.Contains(names, entry.Name())
+	})
 }
 
 func (s *Survey) hasCode(dir string) bool {
