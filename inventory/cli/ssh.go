@@ -40,7 +40,7 @@ func runSSH(ctx context.Context, in *invocation) error {
 			Try("See its ansible_connection with `tf-inventory explain %s`.", h.Name)
 	}
 	if s.LoginErr != nil {
-		return diag.New("%v", s.LoginErr).At(h.Name).Try("Write the value out, or compute it under `compose` in the config.")
+		return diag.At(h.Name, s.LoginErr)
 	}
 	s, remove, err := s.WithKeyFile()
 	if err != nil {

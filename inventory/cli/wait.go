@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
@@ -72,10 +71,13 @@ func runWait(ctx context.Context, in *invocation) error {
 	}
 
 	var down [][]string
+	timeRanOut := false
 	for i, reason := range reasons {
 		if reason != nil {
 			t := targets[i]
-			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), reason.Error() + hint(hosts[i], t)})
+			why := reason.Error() + hint(hosts[i], t)
+			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), why})
+			timeRanOut = timeRanOut || !readiness.Hopeless(reason)
 		}
 	}
 	if len(down) == 0 {
@@ -84,12 +86,12 @@ func runWait(ctx context.Context, in *invocation) error {
 	}
 	in.table([]string{"NOT UP", "AT", "WHY"}, down)
 	share := fmt.Sprintf("%d of %s", len(down), diag.Count(len(hosts), "host"))
-	timeRanOut := slices.ContainsFunc(reasons, func(reason error) bool { return reason != nil && !readiness.Hopeless(reason) })
+	first := down[0][0] + ": " + down[0][2]
 	if !timeRanOut {
-		return answerNo(diag.New("%s cannot be reached, starting with %s: %s", share, down[0][0], down[0][2]).
+		return answerNo(diag.New("%s cannot be reached, starting with %s", share, first).
 			Try("Waiting longer will not help."))
 	}
-	return answerNo(diag.New("%s did not come up within %v, starting with %s: %s", share, patience, down[0][0], down[0][2]).
+	return answerNo(diag.New("%s did not come up within %v, starting with %s", share, patience, first).
 		Try("Check the machines and their firewalls, or raise --deadline."))
 }
 

@@ -37,7 +37,9 @@ func serve(ts *testscript.TestScript, cmd *exec.Cmd, stop syscall.Signal, ready 
 }
 
 // serveWithLog is like serve. It closes the log, and returns a function that ends the server sooner.
-func serveWithLog(ts *testscript.TestScript, cmd *exec.Cmd, log *os.File, stop syscall.Signal, ready func(log string) bool) func() {
+func serveWithLog(
+	ts *testscript.TestScript, cmd *exec.Cmd, log *os.File, stop syscall.Signal, ready func(log string) bool,
+) func() {
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
 	ts.Check(cmd.Start())

@@ -30,16 +30,16 @@ func startSSHD(ts *testscript.TestScript, args []string) {
 	if ts.Getenv("SSH_PORT") == "" {
 		prepareSSH(ts)
 	}
-	home := ts.Getenv("HOME")
+	home, publicKey := ts.Getenv("HOME"), ts.Getenv("SSH_KEY")+".pub"
 	switch args[0] {
 	case "machine":
-		startMachine(ts, args[1], args[2], append(args[3:], ts.Getenv("SSH_KEY")+".pub")[0])
+		startMachine(ts, args[1], args[2], append(args[3:], publicKey)[0])
 	case "hangup":
 		hangUp(home)
 	default:
 		log, err := os.CreateTemp(home, "log")
 		ts.Check(err)
-		sshServer{addresses: args, hostKey: filepath.Join(home, "host_key"), authorized: ts.Getenv("SSH_KEY") + ".pub"}.start(ts, log)
+		sshServer{addresses: args, hostKey: filepath.Join(home, "host_key"), authorized: publicKey}.start(ts, log)
 	}
 }
 
@@ -60,7 +60,8 @@ func prepareSSH(ts *testscript.TestScript) {
 	ts.Check(err)
 	dir := filepath.Join(home, ".ssh")
 	ts.Check(os.MkdirAll(filepath.Join(dir, "bin"), 0o700))
-	config := fmt.Sprintf("UserKnownHostsFile %q\nGlobalKnownHostsFile /dev/null\nIdentityFile none\n", filepath.Join(dir, "known_hosts"))
+	knownHosts := filepath.Join(dir, "known_hosts")
+	config := fmt.Sprintf("UserKnownHostsFile %q\nGlobalKnownHostsFile /dev/null\nIdentityFile none\n", knownHosts)
 	ts.Check(os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600))
 	wrapper := "#!/bin/sh\nexec " + shellquote.Join(ssh, "-F", filepath.Join(dir, "config")) + " \"$@\"\n"
 	ts.Check(writeProgram(filepath.Join(dir, "bin/ssh"), wrapper))
@@ -99,13 +100,15 @@ func startMachine(ts *testscript.TestScript, name, address, authorized string) {
 		end.(func())()
 	}
 	home := ts.Getenv("HOME")
-	server := sshServer{name: name, addresses: []string{address}, hostKey: filepath.Join(home, name+"_host_key"), authorized: ts.MkAbs(authorized)}
-	generateKey(ts, server.hostKey)
+	hostKey := filepath.Join(home, name+"_host_key")
+	generateKey(ts, hostKey)
+	server := sshServer{name: name, addresses: []string{address}, hostKey: hostKey, authorized: ts.MkAbs(authorized)}
 	log, err := os.Create(ts.MkAbs(name + ".log"))
 	ts.Check(err)
 	machineEnds.Store(place, server.start(ts, log))
 	// sftp and scp do not look for ssh on PATH.
-	ts.Setenv("ANSIBLE_SSH_ARGS", "-C -o ControlMaster=auto -o ControlPersist=60s "+shellquote.Join("-F", filepath.Join(home, ".ssh/config")))
+	ownConfig := shellquote.Join("-F", filepath.Join(home, ".ssh/config"))
+	ts.Setenv("ANSIBLE_SSH_ARGS", "-C -o ControlMaster=auto -o ControlPersist=60s "+ownConfig)
 	ts.Setenv("ANSIBLE_PYTHON_INTERPRETER", ts.Getenv("PYTHON"))
 }
 
@@ -120,7 +123,8 @@ func (s sshServer) start(ts *testscript.TestScript, log *os.File) (end func()) {
 	ts.Check(err)
 	// ~/.ssh/rc and the shell's start-up files of the real account stay out of it.
 	args := []string{
-		"-D", "-e", "-f", os.DevNull, "-h", s.hostKey, "-p", ts.Getenv("SSH_PORT"), "-o", "PidFile=none", "-o", "StrictModes=no",
+		"-D", "-e", "-f", os.DevNull, "-h", s.hostKey, "-p", ts.Getenv("SSH_PORT"),
+		"-o", "PidFile=none", "-o", "StrictModes=no",
 		"-o", "AuthorizedKeysFile=" + s.authorized, "-o", "PasswordAuthentication=no", "-o", "PermitUserRC=no",
 		"-o", "SetEnv=HOME=" + ts.Getenv("HOME") + " MACHINE=" + s.name, "-o", "Subsystem=sftp internal-sftp",
 	}

@@ -4,13 +4,13 @@ package connection
 
 import (
 	"cmp"
-	"fmt"
 	"net"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -112,7 +112,8 @@ func (r *reader) text(v *model.Var) (string, error) {
 	}
 	r.Sensitive = r.Sensitive || v.Sensitive
 	if v.Template() {
-		return "", fmt.Errorf("%s holds Jinja, which only Ansible can evaluate", v.Name)
+		return "", diag.New("%s holds Jinja, which only Ansible can evaluate", v.Name).
+			Try("Write the value out, or compute it under `compose` in the config.")
 	}
 	return v.Text(), nil
 }
@@ -127,7 +128,7 @@ func (r *reader) readPort(p *plugin) {
 	text := r.route(p.port...)
 	port, ok := address.ParsePort(text)
 	if !ok && text != "" {
-		r.failRoute(fmt.Errorf("%s is not a port number", r.find(p.port...).Name))
+		r.failRoute(diag.New("%s is not a port number", r.find(p.port...).Name).Try("Give one from 1 to 65535."))
 	}
 	r.Port = port
 }
@@ -158,9 +159,11 @@ func (r *reader) readArgs(p *plugin) {
 	r.Args = slices.Concat(r.Args, r.checking(p), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
 }
 
-// readProxy gives ssh what a library would do. Up to 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
+// readProxy gives ssh what a library would do.
+// In Ansible 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
 func (r *reader) readProxy(p *plugin) {
-	ssh := Settings{Args: slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))}
+	args := slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
+	ssh := Settings{Args: args}
 	r.Args = r.checking(p)
 	if command := cmp.Or(r.route(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
 		r.Args = append(r.Args, "-o", "ProxyCommand="+onlyTokens(command, "hpr"))
@@ -182,7 +185,7 @@ func Off(text string) bool {
 func (r *reader) words(name string) []string {
 	words, ok := splitWords(r.route(name))
 	if !ok {
-		r.failRoute(fmt.Errorf("%s has a quote that is not closed", name))
+		r.failRoute(diag.New("%s has a quote that is not closed", name).Try("Close it."))
 	}
 	return words
 }

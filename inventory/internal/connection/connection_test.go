@@ -27,7 +27,8 @@ func TestEndpointIsThePlugins(t *testing.T) {
 	everyones := []string{"host=h", "ssh_host=s", "paramiko_host=pa", "libssh_host=l", "winrm_host=w", "psrp_host=ps"}
 	ports := []string{"port=1", "ssh_port=2", "paramiko_port=3", "winrm_port=4", "psrp_port=5"}
 	for plugin, want := range map[string]string{
-		"ssh": "s:2", "ansible.builtin.paramiko_ssh": "pa:3", "ansible.netcommon.libssh": "l:2", "winrm": "w:4", "psrp": "ps:5",
+		"ssh": "s:2", "ansible.builtin.paramiko_ssh": "pa:3",
+		"ansible.netcommon.libssh": "l:2", "winrm": "w:4", "psrp": "ps:5",
 	} {
 		if got := settingsOf(append(append(everyones, ports...), "connection="+plugin)...).Endpoint(); got != want {
 			t.Errorf("%s goes to %s, want %s", plugin, got, want)

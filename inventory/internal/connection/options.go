@@ -11,6 +11,9 @@ type Option struct {
 	Value string // as ssh_config spells it, with any quotes
 }
 
+// MachineAlias starts each HostKeyAlias that stands for a machine.
+const MachineAlias = "tf-"
+
 // flagsWithValue are those of ssh's flags that take one.
 const flagsWithValue = "BDEFIJLOPQRSWbceilmopw"
 

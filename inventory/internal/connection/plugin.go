@@ -100,7 +100,7 @@ var (
 
 // HasPluginsAddress reports whether vars hold an address that only one plugin, other than ssh, reads.
 func HasPluginsAddress(vars model.Vars) bool {
-	return vars.Get(paramikoPlugin.address[0], libsshPlugin.address[0], winRMPlugin.address[0], psrpPlugin.address[0]) != nil
+	return vars.Get("ansible_paramiko_host", "ansible_libssh_host", "ansible_winrm_host", "ansible_psrp_host") != nil
 }
 
 // SaysHow reports whether a variable says how ssh logs in, rather than where and as whom.

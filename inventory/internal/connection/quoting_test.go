@@ -77,13 +77,14 @@ func TestJoinedArgumentsAreText(t *testing.T) {
 
 func TestShellsReadWordsAlike(t *testing.T) {
 	texts := awkward(500)
-	command := `printf '%s\n'`
+	words := []string{"printf", `'%s\n'`}
 	for _, text := range texts {
-		command += " " + shellWord(text)
+		words = append(words, shellWord(text))
 	}
-	for shell, noStartUpFiles := range map[string]string{"sh": "-e", "bash": "--norc", "zsh": "-f", "fish": "--no-config"} {
+	shells := map[string]string{"sh": "-e", "bash": "--norc", "zsh": "-f", "fish": "--no-config"}
+	for shell, noStartUpFiles := range shells {
 		t.Run(shell, func(t *testing.T) {
-			cmd := exec.Command(tool(t, shell), noStartUpFiles, "-c", command)
+			cmd := exec.Command(tool(t, shell), noStartUpFiles, "-c", strings.Join(words, " "))
 			cmd.Env = []string{"HOME=" + t.TempDir(), "LANG=C.UTF-8"}
 			output, err := cmd.Output()
 			if want := strings.Join(texts, "\n") + "\n"; err != nil || string(output) != want {

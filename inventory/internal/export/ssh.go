@@ -82,7 +82,9 @@ func sshOptions(s connection.Settings) (options []connection.Option, dropped []s
 		}
 	}
 	for name, set := range map[string]bool{
-		"ansible_private_key": s.Key != "", "ansible_password": s.HasPassword, "ansible_ssh_executable": s.Program != "",
+		"ansible_private_key":    s.Key != "",
+		"ansible_password":       s.HasPassword,
+		"ansible_ssh_executable": s.Program != "",
 	} {
 		if set {
 			dropped = append(dropped, name)
@@ -94,11 +96,10 @@ func sshOptions(s connection.Settings) (options []connection.Option, dropped []s
 
 func checkSSHHost(name string, s connection.Settings, options []connection.Option) error {
 	var problems diag.List
-	if s.LoginErr != nil {
-		problems.Add(diag.New("%v", s.LoginErr).Try("Write the value out, or compute it under `compose` in the config."))
-	}
+	problems.Add(s.LoginErr)
 	if !spelledWith(name, ".:+-") {
-		problems.Add(diag.New("ssh would read this name as a pattern, or not at all").Try("Rename it with `hostnames` in the config."))
+		problems.Add(diag.New("ssh would read this name as a pattern, or not at all").
+			Try("Rename it with `hostnames` in the config."))
 	}
 	for _, o := range options {
 		if !staysText(o) {

@@ -12,8 +12,9 @@ import (
 var (
 	untied = remark{
 		Where: "host_keys",
-		What:  "with no tie to a resource, there is no per-machine key for %s: the key is stored by address, and a replacement will be refused",
-		Fix:   "Give each entry of the output an `id` or a `resource` field.",
+		What: "with no tie to a resource, there is no per-machine key for %s: " +
+			"the key is stored by address, and a replacement will be refused",
+		Fix: "Give each entry of the output an `id` or a `resource` field.",
 	}
 	guessedTie = remark{
 		Where: "host_keys",
@@ -51,10 +52,10 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []s
 	case machine == "":
 		p.remark(untied, h.Name)
 		return firstContact(), ""
-	case !h.Tie.Certain:
+	case !h.Tie.Certain && len(h.Tie.Resources) > 0: // with none, the id is the entry's own
 		p.remark(guessedTie, h.Name)
 	}
-	return append(firstContact(), "-o", "HostKeyAlias=tf-"+machine), machine
+	return append(firstContact(), "-o", "HostKeyAlias="+connection.MachineAlias+machine), machine
 }
 
 func firstContact() []string { return []string{"-o", "StrictHostKeyChecking=" + acceptNew} }

@@ -204,7 +204,8 @@ func (p *planner) slip(key hopKey) (problem diag.Problem, likely bool) {
 	case slices.ContainsFunc(p.stacks, found):
 		return problem.Try("It was left out or renamed: see `tf-inventory explain --jump none`. %s", otherwise), true
 	case len(members) > 0:
-		return problem.Try("That is a group. Name one of its hosts: %s. %s", diag.Join(model.Names(members)), otherwise), true
+		hosts := diag.Join(model.Names(members))
+		return problem.Try("That is a group. Name one of its hosts: %s. %s", hosts, otherwise), true
 	case near != "":
 		return problem.Try("Did you mean %s? %s", diag.Quote(near), otherwise), true
 	}

@@ -100,8 +100,8 @@ func (p *planner) keyFromState(source int, name string) string {
 		case has && holder < 0:
 			holder = i
 		case has && s.Keys.text(name) != p.stacks[holder].Keys.text(name):
-			p.fail(diag.New("%s has no %s, and the other sources differ on it", p.inv.Sources[source].Label, name).At("key").
-				Try("Give that source a `key` of its own."))
+			p.fail(diag.New("%s has no %s, and the other sources differ on it", p.inv.Sources[source].Label, name).
+				At("key").Try("Give that source a `key` of its own."))
 			return ""
 		}
 	}
@@ -116,7 +116,7 @@ func (p *planner) ownKeyFromState(source int, name string) string {
 	text := p.stacks[source].Keys.text(name)
 	if text == "" {
 		p.fail(diag.New("%s holds no private key", name).At(p.inv.Sources[source].Label).At("key").
-			Try("It must hold the key's text. If it is the path of a file, `compose` ansible_ssh_private_key_file from it."))
+			Try("It must be the key's text. If it is a file's path, `compose` ansible_ssh_private_key_file from it."))
 		return ""
 	}
 	return p.store(source, name, text)

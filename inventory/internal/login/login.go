@@ -33,7 +33,9 @@ type Stack struct {
 
 // found reports whether a name was that of a candidate.
 func (s Stack) found(name string) bool {
-	return slices.ContainsFunc(s.Candidates, func(h *discover.Host) bool { return name == h.Name || name == s.Prefix+h.Name })
+	return slices.ContainsFunc(s.Candidates, func(h *discover.Host) bool {
+		return name == h.Name || name == s.Prefix+h.Name
+	})
 }
 
 // Traces reports whether some settings need each host's tie. Of a host from an
@@ -112,7 +114,8 @@ func (p *planner) equip(h *model.Host) *model.Host {
 	equipped := new(*h)
 	equipped.Vars = slices.Clone(h.Vars)
 	if path := p.keyFor(h, own); path != "" {
-		equipped.Vars.Set(model.Var{Name: connection.KeyFileVar, Value: own.SpellKeyFile(path), Origin: "the key setting"})
+		spelled := own.SpellKeyFile(path)
+		equipped.Vars.Set(model.Var{Name: connection.KeyFileVar, Value: spelled, Origin: "the key setting"})
 	}
 	var vars []model.Var
 	if own.Library {

@@ -102,7 +102,8 @@ func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
 	}
 	own := ansiblesFiles(dirs)
 	if s.withUser < s.hosts && s.recordsUser() {
-		offer := config.Offer{Under: "compose", Key: ansible.UserVar, Value: "login_user", Why: "would replace some hosts' users"}
+		offer := config.Offer{Under: "compose", Key: ansible.UserVar, Value: "login_user"}
+		offer.Why = "would replace some hosts' users"
 		if s.withUser == 0 {
 			offer.Taken, offer.Why = true, "as the state records it"
 		}
@@ -115,7 +116,8 @@ func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
 		s.offerJumps(draft)
 	}
 	if !draft.Settings.Has(settings.HostKeys.Row) {
-		offer := config.Offer{Key: settings.HostKeys.Key, Value: settings.HostKeysPerMachine, Why: "needs an id in each host's entry"}
+		offer := config.Offer{Key: settings.HostKeys.Key, Value: settings.HostKeysPerMachine}
+		offer.Why = "needs an id in each host's entry"
 		if s.tied > 0 {
 			offer.Taken, offer.Why = true, "a new machine may have a new host key"
 		}
@@ -166,7 +168,7 @@ func (s *survey) offerKeys(draft *config.Draft, own ansibleFiles) {
 // offerJumps takes none: whether private addresses can be reached from here is not in the state.
 func (s *survey) offerJumps(draft *config.Draft) {
 	offer := func(name string) config.Offer {
-		return config.Offer{Key: settings.Jump.Key, Value: name, Why: "if private addresses cannot be reached from here"}
+		return config.Offer{Key: settings.Jump.Key, Value: name, Why: "if private addresses are out of reach"}
 	}
 	if stack, h := onlyPublic(s.stacks...); h != nil {
 		draft.Offers = append(draft.Offers, offer(stack.Prefix+h.Name))

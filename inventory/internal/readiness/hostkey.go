@@ -56,8 +56,9 @@ func (r refusal) explain(t Target, output string) error {
 		}
 	}
 	changed := diag.New("%s has changed", whose)
-	if t.Option("HostKeyAlias") != "" {
-		return changed.Try("The state shows no replacement, so this may be another machine. If you know why, %s", forget)
+	if name != nil && strings.HasPrefix(name[1], connection.MachineAlias) {
+		return changed.Try("The state shows no replacement, so this may be another machine.\n"+
+			"If you know why, %s", forget)
 	}
 	return changed.Try("If the machine was replaced, %s\nWith host_keys: per-machine, "+
 		"a replacement that the state shows needs no such step.", forget)
@@ -75,7 +76,8 @@ func storesKeyAs(t Target, name string) bool {
 // ansibleChecksHostKeys asks Ansible whether ansible.cfg and the environment let a
 // changed key stop it. That takes a second, and so is left until a key has changed.
 func ansibleChecksHostKeys(ctx context.Context) bool {
-	output, err := exec.CommandContext(ctx, "ansible-config", "dump", "-t", "connection", "ssh", "--format", "json").Output()
+	dump := exec.CommandContext(ctx, "ansible-config", "dump", "-t", "connection", "ssh", "--format", "json")
+	output, err := dump.Output()
 	var plugins []struct {
 		SSH []struct {
 			Name  string

@@ -40,12 +40,15 @@ var privateKey = Type[PrivateKey]{
 // It also takes in outputs.NAME, which is how an expression spells it and so a likely slip.
 var namesKeyInState = sync.OnceValue(func() *regexp.Regexp {
 	const name, index = `[\pL\pN_-]+`, `(\[.+\])?`
-	return regexp.MustCompile(`^(outputs?\.` + name + `|(module\.` + name + index + `\.)*` + KeyType + `\.` + name + index + `(\.\w+)?)$`)
+	const output = `outputs?\.` + name
+	const resource = `(module\.` + name + index + `\.)*` + KeyType + `\.` + name + index + `(\.\w+)?`
+	return regexp.MustCompile(`^(` + output + `|` + resource + `)$`)
 })
 
 func parseKey(text string) (PrivateKey, error) {
 	if strings.Contains(text, "PRIVATE KEY") {
-		return PrivateKey{}, diag.New("this is the key itself").Try("Save it in a file that only you can read, and name the file.")
+		return PrivateKey{}, diag.New("this is the key itself").
+			Try("Save it in a file that only you can read, and name the file.")
 	}
 	if !namesKeyInState().MatchString(text) {
 		return keyFile(text)
@@ -54,10 +57,12 @@ func parseKey(text string) (PrivateKey, error) {
 	case "output":
 		return PrivateKey{Output: name}, nil
 	case "outputs":
-		return PrivateKey{}, diag.New("%s names no key", diag.Quote(text)).Try("Write output.%s, or ./%s for a file.", name, text)
+		return PrivateKey{}, diag.New("%s names no key", diag.Quote(text)).
+			Try("Write output.%s, or ./%s for a file.", name, text)
 	}
 	// Naming the attribute is harmless: both hold the same key.
-	return PrivateKey{Resource: strings.TrimSuffix(strings.TrimSuffix(text, ".private_key_pem"), ".private_key_openssh")}, nil
+	text = strings.TrimSuffix(text, ".private_key_pem")
+	return PrivateKey{Resource: strings.TrimSuffix(text, ".private_key_openssh")}, nil
 }
 
 func keyFile(path string) (PrivateKey, error) {
@@ -108,7 +113,8 @@ func parseJump(text string) (JumpHost, error) {
 		}
 	}
 	odd := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
-	if j.Host == "" || at == 0 || strings.ContainsFunc(text, odd) || strings.HasPrefix(text, "-") || strings.Contains(j.User, ":") {
+	incomplete := j.Host == "" || at == 0
+	if incomplete || strings.ContainsFunc(text, odd) || strings.HasPrefix(text, "-") || strings.Contains(j.User, ":") {
 		// It is not quoted, since it may hold a password.
 		return JumpHost{}, diag.New("this is not a jump host").Try("Give a host's name, [USER@]HOST[:PORT] or none.")
 	}
