@@ -80,7 +80,7 @@ func List[T any](item Type[T]) Type[[]T] {
 	return Type[[]T]{form, func(earlier []T, text string) ([]T, error) {
 		var none T
 		parsed, err := item.parse(none, text)
-		return append(slices.Clip(earlier), parsed), err
+		return append(earlier, parsed), err
 	}}
 }
 

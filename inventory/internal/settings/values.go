@@ -18,18 +18,17 @@ type given struct {
 	texts []string
 }
 
-// Add sets a value, or adds an item to a list.
+// Add sets a value, or adds an item to a list. It is for building v: a copy shares its lists.
 func (v Values) Add(row *Row, text string) error {
 	earlier := v[row]
 	parsed, err := row.parse(earlier.value, text)
 	if err != nil {
 		return diag.OfKind(diag.Setting, err)
 	}
-	texts := []string{text}
-	if row.Split != nil {
-		texts = slices.Concat(earlier.texts, texts)
+	if row.Split == nil {
+		earlier.texts = nil
 	}
-	v[row] = given{parsed, texts}
+	v[row] = given{parsed, append(earlier.texts, text)}
 	return nil
 }
 
@@ -80,7 +79,7 @@ func (v Values) With(row *Row, texts ...string) Values {
 func (v Values) Has(row *Row) bool { return v[row].texts != nil }
 
 // Texts returns a setting as it was written: its one text, or the items of a list.
-func (v Values) Texts(row *Row) []string { return v[row].texts }
+func (v Values) Texts(row *Row) []string { return slices.Clip(v[row].texts) }
 
 // Over returns v, and what it leaves of the values below it.
 func (v Values) Over(below Values) Values {
