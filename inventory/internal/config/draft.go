@@ -125,7 +125,11 @@ func (w *writer) offers(indent string, offers []Offer) {
 // outputs lists those that are taken, one a line, and the other candidates as comments.
 func (w *writer) outputs(s DraftSource, indent string) {
 	taken := s.Settings.Texts(settings.Output.Row)
-	others := slices.DeleteFunc(slices.Clone(s.Candidates), func(name string) bool { return slices.Contains(taken, name) })
+	isTaken := map[string]bool{}
+	for _, name := range taken {
+		isTaken[name] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Candidates), func(name string) bool { return isTaken[name] })
 	comment := "  # "
 	if len(taken) > 0 {
 		fmt.Fprintf(w, "%soutputs:\n", indent)
