@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -38,7 +39,7 @@ func runInit(ctx context.Context, in *invocation) error {
 		return err
 	}
 	mode := os.FileMode(0o644)
-	if filepath.Ext(path) == executableExtension {
+	if filepath.Ext(path) == config.ExecutableExtension {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
 	}
 	err = writeNew(path, text, mode)

@@ -23,7 +23,7 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 	scope := snapshot.Scope{Reach: in.reach()}
 	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
 	// The executable configs of one folder share the default file, and may run different playbooks.
-	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.request.Path) == executableExtension {
+	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.request.Path) == config.ExecutableExtension {
 		scope.Config = filepath.Base(in.request.Path)
 	}
 	return scope

@@ -14,8 +14,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
-const executableExtension = ".tfinv"
-
 // resolveSettings layers the config file, the variables and the flags. After a
 // failure the request holds those that are known.
 func (in *invocation) resolveSettings() error {
@@ -66,7 +64,7 @@ func isConfig(path string) bool {
 	if err == nil && !info.Mode().IsRegular() { // a pipe can be read only once
 		return false
 	}
-	if slices.Contains([]string{".yml", ".yaml", executableExtension}, strings.ToLower(filepath.Ext(path))) {
+	if slices.Contains([]string{".yml", ".yaml", config.ExecutableExtension}, strings.ToLower(filepath.Ext(path))) {
 		return true
 	}
 	file, err := os.Open(path)

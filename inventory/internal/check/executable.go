@@ -10,12 +10,10 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
-
-// ExecutableExtension marks a config that Ansible is to run as its inventory.
-const ExecutableExtension = ".tfinv"
 
 // Executable returns why Ansible could not run the config at path, if it is meant
 // to be run. We are never started then, so no other check can see this.
@@ -32,7 +30,8 @@ func Executable(path string) diag.List {
 	line, _, _ := strings.Cut(string(text), "\n")
 	command, hasShebang := strings.CutPrefix(line, "#!")
 	executable := info.Mode()&0o111 != 0
-	if !strings.EqualFold(filepath.Ext(path), ExecutableExtension) && (!hasShebang || !executable) {
+	meantToRun := strings.EqualFold(filepath.Ext(path), config.ExecutableExtension) || hasShebang && executable
+	if !meantToRun {
 		return nil
 	}
 

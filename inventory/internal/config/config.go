@@ -23,6 +23,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
+// ExecutableExtension marks a config that Ansible is to run as its inventory.
+const ExecutableExtension = ".tfinv"
+
 const maxBytes = 1 << 20
 
 // A Config is all that the user asked for. Its paths are absolute if they come from a file.
@@ -111,8 +114,7 @@ func (p *parser) document(encoded []byte) {
 
 // checkShebang refuses an executable config that Ansible's YAML plugin would accept.
 func (p *parser) checkShebang(text []byte) {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	if !bytes.HasPrefix(line, []byte("#!")) {
+	if !bytes.HasPrefix(text, []byte("#!")) {
 		return
 	}
 	name := filepath.Base(p.shown)
@@ -120,8 +122,5 @@ func (p *parser) checkShebang(text []byte) {
 		p.problems.Add(diag.New("an executable config must not have a name that Ansible takes for YAML: "+
 			"if tf-inventory fails, Ansible's YAML plugin reads the config as an inventory, hides the error and exits 0").
 			At(p.shown+":1:1").Try("Rename it to %s.tfinv, or remove its #! line and its execute permission.", strings.TrimSuffix(name, extension)))
-	}
-	if bytes.HasSuffix(line, []byte("\r")) {
-		p.config.Notes.Add(diag.New("the #! line ends in CRLF, so Ansible cannot execute the file").At(p.shown + ":1:1").Try("Save it with LF line endings."))
 	}
 }
