@@ -9,6 +9,8 @@ TOOLS := $(CURDIR)/.tools
 CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 export PATH := $(TOOLS)/main/bin:$(PATH)
+# A shared cache can name the files of a checkout that is gone, and then the exclusions fail.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED := true
 
