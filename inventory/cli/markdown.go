@@ -2,10 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 func (in *invocation) guardMarkdown(r guardReport) {
@@ -52,7 +52,7 @@ func (in *invocation) markdownLines(n, maxBytes int, noun string, line func(i in
 
 var (
 	// An underscore between letters or digits is never emphasis.
-	markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]|~$!]|\\b_+|_+\\b")
+	markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]|~$!]|\\b_+|_+\\b")
 	// A zero-width space keeps GitHub from making mentions, references and links.
 	markdownHTML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
 		"@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
@@ -60,7 +60,7 @@ var (
 
 // markdown makes text safe inside a table's cell or a list's item.
 func markdown(text string) string {
-	return markdownHTML.Replace(markdownSyntax.ReplaceAllStringFunc(oneLine(text), func(symbols string) string {
+	return markdownHTML.Replace(markdownSyntax().ReplaceAllStringFunc(oneLine(text), func(symbols string) string {
 		return `\` + strings.Join(strings.Split(symbols, ""), `\`)
 	}))
 }

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // An Address is where a host listens.
@@ -30,7 +31,7 @@ func (absentError) Is(target error) bool { return target == ErrAbsent }
 var (
 	placeholders = []string{"dhcp", "auto", "manual", "none", "null", "nil", "<nil>", "n/a", "pending", "unknown"}
 	// Only text of this form is repeated in a message: it cannot be a password.
-	quotable = regexp.MustCompile(`^(\d{1,4}(\.\d{1,4}){1,4}([:/]\d{1,6})?|[0-9a-fA-F:]*::[0-9a-fA-F:]*(/\d+)?)$`)
+	quotable = lazy.Regexp(`^(\d{1,4}(\.\d{1,4}){1,4}([:/]\d{1,6})?|[0-9a-fA-F:]*::[0-9a-fA-F:]*(/\d+)?)$`)
 )
 
 // Parse reads an IPv4 address, IPv6 address or DNS name, with or without a
@@ -70,7 +71,7 @@ func Parse(text string) (Address, error) {
 		}
 		return fromIP(prefix.Addr(), port)
 	}
-	if quotable.MatchString(text) {
+	if quotable().MatchString(text) {
 		return Address{}, fmt.Errorf("%q is not an IP address or DNS name", text)
 	}
 	return Address{}, errors.New("is not an IP address or DNS name")

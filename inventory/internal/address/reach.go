@@ -1,8 +1,9 @@
 package address
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // A Reach says from how far away an address leads to the machine that lists it.
@@ -15,7 +16,7 @@ const (
 	Outside
 )
 
-var defaultBridge = regexp.MustCompile(`^(172\.(1[7-9]|2\d|3[01])\.0\.1|192\.168\.122\.1|10\.88\.0\.1|10\.(42|244)\.\d+\.[01])$`)
+var defaultBridge = lazy.Regexp(`^(172\.(1[7-9]|2\d|3[01])\.0\.1|192\.168\.122\.1|10\.88\.0\.1|10\.(42|244)\.\d+\.[01])$`)
 
 // Reach returns the reach of a. That of a DNS name is [Outside].
 func (a Address) Reach() Reach {
@@ -23,7 +24,7 @@ func (a Address) Reach() Reach {
 	switch {
 	case ip.IsLoopback(), ip.IsLinkLocalUnicast():
 		return Loopback
-	case ip.IsPrivate() && defaultBridge.MatchString(a.Host):
+	case ip.IsPrivate() && defaultBridge().MatchString(a.Host):
 		return Bridge
 	}
 	return Outside

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
@@ -179,10 +179,10 @@ func (w *writer) relative(path string) string {
 	return filepath.ToSlash(path)
 }
 
-var plainText = regexp.MustCompile(`^[\w./]([\w./-]|://)*$`)
+var plainText = lazy.Regexp(`^[\w./]([\w./-]|://)*$`)
 
 func scalar(text string) string {
-	if plainText.MatchString(text) && !strings.EqualFold(text, "null") {
+	if plainText().MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(text)

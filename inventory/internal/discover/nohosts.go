@@ -64,7 +64,7 @@ func (f *finder) noHosts() error {
 	}
 	for _, o := range f.outputs() {
 		switch {
-		case !naming.LikeHosts(o.name), !addressSuffix.MatchString(o.name), o.Sensitive, f.ignored(o.about()):
+		case !naming.LikeHosts(o.name), !addressSuffix().MatchString(o.name), o.Sensitive, f.ignored(o.about()):
 		case len(o.problems) > 0:
 			return o.problems
 		case len(o.entries()) == 0:

@@ -2,24 +2,24 @@ package discover
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
-var addressSuffix = regexp.MustCompile(`(_public|_private)?_(ips?|ip_address(es)?)$`)
+var addressSuffix = lazy.Regexp(`(_public|_private)?_(ips?|ip_address(es)?)$`)
 
 // groupOf returns the group that an output gives its hosts.
 func groupOf(output string) string {
-	return addressSuffix.ReplaceAllString(output, "")
+	return addressSuffix().ReplaceAllString(output, "")
 }
 
 // bareOutput reads a value that came without its name. A single --output lends it one.

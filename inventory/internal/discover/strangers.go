@@ -2,13 +2,13 @@ package discover
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
@@ -150,14 +150,14 @@ func plainest(kinds map[string]address.Kind, kind address.Kind) string {
 	})
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+var identifier = lazy.Regexp(`^[A-Za-z_][\w-]*$`)
 
 // expressionFor writes a path as HCL within YAML. A path does not say which of its
 // steps are lists, and need not: a splat takes a single object for a list of one.
 func expressionFor(path string) string {
 	var steps []string
 	for step := range strings.SplitSeq(path, ".") {
-		if identifier.MatchString(step) {
+		if identifier().MatchString(step) {
 			steps = append(steps, "."+step)
 		} else {
 			steps = append(steps, "["+strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(step))+"]")

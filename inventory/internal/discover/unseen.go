@@ -1,12 +1,12 @@
 package discover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -29,13 +29,13 @@ func (f *finder) unseenMachines() []diag.Doubt {
 // blockOf returns the address of a resource block, as a pattern of the ignore setting that covers all its instances.
 func blockOf(r *state.Resource) string { return withoutKeys(r.InstanceAddress(state.Key{})) }
 
-var instanceKey = regexp.MustCompile(`\[(\d+|"(?:[^"\\]|\\.)*")\]`)
+var instanceKey = lazy.Regexp(`\[(\d+|"(?:[^"\\]|\\.)*")\]`)
 
 func withoutKeys(resourceAddress string) string {
 	if !strings.Contains(resourceAddress, "[") {
 		return resourceAddress
 	}
-	return strings.TrimSuffix(instanceKey.ReplaceAllLiteralString(resourceAddress, "[*]"), "[*]")
+	return strings.TrimSuffix(instanceKey().ReplaceAllLiteralString(resourceAddress, "[*]"), "[*]")
 }
 
 // blocks sorts instances by their resource block.

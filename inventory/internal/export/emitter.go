@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -150,13 +150,13 @@ func (e *emitter) folded(depth int, text string) {
 }
 
 var (
-	plainWord  = regexp.MustCompile(`^[A-Za-z_/][\w./@-]*$`)
+	plainWord  = lazy.Regexp(`^[A-Za-z_/][\w./@-]*$`)
 	typedWords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null", "none"}
 )
 
 // plain reports whether text needs no quotes, in YAML or in INI.
 func plain(text string) bool {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return !slices.Contains(typedWords, strings.ToLower(text))
 	}
 	ip, err := netip.ParseAddr(text)

@@ -4,11 +4,11 @@ package export
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -41,7 +41,7 @@ func spelledWith(name, symbols string) bool {
 	return name != ""
 }
 
-var endsInPort = regexp.MustCompile(`:\d*$`)
+var endsInPort = lazy.Regexp(`:\d*$`)
 
 // checkHostNames refuses names that a static file would expand, though --list takes them literally.
 func checkHostNames(inv *model.Inventory, problems *diag.List) {
@@ -49,7 +49,7 @@ func checkHostNames(inv *model.Inventory, problems *diag.List) {
 		if _, err := netip.ParseAddr(h.Name); err == nil {
 			continue
 		}
-		if strings.Contains(h.Name, "[") || endsInPort.MatchString(h.Name) {
+		if strings.Contains(h.Name, "[") || endsInPort().MatchString(h.Name) {
 			problems.Add(diag.New("in a static inventory, Ansible reads this name as a range or as having a port").
 				At("host " + h.Name).Try("Rename it with `hostnames` in the config."))
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -254,12 +255,12 @@ func nonsensitive(args []cty.Value) (cty.Value, error) {
 	return plain.WithMarks(marks), nil
 }
 
-var formatNumber = regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d+))?`)
+var formatNumber = lazy.Regexp(`%[-+# 0]*(\d*)(?:\.(\d+))?`)
 
 // formatWidth sums the widths and precisions in a format.
 func formatWidth(args []cty.Value) (width int) {
 	format, _ := args[0].Unmark()
-	for _, verb := range formatNumber.FindAllStringSubmatch(format.AsString(), -1) {
+	for _, verb := range formatNumber().FindAllStringSubmatch(format.AsString(), -1) {
 		for _, digits := range verb[1:] {
 			n, _ := strconv.ParseInt(digits, 10, 32) // the largest, if it overflows
 			width += int(n)

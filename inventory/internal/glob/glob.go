@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // A Pattern is a compiled glob. Its elements are separated by slashes.
@@ -27,13 +27,9 @@ const (
 )
 
 var (
-	wide     = lazily(`\*|` + placeholder + `|` + alternatives)
-	wildcard = lazily(`(?s)\\.|\*+|\?|` + set + `|` + placeholder + `|` + alternatives)
+	wide     = lazy.Regexp(`\*|` + placeholder + `|` + alternatives)
+	wildcard = lazy.Regexp(`(?s)\\.|\*+|\?|` + set + `|` + placeholder + `|` + alternatives)
 )
-
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // Is reports whether text has a wildcard or a placeholder.
 func Is(text string) bool { return strings.ContainsAny(text, "?[") || Index(text) >= 0 }

@@ -1,10 +1,14 @@
 package glob
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
+)
 
 const placeholder = `\{[\w-]+\}`
 
-var placeholders = lazily(placeholder)
+var placeholders = lazy.Regexp(placeholder)
 
 // Words are the texts that placeholders stand for.
 type Words map[string]string

@@ -6,16 +6,18 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // maxRanged bounds the names that the ranges of one inventory may stand for.
 const maxRanged = 100_000
 
 var (
-	withPort   = pattern(`^(?:\[(.+)\]|((?:[^:\[\]]|\[[^\]]*\])*)):(\d+)$`)
-	soundRange = pattern(`(?i)\[([a-z]:[a-z]|[\da-f]+:[\da-f]+)(:\d+)?\]`)
-	dnsLabels  = pattern(`^([\pL\pN_][\pL\pN_-]*[\pL\pN]|[\pL\pN])(\.([\pL\pN_][\pL\pN_-]*[\pL\pN]|[\pL\pN]))*$`)
-	firstRange = pattern(`^([^\[\]]*)\[(\d*|[a-zA-Z]):(\d+|[a-zA-Z])(?::(\d+))?\](.*)$`)
+	withPort   = lazy.Regexp(`^(?:\[(.+)\]|((?:[^:\[\]]|\[[^\]]*\])*)):(\d+)$`)
+	soundRange = lazy.Regexp(`(?i)\[([a-z]:[a-z]|[\da-f]+:[\da-f]+)(:\d+)?\]`)
+	dnsLabels  = lazy.Regexp(`^([\pL\pN_][\pL\pN_-]*[\pL\pN]|[\pL\pN])(\.([\pL\pN_][\pL\pN_-]*[\pL\pN]|[\pL\pN]))*$`)
+	firstRange = lazy.Regexp(`^([^\[\]]*)\[(\d*|[a-zA-Z]):(\d+|[a-zA-Z])(?::(\d+))?\](.*)$`)
 
 	errNoRange   = errors.New("a bracket in a host's name must hold a range, as in web[01:20], db-[a:f] or web[0:20:2]")
 	errLongRange = fmt.Errorf("ranges stand for more than the limit of %d hosts", maxRanged)

@@ -9,13 +9,14 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 var (
-	iniSection = pattern(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
-	iniChild   = pattern(`^([^:\]\s]+)\s*(?:#.*)?$`)
+	iniSection = lazy.Regexp(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	iniChild   = lazy.Regexp(`^([^:\]\s]+)\s*(?:#.*)?$`)
 )
 
 // An iniReader reads text as Ansible's ini plugin does. Its messages give the

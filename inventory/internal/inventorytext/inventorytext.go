@@ -4,12 +4,11 @@ package inventorytext
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -83,14 +82,9 @@ func SetVars(vars *model.Vars, fields any, origin string) {
 	}
 }
 
-// pattern compiles on first use. Most runs read no text, and start-up is most of their time.
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
-	yamlStart = pattern(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
-	iniMarks  = pattern(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
+	yamlStart = lazy.Regexp(`^(---|%YAML|\{|("[^"]*"|'[^']*'|[^\s=\[]+) *:(\s|$))`)
+	iniMarks  = lazy.Regexp(`(?m)^\s*\[[\w.-]+(:\w+)?\]\s*(#.*)?$|\sansible_\w+=`)
 )
 
 // LikeYAML reports whether text starts as YAML or JSON does.

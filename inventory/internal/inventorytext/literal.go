@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
@@ -14,10 +15,10 @@ import (
 var (
 	errNotLiteral  = errors.New("is no Python literal")
 	errOddLiteral  = errors.New("is a kind of Python literal that is not supported; quote it, or make it a list")
-	pythonWord     = pattern(`^[-+]?\s*([\d.][\d_.]*[eE][-+]\d+|[\w.]+)`)
-	pythonInteger  = pattern(`^[-+]?(0(_?0)*|[1-9](_?\d)*|0[xX](_?[\da-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+)$`)
-	pythonFloat    = pattern(`^[-+]?((\d(_?\d)*\.(\d(_?\d)*)?|\.\d(_?\d)*)([eE][-+]?\d+)?|\d(_?\d)*[eE][-+]?\d+)$`)
-	pythonUnusual  = pattern(`^(\.\.\.|set\(\)|[-+]?[\d.]+([-+][\d.]+)?[jJ])$|^(?i:[bru]|br|rb)['"]`)
+	pythonWord     = lazy.Regexp(`^[-+]?\s*([\d.][\d_.]*[eE][-+]\d+|[\w.]+)`)
+	pythonInteger  = lazy.Regexp(`^[-+]?(0(_?0)*|[1-9](_?\d)*|0[xX](_?[\da-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+)$`)
+	pythonFloat    = lazy.Regexp(`^[-+]?((\d(_?\d)*\.(\d(_?\d)*)?|\.\d(_?\d)*)([eE][-+]?\d+)?|\d(_?\d)*[eE][-+]?\d+)$`)
+	pythonUnusual  = lazy.Regexp(`^(\.\.\.|set\(\)|[-+]?[\d.]+([-+][\d.]+)?[jJ])$|^(?i:[bru]|br|rb)['"]`)
 	pythonKeywords = map[string]any{"True": true, "False": false, "None": nil}
 )
 

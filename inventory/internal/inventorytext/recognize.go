@@ -5,22 +5,23 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 var (
-	inventoryName   = pattern(`(?i)inventor(y|ies)[^/]*$|(^|/)(ansible[_.-]?)?hosts([_.-][^/]*)?$`)
-	inventoryFolder = pattern(`(?i)inventor(y|ies)[^/]*(/[^/]+){1,2}$`)
-	otherPath       = pattern(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service)$`)
+	inventoryName   = lazy.Regexp(`(?i)inventor(y|ies)[^/]*$|(^|/)(ansible[_.-]?)?hosts([_.-][^/]*)?$`)
+	inventoryFolder = lazy.Regexp(`(?i)inventor(y|ies)[^/]*(/[^/]+){1,2}$`)
+	otherPath       = lazy.Regexp(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service)$`)
 
 	// A host's line with one of Ansible's variables, or a section that only an inventory has.
-	iniProof     = pattern(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)
-	hostAndMore  = pattern(`^[^\s=]+\s+(#|[^\s=]+=)`)
-	anySection   = pattern(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
-	addressLine  = pattern(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
-	variableLine = pattern(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
-	yamlProof    = pattern(`(?m)^"?all"?:|^ +"?ansible_host"?:`)
-	hostsKey     = pattern(`\bhosts"?\s*:`)
+	iniProof     = lazy.Regexp(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)
+	hostAndMore  = lazy.Regexp(`^[^\s=]+\s+(#|[^\s=]+=)`)
+	anySection   = lazy.Regexp(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
+	addressLine  = lazy.Regexp(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
+	variableLine = lazy.Regexp(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
+	yamlProof    = lazy.Regexp(`(?m)^"?all"?:|^ +"?ansible_host"?:`)
+	hostsKey     = lazy.Regexp(`\bhosts"?\s*:`)
 )
 
 func slashed(filename string) string { return strings.ReplaceAll(filename, `\`, "/") }

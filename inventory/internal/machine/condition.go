@@ -1,10 +1,9 @@
 package machine
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -18,7 +17,7 @@ type test struct {
 // is holds if a value at p matches. A block that is present reads "block".
 // It compiles its pattern on first use: most runs need few rows or none.
 func is(p place, pattern string) test {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)^(" + pattern + ")$") })
+	compiled := lazy.Regexp("(?i)^(" + pattern + ")$")
 	return test{
 		holds: func(inst *state.Instance, companions *index) (held bool) {
 			companions.walk(inst, p, "", func(f found) {

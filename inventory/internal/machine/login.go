@@ -1,9 +1,9 @@
 package machine
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // A login is where the state records the user that the machine was made with.
@@ -18,7 +18,7 @@ type login struct {
 func loginAt(ps ...path) login { return login{at: ps} }
 
 // userName is narrower than what systems allow: the name ends up on ssh's command line.
-var userName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]{0,63}$`) })
+var userName = lazy.Regexp(`^\w[\w.-]{0,63}$`)
 
 // of returns the user of m, or "" if there is none or it is not a plain name.
 func (l login) of(m *Machine, companions *index) string {

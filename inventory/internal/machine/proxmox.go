@@ -1,12 +1,12 @@
 package machine
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -30,7 +30,7 @@ func ipconfigAddresses(attrs map[string]any) (found []string) {
 	return found
 }
 
-var virtualInterface = regexp.MustCompile(`^(lo$|Loopback|docker|br-|veth|virbr|cni|flannel|cali|cilium|kube-|lxc|lxdbr|podman|tunl|vxlan|nodelocaldns|weave)`)
+var virtualInterface = lazy.Regexp(`^(lo$|Loopback|docker|br-|veth|virbr|cni|flannel|cali|cilium|kube-|lxc|lxdbr|podman|tunl|vxlan|nodelocaldns|weave)`)
 
 // agentAddresses reads the guest agent's lists, one for each interface in the
 // guest. It keeps those whose MAC is that of one of the VM's own devices or, if
@@ -51,7 +51,7 @@ func agentAddresses(attribute path) source {
 			}
 		}
 		for i, list := range lists {
-			if i >= len(names) || !virtualInterface.MatchString(value.Text(names[i])) {
+			if i >= len(names) || !virtualInterface().MatchString(value.Text(names[i])) {
 				plausible = append(plausible, value.Texts(list)...)
 			}
 		}

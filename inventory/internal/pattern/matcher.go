@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // A matcher is one of Python's globs or regular expressions, put in Go's terms.
@@ -144,8 +145,8 @@ type translation struct {
 const wordCharacters = `\pL\pN_`
 
 var (
-	setStart   = lazily(`^\[\^?\]?`) // a ] that comes first is a member
-	openRepeat = lazily(`^\{,\d*\}`)
+	setStart   = lazy.Regexp(`^\[\^?\]?`) // a ] that comes first is a member
+	openRepeat = lazy.Regexp(`^\{,\d*\}`)
 )
 
 // put consumes some bytes, and writes what stands for them.

@@ -7,12 +7,11 @@ import (
 	"io/fs"
 	"net/netip"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -175,15 +174,10 @@ func (p *parser) term(text string) (t term, err error) {
 	return t, err
 }
 
-// The expressions are compiled on demand, since most runs have no pattern.
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	colonItem   = lazily(`(?:[^\s:\[\]]|\[[^\]]*\])+`)
-	hostRange   = lazily(`\[[[:alnum:]]+:[[:alnum:]]+(?::\d+)?\]`)
-	hostAndPort = lazily(`^(?:[\pL\pN_.-]+|\[[\pL\pN_.:-]+\]):\d+$`)
+	colonItem   = lazy.Regexp(`(?:[^\s:\[\]]|\[[^\]]*\])+`)
+	hostRange   = lazy.Regexp(`\[[[:alnum:]]+:[[:alnum:]]+(?::\d+)?\]`)
+	hostAndPort = lazy.Regexp(`^(?:[\pL\pN_.-]+|\[[\pL\pN_.:-]+\]):\d+$`)
 )
 
 // split cuts a pattern at its commas. One with no comma is cut at its spaces and

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -14,7 +15,7 @@ type subscript struct {
 	dashed      bool // it was written as [2-4], which looks like a glob
 }
 
-var endSubscript = lazily(`^(.+)\[(?:(-?\d+)|(\d+)([:-])(\d*))\]$`)
+var endSubscript = lazy.Regexp(`^(.+)\[(?:(-?\d+)|(\d+)([:-])(\d*))\]$`)
 
 func cutSubscript(text string) (string, *subscript) {
 	parts := endSubscript().FindStringSubmatch(text)

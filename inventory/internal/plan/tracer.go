@@ -2,11 +2,12 @@ package plan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
 
 // A tracer follows references through variables and modules' outputs.
@@ -23,7 +24,7 @@ func (g *Graph) newTracer(budget int) *tracer {
 	return &tracer{Graph: g, seen: map[*tfjson.Expression]bool{}, budget: budget}
 }
 
-var index = regexp.MustCompile(`\[("(\\.|[^"\\])*"|[^\]]*)\]`)
+var index = lazy.Regexp(`\[("(\\.|[^"\\])*"|[^\]]*)\]`)
 
 func (t *tracer) follow(path []string, e *tfjson.Expression) {
 	if e == nil || e.ExpressionData == nil || t.seen[e] {
@@ -45,7 +46,7 @@ func (t *tracer) follow(path []string, e *tfjson.Expression) {
 		// Terraform follows each reference with its prefixes: module.a after module.a.id.
 		isPrefix := strings.HasPrefix(previous, reference+".") || strings.HasPrefix(previous, reference+"[")
 		previous = reference
-		steps := strings.Split(index.ReplaceAllString(reference, ""), ".")
+		steps := strings.Split(index().ReplaceAllString(reference, ""), ".")
 		if len(steps) > 1 && !isPrefix {
 			t.reference(path, steps)
 		}

@@ -1,9 +1,9 @@
 package settings
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
@@ -30,13 +30,13 @@ func splitLocations(typed string) []string {
 
 func exists(path string) bool { return paths.Exists(paths.Home(path)) }
 
-var startsPair = regexp.MustCompile(`^[a-z_][a-z0-9_]*=`)
+var startsPair = lazy.Regexp(`^[a-z_][a-z0-9_]*=`)
 
 // splitItems keeps the commas that are part of a value, as in endpoints={s3="a",sts="b"}.
 func splitItems(typed string) []string {
 	return splitBefore(typed, func(item, next string) bool {
 		open := strings.Count(item, "{")+strings.Count(item, "[") > strings.Count(item, "}")+strings.Count(item, "]")
-		return !open && (!strings.Contains(item, "=") || startsPair.MatchString(next) || exists(next))
+		return !open && (!strings.Contains(item, "=") || startsPair().MatchString(next) || exists(next))
 	})
 }
 
@@ -55,10 +55,10 @@ func splitBefore(typed string, starts func(item, next string) bool) []string {
 }
 
 // pythonList matches a list as AWX passes it in a variable.
-var pythonList = regexp.MustCompile(`^\['(.*)'\]$`)
+var pythonList = lazy.Regexp(`^\['(.*)'\]$`)
 
 func splitVariable(row *Row, typed string) []string {
-	if list := pythonList.FindStringSubmatch(typed); list != nil {
+	if list := pythonList().FindStringSubmatch(typed); list != nil {
 		return strings.Split(list[1], "', '")
 	}
 	return row.Split(typed)

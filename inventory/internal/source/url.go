@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
-var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+var urlScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 
-func isURL(s Spec) bool { return urlScheme.MatchString(s.Location) }
+func isURL(s Spec) bool { return urlScheme().MatchString(s.Location) }
 
 func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
 	if _, pattern := splitKey(place.Location); pattern != "" {

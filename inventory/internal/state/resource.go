@@ -2,10 +2,10 @@ package state
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -85,7 +85,7 @@ type ModuleCall struct {
 	Key  Key
 }
 
-var moduleStep = regexp.MustCompile(`module\.([^.\[]+)(?:\[(?:(\d+)|("(?:[^"\\]|\\.)*"))\])?`)
+var moduleStep = lazy.Regexp(`module\.([^.\[]+)(?:\[(?:(\d+)|("(?:[^"\\]|\\.)*"))\])?`)
 
 // Calls returns the steps of the resource's module address, outermost first.
 func (r *Resource) Calls() []ModuleCall {
@@ -100,7 +100,7 @@ func (r *Resource) Calls() []ModuleCall {
 
 func parseModule(address string) []ModuleCall {
 	var calls []ModuleCall
-	for _, step := range moduleStep.FindAllStringSubmatch(address, -1) {
+	for _, step := range moduleStep().FindAllStringSubmatch(address, -1) {
 		call := ModuleCall{Name: step[1]}
 		if step[2] != "" {
 			call.Key = Key{step[2], Count}

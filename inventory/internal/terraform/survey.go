@@ -5,11 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
@@ -150,11 +150,9 @@ func (s *Survey) keepsState(dir string) bool {
 }
 
 var (
-	includeBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*include\b`) })
+	includeBlock = lazy.Regexp(`(?m)^\s*include\b`)
 	// localSource takes the path from a source that starts with a dot, or with ${a function}.
-	localSource = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bsource"?\s*[=:]\s*"(?:(\.[^"$\n]*)|\$\{.*\}(/[^"$?\n]*))"`)
-	})
+	localSource = lazy.Regexp(`\bsource"?\s*[=:]\s*"(?:(\.[^"$\n]*)|\$\{.*\}(/[^"$?\n]*))"`)
 )
 
 func (s *Survey) findCalled() map[string]bool {
