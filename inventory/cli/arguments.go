@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
@@ -99,7 +99,7 @@ func flagError(err error, set *pflag.FlagSet) error {
 // findCommand takes the command, and a PATH before it, out of words.
 func (a *arguments) findCommand(words []string) (rest []string, err error) {
 	lists := list.In(a.flags) || a.flags.Has(host.Row)
-	if lists && (len(words) == 0 || findCommand(words[0]) == nil || exists(words[0])) {
+	if lists && (len(words) == 0 || findCommand(words[0]) == nil || paths.Exists(words[0])) {
 		a.command = listCommand()
 		return words, nil
 	}
@@ -117,17 +117,12 @@ func (a *arguments) findCommand(words []string) (rest []string, err error) {
 		return nil, nil
 	}
 	for _, word := range words {
-		if !looksLikeSource(word) && !exists(word) {
+		if !looksLikeSource(word) && !paths.Exists(word) {
 			choices := append(names(commands()), "--list", "--host", "--version")
 			return nil, diag.New("unknown command %q", word).Try("%s", diag.Suggest(word, choices, seeHelp))
 		}
 	}
 	return nil, diag.New("nothing to do").Try("Add --list for the inventory, or a command such as check or explain. " + seeHelp)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (a *arguments) checkFlags() error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
@@ -128,7 +129,7 @@ func (in *invocation) recordMachine(ctx context.Context) error {
 	case scope.Config != "" && scope.Config != machine.Config:
 		return answerNo(diag.New("--machine is from another inventory than %s", scope.Config).
 			Try("Name the inventory that the play ran with."))
-	case !exists(path): // the value came from a snapshot, so this is the wrong folder
+	case !paths.Exists(path): // the value came from a snapshot, so this is the wrong folder
 		return diag.New("there is no snapshot at %s to record %s in", path, name).
 			Try("Name the play's inventory, as in `tf-inventory prod.tfinv snapshot`, or pass --snapshot.")
 	}

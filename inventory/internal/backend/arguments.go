@@ -114,9 +114,6 @@ func (a *Arguments) Block(name string) *Arguments {
 	return &Arguments{values: fields, dir: a.dir, prefix: a.prefix + name + ".", problems: a.problems}
 }
 
-// Empty reports whether no argument is set.
-func (a *Arguments) Empty() bool { return len(a.values) == 0 }
-
 // Path resolves a path as Terraform would, running in the stack's folder.
 func (a *Arguments) Path(path string) string {
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {

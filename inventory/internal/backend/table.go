@@ -37,10 +37,7 @@ func (t Table) check(backend string, values Values) error {
 }
 
 func unknownArgument(backend, name string, known []string) error {
-	fix := "If the name is right, " + readThroughTerraform
-	if near := diag.Nearest(name, known); near != "" {
-		fix = "Did you mean " + near + "? " + fix
-	}
+	fix := diag.Suggest(name, known, "If the name is right, "+readThroughTerraform)
 	return diag.New("the %s backend has no argument %s that tf-inventory knows", backend, diag.Quote(name)).Try("%s", fix)
 }
 

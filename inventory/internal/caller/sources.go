@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // A launch is what decides where a run of Ansible takes its inventory from.
@@ -80,7 +82,7 @@ func inventoryScripts(l launch) (scripts []script, complete bool) {
 }
 
 // options returns the paths after -i, and whether there surely is an -i.
-func (l launch) options() (paths []string, given bool) {
+func (l launch) options() (found []string, given bool) {
 	option := regexp.MustCompile(`(?s)^(?:-[a-zA-Z]*?i|--inv[a-z-]*)=?(.*)`)
 	for i, arg := range l.args {
 		match := option.FindStringSubmatch(arg)
@@ -94,22 +96,22 @@ func (l launch) options() (paths []string, given bool) {
 		// In -lapi, the i is part of another option's value.
 		given = given || matches(`^(-[bCDJkKovy]*|--)i`, arg)
 		path := resolve(l.dir, source)
-		isHostList := strings.Contains(source, ",") && !exists(path)
+		isHostList := strings.Contains(source, ",") && !paths.Exists(path)
 		if !isHostList {
-			paths = append(paths, path)
+			found = append(found, path)
 		}
 	}
-	return paths, given
+	return found, given
 }
 
 // configured returns the paths in every place where Ansible looks without -i. It
 // takes just one of these places, so that this errs on the side of too many.
-func (l launch) configured() (paths []string) {
+func (l launch) configured() (found []string) {
 	add := func(dir, list string) {
 		for source := range strings.SplitSeq(list, ",") {
 			source = strings.TrimSpace(source)
 			if source != "" {
-				paths = append(paths, resolve(dir, source))
+				found = append(found, resolve(dir, source))
 			}
 		}
 	}
@@ -122,8 +124,8 @@ func (l launch) configured() (paths []string) {
 		case "ANSIBLE_CONFIG":
 			path := resolve(l.dir, text)
 			configs = append(configs, path, filepath.Join(path, "ansible.cfg"))
-			if !exists(path) { // as when Ansible expands a ~ in it
-				paths = append(paths, path)
+			if !paths.Exists(path) { // as when Ansible expands a ~ in it
+				found = append(found, path)
 			}
 		case "HOME":
 			configs = append(configs, filepath.Join(text, ".ansible.cfg"))
@@ -137,10 +139,10 @@ func (l launch) configured() (paths []string) {
 		}
 	}
 	fallback := filepath.Join(l.etc, "hosts")
-	if exists(fallback) {
-		paths = append(paths, fallback)
+	if paths.Exists(fallback) {
+		found = append(found, fallback)
 	}
-	return paths
+	return found
 }
 
 func resolve(dir, path string) string {
@@ -148,11 +150,6 @@ func resolve(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // A finder gathers the scripts in sources. A path that leads nowhere may be one

@@ -19,9 +19,6 @@ type Doubt struct {
 // About makes p a doubt about some things.
 func (p Problem) About(names ...string) Doubt { return Doubt{p.OfKind(Doubtful), names} }
 
-// Ignored reports whether a pattern of the ignore setting covers a name.
-func Ignored(name string, ignore []string) bool { return Ignoring(ignore)(name) }
-
 // Unsettled returns the doubts that no pattern of the ignore setting settles.
 func Unsettled(doubts []Doubt, ignore []string) List {
 	ignored := Ignoring(ignore)

@@ -22,7 +22,7 @@ func TestIgnored(t *testing.T) {
 		{"web", "web.example.com", false},
 		{"output.*", "outputs", false},
 	} {
-		if got := Ignored(c.name, []string{"(", c.pattern}); got != c.want {
+		if got := Ignoring([]string{"(", c.pattern})(c.name); got != c.want {
 			t.Errorf("%s covers %s: got %v", c.pattern, c.name, got)
 		}
 	}

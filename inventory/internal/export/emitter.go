@@ -3,7 +3,6 @@ package export
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // ansible-lint allows lines of 160 characters.
@@ -97,7 +97,7 @@ func (e *emitter) value(depth int, owner model.Var, v any, afterDash bool) {
 		e.WriteString("-")
 		e.value(depth+1, owner, item, true)
 	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
+	for _, key := range value.Keys(fields) {
 		e.key(depth, key)
 		e.value(depth+1, owner, fields[key], false)
 	}

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 const useYAML = "Use `export yaml`, which can hold it."
@@ -124,7 +124,7 @@ func python(v any, see func(string)) string {
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
+		for _, key := range value.Keys(v) {
 			parts = append(parts, python(key, see)+": "+python(v[key], see))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"

@@ -16,6 +16,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -49,9 +50,7 @@ func Read(path string, scope Scope) (*Ledger, error) {
 // Update changes the snapshot at path, or starts one. Concurrent updates take
 // turns, and a reader sees the old file or the new one.
 func Update(ctx context.Context, path string, scope Scope, change func(*Ledger)) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = paths.Physical(path)
 	// The file itself is replaced by each write, so its folder holds the lock.
 	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {

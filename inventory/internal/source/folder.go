@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
-func isFolder(s Spec) bool {
-	info, err := os.Stat(s.Location)
-	return err == nil && info.IsDir()
-}
+func isFolder(s Spec) bool { return paths.IsDir(s.Location) }
 
 func (o *opener) folder(ctx context.Context, place Place) ([]Source, error) {
 	stack, err := terraform.Open(ctx, place.Location, terraformOptions(place.Settings))

@@ -79,7 +79,7 @@ func (b Backend) statePath(workspace string) string {
 }
 
 func (b Backend) workspaceDir() string {
-	return inDir(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), stateName+".d"))
+	return inDir(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), workspacesName))
 }
 
 func (b Backend) localWorkspaces() []string {

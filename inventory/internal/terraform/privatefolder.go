@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // A privateFolder is a temporary place for init. Everything is below root.
@@ -34,9 +36,7 @@ func makePrivateFolder(original string, files map[string][]byte, workspace strin
 		dataDir:   filepath.Join(root, "data"),
 		noPlugins: filepath.Join(root, "plugins"),
 	}
-	if resolved, err := filepath.EvalSymlinks(original); err == nil {
-		original = resolved // ".." leaves the real folder, not a link to it
-	}
+	original = paths.Physical(original) // ".." leaves the real folder, not a link to it
 	above := levelsAbove(original, levelsNamed(files))
 	for _, level := range above {
 		f.dir = filepath.Join(f.dir, filepath.Base(level))

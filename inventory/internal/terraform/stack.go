@@ -96,7 +96,7 @@ func IsStack(dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		name := entry.Name()
-		return isConfigFile(name) || name == stateName || name == stateName+".d" || slices.Contains(terragruntFiles, name)
+		return isConfigFile(name) || name == stateName || name == workspacesName || slices.Contains(terragruntFiles, name)
 	})
 }
 

@@ -11,16 +11,17 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/terragrunt"
 )
 
 const workspacesName = stateName + ".d"
 
 // IsCache reports whether a folder with this name holds copies that Terraform or Terragrunt made.
-func IsCache(name string) bool { return name == ".terraform" || name == ".terragrunt-cache" }
+func IsCache(name string) bool { return name == ".terraform" || name == terragrunt.CacheName }
 
 // OutsideCache returns the unit's folder for one in its Terragrunt cache, and any other as it is.
 func OutsideCache(dir string) string {
-	unit, _, _ := strings.Cut(dir, string(filepath.Separator)+".terragrunt-cache"+string(filepath.Separator))
+	unit, _, _ := strings.Cut(dir, string(filepath.Separator)+terragrunt.CacheName+string(filepath.Separator))
 	return unit
 }
 
@@ -105,7 +106,7 @@ func (s *Survey) hasCode(dir string) bool {
 // isRoot says yes in doubt. A stack that was never applied looks much like a module, and must fail the run.
 func (s *Survey) isRoot(dir string) bool {
 	switch {
-	case s.folders[dir] == nil, s.has(dir, stateName, workspacesName, "terragrunt.stack.hcl"):
+	case s.folders[dir] == nil, s.has(dir, stateName, workspacesName, terragruntStack):
 		return true
 	case s.has(dir, terragruntFiles...):
 		return !s.isShared(dir)

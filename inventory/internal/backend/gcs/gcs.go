@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend/signin"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 const (
@@ -123,7 +124,7 @@ func firstSet(a *backend.Arguments, name string, variables ...string) (setting, 
 
 // contents returns what is in the file that text names or, if there is none, text itself.
 func contents(a *backend.Arguments, setting, text string) (string, error) {
-	if _, err := os.Stat(a.Path(text)); err == nil {
+	if paths.Exists(a.Path(text)) {
 		return signin.ReadText(setting, a.Path(text))
 	}
 	return strings.TrimSpace(text), nil

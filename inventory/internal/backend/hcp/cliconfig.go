@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/hcl/hcl/parser"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -56,9 +57,9 @@ func under(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func firstPresent(paths ...string) string {
-	for _, path := range paths {
-		if _, err := os.Stat(path); err == nil {
+func firstPresent(candidates ...string) string {
+	for _, path := range candidates {
+		if paths.Exists(path) {
 			return path
 		}
 	}
