@@ -39,13 +39,12 @@ func (in *invocation) reach() snapshot.Reach {
 		return snapshot.PartOfState
 	case !picks, err != nil:
 		return snapshot.Whole
-	case !info.Mode().IsRegular(): // a pipe can be read only once
+	case !info.Mode().IsRegular(): // a pipe
 		return snapshot.SomeSources
 	}
-	written, _ := config.Read(in.request.Path) // it has been read without error
 	picked := in.request.Sources
 	reach := snapshot.Whole
-	for _, s := range written.Sources {
+	for _, s := range in.request.Written {
 		sameLocation := func(other source.Spec) bool { return other.Location == s.Location && !other.Narrowed() }
 		sameSource := func(other source.Spec) bool { return sameLocation(other) && other.Name == s.Name }
 		sameState := func(other source.Spec) bool { return sameLocation(other) && sameBackend(s, other) }

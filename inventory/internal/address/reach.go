@@ -2,6 +2,7 @@ package address
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 )
@@ -18,13 +19,18 @@ const (
 
 var defaultBridge = lazy.Regexp(`^(172\.(1[7-9]|2\d|3[01])\.0\.1|192\.168\.122\.1|10\.88\.0\.1|10\.(42|244)\.\d+\.[01])$`)
 
+// isDefaultBridge looks at the last number first, which spares most addresses the expression.
+func isDefaultBridge(host string) bool {
+	return (strings.HasSuffix(host, ".0") || strings.HasSuffix(host, ".1")) && defaultBridge().MatchString(host)
+}
+
 // Reach returns the reach of a. That of a DNS name is [Outside].
 func (a Address) Reach() Reach {
 	ip := a.IP()
 	switch {
 	case ip.IsLoopback(), ip.IsLinkLocalUnicast():
 		return Loopback
-	case ip.IsPrivate() && defaultBridge().MatchString(a.Host):
+	case ip.IsPrivate() && isDefaultBridge(a.Host):
 		return Bridge
 	}
 	return Outside

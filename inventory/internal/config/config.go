@@ -35,6 +35,7 @@ type Config struct {
 
 	Settings settings.Values
 	Sources  []source.Spec
+	Written  []source.Spec // the sources of the file, whatever a flag has picked
 	Rules    rules.Set
 	Machines machine.Taught
 	Notes    diag.List
@@ -89,6 +90,7 @@ func Parse(path string, text []byte) (Config, error) {
 	p := &parser{shown: path}
 	p.config = Config{Path: paths.Absolute(path), Digest: hex.EncodeToString(digest[:]), Settings: settings.Values{}, Machines: machine.Taught{}}
 	p.document(text)
+	p.config.Written = p.config.Sources
 	return p.config, diag.OfKind(diag.Setting, p.problems.Err())
 }
 

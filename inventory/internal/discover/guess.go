@@ -77,7 +77,7 @@ func isMereWord(h *Host) bool {
 // holdsAddresses reports whether the output would give hosts if it were named.
 func (o *output) holdsAddresses() bool { return o.holdsIP() || o.mapsNames() && len(o.hosts) > 0 }
 
-func (o *output) namedLikeHosts() bool { return naming.LikeHosts(o.name) || naming.LikeOneHost(o.name) }
+func (o *output) namedLikeHosts() bool { return o.likeHosts || naming.LikeOneHost(o.name) }
 
 // keysAreFields reports whether most keys are words such as "gateway" and "dns".
 func (o *output) keysAreFields() bool {
@@ -92,7 +92,7 @@ func (o *output) speaksOfOthers() bool { return naming.LikeOthers(o.name) || o.k
 // as "lb" is too short to go by, and so the user has to choose.
 func (o *output) givesWay() bool {
 	bareRole := naming.Without(o.name, naming.Role) == "" && !o.keysAreFields()
-	return o.speaksOfOthers() && !naming.LikeHosts(o.name) && !bareRole
+	return o.speaksOfOthers() && !o.likeHosts && !bareRole
 }
 
 // guess returns the outputs that could hold the hosts. See the table in docs/sources.md.
@@ -110,7 +110,7 @@ func (f *finder) guess() []*output {
 }
 
 func ambiguous(guess []*output) bool {
-	return len(guess) > 1 && slices.ContainsFunc(guess, func(o *output) bool { return !naming.LikeHosts(o.name) })
+	return len(guess) > 1 && slices.ContainsFunc(guess, func(o *output) bool { return !o.likeHosts })
 }
 
 // sound reports whether a guess gives hosts, with no error and no doubt.
@@ -148,7 +148,7 @@ func (f *finder) takeGuess(guess []*output) {
 // takeBesideMachines takes the entries that are no machine's: those of the guess, and the strays of lists.
 func (f *finder) takeBesideMachines(guess []*output) {
 	if ambiguous(guess) || len(guess) == 1 && guess[0].givesWay() {
-		guess = keep(guess, func(o *output) bool { return naming.LikeHosts(o.name) })
+		guess = keep(guess, func(o *output) bool { return o.likeHosts })
 	}
 	noMachine := func(entry *Host) bool { return f.locator.at(entry) == nil && !f.namesMachine(entry) }
 	guessed := setOf(guess)

@@ -18,7 +18,7 @@ func (f *finder) informants() []*output {
 	var likeHosts, others []*output
 	for _, o := range f.keyedOutputs() {
 		switch {
-		case naming.LikeHosts(o.name):
+		case o.likeHosts:
 			likeHosts = append(likeHosts, o)
 		case !naming.Holds(o.name, naming.Reference) || naming.Says(o.name, "ssh"):
 			others = append(others, o)
@@ -51,6 +51,9 @@ func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine
 			supply(supplied[m], entry.Entry.Addresses)
 		}
 	}
+	if len(supplied) == 0 {
+		return machines
+	}
 	machines = slices.Clone(machines)
 	for i, m := range machines {
 		if supplied[m] != nil {
@@ -80,8 +83,7 @@ func supply(m *machine.Machine, addresses []address.Candidate) {
 // isService reports whether an entry is about something that runs on a machine, and not
 // about the machine: its port is not SSH's, or its key is a word such as "endpoint".
 func (o *output) isService(entry *Host, m *machine.Machine) bool {
-	likeHosts := naming.LikeHosts(o.name)
-	if m != nil && !likeHosts && naming.LikeField(entry.Name) && !isCalled(m, entry.Name) {
+	if m != nil && !o.likeHosts && naming.LikeField(entry.Name) && !isCalled(m, entry.Name) {
 		return true
 	}
 	given := entry.given()
@@ -91,7 +93,7 @@ func (o *output) isService(entry *Host, m *machine.Machine) bool {
 	case m != nil && machineHas(m, given.Address), naming.Says(o.name, "ssh"):
 		return false
 	}
-	return !likeHosts || address.WellKnown(given.Port)
+	return !o.likeHosts || address.WellKnown(given.Port)
 }
 
 // joinOutputs lets each name-to-address output inform the machines whose addresses it holds.

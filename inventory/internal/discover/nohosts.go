@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -64,7 +63,7 @@ func (f *finder) noHosts() error {
 	}
 	for _, o := range f.outputs() {
 		switch {
-		case !naming.LikeHosts(o.name), !addressSuffix().MatchString(o.name), o.Sensitive, f.ignored(o.about()):
+		case !o.likeHosts, !addressSuffix().MatchString(o.name), o.Sensitive, f.ignored(o.about()):
 		case len(o.problems) > 0:
 			return o.problems
 		case len(o.entries()) == 0:

@@ -27,6 +27,8 @@ type output struct {
 	group  string
 	shape  string
 	kind   address.Kind
+	// likeHosts is set if the name is that of several hosts.
+	likeHosts bool
 
 	hosts    []*Host
 	groups   []*model.Group
@@ -59,7 +61,7 @@ func (o *output) entries() []*Host {
 func newOutput(f *finder, name string, out state.Output, shape string) *output {
 	o := &output{
 		Output: out, finder: f, name: name, origin: "output " + name, group: groupOf(name), shape: shape,
-		kind: promisedKind(name),
+		kind: promisedKind(name), likeHosts: naming.LikeHosts(name),
 	}
 	if name == "" {
 		o.origin = "the value"

@@ -68,7 +68,9 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 		inv: inv, settings: given, stacks: stacks,
 		keyPaths: map[int]string{}, hops: map[hopKey]*hop{}, remarks: map[remark][]string{},
 	}
-	p.countMachines()
+	if perMachine(given) {
+		p.countMachines()
+	}
 	p.checkJumps()
 	equipped := *inv
 	equipped.Hosts = make([]*model.Host, len(inv.Hosts))

@@ -107,11 +107,15 @@ var listings = sync.OnceValue(func() map[string]*row {
 // members of a scaling group, in the order of the data sources' addresses. It leaves
 // out those that are built-in machines of st, and returns no machine twice.
 func Listed(st *state.State) []*Machine {
+	lists := func(inst *state.Instance) bool { return inst.Data && listings()[inst.Type] != nil }
+	if !slices.ContainsFunc(st.Instances, lists) {
+		return nil
+	}
 	companions := newIndex(st)
 	var found []*Machine
 	for _, inst := range st.Instances {
-		if r := listings()[inst.Type]; r != nil && inst.Data {
-			found = append(found, r.machines(inst, companions)...)
+		if lists(inst) {
+			found = append(found, listings()[inst.Type].machines(inst, companions)...)
 		}
 	}
 	if len(found) == 0 {

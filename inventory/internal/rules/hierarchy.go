@@ -28,8 +28,11 @@ func (b *builder) checkHierarchy() error {
 	return nil
 }
 
+func tooDeep(g *group) error {
+	return diag.New("groups are nested more than %d levels deep", maxGroupDepth).At(g.Origin).Try("Flatten them.")
+}
+
 func (c *climber) measure(g *group) error {
-	tooDeep := diag.New("groups are nested more than %d levels deep", maxGroupDepth).At(g.Origin).Try("Flatten them.")
 	switch {
 	// Every group is below "all", so as a child it closes a cycle.
 	case slices.Contains(c.path, g.Name), g.Name == ansible.All && len(c.path) > 0:
@@ -37,7 +40,7 @@ func (c *climber) measure(g *group) error {
 	case c.heights[g] > 0, len(g.Children) == 0:
 		return nil
 	case len(c.path) > maxGroupDepth:
-		return tooDeep
+		return tooDeep(g)
 	}
 	c.path = append(c.path, g.Name)
 	for _, name := range g.Children {
@@ -49,7 +52,7 @@ func (c *climber) measure(g *group) error {
 	}
 	c.path = c.path[:len(c.path)-1]
 	if c.heights[g] >= maxGroupDepth {
-		return tooDeep
+		return tooDeep(g)
 	}
 	return nil
 }

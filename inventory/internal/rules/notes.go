@@ -13,10 +13,13 @@ import (
 func oddVariables(inv *model.Inventory) (notes diag.List) {
 	seen := map[string]bool{}
 	for _, v := range inv.AllVars() {
-		if !seen[v.Name] && (ansible.IsReserved(v.Name) || !ansible.IsIdentifier(v.Name)) {
-			notes.Add(diag.New("Ansible warns about, or overrides, a variable named %s", diag.Quote(v.Name)).At(v.Origin).Try("Rename it."))
+		if seen[v.Name] {
+			continue
 		}
 		seen[v.Name] = true
+		if ansible.IsReserved(v.Name) || !ansible.IsIdentifier(v.Name) {
+			notes.Add(diag.New("Ansible warns about, or overrides, a variable named %s", diag.Quote(v.Name)).At(v.Origin).Try("Rename it."))
+		}
 	}
 	return notes
 }

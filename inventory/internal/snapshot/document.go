@@ -23,6 +23,13 @@ type document struct {
 
 func decode(text []byte) (document, error) {
 	const restore = "Restore it, or delete it and run `tf-inventory snapshot` to start again."
+	// Unknown members would be lost on the next write.
+	var d document
+	err := json.Unmarshal(text, &d, json.RejectUnknownMembers(true))
+	if err == nil && d.Hosts != nil && d.Version >= 1 && d.Version <= newestVersion {
+		return d, nil
+	}
+
 	var header struct {
 		Version int `json:"version"`
 	}
@@ -33,19 +40,13 @@ func decode(text []byte) (document, error) {
 		return document{}, diag.New("the snapshot has version %d, which is newer than this program knows (%d)",
 			header.Version, newestVersion).Try("Upgrade tf-inventory.")
 	}
-	// Unknown members would be lost on the next write.
-	var d document
-	err := json.Unmarshal(text, &d, json.RejectUnknownMembers(true))
-	switch {
-	case errors.Is(err, json.ErrUnknownName) && header.Version == newestVersion: // a later release may add to it
+	if errors.Is(err, json.ErrUnknownName) && header.Version == newestVersion { // a later release may add to it
 		return document{}, diag.New("the snapshot has version %d, with members that this program does not know",
 			header.Version).
 			Try("Upgrade tf-inventory. If the file was edited, restore it.")
-	case err != nil, d.Hosts == nil:
-		return document{}, diag.New("the snapshot is corrupt: it does not have the form of version %d", header.Version).
-			Try(restore)
 	}
-	return d, nil
+	return document{}, diag.New("the snapshot is corrupt: it does not have the form of version %d", header.Version).
+		Try(restore)
 }
 
 func (d document) ledger(scope Scope) *Ledger {

@@ -87,10 +87,13 @@ func (s Spec) objectsAt(url string) []Spec {
 // matchesAt returns the matches of s that a path or a narrower glob leads to, unless it leads elsewhere too.
 // To type the very path of a match beats its exclusion.
 func (s Spec) matchesAt(typed Spec) []Spec {
-	unexcluded := s
-	unexcluded.Exclude = nil
-	all, _ := unexcluded.expand()
 	kept, _ := s.expand()
+	all := kept
+	if len(s.Exclude) > 0 {
+		unexcluded := s
+		unexcluded.Exclude = nil
+		all, _ = unexcluded.expand()
+	}
 	wanted, _ := typed.expand()
 	isMatch, isKept := byPhysicalPath(all), byPhysicalPath(kept)
 	var picked []Spec
