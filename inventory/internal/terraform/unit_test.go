@@ -106,6 +106,13 @@ func TestUnitFiles(t *testing.T) {
 		"the unit's over the module's": {
 			files{"module/a.tf": generated, "a.tf": own}, terragrunt.Config{Source: "./module"}, `s3 {"key":"own"}`,
 		},
+		"the module's tfvars": {
+			files{
+				"module/a.tofu":           s3(`key = var.key`) + "\nvariable \"key\" { default = \"weaker\" }",
+				"module/terraform.tfvars": `key = "stronger"`,
+			},
+			terragrunt.Config{Source: "./module"}, "error: its module has a tfvars file",
+		},
 		"a state beside the configuration": {files{"terraform.tfstate": ""}, terragrunt.Config{}, "/terraform.tfstate"},
 		"a path that leaves the copy": {
 			files{}, terragrunt.Config{RemoteState: remoteState("local", arguments{"path": "../../../x.tfstate"})}, "/x.tfstate",

@@ -142,10 +142,20 @@ func (r *resolution) addInputs() error {
 	if len(used) > 0 && generatesValues {
 		return diag.New("its backend or encryption uses var.%s, and it generates a tfvars file", used[0])
 	}
+	// Terragrunt copies these too, and they beat the inputs.
+	if len(used) > 0 && r.moduleHasValues() {
+		return diag.New("its backend or encryption uses var.%s, and its module has a tfvars file", used[0])
+	}
 	if mocked := r.stack.takeInputs(r.config); len(mocked) > 0 {
 		return diag.New(usesOutputs, "the input "+diag.Quote(mocked[0])+", which its backend or encryption needs,")
 	}
 	return nil
+}
+
+// moduleHasValues reports whether the module has an automatic tfvars file that none of the unit's replaces.
+func (r *resolution) moduleHasValues() bool {
+	own := automaticVarFiles(r.config.Dir)
+	return slices.ContainsFunc(automaticVarFiles(r.moduleDir()), func(file flag) bool { return !slices.Contains(own, file) })
 }
 
 // takeInputs adds the inputs for the early variables to those of the stack's unit, and returns those that it could not.
