@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
@@ -170,14 +171,7 @@ func (w *writer) setting(indent string, row *settings.Row, texts []string) {
 }
 
 // relative returns a path as the config must spell it.
-func (w *writer) relative(path string) string {
-	dir, _ := filepath.Abs(w.dir)
-	path, _ = filepath.Abs(path)
-	if relative, err := filepath.Rel(dir, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
+func (w *writer) relative(path string) string { return paths.Relative(w.dir, path) }
 
 var plainText = lazy.Regexp(`^[\w./]([\w./-]|://)*$`)
 

@@ -25,9 +25,6 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
-	for i, s := range draft.Sources {
-		draft.Sources[i].Location = spelledFrom(path, s.Spec)
-	}
 	r.Config, err = config.Parse(path, draft.Text(path))
 	if err != nil {
 		return nil, nil, err

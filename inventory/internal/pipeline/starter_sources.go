@@ -1,11 +1,9 @@
 package pipeline
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
@@ -38,15 +36,4 @@ func prefixFor(places []source.Place) string {
 		location = "{folder}-"
 	}
 	return location + workspace
-}
-
-// spelledFrom returns a location such that its text alone shows the way from a config, even in a linked folder.
-func spelledFrom(configPath string, s source.Spec) string {
-	dir, _ := filepath.Abs(filepath.Dir(configPath))
-	return s.MapPath(func(path string) string {
-		if relative := paths.Relative(filepath.Dir(configPath), path); !filepath.IsAbs(relative) {
-			return filepath.Join(dir, relative)
-		}
-		return path
-	})
 }

@@ -2,8 +2,6 @@ package settings
 
 import (
 	"net"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // The choices of [HostKeys].
@@ -51,7 +50,7 @@ func parseKey(text string) (PrivateKey, error) {
 			Try("Save it in a file that only you can read, and name the file.")
 	}
 	if !namesKeyInState().MatchString(text) {
-		return keyFile(text)
+		return PrivateKey{File: paths.Absolute(text)}, nil
 	}
 	switch kind, name, _ := strings.Cut(text, "."); kind {
 	case "output":
@@ -63,16 +62,6 @@ func parseKey(text string) (PrivateKey, error) {
 	// Naming the attribute is harmless: both hold the same key.
 	text = strings.TrimSuffix(text, ".private_key_pem")
 	return PrivateKey{Resource: strings.TrimSuffix(text, ".private_key_openssh")}, nil
-}
-
-func keyFile(path string) (PrivateKey, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok { // as after --key=, no shell has expanded it
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
-	}
-	absolute, err := filepath.Abs(path)
-	return PrivateKey{File: absolute}, err
 }
 
 // A JumpHost is the value of [Jump]. The zero JumpHost, which is written "none", is no jump host.
