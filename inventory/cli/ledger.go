@@ -39,7 +39,7 @@ func (in *invocation) reach() snapshot.Reach {
 		return snapshot.PartOfState
 	case !picks, err != nil:
 		return snapshot.Whole
-	case !info.Mode().IsRegular(): // a pipe
+	case !info.Mode().IsRegular(): // with a config from a pipe, forget no other source
 		return snapshot.SomeSources
 	}
 	picked := in.request.Sources

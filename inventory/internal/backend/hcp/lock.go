@@ -17,13 +17,15 @@ type holder struct {
 	Created  time.Time `json:"created-at"`
 }
 
+func (s *store) lookForLock(ctx context.Context, a api, w workspace) func() *backend.Lock {
+	return backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.lock(ctx, a, w) })
+}
+
 // lock makes a request only if the workspace is locked, and does without its answer if it must.
 func (s *store) lock(ctx context.Context, a api, w workspace) *backend.Lock {
 	if !w.Attributes.Locked {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
 	var document struct {
 		Included []resource[holder] `json:"included"`
 	}

@@ -30,7 +30,7 @@ func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) 
 		return backend.Status{}, err
 	}
 	status := a.status(w)
-	status.Lock = s.lock(ctx, a, w)
+	status.Lock = s.lookForLock(ctx, a, w)()
 	if status.Version != "" || denied(w.Attributes.Permissions.ReadState) {
 		return status, nil
 	}
@@ -44,8 +44,7 @@ func (s *store) Get(ctx context.Context, local string, outputsOnly bool) (io.Rea
 	if err != nil {
 		return nil, backend.Status{}, err
 	}
-	lock := make(chan *backend.Lock, 1)
-	go func() { lock <- s.lock(ctx, a, w) }()
+	lock := s.lookForLock(ctx, a, w)
 
 	status := a.status(w)
 	var body io.ReadCloser
@@ -57,7 +56,7 @@ func (s *store) Get(ctx context.Context, local string, outputsOnly bool) (io.Rea
 	if err != nil {
 		return nil, backend.Status{}, err
 	}
-	status.Lock = <-lock
+	status.Lock = lock()
 	return body, status, nil
 }
 
