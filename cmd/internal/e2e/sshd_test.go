@@ -109,6 +109,8 @@ func startMachine(ts *testscript.TestScript, name, address, authorized string) {
 	// sftp and scp do not look for ssh on PATH.
 	ownConfig := shellquote.Join("-F", filepath.Join(home, ".ssh/config"))
 	ts.Setenv("ANSIBLE_SSH_ARGS", "-C -o ControlMaster=auto -o ControlPersist=60s "+ownConfig)
+	// Ansible kills a worker that is slow to exit, and with it the ProxyCommand of a connection that was to stay open.
+	ts.Setenv("ANSIBLE_WORKER_SHUTDOWN_POLL_COUNT", "600")
 	ts.Setenv("ANSIBLE_PYTHON_INTERPRETER", ts.Getenv("PYTHON"))
 }
 
