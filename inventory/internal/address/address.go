@@ -39,7 +39,7 @@ var (
 // sentence "the address …".
 func Parse(text string) (Address, error) {
 	text = strings.TrimSpace(text)
-	if ip, err := netip.ParseAddr(text); err == nil {
+	if ip := (Address{Host: text}).IP(); ip.IsValid() {
 		return fromIP(ip, 0)
 	}
 	switch {
@@ -155,6 +155,10 @@ func fromIP(ip netip.Addr, port int) (Address, error) {
 
 // IP returns the host as an IP address, which is invalid for a DNS name.
 func (a Address) IP() netip.Addr {
+	// Most names are told at a glance, and an error would cost an allocation.
+	if a.Host == "" || a.Host[0] > '9' && !strings.Contains(a.Host, ":") {
+		return netip.Addr{}
+	}
 	ip, _ := netip.ParseAddr(a.Host)
 	return ip
 }

@@ -30,6 +30,10 @@ func (p path) root() string {
 func (p path) walk(in map[string]any, visit func(v any, holder map[string]any)) {
 	step, rest, _ := strings.Cut(string(p), ".")
 	name, filter, _ := strings.Cut(strings.TrimSuffix(step, "]"), "[")
+	top := in[name]
+	if top == nil && name != "*" {
+		return
+	}
 	var enter func(v any)
 	enter = func(v any) {
 		switch v := v.(type) {
@@ -59,15 +63,14 @@ func (p path) walk(in map[string]any, visit func(v any, holder map[string]any)) 
 		}
 		return
 	}
-	v := in[name]
-	if list, ok := v.([]any); ok && filter != "" && !strings.Contains(filter, "=") {
+	if list, ok := top.([]any); ok && filter != "" && !strings.Contains(filter, "=") {
 		i, _ := strconv.Atoi(filter)
 		if i >= len(list) {
 			return
 		}
-		v = list[i]
+		top = list[i]
 	}
-	enter(v)
+	enter(top)
 }
 
 func matches(item map[string]any, filter string) bool {

@@ -39,8 +39,10 @@ func (t *tags) add(s *tagSource, v any) {
 		t.set(value.Text(fields[s.key]), fields[s.value])
 	case isMap:
 		for key, field := range fields {
+			key, isTag := strings.CutPrefix(key, s.prefix)
 			// Configuration that shares a map with tags spans lines.
-			if key, ok := strings.CutPrefix(key, s.prefix); ok && (s.prefix == "" || !strings.Contains(value.Text(field), "\n")) {
+			isConfiguration := s.prefix != "" && strings.Contains(value.Text(field), "\n")
+			if isTag && !isConfiguration {
 				t.set(key, field)
 			}
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -51,7 +52,7 @@ func (v Var) Text() string { return value.Text(v.Value) }
 type Vars []Var
 
 func (vs Vars) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(vs, name, func(v Var, name string) int { return strings.Compare(v.Name, name) })
+	return sort.Find(len(vs), func(i int) int { return strings.Compare(name, vs[i].Name) })
 }
 
 // Get returns the variable with the first of the names that is set, or nil.

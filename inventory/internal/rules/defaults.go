@@ -14,21 +14,22 @@ func machineVars(m *machine.Machine) model.Vars {
 		id = m.Identity
 	}
 	vars := make(model.Vars, 0, 7) // what most machines have, with ansible_host
-	for _, v := range [...]struct{ name, text string }{
+	for _, v := range [...]struct { // by name
+		name  string
+		value any
+	}{
 		{"tf_address", m.Address},
-		{"tf_type", m.Type},
 		{"tf_id", id},
-		{"tf_public_ip", address.First(m.Addresses, address.Public).Host},
-		{"tf_private_ip", address.First(m.Addresses, address.Private).Host},
 		{"tf_ipv6", address.First(m.Addresses, address.IPv6).Host},
+		{"tf_private_ip", address.First(m.Addresses, address.Private).Host},
+		{"tf_public_ip", address.First(m.Addresses, address.Public).Host},
+		{"tf_tags", m.Tags},
+		{"tf_type", m.Type},
 		{"tf_zone", m.Zone},
 	} {
-		if v.text != "" {
-			vars.Set(model.Var{Name: v.name, Value: v.text, Origin: m.Address})
+		if v.value != nil && v.value != "" {
+			vars = append(vars, model.Var{Name: v.name, Value: v.value, Origin: m.Address})
 		}
-	}
-	if m.Tags != nil {
-		vars.Set(model.Var{Name: "tf_tags", Value: m.Tags, Origin: m.Address})
 	}
 	return vars
 }

@@ -46,6 +46,9 @@ func (b *builder) listHosts() []string {
 	for _, h := range all {
 		for _, m := range h.Groups {
 			g := b.groups[m.Group]
+			if members[g] == nil {
+				members[g] = make([]*host, 0, len(g.members))
+			}
 			members[g] = append(members[g], h)
 		}
 		if len(h.Groups) == 0 {
