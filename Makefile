@@ -53,10 +53,11 @@ tools: .tools/main/.installed .tools/old-ansible/.installed .tools/storage/bin/a
 bench: build .tools/bench/.installed
 	go run ./cmd/internal/bench --tools $(TOOLS) $(BENCHFLAGS) ./tf-inventory
 
+# By default Go spends up to a minute on shrinking each input that is merely new, and so tries few.
 FUZZTIME ?= 2m
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' cmd inventory | while IFS=' :' read -r file _ name; do \
-		echo "$$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+		echo "$$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x "./$$(dirname "$$file")" || exit; \
 	done
 
 install: build
