@@ -88,39 +88,6 @@ func (f *finder) isLeftOut(member *machine.Machine) bool {
 		!slices.ContainsFunc(member.Addresses, func(c address.Candidate) bool { return f.isHost(c.Host) })
 }
 
-// listingsOf returns the members that data sources list for each group. No data source says whose members they
-// are, so it must be named as the group is, or mention the group's id, or be of a type that serves no other group.
-func (f *finder) listingsOf(groups []*state.Instance) map[*state.Instance][]*machine.Machine {
-	served := map[string][]*state.Instance{}
-	snippets := map[*state.Instance]string{}
-	for _, group := range groups {
-		g, _ := machine.ScalingGroup(group.Type)
-		snippets[group] = g.Snippet(group)
-		served[g.DataSource] = append(served[g.DataSource], group)
-	}
-	listings := map[*state.Instance][]*machine.Machine{}
-	for _, data := range f.state.Instances {
-		rivals := served[data.Type]
-		if !data.Data || len(rivals) == 0 {
-			continue
-		}
-		members := machine.Listed(&state.State{Instances: []*state.Instance{data}})
-		for _, group := range rivals {
-			if len(rivals) == 1 || belongsTo(data, group, snippets[group]) {
-				listings[group] = append(listings[group], members...)
-			}
-		}
-	}
-	return listings
-}
-
-func belongsTo(data, group *state.Instance, snippet string) bool {
-	asAdvised := strings.Contains(snippet, data.Type+`" "`+data.Name+`"`)
-	mirrors := data.Name == group.Name && data.Key == group.Key
-	mentions := slices.ContainsFunc(data.Clues, func(clue state.Clue) bool { return clue.Text == group.ID })
-	return data.Module == group.Module && (asAdvised || mirrors) || mentions
-}
-
 func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
 	where := blockOf(block[0].Resource)
 	g, _ := machine.ScalingGroup(block[0].Type)

@@ -46,12 +46,16 @@ func (g Group) Empty(inst *state.Instance) bool {
 // added to the module that holds inst, or "" if there is no DataSource. It is
 // one line where HCL allows that, and has no final newline.
 func (g Group) Snippet(inst *state.Instance) string {
-	name := inst.Name
-	if inst.Key.Kind != state.NoKey {
-		name += "_" + strings.Map(identifierCharacter, inst.Key.Text)
-	}
 	inModule := state.Resource{Type: inst.Type, Name: inst.Name}
-	return strings.NewReplacer("NAME", name, "GROUP", inModule.InstanceAddress(inst.Key)).Replace(g.hcl)
+	return strings.NewReplacer("NAME", ListingName(inst), "GROUP", inModule.InstanceAddress(inst.Key)).Replace(g.hcl)
+}
+
+// ListingName returns the name of the data source in the [Group.Snippet] of inst.
+func ListingName(inst *state.Instance) string {
+	if inst.Key.Kind == state.NoKey {
+		return inst.Name
+	}
+	return inst.Name + "_" + strings.Map(identifierCharacter, inst.Key.Text)
 }
 
 func identifierCharacter(r rune) rune {
