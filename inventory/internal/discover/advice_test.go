@@ -178,14 +178,14 @@ func TestTheLineThatSettlesADoubtDoes(t *testing.T) {
 }
 
 func TestASecondSourceTakesInASensitiveOutput(t *testing.T) {
-	s := having(gate).and(`"!db_ips": {"d": "10.9.0.1"}`)
+	s := having(gate).and(`"!db_ips": {"vault7": "10.9.0.1"}`)
 	said := s.load(t, t.TempDir()).said()
 	words := regexp.MustCompile(`a second time, with: (.*)\n.*config: (.*)`).FindStringSubmatch(said)
-	if words == nil || strings.Contains(said, "10.9.0.1") {
+	if words == nil || strings.Contains(said, "10.9.0.1") || strings.Contains(said, "vault7") {
 		t.Fatalf("got:\n%s", said)
 	}
 	got := s.setting("sources: [s.json, {path: s.json, "+words[1]+"}]").setting(words[2]).load(t, t.TempDir())
-	if want := "d=10.9.0.1 gate=10.0.0.4"; got.hosts() != want || got.said() != "" {
+	if want := "gate=10.0.0.4 vault7=10.9.0.1"; got.hosts() != want || got.said() != "" {
 		t.Errorf("got %s, want %s\n%s", got.hosts(), want, got.said())
 	}
 }

@@ -45,11 +45,11 @@ func (f *finder) doubtOutputs() {
 	for _, r := range reviews {
 		var seen, fixes []string
 		if len(r.strays) > 0 {
-			seen = append(seen, "it may hold more hosts, at addresses that no machine or host has: "+few(r.strays))
+			seen = append(seen, "it may hold more hosts, at addresses that no machine or host has: "+r.list(r.strays))
 			fixes = append(fixes, f.takeIn(r.output, all))
 		}
 		if len(r.disputes) > 0 {
-			seen = append(seen, "it disagrees with the machines: "+few(r.disputes))
+			seen = append(seen, "it disagrees with the machines: "+r.list(r.disputes))
 		}
 		if len(r.disputes) > 0 || r.mayBeStale {
 			fixes = append(fixes, refreshOutputs)
@@ -76,7 +76,7 @@ func (f *finder) review(o *output, taken kin) review {
 			r.disputes = append(r.disputes, swap)
 		case !f.namesMachine(entry):
 			f.catalog.Strays = append(f.catalog.Strays, entry)
-			r.strays = append(r.strays, o.show(entry))
+			r.strays = append(r.strays, show(entry))
 			r.mayBeStale = r.mayBeStale || f.locator.called(entry.Entry.Name) != nil
 		case contradicts(entry, f.byName[entry.Name].Machine):
 			f.catalog.Strays = append(f.catalog.Strays, entry)
@@ -112,11 +112,16 @@ func contradicts(entry *Host, m *machine.Machine) bool {
 	})
 }
 
-func (o *output) show(entry *Host) string {
-	switch {
-	case o.Sensitive:
-		return entry.Name
-	case entry.Entry.Name == "":
+// list only counts what was seen in a sensitive output, whose keys are as secret as its values.
+func (o *output) list(seen []string) string {
+	if o.Sensitive {
+		return diag.Count(len(seen), "sensitive item")
+	}
+	return few(seen)
+}
+
+func show(entry *Host) string {
+	if entry.Entry.Name == "" {
 		return entry.given().Host
 	}
 	return entry.Name + " (" + entry.given().Host + ")"
