@@ -1,6 +1,8 @@
 package ansible
 
 import (
+	"encoding/json"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -31,4 +33,22 @@ func CheckGroupName(name string) error {
 		return diag.New("%s is not a valid name for a group", diag.Quote(name)).Try("Did you mean %s?", diag.Quote(GroupName(name)))
 	}
 	return nil
+}
+
+// Priority reads the value of [PriorityVar] as Python's int does.
+func Priority(v any) (priority int, ok bool) {
+	switch v := v.(type) {
+	case bool:
+		if v {
+			return 1, true
+		}
+		return 0, true
+	case json.Number:
+		n, err := v.Float64()
+		return int(n), err == nil
+	case string:
+		n, err := strconv.Atoi(strings.TrimSpace(v))
+		return n, err == nil
+	}
+	return 0, false
 }

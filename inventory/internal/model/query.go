@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -123,7 +122,7 @@ func (inv *Inventory) GroupsOf(h *Host) []*Group {
 
 func (g *Group) priority() int {
 	if v := g.Vars.Get(ansible.PriorityVar); v != nil {
-		if n, err := strconv.Atoi(v.Text()); err == nil {
+		if n, ok := ansible.Priority(v.Value); ok {
 			return n
 		}
 	}

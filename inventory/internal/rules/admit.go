@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"encoding/json"
-	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
@@ -28,8 +26,10 @@ func checkVar(v model.Var) error {
 	if err := ansible.CheckKeys(v.Value); err != nil {
 		return diag.At("variable "+diag.Quote(v.Name), err)
 	}
-	if v.Name == ansible.PriorityVar && !isNumber(v) {
-		return diag.New("%s is not a number", v.Name).Try("Correct it, or leave it out.")
+	if v.Name == ansible.PriorityVar {
+		if _, ok := ansible.Priority(v.Value); !ok {
+			return diag.New("%s is not a number", v.Name).Try("Correct it, or leave it out.")
+		}
 	}
 	if v.Template() {
 		return nil
@@ -45,14 +45,4 @@ func checkVar(v model.Var) error {
 		}
 	}
 	return nil
-}
-
-// isNumber reports whether Python's int takes the value. If it does not, Ansible drops the inventory with a mere warning.
-func isNumber(v model.Var) bool {
-	switch v.Value.(type) {
-	case json.Number, bool:
-		return true
-	}
-	_, err := strconv.Atoi(strings.TrimSpace(v.Text()))
-	return err == nil
 }
