@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -39,7 +40,7 @@ func runInit(ctx context.Context, in *invocation) error {
 		return err
 	}
 	mode := os.FileMode(0o644)
-	if filepath.Ext(path) == config.ExecutableExtension {
+	if strings.EqualFold(filepath.Ext(path), config.ExecutableExtension) {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
 	}
 	err = writeNew(path, text, mode)

@@ -47,6 +47,9 @@ type DraftSource struct {
 	Offers     []Offer
 }
 
+// MaxDraftedOutputs is how many outputs a draft lists where it has the choice. More would not be read, or not even fit.
+const MaxDraftedOutputs = 100
+
 const draftHead = "# Where Ansible's hosts come from. Paths are relative to this file.\n# `tf-inventory explain` shows the result.\n"
 
 const draftTail = `# vars:                       # for every host; Jinja works here
@@ -131,6 +134,7 @@ func (w *writer) outputs(s DraftSource, indent string) {
 		isTaken[name] = true
 	}
 	others := slices.DeleteFunc(slices.Clone(s.Candidates), func(name string) bool { return isTaken[name] })
+	others = others[:min(len(others), MaxDraftedOutputs)]
 	comment := "  # "
 	if len(taken) > 0 {
 		fmt.Fprintf(w, "%soutputs:\n", indent)

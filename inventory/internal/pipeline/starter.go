@@ -113,7 +113,7 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 	notFromOutput := func(h *discover.Host) bool { return h.Entry == nil || h.Entry.Output == "" }
 	// Naming the outputs would silence the doubts, which are for the user to settle.
 	mayName := !chosen && len(catalog.Doubts) == 0 && !slices.ContainsFunc(catalog.Hosts, notFromOutput)
-	if mustName || mayName && nameable(catalog.Outputs) {
+	if mustName || mayName && len(catalog.Outputs) <= config.MaxDraftedOutputs && nameable(catalog.Outputs) {
 		place.Settings = place.Settings.With(settings.Output.Row, catalog.Outputs...)
 	}
 	rule := catalog.Rule
