@@ -3,15 +3,15 @@ package backend
 import (
 	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -32,8 +32,12 @@ func newArguments(values Values, dir string) *Arguments {
 	return &Arguments{values: values, dir: dir, problems: new(diag.List)}
 }
 
+// mistyped reports an argument once, however often it is read.
 func (a *Arguments) mistyped(name, want string) {
-	a.problems.Add(diag.New("the backend's argument %s is not %s", a.prefix+name, want).Try("Correct it."))
+	problem := diag.New("the backend's argument %s is not %s", a.prefix+name, want).Try("Correct it.")
+	if !slices.Contains(*a.problems, problem) {
+		a.problems.Add(problem)
+	}
 }
 
 // Has reports whether an argument is set, even to "".
@@ -83,7 +87,7 @@ func (a *Arguments) Int(name string, otherwise int, variables ...string) int {
 }
 
 // Value returns a list, a map or a block as it is, for an argument that takes several types.
-func (a *Arguments) Value(name string) any { return structured(a.values[name]) }
+func (a *Arguments) Value(name string) any { return Structured(a.values[name]) }
 
 // List returns a list of texts.
 func (a *Arguments) List(name string) []string {
@@ -116,19 +120,15 @@ func (a *Arguments) Block(name string) *Arguments {
 
 // Path resolves a path as Terraform would, running in the stack's folder.
 func (a *Arguments) Path(path string) string {
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
+	if path == "" {
+		return ""
 	}
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.dir, path)
+	return paths.From(a.dir, paths.Home(path))
 }
 
 // blockFields returns what is set in an object, or in a list that holds at most one.
 func blockFields(v any) (Values, bool) {
-	v = structured(v)
+	v = Structured(v)
 	if list, isList := v.([]any); isList && len(list) == 0 {
 		return nil, true
 	} else if len(list) == 1 {
@@ -140,8 +140,8 @@ func blockFields(v any) (Values, bool) {
 	return fields, isObject || v == nil
 }
 
-// structured reads HCL text as the value that it spells. Anything else stays as it is.
-func structured(v any) any {
+// Structured reads HCL text as the value that it spells. Anything else stays as it is.
+func Structured(v any) any {
 	text, isText := v.(string)
 	if !isText {
 		return v

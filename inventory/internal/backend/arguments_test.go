@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // open returns what use makes of the arguments of a small backend.
@@ -67,7 +70,7 @@ func TestArguments(t *testing.T) {
 		{given: []any{map[string]any{"arn": "a"}}, use: inBlock, want: "a"},
 		{given: `[{arn = "a"}, {arn = "b"}]`, use: inBlock, problem: "x is not one block or object"},
 		{given: `{arn = []}`, use: inBlock, problem: "x.arn is not text"},
-		{given: "key", use: path, want: filepath.Join("stack", "key")},
+		{given: "key", use: path, want: paths.Absolute("stack/key")},
 		{given: "~/key", use: path, want: filepath.Join(home, "key")},
 		{given: home, use: path, want: home},
 	}
@@ -78,6 +81,13 @@ func TestArguments(t *testing.T) {
 		} else if err != nil || !cmp.Equal(got, test.want) {
 			t.Errorf("%#v: got %#v, %v; want %#v", test.given, got, err, test.want)
 		}
+	}
+}
+
+func TestAMistypedArgumentIsReportedOnce(t *testing.T) {
+	_, err := open(Values{"x": "maybe"}, func(a *Arguments) any { return a.Bool("x", false) != a.Bool("x", true) })
+	if problems := diag.From(err); len(problems) != 1 {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +25,7 @@ func Executable(path string) diag.List {
 	if err != nil {
 		return diag.From(diag.At(path, err))
 	}
-	text, _ := io.ReadAll(value.UTF8(bytes.NewReader(saved))) // reading from memory cannot fail
+	text := value.ToUTF8(saved)
 	line, _, _ := strings.Cut(string(text), "\n")
 	command, hasShebang := strings.CutPrefix(line, "#!")
 	executable := info.Mode()&0o111 != 0

@@ -95,7 +95,7 @@ func Parse(path string, text []byte) (Config, error) {
 }
 
 func (p *parser) document(encoded []byte) {
-	text, _ := io.ReadAll(value.UTF8(bytes.NewReader(encoded))) // reading from memory cannot fail
+	text := value.ToUTF8(encoded)
 	if len(text) > maxBytes {
 		p.problems.Add(diag.New("the config is larger than the limit of 1 MiB").At(p.shown).Try("Keep large variables in Ansible's group_vars."))
 		return

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"encoding/base64"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -22,21 +21,22 @@ const (
 	sensitiveFileResource = "local_sensitive_file"
 )
 
-// RequireFiles adds to need the files that may be inventories. The text of any other is let go at once.
+// RequireFiles adds to need the files that may be inventories. The text of any other is let go at once,
+// unless the user names files: `show -json` tells a resource's module only after its attributes.
 func RequireFiles(need *state.Need, given settings.Values) {
-	named := diag.Ignoring(settings.File.In(given))
 	for _, resourceType := range []string{fileResource, sensitiveFileResource} {
 		hasOtherUse := need.Fields[resourceType] != nil // as when a config teaches the type
 		need.Keep(resourceType, "filename", "content", "sensitive_content", "content_base64")
-		if hasOtherUse {
-			continue
+		if !hasOtherUse && len(settings.File.In(given)) == 0 {
+			need.Sift(resourceType, dropOtherText)
 		}
-		need.Sift(resourceType, func(inst *state.Instance) {
-			text, _ := contentOf(inst)
-			if !named(inst.InstanceAddress(inst.Key)) && !inventorytext.MayBeInventory(filenameOf(inst), text) {
-				maps.DeleteFunc(inst.Attrs, func(name string, _ any) bool { return strings.Contains(name, "content") })
-			}
-		})
+	}
+}
+
+func dropOtherText(inst *state.Instance) {
+	text, _ := contentOf(inst)
+	if !inventorytext.MayBeInventory(filenameOf(inst), text) {
+		maps.DeleteFunc(inst.Attrs, func(name string, _ any) bool { return strings.Contains(name, "content") })
 	}
 }
 
@@ -62,12 +62,11 @@ func contentOf(inst *state.Instance) (text string, sensitive bool) {
 
 // decodeText returns the text that is in base64, or "".
 func decodeText(encoded string) string {
-	var text strings.Builder
-	decoded := base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded))
-	if _, err := io.Copy(&text, value.UTF8(decoded)); err != nil {
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
 		return ""
 	}
-	return text.String()
+	return string(value.ToUTF8(decoded))
 }
 
 // renderedFiles returns the files that the stack writes.

@@ -2,7 +2,6 @@ package export
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -87,7 +86,4 @@ func nameInHeader(text string) (name string, ok bool) {
 }
 
 // decoded reads a file that an editor or a shell's redirection may have given another encoding.
-func decoded(data []byte) string {
-	text, _ := io.ReadAll(value.UTF8(bytes.NewReader(data))) // what cannot be decoded is replaced
-	return string(text)
-}
+func decoded(data []byte) string { return string(value.ToUTF8(data)) }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -43,15 +42,6 @@ func NewPrivate(b Backend, stack *Stack, options Options) *Private {
 
 // At returns one of the backend's workspaces. For "" it is the default one, or the one that the backend names.
 func (p *Private) At(workspace string) (*Stack, error) { return p.stack.At(workspace) }
-
-// Read is [Stack.Read] for a workspace. A backend that lacks a required argument gives a [backend.Incomplete].
-func (p *Private) Read(ctx context.Context, workspace string, need state.Need) (st *state.State, how string, err error) {
-	s, err := p.At(workspace)
-	if err != nil {
-		return nil, "", err
-	}
-	return s.Read(ctx, need)
-}
 
 // Workspaces lists those that exist.
 func (p *Private) Workspaces(ctx context.Context) ([]string, error) { return p.stack.Workspaces(ctx) }

@@ -54,14 +54,14 @@ func TestLocalBackendNeedsNoBinary(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := output(NewPrivate(b, s, options).Read(t.Context(), c.workspace, state.Need{}))
+		got, err := output(readAt(t, NewPrivate(b, s, options), c.workspace))
 		expect(t, got, err, c.want)
 	}
 }
 
 func TestMissingArgumentsAreNamed(t *testing.T) {
 	private := NewPrivate(Backend{Type: "oci", Values: backend.Values{"bucket": ""}}, nil, Options{})
-	_, _, err := private.Read(t.Context(), "", state.Need{})
+	_, _, err := readAt(t, private, "")
 	missing, _ := errors.AsType[backend.Incomplete](err)
 	if !slices.Equal(missing, []string{"bucket", "namespace"}) {
 		t.Errorf("got %v", err)
@@ -168,4 +168,13 @@ func TestSecretArgumentsAreMasked(t *testing.T) {
 	})
 	got := plainWords("│ Error: app.tfstate the-suffix kubelogin user:SECRET SECRET-a SECRET-b two SECRET\n│ words", secrets)
 	expect(t, got, nil, "Error: app.tfstate the-suffix kubelogin (sensitive) (sensitive) (sensitive) (sensitive)")
+}
+
+func readAt(t *testing.T, private *Private, workspace string) (*state.State, string, error) {
+	t.Helper()
+	s, err := private.At(workspace)
+	if err != nil {
+		return nil, "", err
+	}
+	return s.Read(t.Context(), state.Need{})
 }

@@ -93,7 +93,7 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 			}
 			w.WriteString("}\n")
 		case slices.Contains(collectionArguments, name):
-			fmt.Fprintf(w, "%s = %s\n", name, literal(collection(v)))
+			fmt.Fprintf(w, "%s = %s\n", name, literal(backend.Structured(v)))
 		default:
 			fmt.Fprintf(w, "%s = %s\n", name, literal(v))
 		}
@@ -108,20 +108,9 @@ func literal(v any) string {
 	return toHCL.Replace(string(encoded))
 }
 
-// collection reads a list or a map that was given as KEY=VALUE. Anything else stays as it is.
-func collection(v any) any {
-	text, _ := v.(string)
-	parsed, ok := constant(text)
-	if !ok {
-		return v
-	}
-	converted, _ := plain(parsed) // a constant is known
-	return converted
-}
-
 // blockFields returns the arguments of a block, which may be text or alone in a list. It is nil for anything else.
 func blockFields(v any) map[string]any {
-	items := value.Flatten(collection(v))
+	items := value.Flatten(backend.Structured(v))
 	if len(items) != 1 {
 		return nil
 	}

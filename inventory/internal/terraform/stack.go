@@ -8,15 +8,14 @@ package terraform
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -152,7 +151,7 @@ func (s *Stack) Fingerprint() []string {
 		parts = append(parts, s.unit.fingerprint()...)
 	}
 	if s.pinned != nil {
-		parts = append(parts, fmt.Sprintf("%x", sha256.Sum256([]byte(literal(s.pinned)))))
+		parts = append(parts, backend.Digest(literal(s.pinned)))
 	}
 	if path := s.localState(); path != "" {
 		parts = append(parts, Stamp(path))

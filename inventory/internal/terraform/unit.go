@@ -3,12 +3,12 @@ package terraform
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terragrunt"
@@ -59,7 +59,7 @@ func (u Unit) Current() bool {
 }
 
 func (u Unit) fingerprint() []string {
-	return []string{fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, u.Stamps, u.variables, u.Through)))}
+	return []string{backend.Digest(fmt.Sprint(u.Stamps, u.variables, u.Through))}
 }
 
 // Unit asks Terragrunt where the state of a [Stack.Terragrunt] is. Items lie on top of

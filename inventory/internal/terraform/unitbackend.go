@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terragrunt"
@@ -254,7 +255,7 @@ func (p pointer) follows(b Backend) bool {
 	return p.backend == b.Type && !slices.ContainsFunc(value.Keys(p.values), func(name string) bool {
 		given := b.Values[name]
 		if value.Text(p.values[name]) == "" {
-			given = collection(given)
+			given = backend.Structured(given)
 		}
 		return contradicts(p.values[name], given)
 	})

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,4 +11,10 @@ import (
 // UTF8 returns r as UTF-8, following its byte order mark if it has one.
 func UTF8(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ToUTF8 is like [UTF8], for text in memory.
+func ToUTF8(encoded []byte) []byte {
+	text, _ := io.ReadAll(UTF8(bytes.NewReader(encoded))) // what cannot be decoded is replaced
+	return text
 }

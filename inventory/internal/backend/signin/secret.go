@@ -1,7 +1,6 @@
 package signin
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
@@ -46,8 +45,7 @@ func ReadText(setting, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := io.ReadAll(value.UTF8(bytes.NewReader(content)))
-	return strings.TrimSpace(string(text)), err
+	return strings.TrimSpace(string(value.ToUTF8(content))), nil
 }
 
 // A CustomerKey is an AES-256 key that the user, not the store, keeps. Both fields are in base64.
