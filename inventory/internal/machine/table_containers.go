@@ -46,5 +46,7 @@ func containers() []row {
 		zone:    paths{"location", "target", "remote"},
 		stopped: []test{is(at("status"), "stopped|frozen"), is(at("running"), "false")},
 		secrets: []string{"config", "file"},
+
+		volumes: []volumeSource{dataDisk(via("device.properties.source", "name", "lxd_volume", "incus_storage_volume"))},
 	}}
 }

@@ -151,12 +151,18 @@ func hosters() []row {
 		},
 		tags: tagsAt("labels", "tags"),
 		zone: paths{"zone"},
+
+		volumes: []volumeSource{dataDisk(via("storage_devices.storage", "id", "upcloud_storage"))},
 	}, {
 		types:     []string{"sakuracloud_server"},
 		name:      paths{"name", "hostname"},
 		addresses: []source{byRange(at("ip_address")), byRange(at("disk_edit_parameter.ip_address"))},
 		tags:      tagsAt("tags"),
 		zone:      paths{"zone"},
+
+		volumes: []volumeSource{
+			bootDisk(via("disks[0]", "id", "sakuracloud_disk")), dataDisk(via("disks", "id", "sakuracloud_disk")),
+		},
 	}, {
 		types: []string{"civo_instance"},
 		name:  paths{"hostname"},
@@ -178,6 +184,10 @@ func hosters() []row {
 		addresses: []source{byRange(at("addresses.ip"))},
 		zone:      paths{"availability_zone", "region"},
 		stopped:   when("status", novaStopped+"|stopped"),
+
+		volumes: []volumeSource{
+			attachedBy("openstack_compute_volume_attach_v2", "instance_id", "volume_id", "openstack_blockstorage_volume_v3"),
+		},
 	}, {
 		types: []string{"ovh_cloud_instance"},
 		name:  paths{"name"},

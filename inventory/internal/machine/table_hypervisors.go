@@ -22,6 +22,8 @@ func hypervisors() []row {
 		secrets: []string{"extra_config", "vapp", "windows_sysprep_text"},
 		lacks: agentOff(is(at("vmware_tools_status"), "guestToolsNotRunning"),
 			"Start VMware Tools in the guest, or give it a static address in `clone.customize`."),
+
+		volumes: []volumeSource{dataDisk(via("disk.path", "vmdk_path", "vsphere_virtual_disk"))},
 	}, {
 		types:    []string{"libvirt_domain"},
 		name:     paths{"name"},

@@ -18,6 +18,8 @@ func privateClouds() []row {
 		zone:    paths{"zone"},
 		windows: namesWindows("template"),
 		secrets: []string{"userdata_details"},
+
+		volumes: []volumeSource{dataDisk(via("id", "virtual_machine_id", "cloudstack_disk"))},
 	}, {
 		types: []string{"nutanix_virtual_machine"},
 		name:  paths{"name"},
@@ -53,6 +55,8 @@ func privateClouds() []row {
 		zone:      paths{"node_name"},
 		stopped:   when("state", "off|stopping"),
 		secrets:   []string{"cloudinit"},
+
+		volumes: []volumeSource{dataDisk(via("disk.existing_volume_name", "name", "harvester_volume"))},
 	}, {
 		types: []string{"vcd_vapp_vm", "vcd_vm"},
 		name:  paths{"name", "computer_name"},

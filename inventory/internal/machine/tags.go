@@ -60,7 +60,7 @@ func (t *tags) set(key string, v any) {
 			return
 		}
 	}
-	if _, taken := t.pairs[key]; taken || key == "" || naming.LikeSecret(key) {
+	if _, taken := t.pairs[key]; taken || key == "" || naming.LikeSecretTag(key) {
 		return
 	}
 	if t.pairs == nil {
@@ -70,6 +70,7 @@ func (t *tags) set(key string, v any) {
 }
 
 func (t *tags) value() any {
+	t.words = slices.DeleteFunc(t.words, pairsASecret)
 	if t.pairs == nil {
 		slices.Sort(t.words)
 		var list []any
@@ -86,6 +87,12 @@ func (t *tags) value() any {
 	}
 	t.defuseKeys()
 	return t.pairs
+}
+
+// pairsASecret reports whether a word is like api_key:VALUE, as tags are written where they cannot be pairs.
+func pairsASecret(word string) bool {
+	end := strings.IndexAny(word, ":=")
+	return end > 0 && naming.LikeSecretTag(word[:end])
 }
 
 // defuseKeys renames the keys that Ansible would act on: unlike a value, a key

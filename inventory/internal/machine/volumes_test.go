@@ -23,6 +23,26 @@ var volumeStacks = map[string]stack{
 		"aws_volume_attachment.c":     `{"instance_id": "i-2", "volume_id": "vol-3"}`,
 		"aws_volume_attachment.d":     `{"instance_id": "i-1", "volume_id": "vol-4"}`,
 	},
+	"CloudStack": {"cloudstack_instance.vm": `{"id": "u"}`, "cloudstack_disk.data": `{"virtual_machine_id": "u"}`},
+	"Harvester": {
+		"harvester_virtualmachine.vm": `{"disk": [{"existing_volume_name": "d"}]}`, "harvester_volume.data": `{"name": "d"}`,
+	},
+	"LXD": {
+		"lxd_instance.vm": `{"device": [{"properties": {"source": "d"}}]}`,
+		"lxd_volume.data": `{"name": "d"}`, "lxd_volume.spare": `{"name": "e"}`,
+	},
+	"OVH with Cinder": {
+		"ovh_cloud_project_instance.vm":         `{"id": "u"}`,
+		"openstack_blockstorage_volume_v3.data": `{"id": "v"}`,
+		"openstack_compute_volume_attach_v2.a":  `{"instance_id": "u", "volume_id": "v"}`,
+	},
+	"Sakura": {
+		"sakuracloud_server.vm": `{"disks": ["1", "2"]}`, "sakuracloud_disk.boot": `{"id": "1"}`, "sakuracloud_disk.data": `{"id": "2"}`,
+	},
+	"UpCloud": {"upcloud_server.vm": `{"storage_devices": [{"storage": "s"}]}`, "upcloud_storage.data": `{"id": "s"}`},
+	"vSphere": {
+		"vsphere_virtual_machine.vm": `{"disk": [{"path": "d.vmdk"}]}`, "vsphere_virtual_disk.data": `{"vmdk_path": "d.vmdk"}`,
+	},
 	"AWS spot": {
 		"aws_spot_instance_request.vm": `{"id": "sir-1", "spot_instance_id": "i-1"}`,
 		"aws_ebs_volume.data":          `{"id": "vol-1"}`,

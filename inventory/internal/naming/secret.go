@@ -21,7 +21,7 @@ const (
 // How the names of secrets end, without case or separators. Providers' schemas leave most of these unmarked.
 var (
 	loginEndings  = []string{"password", "privatekey"}
-	secretEndings = append(strings.Fields(`passwd passphrase passworddata secret token credentials
+	secretEndings = append(strings.Fields(`passwd pwd passphrase passworddata secret token credentials
 		accesskey apikey authkey encryptionkey licensekey masterkey productkey rawkey secretkey sharedkey signingkey
 		keyraw keyrsa privatekeyopenssh privatekeypem
 		cloudinit customdata startupscript userdata userdatabase64 vendordata`), loginEndings...)
@@ -45,6 +45,18 @@ func SecrecyOf(name string) Secrecy {
 
 // LikeSecret reports whether a name suggests any secrecy.
 func LikeSecret(name string) bool { return SecrecyOf(name) != Plain }
+
+// LikeSecretTag is like [LikeSecret], and also sees through a stage or a number at the end, as in api_key_prod.
+func LikeSecretTag(key string) bool {
+	start := strings.LastIndexAny(key, separators)
+	last := strings.ToLower(strings.TrimRight(key[start+1:], "0123456789"))
+	if start > 0 && slices.Contains(stages, last) {
+		key = key[:start]
+	}
+	return LikeSecret(key)
+}
+
+var stages = []string{"", "dev", "prod", "production", "qa", "stage", "staging", "test"}
 
 func letterOrDigit(r rune) rune {
 	if unicode.IsLetter(r) || unicode.IsDigit(r) {
