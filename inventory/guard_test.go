@@ -117,6 +117,15 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 		{"a reinstalled machine that nobody claims", one, `
 			no-op zabbix_host.x {"ip": "10.0.0.1"}
 			update alicloud_instance.x {"image_id": "a"} => {"image_id": "b"}`, "a unsure alicloud_instance.x"},
+		{"a machine with its name, though another network has its address", one, `
+			no-op aws_instance.gate {"private_ip": "10.0.0.1"}
+			delete,create acme_server.x {"name": "a"}`, "a unsure acme_server.x"},
+		{"a template that has its address clears no host", one, `
+			no-op proxmox_virtual_environment_vm.t {"template": true, "ipv4_addresses": [["10.0.0.1"]]}
+			delete,create proxmox_cloned_vm.x {}`, "a unsure proxmox_cloned_vm.x"},
+		{"a set of instances is no accessory", one, `
+			no-op null_resource.register {"triggers": {"ip": "10.0.0.1"}}
+			delete alicloud_ecs_instance_set.x {}`, "a unsure alicloud_ecs_instance_set.x"},
 		{"a job runs again beside a known machine", one, `
 			no-op aws_instance.x {"private_ip": "10.0.0.1"}
 			delete,create null_resource.run {"triggers": {"ip": "10.0.0.1"}}`, ""},
@@ -140,6 +149,24 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestGuardDoesNotTrustAMachineThatMayOnlyForward(t *testing.T) {
+	const changes = `no-op hcloud_server.hv {"id": "1", "name": "hv", "ipv4_address": "203.0.113.5"}
+		delete,create acme_box.x {}`
+	for output, want := range map[string]string{
+		`{"db": "203.0.113.5:2201"}`:                    "db unsure acme_box.x",
+		`{"hv": "203.0.113.5:2201"}`:                    "",
+		`{"db": {"ip": "203.0.113.5:2201", "id": "1"}}`: "",
+	} {
+		verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: strings.NewReader(planOf(output, changes))}, "-")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := impactsOf(verdict); got != want {
+			t.Errorf("%s: got %q, want %q", output, got, want)
+		}
 	}
 }
 

@@ -88,12 +88,26 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 		declared = db + `no-op ansible_host.db {"name": "db", "variables": {"ansible_host": "10.0.0.1"}}` + "\n"
 		group    = `delete aws_autoscaling_group.web {"id": "web", "desired_capacity": 2}`
 		other    = `delete,create aws_instance.old {"id": "i-2", "private_ip": "10.0.0.2"}`
+
+		newTemplate = `update aws_autoscaling_group.web {"launch_template": [{"version": "1"}]} => {"launch_template": [{"version": "2"}]`
+		newVersion  = `update google_compute_instance_group_manager.web {"version": [{"instance_template": "a"}]} => ` +
+			`{"version": [{"instance_template": "b"}], "update_policy": [{"type": `
 	)
 	for _, c := range []struct{ name, config, changes, where, what string }{
 		{"a scaling group", "", db + group, "aws_autoscaling_group.web", "wipes the members"},
 		{"a scaling group, and no hosts", "", group, "aws_autoscaling_group.web", "wipes the members"},
 		{"a scaling group that shrinks", "", `update aws_autoscaling_group.web {"desired_capacity": 2} => {"desired_capacity": 1}`,
 			"aws_autoscaling_group.web", "may wipe the members"},
+		{"a lower ceiling", "", `update aws_autoscaling_group.web {"desired_capacity": 2, "max_size": 4} => {"desired_capacity": 2, "max_size": 1}`,
+			"aws_autoscaling_group.web", "max_size may remove"},
+		{"a ceiling that is high enough", "", `update aws_autoscaling_group.web {"desired_capacity": 2, "max_size": 4} => {"desired_capacity": 2, "max_size": 2}`, "", ""},
+		{"an instance refresh", "", newTemplate + `, "instance_refresh": [{"strategy": "Rolling"}]}`, "aws_autoscaling_group.web", "may replace the members"},
+		{"a template for later members only", "", newTemplate + `, "instance_refresh": []}`, "", ""},
+		{"a scale set's image", "", `update azurerm_linux_virtual_machine_scale_set.web {"source_image_id": "a"} => {"source_image_id": "b"}`,
+			"azurerm_linux_virtual_machine_scale_set.web", "may replace the members"},
+		{"a proactive update", "", newVersion + `"PROACTIVE"}]}`, "google_compute_instance_group_manager.web", "may replace the members"},
+		{"an opportunistic one", "", newVersion + `"OPPORTUNISTIC"}]}`, "", ""},
+		{"what looks like a machine", "", db + `delete proxmox_cloned_vm.x {}`, "proxmox_cloned_vm.x", "looks like a machine"},
 		{"a scaling group that stays, and no hosts", "", `no-op aws_autoscaling_group.web {"desired_capacity": 2}`, "", ""},
 		{"an empty scaling group", "", db + `delete aws_autoscaling_group.web {"desired_capacity": 0}`, "", ""},
 		{"an ignored scaling group", "ignore: [aws_autoscaling_group.web]", db + group, "", ""},

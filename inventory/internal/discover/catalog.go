@@ -64,6 +64,8 @@ type Host struct {
 	NameIsAddress bool
 	// KeepsSSHHost is set if inventory text calls the address ansible_ssh_host, as its playbooks then may.
 	KeepsSSHHost bool
+	// MayBeForwarded is set if an output gives the machine a name and an SSH port that it does not record.
+	MayBeForwarded bool
 
 	// Vars and Groups are what outputs and declarations give it, without ansible_host.
 	Vars   model.Vars

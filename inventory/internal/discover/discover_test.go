@@ -40,7 +40,8 @@ func TestGuessing(t *testing.T) {
 			outputs(web + `"nat_gateway_ips": {"a": "198.51.100.5"}, "gateways": {"a": "10.0.0.1"}`), w, "",
 		},
 		"allow-lists": {
-			outputs(web + `"allowlist": {"office": "198.51.100.5"}, "allowed_hosts": {"a": "10.0.0.1"}`), w, "",
+			outputs(web + `"allowlist": {"office": "198.51.100.5"}, "allowed_hosts": {"a": "10.0.0.1"},
+				"office_ips": {"hq": "198.51.100.6"}, "whitelisted_ips": {"hq": "198.51.100.7"}`), w, "",
 		},
 		"fields":                    {outputs(web + `"network": {"gateway": "10.0.0.1", "dns": "10.0.0.2"}`), w, ""},
 		"other kinds of address":    {outputs(web + `"mac_addresses": {"w": "02:00:00:00:00:01"}`), w, ""},
@@ -57,6 +58,12 @@ func TestGuessing(t *testing.T) {
 		"unless the state says no": {
 			having(`hcloud_load_balancer.l {"ipv4": "203.0.113.6"}`).and(web + `"lb_ips": {"l": "203.0.113.6"}`), w, "",
 		},
+		"a database's addresses": {
+			having(`aws_db_instance.d {"address": "d.example.com"}`).and(web + `"db_addresses": {"d": "d.example.com"}`), w, "",
+		},
+		"a floating IP may lead to a host": {
+			having(`acme_floating_ip.f {"ip": "203.0.113.6"}`).and(web + `"db_ips": {"d": "203.0.113.6"}`), "d=203.0.113.6 " + w, "",
+		},
 		"a list beside a map": {outputs(web + `"db_ips": ["10.0.0.6"]`), w, "output db_ips"},
 		"a list of the same":  {outputs(web + `"all_ips": ["10.0.0.5"]`), w, ""},
 		"a list that is twin": {
@@ -71,17 +78,21 @@ func TestGuessing(t *testing.T) {
 func TestAValueWithNoName(t *testing.T) {
 	const refused = "error: it may be a saved error"
 	expect(t, map[string]outcome{
-		"a word":        {stack{file: `{"message": "Unauthorized"}`}, refused, ""},
-		"a sentence":    {stack{file: `{"message": "404 Project Not Found", "status": 404}`}, refused, ""},
-		"a list":        {stack{file: `{"errors": ["forbidden"]}`}, refused, ""},
-		"objects":       {stack{file: `{"errors": [{"status": "404", "title": "not found"}]}`}, refused, ""},
-		"a string":      {stack{file: `"Unauthorized"`}, refused, ""},
-		"not forgiven":  {stack{file: `{"error": "invalid_token"}`}.with("--allow-empty true"), refused, ""},
-		"addresses":     {stack{file: `{"a": "10.0.0.1", "b": "box"}`}, "a=10.0.0.1 b=box", ""},
-		"dotted names":  {stack{file: `["a.example.com"]`}, "host_0=a.example.com", ""},
-		"an inventory":  {stack{file: `{"web": {"hosts": ["a"]}}`}, "a=a", ""},
-		"ansible_host":  {stack{file: `{"a": {"ansible_host": "box"}}`}, "a=box", ""},
-		"a named value": {stack{file: `{"a": "box"}`}.with("--output web"), "a=box", ""},
+		"a word":          {stack{file: `{"message": "Unauthorized"}`}, refused, ""},
+		"a sentence":      {stack{file: `{"message": "404 Project Not Found", "status": 404}`}, refused, ""},
+		"a list":          {stack{file: `{"errors": ["forbidden"]}`}, refused, ""},
+		"objects":         {stack{file: `{"errors": [{"status": "404", "title": "not found"}]}`}, refused, ""},
+		"a string":        {stack{file: `"Unauthorized"`}, refused, ""},
+		"not forgiven":    {stack{file: `{"error": "invalid_token"}`}.with("--allow-empty true"), refused, ""},
+		"a full stop":     {stack{file: `{"message": "Unauthorized."}`}, refused, ""},
+		"with an IP":      {stack{file: `{"error": "forbidden", "client_ip": "198.51.100.9"}`}, refused, ""},
+		"though named":    {stack{file: `{"message": "Unauthorized"}`}.with("--output web"), "error: suggests a saved error", ""},
+		"a host named so": {stack{file: `{"message": "10.0.0.1"}`}, "message=10.0.0.1", ""},
+		"addresses":       {stack{file: `{"a": "10.0.0.1", "b": "box"}`}, "a=10.0.0.1 b=box", ""},
+		"dotted names":    {stack{file: `["a.example.com"]`}, "host_0=a.example.com", ""},
+		"an inventory":    {stack{file: `{"web": {"hosts": ["a"]}}`}, "a=a", ""},
+		"ansible_host":    {stack{file: `{"a": {"ansible_host": "box"}}`}, "a=box", ""},
+		"a named value":   {stack{file: `{"a": "box"}`}.with("--output web"), "a=box", ""},
 	})
 }
 
@@ -116,6 +127,7 @@ func TestNestedLists(t *testing.T) {
 func TestOutputsInformMachines(t *testing.T) {
 	db, box := having(ec2("db", "db", "10.0.0.5")), having(leased)
 	const unchanged, unreachable = "db=10.0.0.5", "error: cannot be reached"
+	const guests = `"ips": {"db": "10.0.0.5", "a": "10.0.0.5:2201", "b": "10.0.0.5:2202"}`
 	expect(t, map[string]outcome{
 		"a name":                {db.and(`"fleet": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
 		"a name with a role":    {db.and(`"lb_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
@@ -130,8 +142,20 @@ func TestOutputsInformMachines(t *testing.T) {
 		"a field":               {db.and(`"cluster": {"endpoint": "10.0.0.5"}`), unchanged, ""},
 		"several services":      {db.and(`"apps": {"grafana": "10.0.0.5", "loki": "10.0.0.5"}`), unchanged, ""},
 		"hosts beat the others": {db.and(`"apps": {"loki": "10.0.0.5"}, "db_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
-		"an address, by name":   {box.and(`"lxc_ips": {"box1": "10.7.0.4"}`), "box1=10.7.0.4", ""},
-		"an address, by key":    {box.and(`"lxc_ips": {"c": "10.7.0.4"}`), "c=10.7.0.4", ""},
+		"a port with 22 in it":  {db.and(`"listeners": {"nats": "10.0.0.5:4222"}`), unchanged, ""},
+		"an exporter's port":    {db.and(`"exporter_addresses": {"db": "10.0.0.5:9999"}`), unchanged, ""},
+		"a port in a field":     {db.and(`"pg": {"primary": {"host": "10.0.0.5", "port": 5432}}`), unchanged, ""},
+		"kinds of address":      {db.and(`"ips": {"private": "10.0.0.5", "ip": "10.0.0.5"}`), unchanged, ""},
+		"guests behind it":      {db.and(guests), unchanged, "output ips"},
+		"guests, taken in": {
+			db.and(guests).with("--from machines,outputs"), "a=10.0.0.5:2201 b=10.0.0.5:2202 db=10.0.0.5", "",
+		},
+		"guests in two outputs": {
+			db.and(`"a": {"a": "10.0.0.5:2201"}, "b": {"b": "10.0.0.5:2202"}`), unchanged, "output a; output b",
+		},
+		"an overlay's address": {db.and(`"tailscale_ips": {"db": "100.64.0.3"}`), unchanged, ""},
+		"an address, by name":  {box.and(`"lxc_ips": {"box1": "10.7.0.4"}`), "box1=10.7.0.4", ""},
+		"an address, by key":   {box.and(`"lxc_ips": {"c": "10.7.0.4"}`), "c=10.7.0.4", ""},
 		"both kinds of address": {
 			box.and(`"a_private_ips": {"box1": "10.7.0.4"}, "a_public_ips": {"box1": "203.0.113.4"}`), "box1=203.0.113.4", "",
 		},
@@ -185,6 +209,10 @@ func TestDoubts(t *testing.T) {
 			having(gate, group, `data.aws_instances.web {"ids": []}`).with("--from machines,members"), g,
 			"aws_autoscaling_group.web",
 		},
+		"too few are listed": {
+			having(gate, `aws_autoscaling_group.web {"desired_capacity": 3}`, listed).with("--from machines,members"), g + members,
+			"aws_autoscaling_group.web",
+		},
 		"one of two is listed": {
 			having(gate, group, second, listed).with("--from machines,members"), g + members, "aws_autoscaling_group.api",
 		},
@@ -194,8 +222,9 @@ func TestDoubts(t *testing.T) {
 		"a mere look-up":  {having(gate, listed), g, ""},
 		"nothing managed": {having(listed).with("--from members"), members[1:], ""},
 
-		"an unknown type": {having(gate, acme), g, "acme_server.db"},
-		"one for a block": {having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme), g, "module.m[*].acme_server.db"},
+		"an unknown type":      {having(gate, acme), g, "acme_server.db"},
+		"a VM with no address": {having(gate, `proxmox_cloned_vm.c {"name": "c"}`), g, "proxmox_cloned_vm.c"},
+		"one for a block":      {having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme), g, "module.m[*].acme_server.db"},
 		"some are settled": {
 			having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme).with(`--ignore module.m["a"]`), g,
 			"module.m[*].acme_server.db",
@@ -212,6 +241,8 @@ func TestDoubts(t *testing.T) {
 		"beside declarations": {having(acme, group, `ansible_host.h {"name": "h"}`), "h=h", ""},
 
 		"other addresses": {having(gate).and(`"node_ips": {"a": "10.9.0.1", "b": "10.9.0.2"}`), g, "output node_ips"},
+		"by their part":   {having(gate).and(`"workers": {"a": "10.9.0.1"}`), g, "output workers"},
+		"for Ansible":     {having(gate).and(`"extra": {"a": {"ansible_host": "10.9.0.1"}}`), g, "output extra"},
 		"in a list":       {having(gate).and(`"node_ips": ["10.0.0.4", "10.9.0.2"]`), g, "output node_ips"},
 		"in lists":        {having(gate).and(`"node_ips": {"web": ["10.9.0.1", "10.9.0.2"]}`), g, "output node_ips"},
 		"a single one":    {having(gate).and(`"server_ip": "10.9.0.1"`), g, "output server_ip"},

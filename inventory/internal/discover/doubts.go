@@ -71,7 +71,7 @@ func (f *finder) swapIn(entry *Host) string {
 		return ""
 	}
 	// A port of its own may well be forwarded to the machine that the entry names.
-	if port := portOf(entry, entry.given()); port != 0 && port != 22 && !machineHas(m, entry.given().Address) {
+	if port := portOf(entry, entry.given()); port != 0 && port != sshPort && !machineHas(m, entry.given().Address) {
 		return ""
 	}
 	return diag.Quote(entry.Name) + " has the address of " + originOf(m)

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -79,6 +81,23 @@ func (o *output) holdsAddresses() bool { return o.holdsIP() || o.mapsNames() && 
 
 func (o *output) namedLikeHosts() bool { return o.likeHosts || naming.LikeOneHost(o.name) }
 
+// hintsAtHosts is enough for a doubt, though not for a guess.
+func (o *output) hintsAtHosts() bool {
+	forAnsible := func(h *Host) bool { return isHostVar(h.given().Field) }
+	return o.namedLikeHosts() || o.mapsNames() && (naming.HintsAtHosts(o.name) || slices.ContainsFunc(o.hosts, forAnsible))
+}
+
+// listsServices reports whether the state shows that every address is that of a database, a gateway or the like.
+func (f *finder) listsServices(o *output) bool {
+	isService := func(inst *state.Instance) bool { return naming.LikeService(inst.Type) }
+	mayBeHost := func(entry *Host) bool {
+		a := entry.given().Address
+		forwarded := a.Port != 0 && !address.WellKnown(a.Port)
+		return forwarded || isHostVar(entry.given().Field) || !slices.ContainsFunc(f.holdersOf(a.Host), isService)
+	}
+	return len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, mayBeHost)
+}
+
 // keysAreFields reports whether most keys are words such as "gateway" and "dns".
 func (o *output) keysAreFields() bool {
 	fields := keep(o.hosts, func(h *Host) bool { return naming.LikeField(h.Entry.Name) })
@@ -102,6 +121,11 @@ func (f *finder) guess() []*output {
 		keyed = keep(keyed, (*output).namedLikeHosts)
 	}
 	likely := slices.DeleteFunc(slices.Clone(keyed), (*output).givesWay)
+	if len(likely) > 1 {
+		if others := slices.DeleteFunc(slices.Clone(likely), f.listsServices); len(others) > 0 {
+			likely = others
+		}
+	}
 	hostsElsewhere := func(o *output) bool { return o.namedLikeHosts() && o.holdsAddresses() }
 	if len(likely) == 0 && len(keyed) == 1 && !slices.ContainsFunc(f.outputs(), hostsElsewhere) {
 		return keyed
@@ -151,6 +175,8 @@ func (f *finder) takeBesideMachines(guess []*output) {
 		guess = keep(guess, func(o *output) bool { return o.likeHosts })
 	}
 	noMachine := func(entry *Host) bool { return f.locator.at(entry) == nil && !f.namesMachine(entry) }
+	forwarded := func(entry *Host) bool { return f.locator.forwarded[entry] }
+	mayBeHost := func(entry *Host) bool { return forwarded(entry) || f.isStray(entry) }
 	guessed := setOf(guess)
 	var rests []*output
 	for _, o := range f.outputs() {
@@ -160,10 +186,10 @@ func (f *finder) takeBesideMachines(guess []*output) {
 			continue
 		case guessed[o]:
 			rest.hosts = keep(o.hosts, noMachine)
-		case o.namedLikeHosts():
-			rest.hosts, rest.problems = keep(keep(o.hosts, f.isStray), noMachine), nil
+		case o.hintsAtHosts():
+			rest.hosts, rest.problems = keep(keep(o.hosts, mayBeHost), noMachine), nil
 		default:
-			continue
+			rest.hosts, rest.problems = keep(keep(o.hosts, forwarded), noMachine), nil
 		}
 		if len(rest.hosts)+len(rest.problems) > 0 {
 			rests = append(rests, &rest)

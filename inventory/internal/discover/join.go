@@ -2,7 +2,6 @@ package discover
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
@@ -80,24 +79,9 @@ func supply(m *machine.Machine, addresses []address.Candidate) {
 	}
 }
 
-// isService reports whether an entry is about something that runs on a machine, and not
-// about the machine: its port is not SSH's, or its key is a word such as "endpoint".
-func (o *output) isService(entry *Host, m *machine.Machine) bool {
-	if m != nil && !o.likeHosts && naming.LikeField(entry.Name) && !isCalled(m, entry.Name) {
-		return true
-	}
-	given := entry.given()
-	switch {
-	case given.Port == 0, isHostVar(given.Field), strings.Contains(strconv.Itoa(given.Port), "22"):
-		return false
-	case m != nil && machineHas(m, given.Address), naming.Says(o.name, "ssh"):
-		return false
-	}
-	return !o.likeHosts || address.WellKnown(given.Port)
-}
-
 // joinOutputs lets each name-to-address output inform the machines whose addresses it holds.
 func (f *finder) joinOutputs(hosts []*Host) {
+	f.locator.forwarded = f.forwardedEntries()
 	claims := make(map[*machine.Machine][]*Host, len(hosts))
 	var joined []string
 	for _, o := range f.informants() {
@@ -170,6 +154,7 @@ func (f *finder) inform(h *Host, claims []*Host) {
 		return
 	}
 	h.Name, h.NameOrigin, h.Entry = namer.Name, namer.Origin, namer.Entry
+	h.MayBeForwarded = mayBeForwarded(namer, h.Machine)
 	var offered []address.Candidate
 	for _, e := range entries {
 		f.mergeRest(h, e)
@@ -201,7 +186,9 @@ func namerAmong(entries []*Host, m *machine.Machine) *Host {
 }
 
 func namesDiffer(h *Host, entries []*Host) error {
-	if len(entries) == 0 {
+	// As in ips = { public = …, private = … }.
+	namesHost := func(e *Host) bool { return !slices.Contains(addressFields, e.Name) }
+	if !slices.ContainsFunc(entries, namesHost) {
 		return nil
 	}
 	var origins []string

@@ -18,6 +18,8 @@ type locator struct {
 	byAddress map[address.Address]*machine.Machine
 	// byName is made on first use, since most entries are found by their address alone.
 	byName map[scopedName]*machine.Machine
+	// forwarded has the entries that are at a machine's address, and yet are other hosts.
+	forwarded map[*Host]bool
 }
 
 // A scopedName is a name among some machines: those at one address, those of one resource block, or
@@ -112,6 +114,9 @@ func (l *locator) called(name string) *machine.Machine {
 
 // at returns the one machine that has an address of the entry.
 func (l *locator) at(entry *Host) *machine.Machine {
+	if l.forwarded[entry] {
+		return nil
+	}
 	for _, c := range entry.Entry.Addresses {
 		exact := address.Address{Host: c.Host, Port: portOf(entry, c)}
 		if m := cmp.Or(l.byAddress[exact], l.byAddress[address.Address{Host: c.Host}]); m != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
@@ -33,14 +34,33 @@ func (f *finder) bareOutput() {
 	}
 	f.rules = append(f.rules, "the value that was given")
 	o := f.read(lent.Glob, f.state.Outputs[""], lent.Shape)
-	if len(f.named) == 0 && o.couldBeAnything() {
+	if field := errorField(o.Value); field != "" && len(f.named) > 0 {
+		f.problems.Add(diag.New("the input is neither a state nor outputs, and its field %s suggests a saved error", field).
+			Try("Check the command that wrote it."))
+		return
+	}
+	if len(f.named) == 0 && (o.couldBeAnything() || errorField(o.Value) != "") {
 		f.problems.Add(diag.New("the input is neither a state nor outputs, " +
-			"and holds no IP address or dotted name: it may be a saved error").
+			"and does not look like addresses: it may be a saved error").
 			Try("Check the command that wrote it. If it is the value of an output of hosts, " +
 				"name that output: --output NAME"))
 		return
 	}
 	f.take([]*output{o})
+}
+
+// errorField returns the field in which v has an API's complaint, or "".
+func errorField(v any) string {
+	fields, _ := v.(map[string]any)
+	for _, name := range []string{"error", "Error", "errors", "message", "Message"} {
+		for _, text := range value.Texts(fields[name]) {
+			a, err := address.Parse(text)
+			if err != nil || !strings.ContainsAny(strings.TrimSuffix(a.Host, "."), ".:") {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // couldBeAnything reports whether a value has entries, and nothing in them that only an address would have.

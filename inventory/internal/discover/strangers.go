@@ -18,17 +18,12 @@ import (
 // namedLikeMachines returns the resources of unknown types that are named like machines.
 func (f *finder) namedLikeMachines() []*state.Instance {
 	isMachine := f.machineTypes()
-	isCloud := func(provider string) bool {
-		return slices.ContainsFunc(machine.Types(), func(known string) bool {
-			return strings.HasPrefix(known, provider+"_")
-		})
-	}
 	verdicts := map[string]bool{}
 	var found []*state.Instance
 	for _, inst := range f.state.Instances {
 		like, judged := verdicts[inst.Type]
 		if !judged {
-			like = !isMachine(inst.Type) && naming.LikeMachine(inst.Type, isCloud)
+			like = !isMachine(inst.Type) && machine.NamedLikeOne(inst.Type)
 			verdicts[inst.Type] = like
 		}
 		if like && inst.Live() {
@@ -47,10 +42,12 @@ func (f *finder) strangeTypes() []string {
 	return slices.Compact(types)
 }
 
-// strangers returns those of them that have an address of their own, and are no host already.
+// strangers returns those of them that are no host already, and have an address of their own. Beside
+// machines, a type that is plainly a VM needs none: some providers record no address.
 func (f *finder) strangers() []*state.Instance {
 	return keep(f.namedLikeMachines(), func(inst *state.Instance) bool {
-		return slices.ContainsFunc(inst.Clues, isOwnAddress) && !f.standsForHost(inst) && !f.ignored(inst.Address)
+		likely := slices.ContainsFunc(inst.Clues, isOwnAddress) || f.gave(settings.Machines) && naming.PlainlyVM(inst.Type)
+		return likely && !f.standsForHost(inst) && !f.ignored(inst.Address)
 	})
 }
 

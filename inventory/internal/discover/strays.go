@@ -69,7 +69,7 @@ func (f *finder) review(o *output, taken kin) review {
 	}
 	for _, entry := range o.entries() {
 		swap := f.swapIn(entry)
-		stray := listsHosts && f.isStray(entry)
+		stray := listsHosts && f.isStray(entry) || f.locator.forwarded[entry] && !f.asks(settings.Outputs)
 		switch {
 		case swap == "" && !stray, f.ignored(entry.Name):
 		case swap != "":
@@ -78,7 +78,7 @@ func (f *finder) review(o *output, taken kin) review {
 			f.catalog.Strays = append(f.catalog.Strays, entry)
 			r.strays = append(r.strays, show(entry))
 			r.mayBeStale = r.mayBeStale || f.locator.called(entry.Entry.Name) != nil
-		case contradicts(entry, f.byName[entry.Name].Machine):
+		case !naming.Holds(o.name, naming.Overlay) && contradicts(entry, f.byName[entry.Name].Machine):
 			f.catalog.Strays = append(f.catalog.Strays, entry)
 			r.disputes = append(r.disputes, diag.Quote(entry.Name)+" has an address that "+f.byName[entry.Name].Origin+" does not")
 		}
@@ -89,11 +89,12 @@ func (f *finder) review(o *output, taken kin) review {
 // mayListHosts reports whether addresses that only o has are worth a doubt.
 func (f *finder) mayListHosts(o *output, taken kin) bool {
 	if f.gave(settings.Machines, settings.Members) {
-		return o.namedLikeHosts()
+		return o.hintsAtHosts()
 	}
 	covers := func(twin *output) bool { return len(o.entries()) <= len(twin.hosts) }
 	// Without machines, nothing else would tell of a load balancer or a name server that is one.
-	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, naming.Service|naming.Reference)
+	const neverHosts = naming.Service | naming.Reference | naming.Visitor
+	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, neverHosts)
 	return (o.namedLikeHosts() || hasRole) && taken.twinOf(o, covers) == nil
 }
 
@@ -124,7 +125,7 @@ func show(entry *Host) string {
 	if entry.Entry.Name == "" {
 		return entry.given().Host
 	}
-	return entry.Name + " (" + entry.given().Host + ")"
+	return entry.Name + " (" + entry.given().Address.String() + ")"
 }
 
 // takeIn gives the line that adds the strays of o to the hosts.

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
@@ -78,9 +79,14 @@ func (f *finder) groupsAtLarge() []*state.Instance {
 	}
 	f.listings = f.listingsOf(groups)
 	return keep(groups, func(group *state.Instance) bool {
-		members := f.listings[group]
-		return !f.ignored(group.Address) && (len(members) == 0 || slices.ContainsFunc(members, f.isLeftOut))
+		return !f.ignored(group.Address) && (f.lacksMembers(group) || slices.ContainsFunc(f.listings[group], f.isLeftOut))
 	})
+}
+
+// lacksMembers reports whether the state lists fewer members of a group than that has.
+func (f *finder) lacksMembers(group *state.Instance) bool {
+	g, _ := machine.ScalingGroup(group.Type)
+	return len(f.listings[group]) < max(1, g.Size(group))
 }
 
 func (f *finder) isLeftOut(member *machine.Machine) bool {
@@ -92,7 +98,12 @@ func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
 	where := blockOf(block[0].Resource)
 	g, _ := machine.ScalingGroup(block[0].Type)
 	from := f.fromWith(settings.Members)
-	unlisted := keep(block, func(group *state.Instance) bool { return len(f.listings[group]) == 0 })
+	unlisted := keep(block, f.lacksMembers)
+	hasListing := func(group *state.Instance) bool {
+		_, has := f.listings[group]
+		return has
+	}
+	snippets := func() string { return strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  ") }
 	p := diag.New("it is a scaling group, and its members are not in the state").At(where)
 	switch {
 	case g.DataSource == "":
@@ -101,9 +112,14 @@ func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
 		f.offerKind(settings.Members)
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
 		p = p.Try("To take them in: --from %s", from)
+	case hasListing(unlisted[0]):
+		p.What = "it is a scaling group, and not all its members are in the state: a data source lists " +
+			strconv.Itoa(len(f.listings[unlisted[0]]))
+		p = p.Try("Check that there is one like this, and run `terraform apply` while they are up:\n  %s\n"+
+			"Then take them in: --from %s", snippets(), from)
 	default:
 		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n  %s\nThen take them in: --from %s",
-			strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), from)
+			snippets(), from)
 	}
 	return p.About(where)
 }

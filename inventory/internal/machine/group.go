@@ -17,8 +17,12 @@ type Group struct {
 	// DataSource is the type from which [Listed] reads the members, or "" if there is none.
 	DataSource string
 
-	size path   // the number of members; "" if the state does not say
-	hcl  string // declares DataSource; NAME stands for its name, and GROUP for the group
+	size path // the number of members; "" if the state does not say
+	// ceiling is the most members that it may have, if a lower one removes some.
+	ceiling path
+	// rolls are the updates that replace or reimage its members.
+	rolls []rebuild
+	hcl   string // declares DataSource; NAME stands for its name, and GROUP for the group
 }
 
 var groups = sync.OnceValue(groupTable)
@@ -41,6 +45,9 @@ func (g Group) Empty(inst *state.Instance) bool {
 	sizes := g.size.values(inst.Attrs)
 	return len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size any) bool { return value.Text(size) != "0" })
 }
+
+// Size returns how many members the state says that inst has, or 0.
+func (g Group) Size(inst *state.Instance) int { return total(g.size, inst.Attrs) }
 
 // Snippet returns the HCL that puts the members of inst in the state when it is
 // added to the module that holds inst, or "" if there is no DataSource. It is

@@ -7,6 +7,7 @@ package machine
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
@@ -59,6 +60,20 @@ func Types() []string { return value.Keys(rows()) }
 
 // Known reports whether a resource type is built in.
 func Known(resourceType string) bool { return rows()[resourceType] != nil }
+
+// NamedLikeOne reports whether a resource type, built in or not, is named like a machine.
+func NamedLikeOne(resourceType string) bool {
+	return naming.LikeMachine(resourceType, func(provider string) bool { return providers()[provider] })
+}
+
+var providers = sync.OnceValue(func() map[string]bool {
+	known := map[string]bool{}
+	for resourceType := range rows() {
+		provider, _, _ := strings.Cut(resourceType, "_")
+		known[provider] = true
+	}
+	return known
+})
 
 // Knows reports whether a resource type is taught or built in.
 func (t Taught) Knows(resourceType string) bool { return t[resourceType] != nil || Known(resourceType) }

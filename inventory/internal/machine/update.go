@@ -35,26 +35,27 @@ func rebuiltBy(changed ...path) []rebuild { return []rebuild{{changed: changed}}
 // UpdateAttributes returns the top-level attributes that an [Update] of a
 // resource type must have. It returns none if no update can wipe a machine.
 func UpdateAttributes(resourceType string) []string {
-	read := paths{sizeOf(resourceType)}
-	if r := rows()[resourceType]; r != nil {
-		for _, b := range r.rebuilds {
-			read = append(read, b.changed...)
-			read = append(read, b.onlyIf)
-		}
+	read := paths{sizeOf(resourceType), groups()[resourceType].ceiling}
+	for _, b := range rebuildsOf(resourceType) {
+		read = append(read, b.changed...)
+		read = append(read, b.onlyIf)
 	}
 	names := read.roots()
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Reinstalls reports whether an update reinstalls the OS of a machine, or may.
-func Reinstalls(resourceType string, u Update) (Reinstall, bool) {
-	r := rows()[resourceType]
-	if r == nil {
-		return Reinstall{}, false
+func rebuildsOf(resourceType string) []rebuild {
+	if r := rows()[resourceType]; r != nil {
+		return r.rebuilds
 	}
+	return groups()[resourceType].rolls
+}
+
+// Reinstalls reports whether an update reinstalls the OS of a machine or of a group's members, or may.
+func Reinstalls(resourceType string, u Update) (Reinstall, bool) {
 	var possible Reinstall
-	for _, b := range r.rebuilds {
+	for _, b := range rebuildsOf(resourceType) {
 		enabled := b.onlyIf == "" || len(setValues(b.onlyIf, u.After)) > 0
 		if !enabled && !u.unknown(b.onlyIf) {
 			continue
@@ -80,18 +81,25 @@ func Shrinks(resourceType string, u Update) (attribute string, shrinks bool) {
 	if size == "" {
 		return "", false
 	}
-	count := func(attrs map[string]any) (members int) {
-		for _, v := range setValues(size, attrs) {
-			n, _ := strconv.Atoi(value.Text(v))
-			members += n
-		}
-		return members
-	}
-	before := count(u.Before)
-	if before > 0 && (u.unknown(size) || count(u.After) < before) {
+	before := total(size, u.Before)
+	ceiling := groups()[resourceType].ceiling
+	capped := ceiling != "" && total(ceiling, u.After) < min(before, total(ceiling, u.Before))
+	switch {
+	case before > 0 && (u.unknown(size) || total(size, u.After) < before):
 		return string(size), true
+	case capped:
+		return string(ceiling), true
 	}
 	return "", false
+}
+
+// total adds up the numbers at p.
+func total(p path, attrs map[string]any) (sum int) {
+	for _, v := range setValues(p, attrs) {
+		n, _ := strconv.Atoi(value.Text(v))
+		sum += n
+	}
+	return sum
 }
 
 // sizeOf returns where a type whose members can be hosts has their number, or "".

@@ -9,7 +9,7 @@ import (
 )
 
 // A Meaning is what a word speaks of. A word may have several.
-type Meaning uint16
+type Meaning uint32
 
 // The meanings.
 const (
@@ -29,6 +29,10 @@ const (
 	Reference         // mentions addresses that belong to something else
 	Accessory         // what a machine has or uses
 	Job               // only runs something on a machine
+	Crew              // machines, by their part in a cluster
+	Visitor           // where connections come from
+	Listener          // a program that has a port of its own
+	Overlay           // a network that a machine joins after it is made
 )
 
 var vocabulary = sync.OnceValue(func() map[string]Meaning {
@@ -43,16 +47,20 @@ var vocabulary = sync.OnceValue(func() map[string]Meaning {
 		Machines: "containers hosts instances machines nodes vms",
 		Several:  "addresses containers hosts instances ips ipv4s ipv6s machines nodes servers vms",
 		Compute:  "apple bare bms cloud compute dedicated ecs is lighthouse metal pi silicon virtual",
-		Route:    "broadcast dns endpoint gateway gw netmask",
-		Service:  "alb egress elb gateway gateways nat natgw nlb outbound vip vips",
+		Route:    "bmc broadcast dns endpoint gateway gw idrac ilo ipmi netmask",
+		Service:  "accelerator alb egress elb gateway gateways nat natgw nlb outbound vip vips",
 		Role: `balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp
-			resolver resolvers`,
-		Managed: `cache database db elasticsearch filestore firewall fsx ingress kafka learning mariadb
-			memcache mongodb mssql mysql postgres postgresql rabbitmq rdb rds redis service sql
+			resolver resolvers router routers`,
+		Managed: `cache database db dhcp efs elasticsearch filestore firewall fsx ingress kafka learning mariadb
+			memcache mongodb mq mssql mysql postgres postgresql rabbitmq rdb rds redis service sql
 			storage vpn`,
-		Reference: `allow allowed allowlist authorized blacklist blocked blocklist denied denylist domains
-			email endpoint endpoints mac ports record records routes services trusted url urls
-			whitelist`,
+		Reference: `allow allowed allowlist allowlisted authorized blacklist blacklisted blocked blocklist denied
+			denylist domains email endpoint endpoints mac permitted ports record records routes services
+			trusted url urls whitelist whitelisted`,
+		Crew:     "agents fleet inventory masters workers",
+		Visitor:  "office source",
+		Listener: "exporter exporters listener listeners metrics service vpn",
+		Overlay:  "nebula overlay tailnet tailscale wg wireguard zerotier",
 		Job: `ansible bootstrap config configure install inventory playbook provision provisioner ready
 			setup wait`,
 		Accessory: `account acl address addresses alarm assignment associate association attach attachment
@@ -98,11 +106,18 @@ func Says(name, word string) bool { return slices.Contains(words(name), word) }
 // LikeOthers reports whether an output is named as if it held other things with addresses than hosts.
 // What ends like lb_nodes is about machines, whatever their job.
 func LikeOthers(output string) bool {
-	return Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
+	return Holds(output, Reference) || Holds(output, Service|Role|Visitor) && !Ends(output, Machines)
 }
 
 // LikeHosts reports whether an output is named as if it held hosts.
 func LikeHosts(output string) bool { return Ends(output, Several) && !LikeOthers(output) }
+
+// HintsAtHosts is a wider test than [LikeHosts]: workers and ips_by_name pass it. It is enough for a doubt.
+func HintsAtHosts(output string) bool {
+	output, _, _ = strings.Cut(output, "_by_")
+	hints := Holds(output, Several) || Ends(output, Crew) || Holds(output, Machine) && Holds(output, Address)
+	return hints && !LikeOthers(output)
+}
 
 // LikeOneHost reports whether an output is named as if it held one machine's address, as server_ip is.
 func LikeOneHost(output string) bool {

@@ -16,10 +16,10 @@ func isRegister(resourceType string) bool {
 // split returns the provider of a resource type and its other words, less a version.
 func split(resourceType string) (provider, rest string) {
 	provider, rest, _ = strings.Cut(resourceType, "_")
-	for _, version := range []string{"_v1", "_v2", "_v3"} {
+	for _, version := range []string{"v1", "v2", "v3"} {
 		rest = strings.TrimSuffix(rest, version)
 	}
-	return provider, rest
+	return provider, strings.TrimSuffix(rest, "_")
 }
 
 // LikeMachine reports whether a resource type is named like a machine. A cloud calls each of its hundreds
@@ -31,10 +31,22 @@ func LikeMachine(resourceType string, isCloud func(provider string) bool) bool {
 	case isRegister(resourceType), Holds(resourceType, Service|Role|Managed|Reference):
 		return false
 	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"),
-		strings.HasSuffix(rest, "_vm"):
+		strings.HasSuffix(rest, "_vm"), strings.HasSuffix(rest, "bare_metal"):
 		return true
 	}
 	return Ends(rest, Machine) && (!isCloud(provider) || Without(rest, Machine|Compute) == "")
+}
+
+// PlainlyVM reports whether a resource type is called a virtual machine and nothing else.
+func PlainlyVM(resourceType string) bool {
+	_, rest := split(resourceType)
+	return slices.Contains([]string{"vm", "cloned_vm", "virtual_machine"}, rest) && !isRegister(resourceType)
+}
+
+// LikeService reports whether a resource type has addresses of its own, and no machine of the user's
+// behind them: a database or a gateway, but not a floating IP.
+func LikeService(resourceType string) bool {
+	return OwnsAddresses(resourceType) && Holds(resourceType, Service|Role|Managed)
 }
 
 // OwnsAddresses reports whether a resource type is no machine, and has addresses of its own: a database, a
@@ -43,7 +55,9 @@ func OwnsAddresses(resourceType string) bool {
 	_, rest := split(resourceType)
 	last := rest[strings.LastIndex(rest, "_")+1:]
 	switch last {
-	case "attachment", "backend", "group", "member", "policy", "record", "recordset", "rule", "set", "target":
+	case "target":
+		return strings.HasSuffix(rest, "mount_target")
+	case "attachment", "backend", "group", "member", "policy", "record", "recordset", "rule", "set":
 		return false
 	case "cluster", "eip", "endpoint", "floatingip", "interface", "nic", "port":
 		return true

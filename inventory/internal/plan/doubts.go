@@ -42,6 +42,8 @@ func (j *Judge) Doubts(judged []*tie.Tie, leftOut map[*tie.Tie]string) []diag.Do
 			what = "the members of this scaling group"
 		case j.isMachine(h.victim):
 			what = "this machine, which is no host of the inventory"
+		case len(judged) > 0 && !j.taught.Knows(h.victim.Type) && machine.NamedLikeOne(h.victim.Type):
+			what = "this resource, which looks like a machine and is no host of the inventory"
 		default:
 			continue
 		}

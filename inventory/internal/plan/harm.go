@@ -65,7 +65,10 @@ func ownHarm(c *state.Change) *harm {
 	update := machine.Update(*c.Update)
 	reinstall, reinstalls := machine.Reinstalls(c.Type, update)
 	size, shrinks := machine.Shrinks(c.Type, update)
+	_, isGroup := machine.ScalingGroup(c.Type)
 	switch {
+	case reinstalls && isGroup:
+		return &harm{Unsure, c.Instance, c, "a change of " + reinstall.Attribute + " may replace the members of the group"}
 	case reinstalls && reinstall.Certain:
 		return &harm{Replace, c.Instance, c, "a change of " + reinstall.Attribute + " reinstalls the OS"}
 	case reinstalls:

@@ -45,7 +45,7 @@ func accessoryType(resourceType string) bool {
 	_, group := machine.ScalingGroup(resourceType)
 	switch {
 	case machine.Known(resourceType), group,
-		endsInAny(name, "scale_set", "stateful_set", "_from_template", "_from_machine_image"):
+		endsInAny(name, "instance_set", "scale_set", "stateful_set", "_from_template", "_from_machine_image"):
 		return false
 	case strings.HasPrefix(name, "ansible_"), endsInAny(name, "security_group", "target_group"):
 		return true

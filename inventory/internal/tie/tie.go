@@ -73,6 +73,9 @@ func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catal
 			continue
 		}
 		ties[h] = &Tie{Tie: model.Tie{Evidence: "the host is this machine", Certain: true}}
+		if h.MayBeForwarded {
+			ties[h] = &Tie{Tie: model.Tie{Evidence: "it has the host's address, but may only forward its port"}, Rivals: Typed}
+		}
 		ties[h].add(h.Machine.Instance, h.Machine)
 		ties[h].Machine, ties[h].Claims = h.Machine, ties[h].Resources
 	}
@@ -167,7 +170,7 @@ func (l *linker) stated(h *discover.Host, candidates []*candidate) *link {
 // knownMachine returns the tie to the one machine that has the host's address, or nil.
 func (l *linker) knownMachine(h *discover.Host, candidates []*candidate) *link {
 	const sshPort = 22
-	machines := keep(candidates, func(c *candidate) bool { return c.tabled })
+	machines := keep(candidates, func(c *candidate) bool { return c.tabled && !c.machine.Template })
 	machines = narrow(machines, func(c *candidate) bool { return c.named })
 	// The machine may only pass on a port that it does not record.
 	forwarded := slices.ContainsFunc(addressesOf(h), func(a address.Address) bool {
@@ -178,6 +181,13 @@ func (l *linker) knownMachine(h *discover.Host, candidates []*candidate) *link {
 	}
 	k := linkTo(machines)
 	k.Certain = true
+	// Two networks can have one private address, and a predecessor may still record it.
+	for _, c := range candidates {
+		namesake := c.named && !c.Data && (c.machine != nil || machine.NamedLikeOne(c.Type))
+		if namesake && !machines[0].named {
+			k.Suspects = append(k.Suspects, c.Address)
+		}
+	}
 	return k
 }
 
