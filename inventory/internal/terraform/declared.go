@@ -31,7 +31,18 @@ func (e Unchosen) Unwrap() error { return e.Problem }
 // declares no backend has the local one.
 //
 // With an [Unchosen] error, the backend is still returned, as far as the files give it.
-func (s *Stack) Declared(items []string) (Backend, error) {
+func (s *Stack) Declared(items []string) (b Backend, err error) {
+	if len(items) == 0 && s.folder.backendType() != "" {
+		items, err = s.initItems()
+	}
+	if err != nil {
+		return Backend{}, err
+	}
+	return s.declaredWith(items)
+}
+
+// declaredWith is like [Stack.Declared], but takes no items from the environment.
+func (s *Stack) declaredWith(items []string) (Backend, error) {
 	b := Backend{Type: s.folder.backendType(), Values: backend.Values{}, Dir: s.dir}
 	switch {
 	case s.Terragrunt():
@@ -48,13 +59,6 @@ func (s *Stack) Declared(items []string) (Backend, error) {
 	case b.Type == "":
 		b.Type = localType
 		return b, nil
-	}
-	if len(items) == 0 {
-		var err error
-		items, err = s.initItems()
-		if err != nil {
-			return Backend{}, err
-		}
 	}
 	scope := s.newScope()
 	if err := scope.addItems(b.Values, items); err != nil {

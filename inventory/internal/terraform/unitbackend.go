@@ -108,10 +108,10 @@ func (r *resolution) settle(items []string) error {
 
 // backend puts together what init is given, weakest first.
 func (r *resolution) backend(userItems []string) (Backend, error) {
-	var items, words []string
+	var ambient, items, words []string
 	if len(userItems) == 0 {
 		var err error
-		items, err = r.stack.initItems()
+		ambient, err = r.stack.initItems()
 		if err != nil {
 			return Backend{}, err
 		}
@@ -133,7 +133,7 @@ func (r *resolution) backend(userItems []string) (Backend, error) {
 		r.unit.variables["TF_CLI_ARGS_init"] = r.stack.getenv("TF_CLI_ARGS_init") + " " + shellquote.Join(words...)
 	}
 	items = slices.Concat(items, r.stack.asItems(flagsAmong(words, "backend-config")), userItems)
-	for _, item := range items {
+	for _, item := range slices.Concat(ambient, items) {
 		if NamesFile(item) {
 			r.watch(item)
 		}
@@ -142,7 +142,16 @@ func (r *resolution) backend(userItems []string) (Backend, error) {
 		r.watch(inDir(r.config.Dir, file.value))
 	}
 
-	b, err := r.stack.Declared(items)
+	b, err := r.declare(slices.Concat(ambient, items))
+	// As in any initialised folder, what is left in TF_CLI_ARGS_init does not lead to another state.
+	if err == nil && len(ambient) > 0 && r.record.backend != "" && !r.record.follows(b) {
+		return r.declare(items)
+	}
+	return b, err
+}
+
+func (r *resolution) declare(items []string) (Backend, error) {
+	b, err := r.stack.declaredWith(items)
 	if _, unchosen := errors.AsType[Unchosen](err); unchosen && r.config.RemoteState != nil {
 		return b, nil // Terragrunt has chosen
 	}
