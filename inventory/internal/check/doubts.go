@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,6 +48,32 @@ func Doubts(inv *model.Inventory, ignore []string) []diag.Doubt {
 			d.What += "\nThe same goes for " + diag.Join(others) + "."
 		}
 		doubts = append(doubts, d)
+	}
+	return append(doubts, overriddenHosts(inv)...)
+}
+
+// overriddenHosts finds the hosts that lose a variable because a group has their name. Ansible
+// gives their variables to that group, and so any group that it applies later wins over them.
+func overriddenHosts(inv *model.Inventory) (doubts []diag.Doubt) {
+	for _, namesake := range inv.Groups {
+		h := inv.Host(namesake.Name)
+		if h == nil {
+			continue
+		}
+		groups := inv.GroupsOf(h)
+		var lost []string
+		for _, later := range groups[slices.Index(groups, namesake)+1:] {
+			for _, v := range later.Vars {
+				if own := h.Vars.Get(v.Name); own != nil && !reflect.DeepEqual(own.Value, v.Value) {
+					lost = append(lost, v.Name+" from "+later.Name)
+				}
+			}
+		}
+		if len(lost) > 0 {
+			doubts = append(doubts, diag.New("a group has this host's name, so in place of the host's own "+
+				"variables Ansible takes %s", diag.Join(lost)).At(h.Name).
+				Try("Rename the host or the group, or repeat its own values in host_vars/%s.yml.", h.Name).About(h.Name))
+		}
 	}
 	return doubts
 }
