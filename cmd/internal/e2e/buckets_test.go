@@ -28,6 +28,8 @@ func (b bucket) checkGlobs() {
 	b.put("live/prod/eu/app/terraform.tfstate", stateOf("w", "10.1.0.1"))
 	b.put("live/prod/us/app/terraform.tfstate", stateOf("w", "10.2.0.1"))
 	b.put("live/prod/us/app/terraform.tfstate.backup", "not read")
+	b.put("live/prod/us/app/terraform.tfstate.2026-01-01", "not read")
+	b.put("live/prod/us/app.bak", "not read")
 	b.put("live/prod/us/other.tflock", "not read")
 	b.put("live/prod/README.md", "not read")
 	b.put("live/dev/eu/app/terraform.tfstate", "damaged")
@@ -61,6 +63,14 @@ func TestGlobsOnMinIO(t *testing.T) {
 	put := func(key, content string) { server.s3(http.MethodPut, "/states/"+key, content) }
 	b := bucket{server.store("", "").emptyFolder(t), "s3://states/", put}
 	b.checkGlobs()
+
+	put("spaces/app.tfstate", stateOf("w", "10.6.0.1"))
+	put("env:/blue/spaces/app.tfstate", stateOf("w", "10.6.0.2"))
+	b.write("spaces.yml", `sources: [{path: "s3://states/**/spaces/*", name: "in_{workspace}", prefix: "{path}-"}]`)
+	wantIn(t, b.succeeds("spaces.yml", "--list"), `"in_default"`, `"in_blue"`, `"blue-spaces-app-w"`)
+	if got := b.succeeds("spaces.yml", "--list", "--workspace", "default"); strings.Contains(got, "10.6.0.2") {
+		t.Errorf("the default workspace gives:\n%s", got)
+	}
 
 	const onAPage = 1000
 	for i := range onAPage {
@@ -116,4 +126,6 @@ func TestGlobsOnAzurite(t *testing.T) {
 	b.put("spaces/a.tfstate", unusedState)
 	b.put("spaces/a.tfstateenv:prod", stateOf("prod", "10.5.0.1"))
 	wantIn(t, b.succeeds("--list", "--source", b.root+"spaces/*"), `"prod"`)
+	b.write("spaces.yml", `sources: [{path: "`+b.root+`spaces/*", name: "in_{workspace}", prefix: "{path}-"}]`)
+	wantIn(t, b.succeeds("spaces.yml", "--list"), `"in_prod"`, `"a-prod-prod"`)
 }

@@ -19,11 +19,15 @@ func Load(given settings.Values, home string) (Config, error) {
 	nearby := slices.Concat(given.Texts(settings.Config.Row), existing(home, "."))
 	typed := settings.Source.In(given)
 	if state := os.Getenv("TF_STATE"); state != "" && len(typed)+len(nearby) == 0 && !given.Has(settings.Backend.Row) {
-		typed = []string{state}
+		typed = []string{paths.Home(state)}
 	}
 	all := slices.Concat(nearby, existing(typed...))
 	if len(all) == 0 || len(nearby) == 0 && len(typed) > 1 {
-		return Config{Notes: passedOver(all, "", "since there are several sources")}.With(given), nil
+		notes := passedOver(all, "", "since there are several sources")
+		if len(typed) == 1 && paths.Exists(typed[0]) && !paths.IsDir(typed[0]) {
+			notes = passedOver(existing(filepath.Dir(typed[0])), "", "since the source is a file")
+		}
+		return Config{Notes: notes}.With(given), nil
 	}
 	c, err := Read(all[0])
 	c.Notes = append(c.Notes, passedOver(all, all[0], "for "+all[0])...)

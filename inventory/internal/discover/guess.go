@@ -155,6 +155,8 @@ func (f *finder) takeGuess(guess []*output) {
 	for _, o := range f.outputsThat((*output).holdsAddresses) {
 		switch {
 		case o.taken, o.Sensitive:
+		case o.keyed && f.ofGlob && !o.speaksOfOthers():
+			f.catalog.leaveOut(o.origin, "under a glob it is read only if --output names it")
 		case o.keyed:
 			f.catalog.leaveOut(o.origin, "it suggests something other than hosts, "+
 				"and so is read only if --output names it")

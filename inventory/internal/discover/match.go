@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
@@ -57,6 +58,7 @@ func (f *finder) passOver() {
 	why := strings.TrimPrefix(reasons[0].What, "found no hosts: ")
 	f.catalog.leaveOut("the stack", "passed over, since "+why)
 	if len(f.named)+len(f.from) > 0 {
+		f.doubtUnasked()
 		return
 	}
 	for _, o := range f.outputsThat(func(o *output) bool { return o.holdsAddresses() && !o.Sensitive }) {
@@ -66,6 +68,22 @@ func (f *finder) passOver() {
 		f.addDoubt(diag.New("the stack has no hosts, but it renders an inventory").At(file).
 			Try("To take it, list the stack by itself, with `from: files`.").About(file))
 	}
+}
+
+// doubtUnasked speaks of a match that lacks what the user asked for, and yet has machines.
+func (f *finder) doubtUnasked() {
+	var blocks []string
+	for _, m := range f.machines {
+		if !m.Template && !f.ignored(m.Address) {
+			blocks = append(blocks, blockOf(m.Resource))
+		}
+	}
+	if len(blocks) == 0 || len(f.suspects) > 0 {
+		return
+	}
+	f.addDoubt(diag.New("the stack is passed over since it lacks what `outputs` or `from` asks for, "+
+		"but it has machines: %s", few(model.Distinct(blocks))).
+		Try("Add what it has to that setting, or add the stack to the glob's `exclude`.").About())
 }
 
 func isEmpty(p diag.Problem) bool { return p.Kind == diag.Empty }

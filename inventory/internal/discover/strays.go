@@ -95,7 +95,7 @@ func (f *finder) mayListHosts(o *output, taken kin) bool {
 	// Without machines, nothing else would tell of a load balancer or a name server that is one.
 	const neverHosts = naming.Service | naming.Reference | naming.Visitor
 	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, neverHosts)
-	return (o.namedLikeHosts() || hasRole) && taken.twinOf(o, covers) == nil
+	return (o.namedLikeHosts() || hasRole || f.ofGlob && o.hintsAtHosts()) && taken.twinOf(o, covers) == nil
 }
 
 // namesMachine reports whether an entry has an address, and the name of a host that is a machine.
@@ -125,7 +125,7 @@ func show(entry *Host) string {
 	if entry.Entry.Name == "" {
 		return entry.given().Host
 	}
-	return entry.Name + " (" + entry.given().Address.String() + ")"
+	return entry.Name + " (" + entry.given().String() + ")"
 }
 
 // takeIn gives the line that adds the strays of o to the hosts.

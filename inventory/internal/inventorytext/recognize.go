@@ -12,7 +12,7 @@ import (
 var (
 	inventoryName   = lazy.Regexp(`(?i)inventor(y|ies)[^/]*$|(^|/)(ansible[_.-]?)?hosts([_.-][^/]*)?$`)
 	inventoryFolder = lazy.Regexp(`(?i)inventor(y|ies)[^/]*(/[^/]+){1,2}$`)
-	otherPath       = lazy.Regexp(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service)$`)
+	otherPath       = lazy.Regexp(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service|csv|html)$`)
 
 	// A host's line with one of Ansible's variables, or a section that only an inventory has.
 	iniProof     = lazy.Regexp(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)

@@ -43,7 +43,9 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 		versions[i], stacks[i] = reading.Version, stackOf(place, reading.State)
 		switch {
 		case unused(place, err):
-			found[i], err = passedOver(place), nil
+			found[i], err = passedOver(place, "it was never applied"), nil
+		case err == nil && isIncidental(place, reading.State):
+			found[i] = noState(place, reading.State)
 		case err == nil:
 			found[i], err = r.findIn(place, reading)
 		}
@@ -93,11 +95,11 @@ func unused(place source.Place, err error) bool {
 	return place.Optional && err != nil && diag.From(err)[0].Kind == diag.NoState
 }
 
-func passedOver(place source.Place) *rules.Source {
+func passedOver(place source.Place, why string) *rules.Source {
 	return &rules.Source{
 		Reading: model.Reading{
 			Label: place.Label, Location: place.Where, Workspace: place.Workspace,
-			How: "passed over, since it was never applied",
+			How: "passed over, since " + why,
 		},
 		Catalog:    new(discover.Catalog),
 		AllowEmpty: true,

@@ -27,6 +27,21 @@ func readEnough(ctx context.Context, s source.Source, need state.Need) (source.R
 	return s.Read(ctx, need)
 }
 
+// isIncidental reports whether a match is just some JSON among stacks, as their shared variables are.
+func isIncidental(place source.Place, st *state.State) bool {
+	return place.Incidental && st.Format == state.Bare
+}
+
+// noState passes over such a match.
+func noState(place source.Place, st *state.State) *rules.Source {
+	found := passedOver(place, "it is neither a state nor outputs")
+	if len(discover.AddressOutputs(st)) > 0 {
+		found.Doubts = []diag.Doubt{diag.New("this file holds addresses, but is neither a state nor outputs").
+			Try("If they are hosts, list it as a source of its own. Either way, add it to the glob's `exclude`.").About()}
+	}
+	return found
+}
+
 // offerExclusion adds a way out to the failure of a match that holds nothing.
 func offerExclusion(place source.Place, err error) error {
 	if place.Glob == nil {

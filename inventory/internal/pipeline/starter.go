@@ -43,6 +43,7 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 		return nil, nil, err
 	}
 	draft.Doubtful = len(inv.Doubts) > 0
+	offerTrust(draft, inv)
 	return draft.Text(path), inv, nil
 }
 
@@ -53,10 +54,10 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 	}
 	draft := &config.Draft{Settings: r.Settings}
 	var withHosts []source.Place
-	globs := map[*source.Spec]bool{}
+	globs := map[*source.Spec]*draftedGlob{}
 	for _, s := range sources {
 		reading, err := read(ctx, s, r.need(s.Place()))
-		if unused(s.Place(), err) {
+		if unused(s.Place(), err) || err == nil && isIncidental(s.Place(), reading.State) {
 			continue
 		}
 		if err != nil {
@@ -76,19 +77,38 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		if slices.ContainsFunc(catalog.Hosts, unreachable) {
 			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
 		}
-		switch {
-		case place.Glob == nil:
+		if place.Glob == nil {
 			draft.Sources = append(draft.Sources, drafted)
-		case !globs[place.Glob]:
-			globs[place.Glob] = true
+			continue
+		}
+		if globs[place.Glob] == nil {
+			globs[place.Glob] = &draftedGlob{at: len(draft.Sources)}
 			draft.Sources = append(draft.Sources, r.draftGlob(*place.Glob))
 		}
+		globs[place.Glob].count(drafted, catalog)
+	}
+	for _, g := range globs {
+		g.settle(&draft.Sources[g.at])
 	}
 	prefix := prefixFor(withHosts)
 	for i := range draft.Sources {
 		draft.Sources[i].Prefix = prefix
 	}
 	return draft, nil
+}
+
+// offerTrust takes nothing: only the user knows who can write to the state.
+func offerTrust(draft *config.Draft, inv *model.Inventory) {
+	if !slices.ContainsFunc(inv.Hosts, func(h *model.Host) bool { return h.Rendered }) {
+		return
+	}
+	for _, v := range inv.AllVars() {
+		if v.Unsafe(v.Text()) {
+			why := "else the Jinja in " + diag.Clip(v.Name, 40) + " stays text, unlike in the file"
+			draft.Offers = append(draft.Offers, config.Offer{Key: settings.TrustTemplates.Key, Value: "true", Why: why})
+			return
+		}
+	}
 }
 
 func unreachable(h *discover.Host) bool {

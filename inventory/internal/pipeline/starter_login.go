@@ -66,8 +66,8 @@ func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.S
 	need := r.need(s.Place())
 	login.RequireCandidates(&need)
 	reading, err := read(ctx, s, need)
-	if unused(s.Place(), err) {
-		return passedOver(s.Place()), nil, nil
+	if unused(s.Place(), err) || err == nil && isIncidental(s.Place(), reading.State) {
+		return passedOver(s.Place(), "it has no hosts"), nil, nil
 	}
 	if err != nil {
 		return nil, nil, err
@@ -107,13 +107,13 @@ func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
 		if s.withUser == 0 {
 			offer.Taken, offer.Why = true, "as the state records it"
 		}
-		draft.Offers = append(draft.Offers, own.yield(offer, `remote_user|ansible_(ssh_)?user`))
+		draft.Offers = append(draft.Offers, own.yield(offer, userNames))
 	}
 	if s.withKey < s.hosts && !draft.Settings.Has(settings.Key.Row) {
 		s.offerKeys(draft, own)
 	}
 	if !draft.Settings.Has(settings.Jump.Row) {
-		s.offerJumps(draft)
+		s.offerJumps(draft, own)
 	}
 	if !draft.Settings.Has(settings.HostKeys.Row) {
 		offer := config.Offer{Key: settings.HostKeys.Key, Value: settings.HostKeysPerMachine}
@@ -160,16 +160,18 @@ func (s *survey) offerKeys(draft *config.Draft, own ansibleFiles) {
 			if len(keys) == 1 {
 				offer.Taken, offer.Why = true, "saved outside the stack, for you alone"
 			}
-			draft.OfferTo(i, own.yield(offer, `(ansible_(ssh_)?)?private_key_file`))
+			draft.OfferTo(i, own.yield(offer, keyNames))
 		}
 	}
 }
 
 // offerJumps takes none: whether private addresses can be reached from here is not in the state.
-func (s *survey) offerJumps(draft *config.Draft) {
-	offer := func(name string) config.Offer {
-		return config.Offer{Key: settings.Jump.Key, Value: name, Why: "if private addresses are out of reach"}
+func (s *survey) offerJumps(draft *config.Draft, own ansibleFiles) {
+	why := "if private addresses are out of reach"
+	if name, path := own.find(userNames + "|" + keyNames); name != "" {
+		why += "; it cannot see " + name + " in " + path + ", so set `user` and `key` here too"
 	}
+	offer := func(name string) config.Offer { return config.Offer{Key: settings.Jump.Key, Value: name, Why: why} }
 	if stack, h := onlyPublic(s.stacks...); h != nil {
 		draft.Offers = append(draft.Offers, offer(stack.Prefix+h.Name))
 		return
@@ -221,8 +223,19 @@ func ansiblesFiles(dirs []string) (files ansibleFiles) {
 	return files
 }
 
+// Patterns for the names under which those files give a user and a key.
+const userNames, keyNames = `remote_user|ansible_(ssh_)?user`, `(ansible_(ssh_)?)?private_key_file`
+
 // yield leaves an offer to the user if one of the files sets a name that matches a pattern.
 func (files ansibleFiles) yield(offer config.Offer, names string) config.Offer {
+	if name, path := files.find(names); name != "" {
+		offer.Taken, offer.Why = false, "would hide "+name+" in "+path
+	}
+	return offer
+}
+
+// find returns the first name that matches a pattern and that a file sets, with that file. The name is "" if there is none.
+func (files ansibleFiles) find(names string) (name, path string) {
 	const maxSize = 1 << 20
 	sets := regexp.MustCompile(`(?m)^\x{FEFF}?\s*(` + names + `)\s*[:=]`)
 	for _, path := range files {
@@ -231,9 +244,8 @@ func (files ansibleFiles) yield(offer config.Offer, names string) config.Offer {
 		}
 		text, _ := os.ReadFile(path)
 		if found := sets.FindSubmatch(text); found != nil {
-			offer.Taken, offer.Why = false, "would hide "+string(found[1])+" in "+path
-			break
+			return string(found[1]), path
 		}
 	}
-	return offer
+	return "", ""
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
@@ -11,6 +13,29 @@ import (
 func (r Request) draftGlob(written source.Spec) config.DraftSource {
 	written.Settings = written.Settings.Over(r.Settings)
 	return config.DraftSource{Spec: written, Rule: "those of each match that has some"}
+}
+
+// A draftedGlob counts the matches of one of a draft's sources.
+type draftedGlob struct {
+	at                   int // its place among them
+	withHosts, fromFiles int
+}
+
+func (g *draftedGlob) count(match config.DraftSource, catalog *discover.Catalog) {
+	if len(catalog.Hosts) == 0 {
+		return
+	}
+	g.withHosts++
+	if slices.Equal(settings.From.In(match.Settings), []string{settings.Files}) {
+		g.fromFiles++
+	}
+}
+
+// settle has the glob take the rendered inventories if every match with hosts would.
+func (g *draftedGlob) settle(glob *config.DraftSource) {
+	if g.withHosts > 0 && g.fromFiles == g.withHosts {
+		glob.Settings = glob.Settings.With(settings.From.Row, settings.Files)
+	}
 }
 
 // prefixFor keeps apart the hosts of several places, and of those that a glob may come to match.

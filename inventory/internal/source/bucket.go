@@ -43,7 +43,12 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	if err != nil {
 		return nil, err
 	}
+	// A workspace that is set is looked up beside each default object.
+	defaultsOnly := chosenWorkspace(place.Settings) != "" && !strings.Contains(text, workspaceMark)
 	names := slices.DeleteFunc(slices.Sorted(slices.Values(listed)), func(name string) bool {
+		if defaultsOnly && workspaceOfKey(name) != "" {
+			return true
+		}
 		_, matches := pattern.Match(name)
 		_, picked := within.Match(name)
 		return !matches || !picked || !isStateObject(text, name) || place.excludes(base+name)
@@ -58,12 +63,25 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	err = parallel.Each(len(names), func(i int) (err error) {
 		match := matchOf(&place.Spec, pattern, names[i], base+names[i]).place(nil)
 		match.Optional = defaults[names[i]]
+		if workspace := workspaceOfKey(names[i]); workspace != "" {
+			match.words = glob.Words{workspaceWord: workspace}.With(match.words)
+		}
 		if !match.unpicked() {
 			opened[i], err = o.object(ctx, match)
 		}
 		return diag.At(match.Label, err)
 	})
 	return slices.Concat(opened...), err
+}
+
+// workspaceMark comes before a workspace's name in the keys of s3 (env:/NAME/KEY) and azurerm (KEYenv:NAME).
+const workspaceMark = "env:"
+
+// workspaceOfKey returns the workspace that an object belongs to, or "" for the default one.
+func workspaceOfKey(name string) string {
+	_, rest, _ := strings.Cut(name, workspaceMark)
+	workspace, _, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "/")
+	return workspace
 }
 
 // isStateObject takes any key that might be a state's: unlike a file's name, that can be anything.
@@ -80,7 +98,7 @@ func defaultsOf(base string, names []string) map[string]bool {
 	defaults := map[string]bool{}
 	for _, name := range names {
 		folder, file := path.Split(name)
-		key, _, inWorkspace := strings.Cut(name, "env:")
+		key, _, inWorkspace := strings.Cut(name, workspaceMark)
 		switch {
 		case strings.HasPrefix(base, "gs:") && file != "default.tfstate":
 			defaults[folder+"default.tfstate"] = true

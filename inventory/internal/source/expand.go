@@ -59,23 +59,32 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 		return nil, err
 	}
 	survey := terraform.NewSurvey(base, names)
+	names = slices.DeleteFunc(names, excluded)
+	hasFolders := slices.ContainsFunc(names, survey.IsRoot)
 	var matches []Spec
-	for _, name := range slices.DeleteFunc(names, excluded) {
-		location := filepath.Join(base, name)
-		wanted := survey.IsRoot(name)
-		if !paths.IsDir(location) {
-			mayBeLostFolder := !paths.Exists(location) && path.Ext(name) == "" // a link to nowhere
-			wanted = mayBeLostFolder || isStateFile(text, name) && !survey.Owned(name)
+	for _, name := range names {
+		if survey.DescribesUnits(name) { // opening its folder says what to pass
+			name = path.Dir(name)
+		} else if !isWanted(survey, text, name, filepath.Join(base, name)) {
+			continue
 		}
-		if wanted {
-			matches = append(matches, matchOf(&s, pattern, name, location))
-		}
+		match := matchOf(&s, pattern, name, filepath.Join(base, name))
+		match.Incidental = hasFolders && path.Ext(name) == ".json" && path.Ext(text) == ""
+		matches = append(matches, match)
 	}
 	if len(matches) == 0 {
 		return nil, diag.New("the pattern matches no folder with a stack, and no state file").
 			Try("Check it, and `exclude`. In a config they are relative to the file.")
 	}
 	return matches, nil
+}
+
+func isWanted(survey *terraform.Survey, pattern, name, location string) bool {
+	if paths.IsDir(location) {
+		return survey.IsRoot(name)
+	}
+	mayBeLostFolder := !paths.Exists(location) && path.Ext(name) == "" // a link to nowhere
+	return mayBeLostFolder || isStateFile(pattern, name) && !survey.Owned(name)
 }
 
 // isStateFile judges a file that a pattern matches by its name.
@@ -94,7 +103,9 @@ func isStateFile(pattern, name string) bool {
 // isSidecar reports whether a name is that of a state's lock or backup, which the pattern does not ask for.
 func isSidecar(pattern, name string) bool {
 	extension := path.Ext(name)
-	return (extension == ".tflock" || extension == ".backup") && extension != path.Ext(pattern)
+	afterState := strings.Contains(path.Base(name), ".tfstate.") && extension != ".json" && path.Ext(pattern) == ""
+	known := slices.Contains([]string{".tflock", ".backup", ".bak", ".old", ".orig"}, extension)
+	return afterState || known && extension != path.Ext(pattern)
 }
 
 // matchOf returns the spec for a location, whose end is a name that the pattern in written matches.

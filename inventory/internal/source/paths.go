@@ -13,7 +13,7 @@ import (
 // of dirs that holds Terraform files, else the working directory.
 func Default(dirs ...string) Spec {
 	if path := os.Getenv("TF_STATE"); path != "" {
-		return Spec{Location: path}
+		return Spec{Location: paths.Home(path)}
 	}
 	for _, dir := range dirs {
 		if dir != "" && terraform.IsStack(dir) {

@@ -38,7 +38,10 @@ type Spec struct {
 
 	// Glob is set for a match of a glob in the location or the workspace. It is the
 	// spec that has the glob, and all its matches point to the same one.
-	Glob   *Spec
+	Glob *Spec
+	// Incidental is set for a JSON file that a glob matched beside folders, and may not have been meant to.
+	Incidental bool
+
 	words  glob.Words // what the placeholders stand for
 	only   string     // if set, the name that the user picked among the matches
 	within string     // if set, the narrower glob that the user picked in a bucket

@@ -37,7 +37,8 @@ func (s Spec) folderName() string {
 
 // stackName returns the name of a state's file or, if that is the usual one, of its folder.
 func stackName(location string, remote bool) string {
-	name := strings.TrimSuffix(path.Base(location), ".tfstate")
+	name := strings.Replace(path.Base(location), ".tfstate"+workspaceMark, "-", 1)
+	name = strings.TrimSuffix(name, ".tfstate")
 	if name == "terraform" || remote && name == terraform.DefaultWorkspace {
 		return path.Base(path.Dir(location))
 	}
@@ -47,10 +48,10 @@ func stackName(location string, remote bool) string {
 // pathText joins the elements of a match's name, up to the one that names the stack.
 func pathText(name, folder string) string {
 	elements := strings.Split(path.Dir(name), "/")
-	if strings.TrimSuffix(path.Base(name), ".tfstate") == folder {
+	if strings.TrimSuffix(path.Base(name), ".tfstate") == folder || strings.Contains(path.Base(name), workspaceMark) {
 		elements = append(elements, folder)
 	}
-	elements = slices.DeleteFunc(elements, func(element string) bool { return element == "." })
+	elements = slices.DeleteFunc(elements, func(element string) bool { return element == "." || element == workspaceMark })
 	return cmp.Or(strings.Join(elements, "-"), folder)
 }
 

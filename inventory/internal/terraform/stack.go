@@ -120,6 +120,7 @@ func notAStack(dir string) error {
 	if len(below) > 0 {
 		fix += " These subfolders hold Terraform files: " + diag.Join(below) + "."
 	}
+	fix += adviseGlob(dir)
 	return diag.New("not a Terraform folder: it has no *.tf, *.tofu, terragrunt.hcl or terraform.tfstate").Try("%s", fix)
 }
 
@@ -137,7 +138,18 @@ func (s *Stack) Read(ctx context.Context, need state.Need) (st *state.State, how
 
 func (s *Stack) neverApplied() diag.Problem {
 	return diag.New("there is no state for the workspace %s: the stack was never applied", diag.Quote(s.Workspace)).
-		Try("%s", state.ErrNeverApplied.Fix).OfKind(diag.NoState)
+		Try("%s%s", state.ErrNeverApplied.Fix, adviseGlob(s.dir)).OfKind(diag.NoState)
+}
+
+// adviseGlob returns a sentence for a folder that has Terragrunt units not far below it, or "".
+func adviseGlob(dir string) string {
+	for _, below := range []string{"*/", "*/*/", "*/*/*/"} {
+		units, _ := fs.Glob(os.DirFS(dir), below+terragruntFiles[0]) // the pattern is valid
+		if slices.ContainsFunc(units, func(unit string) bool { return !strings.HasPrefix(unit, ".") }) {
+			return " To read the units below it, give the source '" + filepath.Join(dir, "**") + "'."
+		}
+	}
+	return ""
 }
 
 // Fingerprint lists what, on this machine, decides the result of a read.

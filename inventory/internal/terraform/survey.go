@@ -63,6 +63,11 @@ func NewSurvey(base string, names []string) *Survey {
 // IsRoot reports whether a name is that of a stack's folder.
 func (s *Survey) IsRoot(name string) bool { return s.roots[name] && !s.inWorkspaces(name) }
 
+// DescribesUnits reports whether a name is that of a terragrunt.stack.hcl whose folder is not among the names.
+func (s *Survey) DescribesUnits(name string) bool {
+	return path.Base(name) == terragruntStack && !s.roots[path.Dir(name)]
+}
+
 // Owned reports whether a file is a state that one of the roots stands for already.
 func (s *Survey) Owned(file string) bool {
 	if path.Base(file) == stateName {
