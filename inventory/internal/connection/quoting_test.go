@@ -105,3 +105,19 @@ func TestLibrarysProxyCommandKeepsItsWords(t *testing.T) {
 		}
 	}
 }
+
+// FuzzSSHArguments checks that the user's arguments mean the same once we have written them again.
+func FuzzSSHArguments(f *testing.F) {
+	f.Add(`-o ProxyCommand="ssh -W %h:%p 'a b'" -4Ci "my \"key" -o 'User {{ x }}' -p`)
+	f.Fuzz(func(t *testing.T, text string) {
+		words, ok := splitWords(text)
+		if !ok {
+			return
+		}
+		written := JoinArgs(words)
+		again, ok := splitWords(written)
+		if !ok || !slices.Equal(words, again) || ansible.HasJinja(written) {
+			t.Fatalf("%q became %q, by way of %s", words, again, written)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -30,6 +31,11 @@ func decode(text []byte) (document, error) {
 		return d, nil
 	}
 
+	// Starting again would record every host as configured.
+	if bytes.Contains(text, []byte("\n=======")) {
+		return document{}, diag.New("the snapshot has a merge conflict").
+			Try("Keep either side. A host that only the other side has recorded becomes pending again.")
+	}
 	var header struct {
 		Version int `json:"version"`
 	}

@@ -1,6 +1,10 @@
 package source
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestWithoutCredentials(t *testing.T) {
 	for url, want := range map[string]string{
@@ -19,4 +23,24 @@ func TestWithoutCredentials(t *testing.T) {
 			t.Errorf("%s: %s", url, got)
 		}
 	}
+}
+
+// FuzzURL checks that a password or a signature stays out of what messages show.
+func FuzzURL(f *testing.F) {
+	f.Add("ci", "a/b@c", "/api/state?x=1")
+	f.Fuzz(func(t *testing.T, user, password, path string) {
+		const secret = "s3cr3t"
+		if strings.Contains(user+password+path, secret) || strings.Contains(user, "/") {
+			return
+		}
+		for _, location := range []string{
+			"https://" + user + ":" + password + secret + password + "@example.com/" + path,
+			"s3://states/" + path + "?X-Amz-Signature=" + secret,
+		} {
+			_, err := parseURL(location)
+			if said := fmt.Sprint(withoutCredentials(location), err); strings.Contains(said, secret) {
+				t.Fatalf("%s is shown as %s", location, said)
+			}
+		}
+	})
 }
