@@ -224,7 +224,11 @@ func TestDoubts(t *testing.T) {
 
 		"an unknown type":      {having(gate, acme), g, "acme_server.db"},
 		"a VM with no address": {having(gate, `proxmox_cloned_vm.c {"name": "c"}`), g, "proxmox_cloned_vm.c"},
-		"one for a block":      {having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme), g, "module.m[*].acme_server.db"},
+		"that an output takes in, as advised": {
+			having(gate, `proxmox_cloned_vm.c {"name": "c"}`).and(`"vm_ips": {"c": "10.6.0.4"}`).with("--from machines,outputs"),
+			"c=10.6.0.4 " + g, "",
+		},
+		"one for a block": {having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme), g, "module.m[*].acme_server.db"},
 		"some are settled": {
 			having(gate, `module.m["a"].`+acme, `module.m["b"].`+acme).with(`--ignore module.m["a"]`), g,
 			"module.m[*].acme_server.db",

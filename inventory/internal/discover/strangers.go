@@ -87,6 +87,12 @@ var nameAttributes = []string{"name", "hostname", "label", "display_name", "vm_n
 
 func (f *finder) doubtStranger(block []*state.Instance) diag.Doubt {
 	where := blockOf(block[0].Resource)
+	p := diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where)
+	hasAddress := func(inst *state.Instance) bool { return slices.ContainsFunc(inst.Clues, isOwnAddress) }
+	if !slices.ContainsFunc(block, hasAddress) {
+		return p.Try("The state has no address for it. Add an output such as vm_ips that maps its name to one, "+
+			"and pass: --from %s", f.fromWith(settings.Outputs)).About(where)
+	}
 	lesson := "machines: [" + f.lessonFor(block[0].Type) + "]"
 	fix := "To take it in, add to the config: " + lesson
 	f.catalog.offer(lesson)
@@ -94,8 +100,7 @@ func (f *finder) doubtStranger(block []*state.Instance) diag.Doubt {
 		f.offerKind(settings.Machines)
 		fix += "\nThen pass: --from " + f.fromWith(settings.Machines)
 	}
-	return diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where).
-		Try("%s", fix).About(where)
+	return p.Try("%s", fix).About(where)
 }
 
 // lessonFor writes the item of `machines` that would teach a type, from what its instances hold.
