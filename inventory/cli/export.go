@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	to = settings.Flag(settings.Text, settings.Row{
+	to = settings.Flag(settings.Path, settings.Row{
 		Flag: "to", Arg: "PATH", Help: "file or folder to write (default: stdout)",
 	})
 	checkOnly = settings.Flag(settings.Switch, settings.Row{

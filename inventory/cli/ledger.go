@@ -20,10 +20,17 @@ func (in *invocation) snapshotPath() string {
 }
 
 func (in *invocation) snapshotScope() snapshot.Scope {
-	scope := snapshot.Scope{Reach: in.reach()}
+	scope := snapshot.Scope{Reach: in.reach(), Listed: len(in.request.Written) > 0}
 	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
+	if name := filepath.Base(in.snapshotPath()); name != settings.SnapshotName {
+		scope.File = name
+	}
 	// The executable configs of one folder share the default file, and may run different playbooks.
-	if !in.request.Settings.Has(settings.Snapshot.Row) && filepath.Ext(in.request.Path) == config.ExecutableExtension {
+	switch {
+	case filepath.Ext(in.request.Path) != config.ExecutableExtension:
+	case in.request.Settings.Has(settings.Snapshot.Row):
+		scope.Sharer = filepath.Base(in.request.Path)
+	default:
 		scope.Config = filepath.Base(in.request.Path)
 	}
 	return scope

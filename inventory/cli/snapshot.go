@@ -132,8 +132,11 @@ func (in *invocation) recordMachine(ctx context.Context) error {
 	case !paths.Exists(path): // the value came from a snapshot, so this is the wrong folder
 		return diag.New("there is no snapshot at %s to record %s in", path, name).
 			Try("Name the play's inventory, as in `tf-inventory prod.tfinv snapshot`, or pass --snapshot.")
+	case scope.File != machine.File:
+		return diag.New("--machine is from another snapshot than %s", path).
+			Try("Name the play's inventory, as in `tf-inventory prod.tfinv snapshot`, or pass --snapshot.")
 	}
-	scope.Config = machine.Config
+	scope.Config, scope.Sharer = machine.Config, ""
 	if err := snapshot.Update(ctx, path, scope, func(ledger *snapshot.Ledger) { ledger.MarkMachine(machine) }); err != nil {
 		return err
 	}

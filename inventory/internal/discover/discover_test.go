@@ -55,6 +55,9 @@ func TestGuessing(t *testing.T) {
 		},
 		"machines named as fields": {outputs(`"vm_ips": {"gateway": "10.0.0.1"}`), "gateway=10.0.0.1", ""},
 		"a balancer may be a VM":   {outputs(web + `"lb_ips": {"l": "10.0.0.6"}`), w, "output lb_ips"},
+		"and is, by the state": {
+			having(`acme_server.l {"ip": "10.0.0.6"}`).and(web + `"lb_ips": {"l": "10.0.0.6"}`), "l=10.0.0.6 " + w, "",
+		},
 		"unless the state says no": {
 			having(`hcloud_load_balancer.l {"ipv4": "203.0.113.6"}`).and(web + `"lb_ips": {"l": "203.0.113.6"}`), w, "",
 		},
@@ -142,6 +145,8 @@ func TestOutputsInformMachines(t *testing.T) {
 		"a field":               {db.and(`"cluster": {"endpoint": "10.0.0.5"}`), unchanged, ""},
 		"several services":      {db.and(`"apps": {"grafana": "10.0.0.5", "loki": "10.0.0.5"}`), unchanged, ""},
 		"hosts beat the others": {db.and(`"apps": {"loki": "10.0.0.5"}, "db_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
+		"WinRM's port":          {db.and(`"windows": {"a": "10.0.0.5:5986"}`), "a=10.0.0.5:5986", ""},
+		"a port of a fleet":     {db.and(`"fleet": {"a": "10.0.0.5:50000"}`), "a=10.0.0.5:50000", ""},
 		"a port with 22 in it":  {db.and(`"listeners": {"nats": "10.0.0.5:4222"}`), unchanged, ""},
 		"an exporter's port":    {db.and(`"exporter_addresses": {"db": "10.0.0.5:9999"}`), unchanged, ""},
 		"a port in a field":     {db.and(`"pg": {"primary": {"host": "10.0.0.5", "port": 5432}}`), unchanged, ""},

@@ -27,7 +27,7 @@ func RequireFiles(need *state.Need, given settings.Values) {
 	for _, resourceType := range []string{fileResource, sensitiveFileResource} {
 		hasOtherUse := need.Fields[resourceType] != nil // as when a config teaches the type
 		need.Keep(resourceType, "filename", "content", "sensitive_content", "content_base64")
-		if !hasOtherUse && len(settings.File.In(given)) == 0 {
+		if !hasOtherUse && len(settings.Rendered.In(given)) == 0 {
 			need.Sift(resourceType, dropOtherText)
 		}
 	}
@@ -85,13 +85,13 @@ func (f *finder) renderedInventories() []*state.Instance {
 
 // chosenFiles returns the files that the user names, whatever they look like, or else the inventories.
 func (f *finder) chosenFiles() ([]*state.Instance, error) {
-	all, inventories, patterns := f.renderedFiles(), f.renderedInventories(), settings.File.In(f.settings)
+	all, inventories, patterns := f.renderedFiles(), f.renderedInventories(), settings.Rendered.In(f.settings)
 	switch {
 	case len(all) == 0:
 		return nil, f.noneOfKind(settings.Files, "the state has no "+fileResource+" or "+sensitiveFileResource)
 	case len(patterns) == 0 && len(inventories) == 0:
 		return nil, diag.New("no file that the stack renders looks like an inventory: %s", few(addressesOf(all))).
-			Try("If one is, name it: --file ADDRESS. %s", allowEmpty).OfKind(diag.Empty)
+			Try("If one is, name it: --rendered ADDRESS. %s", allowEmpty).OfKind(diag.Empty)
 	case len(patterns) == 0:
 		return inventories, nil
 	}
@@ -104,7 +104,7 @@ func (f *finder) chosenFiles() ([]*state.Instance, error) {
 	named := diag.Ignoring(patterns)
 	for _, address := range addressesOf(inventories) {
 		if !named(address) {
-			f.catalog.leaveOut(address, "it is an inventory, and --file does not name it")
+			f.catalog.leaveOut(address, "it is an inventory, and --rendered does not name it")
 		}
 	}
 	return keep(all, func(inst *state.Instance) bool { return named(inst.Address) }), nil
@@ -114,7 +114,7 @@ func fileChoices(files []*state.Instance) string {
 	const maxShown = 4
 	var choices []string
 	for _, inst := range files[:min(len(files), maxShown)] {
-		choices = append(choices, shellquote.Join("--file", inst.Address))
+		choices = append(choices, shellquote.Join("--rendered", inst.Address))
 	}
 	return strings.Join(choices, " or ")
 }
@@ -140,7 +140,7 @@ func (f *finder) fileHosts() {
 		hosts = append(hosts, o.hosts...)
 		f.problems.Add(o.problems.Err())
 		if len(o.problems) > 0 && len(files) > 1 {
-			f.problems[len(f.problems)-1].Fix += "\nIf this file is no inventory, name those that are with --file."
+			f.problems[len(f.problems)-1].Fix += "\nIf this file is no inventory, name those that are with --rendered."
 		}
 		clashes := len(f.problems)
 		f.addAll(o)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -23,6 +24,7 @@ func (f *finder) outputs() []*output {
 			continue
 		}
 		o := f.readOutput(name, "")
+		o.likeHosts = o.likeHosts || o.mayHoldMachines() && f.listsMachines(o)
 		f.readings = append(f.readings, o)
 		if o.Sensitive && o.mapsNames() {
 			f.leaveOutSensitive(name)
@@ -85,6 +87,24 @@ func (o *output) namedLikeHosts() bool { return o.likeHosts || naming.LikeOneHos
 func (o *output) hintsAtHosts() bool {
 	forAnsible := func(h *Host) bool { return isHostVar(h.given().Field) }
 	return o.namedLikeHosts() || o.mapsNames() && (naming.HintsAtHosts(o.name) || slices.ContainsFunc(o.hosts, forAnsible))
+}
+
+// mayHoldMachines reports whether the output is like lb_ips: a job that machines can do as well as a cloud's service.
+func (o *output) mayHoldMachines() bool {
+	const neverHosts = naming.Service | naming.Reference | naming.Visitor
+	return o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, neverHosts)
+}
+
+// listsMachines reports whether every address is the own one of a resource that looks like a machine.
+func (f *finder) listsMachines(o *output) bool {
+	isOther := func(entry *Host) bool {
+		host := entry.given().Host
+		isOwn := func(clue state.Clue) bool { return clue.Text == host && isOwnAddress(clue) }
+		return !slices.ContainsFunc(f.holdersOf(host), func(inst *state.Instance) bool {
+			return inst.Live() && machine.NamedLikeOne(inst.Type) && slices.ContainsFunc(inst.Clues, isOwn)
+		})
+	}
+	return len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, isOther)
 }
 
 // listsServices reports whether the state shows that every address is that of a database, a gateway or the like.
@@ -164,7 +184,7 @@ func (f *finder) takeGuess(guess []*output) {
 			f.catalog.leaveOut(o.origin, "it holds addresses but no names, and so is read only if --output names it")
 		}
 	}
-	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() {
+	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() && !f.listsMachines(o) {
 		f.addDoubt(diag.New("it is the only output that maps names to addresses, "+
 			"but its name or keys suggest something other than hosts").
 			At(o.origin).Try("If they are the hosts, name it: --output %s", o.name).About(o.about()))

@@ -17,6 +17,8 @@ import (
 
 const sshPort = 22
 
+var winRMPorts = []int{5985, 5986}
+
 // isService reports whether an entry is about something that runs on a machine, and not
 // about the machine: its port is not SSH's, or its key is a word such as "endpoint".
 func (o *output) isService(entry *Host, m *machine.Machine) bool {
@@ -29,10 +31,10 @@ func (o *output) isService(entry *Host, m *machine.Machine) bool {
 		return false
 	case address.WellKnown(given.Port):
 		return true
-	case strings.Contains(strconv.Itoa(given.Port), "22"):
+	case strings.Contains(strconv.Itoa(given.Port), "22"), slices.Contains(winRMPorts, given.Port):
 		return false
 	}
-	return !o.likeHosts || naming.Holds(o.name, naming.Listener)
+	return !naming.HintsAtHosts(o.name) || naming.Holds(o.name, naming.Listener)
 }
 
 // describesService reports whether an entry is like endpoint = … or primary = { host = …, port = 5432 }.

@@ -93,9 +93,7 @@ func (f *finder) mayListHosts(o *output, taken kin) bool {
 	}
 	covers := func(twin *output) bool { return len(o.entries()) <= len(twin.hosts) }
 	// Without machines, nothing else would tell of a load balancer or a name server that is one.
-	const neverHosts = naming.Service | naming.Reference | naming.Visitor
-	hasRole := o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, neverHosts)
-	return (o.namedLikeHosts() || hasRole || f.ofGlob && o.hintsAtHosts()) && taken.twinOf(o, covers) == nil
+	return (o.namedLikeHosts() || o.mayHoldMachines() || f.ofGlob && o.hintsAtHosts()) && taken.twinOf(o, covers) == nil
 }
 
 // namesMachine reports whether an entry has an address, and the name of a host that is a machine.

@@ -106,6 +106,10 @@ func (e *evaluation) atSubscript(t term, hosts []*model.Host) []*model.Host {
 		e.miss(t, diag.New("%s asks for a position that %s, with %s, does not have",
 			diag.Quote(t.text), diag.Quote(t.name), diag.Count(len(hosts), "host")).
 			Try("Positions count from 0. %s", digitAdvice))
+	case t.subscript.dashed && e.cautious:
+		e.miss(t, diag.New("%s looks like a range of names, but Ansible picks by position", diag.Quote(t.text)).
+			Try("Write positions with a colon. %s", digitAdvice))
+		return nil
 	case t.subscript.dashed:
 		e.notes.Add(diag.New("%s picks by position in %s, counting from 0, as in Ansible",
 			diag.Quote(t.text), diag.Quote(t.name)).

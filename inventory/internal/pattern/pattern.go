@@ -49,6 +49,7 @@ func Limit(inv *model.Inventory, patterns []string) (Selection, error) {
 //   - No pattern picks no host, and so does an empty @file.
 //   - A term that matches nothing is a note. If it was to exclude hosts, none is picked.
 //   - A glob or a regular expression picks no host merely by matching the word "all".
+//   - web[1-2], which could be taken for names or for positions, matches nothing.
 //
 // Only a malformed pattern is an error.
 func Allow(inv *model.Inventory, patterns []string) (Selection, error) {

@@ -194,6 +194,8 @@ func TestAllow(t *testing.T) {
 		{"db:&ue", "", `matches "&ue"`},
 		{"all:!bd", "", "no host is allowed"},
 		{"web:!web[7]", "", "no host is allowed"},
+		{"web[1-2]", "", "looks like a range of names"},
+		{"all:!web[1-2]", "", "no host is allowed"},
 		{"a*", "app1", "allows no host"},
 		{"all:!a*", "", "every host in it"},
 		{"@empty", "", "names no host"},

@@ -159,7 +159,7 @@ func (r Request) withFiles(place source.Place, st *state.State) (with settings.V
 	const maxTrials = 4
 	trials := []settings.Values{place.Settings.With(settings.From.Row, settings.Files)}
 	for _, address := range files[:min(len(files), maxTrials)] {
-		trials = append(trials, place.Settings.With(settings.File.Row, address))
+		trials = append(trials, place.Settings.With(settings.Rendered.Row, address))
 	}
 	if i := slices.IndexFunc(trials, givesHosts); i >= 0 {
 		return trials[i], true

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -21,6 +22,7 @@ func (b *builder) separateFromHosts() {
 		onlyItself := len(g.Children) == 0 && !slices.ContainsFunc(g.members, func(member *host) bool { return member != h })
 		switch {
 		case onlyItself && len(g.members) > 0 && (!g.Derived || g.Spelled):
+			b.passConfiguredVars(g, h)
 			b.notes.Add(diag.New("the group %s has the name of its only host, so Ansible warns, "+
 				"and takes the host's variables for the group's", g.Name).At(g.Origin).
 				Try("Rename one of them if group_vars/all, or another of its groups, sets the same variables."))
@@ -42,6 +44,21 @@ func (b *builder) separateFromHosts() {
 	}
 	for name := range replaced {
 		delete(b.groups, name)
+	}
+}
+
+// passConfiguredVars makes what the config sets for g the host's own. Whoever writes
+// `group_vars` under a host's name means that host, whatever its other groups say.
+func (b *builder) passConfiguredVars(g *group, h *host) {
+	for _, configured := range b.rules.GroupVars {
+		if configured.Name != g.Name {
+			continue
+		}
+		for _, v := range configured.Vars {
+			if v.Name != ansible.PriorityVar {
+				h.Vars.SetDefault(v)
+			}
+		}
 	}
 }
 

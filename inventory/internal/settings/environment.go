@@ -38,7 +38,8 @@ func checkNearMiss(name string, known []string) error {
 	const maxEdits = 2
 	word, ours := strings.CutPrefix(name, VariablePrefix)
 	// Short names are all near one another, and may be the user's own.
-	if !ours || len(word) <= 3 {
+	// So may these words, which were free before JUMP and STRICT were settings.
+	if !ours || len(word) <= 3 || word == "DUMP" || word == "SCRIPT" {
 		return nil
 	}
 	if near := diag.Within(maxEdits, name, known); near != "" {

@@ -45,8 +45,8 @@ var (
 		Flag: "from", Arg: "KIND", Traits: OfSource | FindsHosts,
 		Help: "hosts from",
 	})
-	File = define(List(Text), Row{
-		Flag: "file", Key: "files", Arg: "ADDRESS", Traits: OfSource | FindsHosts,
+	Rendered = define(List(Text), Row{
+		Flag: "rendered", Arg: "ADDRESS", Traits: OfSource | FindsHosts,
 		Help: "as --from files, for these resources only",
 	})
 	Workspace = define(Text, Row{

@@ -103,7 +103,7 @@ func (v Values) Unless(above Values) Values {
 
 // Kinds returns the kinds of hosts that the user asks for. To name a file is to ask for files.
 func (v Values) Kinds() []string {
-	if v.Has(File.Row) {
+	if v.Has(Rendered.Row) {
 		return append(slices.Clip(From.In(v)), Files)
 	}
 	return From.In(v)

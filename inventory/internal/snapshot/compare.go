@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -144,7 +146,7 @@ func (c *Comparison) answerable() map[Place]bool {
 	if reach == PartOfState {
 		return nil
 	}
-	places := map[Place]bool{}
+	places := c.removed()
 	for place := range c.kin() {
 		// With no lineage it may hold the hosts of sources that were not read.
 		places[place] = place.Lineage != "" || reach == Whole
@@ -156,4 +158,25 @@ func (c *Comparison) answerable() map[Place]bool {
 		}
 	}
 	return places
+}
+
+// removed returns the places of the config that are no longer on disk, as when a match of a glob is deleted.
+func (c *Comparison) removed() map[Place]bool {
+	removed := map[Place]bool{}
+	if scope := c.ledger.scope; !scope.Listed || scope.Reach != Whole {
+		return removed
+	}
+	workspaces, seen := map[string]bool{}, maps.Clone(c.own)
+	for _, place := range c.places {
+		workspaces[place.Workspace] = true
+	}
+	for _, records := range c.namesakes {
+		for _, r := range records {
+			if !seen[r.Place] && workspaces[r.Workspace] && strings.HasPrefix(r.Source, ".") && c.ledger.vanished(r.Source) {
+				removed[r.Place] = true
+			}
+			seen[r.Place] = true
+		}
+	}
+	return removed
 }

@@ -63,7 +63,7 @@ func (d document) ledger(scope Scope) *Ledger {
 	for _, place := range d.Complete {
 		l.complete[place] = true
 	}
-	l.findOrphans()
+	l.findOwnRecords()
 	return l
 }
 

@@ -30,14 +30,18 @@ func Blank(scope Scope) *Ledger {
 // Fingerprint changes when a comparison might.
 func (l *Ledger) Fingerprint() string { return fmt.Sprint(l.scope, l.orphans, l.document()) }
 
-// findOrphans looks for the names that the run's config may have had before a rename.
-func (l *Ledger) findOrphans() {
+// findOwnRecords looks for the names under which the run's config may have recorded its hosts:
+// its own, from before it named the snapshot, or those that it had before a rename.
+func (l *Ledger) findOwnRecords() {
 	configs := map[string]bool{}
 	for key := range l.records {
 		configs[key.Config] = true
 	}
 	for place := range l.complete {
 		configs[place.Config] = true
+	}
+	if l.scope.Config == "" && !configs[""] && configs[l.scope.Sharer] {
+		l.scope.Config = l.scope.Sharer
 	}
 	if l.scope.Config == "" || configs[l.scope.Config] {
 		return
@@ -70,6 +74,7 @@ func (l *Ledger) MarkAll(inv *model.Inventory) {
 
 // Empty makes every host of inv new.
 func (l *Ledger) Empty(inv *model.Inventory) {
+	l.orphans = nil // their records may be those of another config, which was renamed
 	c := l.followMoves(inv)
 	for _, h := range inv.Hosts {
 		now := c.record(h)
@@ -101,9 +106,10 @@ func (l *Ledger) completePlaces(c *Comparison) {
 			l.complete[place] = true
 		}
 	}
+	removed := c.removed()
 	maps.DeleteFunc(l.records, func(key Key, _ Record) bool {
 		h := c.inv.Host(key.Name)
-		return c.own[key.Place] && (h == nil || c.places[h.Source] != key.Place)
+		return c.own[key.Place] && (h == nil || c.places[h.Source] != key.Place) || removed[key.Place] && h == nil
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 type Machine struct {
 	Record
 	FormerConfig string `json:"former,omitempty"`
+	File         string `json:"file,omitempty"` // as in [Scope]
 }
 
 // machinePrefix numbers the encoding, and keeps Jinja and YAML from taking the value for anything but text.
@@ -24,7 +25,7 @@ const machinePrefix = "m1."
 
 // Machine returns the value of [MachineVar] for a host of the inventory.
 func (c *Comparison) Machine(h *model.Host) string {
-	m := Machine{c.record(h), c.FormerConfig}
+	m := Machine{c.record(h), c.FormerConfig, c.ledger.scope.File}
 	m.Config = c.ledger.scope.Config
 	m.Resource = "" // a moved block leaves the machine as it is
 

@@ -54,7 +54,13 @@ type Scope struct {
 	Dir string
 	// Config is the name of an executable config in Dir that keeps its own records, or "".
 	Config string
-	Reach  Reach
+	// Sharer is the name of an executable config that shares the records of others, as it names the snapshot.
+	Sharer string
+	// File is the snapshot's name in Dir, or "" for the usual one.
+	File  string
+	Reach Reach
+	// Listed is set if a config lists the sources, so that one which has vanished was removed on purpose.
+	Listed bool
 }
 
 // A Reach is how much of its config's inventory a run reads.
