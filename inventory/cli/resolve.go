@@ -21,7 +21,7 @@ func (in *invocation) resolveSettings() error {
 		return usage(err)
 	}
 	variables, variablesErr := settings.FromEnvironment()
-	given := in.flags.Over(variables)
+	given := in.flags.Completing(variables).Over(variables)
 	in.request.Home, in.request.Stdin = in.homeDir(), os.Stdin
 	if text, set := os.LookupEnv(settings.ValueVariable); set {
 		in.request.Value = append([]byte{}, text...)

@@ -53,7 +53,7 @@ func (c Config) With(given settings.Values) Config {
 		c.Sources = source.PickBackend(c.Sources, settings.Backend.In(given))
 	}
 	c.Sources = source.Override(c.Sources, given)
-	c.Settings = given.Over(c.Settings)
+	c.Settings = given.Completing(c.Settings).Over(c.Settings)
 	return c
 }
 

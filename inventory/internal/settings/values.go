@@ -88,6 +88,15 @@ func (v Values) Over(below Values) Values {
 	return layered
 }
 
+// Completing returns v with the items of backend_config in below put before its own. Were they
+// replaced, one added argument would drop the file that chooses the environment.
+func (v Values) Completing(below Values) Values {
+	if !v.Has(BackendConfig.Row) {
+		return v
+	}
+	return v.With(BackendConfig.Row, slices.Concat(below.Texts(BackendConfig.Row), v.Texts(BackendConfig.Row))...)
+}
+
 // Unless returns the values that above does not override.
 func (v Values) Unless(above Values) Values {
 	findsHosts := slices.ContainsFunc(table, func(row *Row) bool { return row.Is(FindsHosts) && above.Has(row) })

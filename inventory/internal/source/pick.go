@@ -184,7 +184,11 @@ func Override(specs []Spec, given settings.Values) []Spec {
 		if workspace != "" && !glob.Is(workspace) {
 			s = s.inWorkspace(workspace)
 		}
-		s.Settings = s.Settings.Unless(given)
+		own := s.Settings
+		s.Settings = own.Unless(given)
+		if row := settings.BackendConfig.Row; own.Has(row) && given.Has(row) {
+			s.Settings = s.Settings.With(row, given.Completing(own).Texts(row)...)
+		}
 		kept = append(kept, s)
 	}
 	return kept

@@ -26,19 +26,20 @@ type Unchosen struct{ diag.Problem }
 func (e Unchosen) Unwrap() error { return e.Problem }
 
 // Declared returns the backend that the files declare, with items on top as
-// [ReadBackendConfig] reads them. What init recorded plays no part. With no
-// items, those that the environment would give to init are used. A folder that
+// [ReadBackendConfig] reads them. What init recorded plays no part. As for
+// Terraform, those that the environment gives to init come first. A folder that
 // declares no backend has the local one.
 //
 // With an [Unchosen] error, the backend is still returned, as far as the files give it.
 func (s *Stack) Declared(items []string) (b Backend, err error) {
-	if len(items) == 0 && s.folder.backendType() != "" {
-		items, err = s.initItems()
+	var ambient []string
+	if s.folder.backendType() != "" {
+		ambient, err = s.initItems()
 	}
 	if err != nil {
 		return Backend{}, err
 	}
-	return s.declaredWith(items)
+	return s.declaredWith(slices.Concat(ambient, items))
 }
 
 // declaredWith is like [Stack.Declared], but takes no items from the environment.

@@ -150,9 +150,10 @@ func TestDeclared(t *testing.T) {
 			environ: []string{`TF_CLI_ARGS_init=-upgrade -backend-config "my prod.tfbackend"`, "TF_CLI_ARGS=--backend-config=key=x"},
 			want:    `s3 {"bucket":"b","key":"x"}`,
 		},
-		"items beat the environment": {
+		"items lie on top of the environment": {
 			files: files{"a.tf": s3("")}, items: []string{"key=k"},
-			environ: []string{"TF_CLI_ARGS_init=-backend-config=bucket=b"}, want: `s3 {"key":"k"}`,
+			environ: []string{"TF_CLI_ARGS_init=-backend-config=bucket=b -backend-config=key=x"},
+			want:    `s3 {"bucket":"b","key":"k"}`,
 		},
 		"an open quote": {
 			files: files{"a.tf": s3("")}, environ: []string{`TF_CLI_ARGS_init=-backend-config="a=SECRET`},

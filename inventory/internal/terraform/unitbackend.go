@@ -108,14 +108,11 @@ func (r *resolution) settle(items []string) error {
 
 // backend puts together what init is given, weakest first.
 func (r *resolution) backend(userItems []string) (Backend, error) {
-	var ambient, items, words []string
-	if len(userItems) == 0 {
-		var err error
-		ambient, err = r.stack.initItems()
-		if err != nil {
-			return Backend{}, err
-		}
+	ambient, err := r.stack.initItems()
+	if err != nil {
+		return Backend{}, err
 	}
+	var items, words []string
 	if remote := r.config.RemoteState; remote != nil && remote.Generate == nil {
 		for _, name := range value.Keys(remote.Config) {
 			items = append(items, name+"="+asText(remote.Config[name]))
@@ -144,7 +141,7 @@ func (r *resolution) backend(userItems []string) (Backend, error) {
 
 	b, err := r.declare(slices.Concat(ambient, items))
 	// As in any initialised folder, what is left in TF_CLI_ARGS_init does not lead to another state.
-	if err == nil && len(ambient) > 0 && r.record.backend != "" && !r.record.follows(b) {
+	if err == nil && len(ambient) > 0 && len(userItems) == 0 && r.record.backend != "" && !r.record.follows(b) {
 		return r.declare(items)
 	}
 	return b, err
