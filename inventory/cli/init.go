@@ -10,6 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
@@ -51,6 +52,9 @@ func runInit(ctx context.Context, in *invocation) error {
 		return diag.New("cannot write the config: %v", err).Try("Check the disk and the folder's permissions.")
 	}
 	in.warn(inv.Doubts)
+	for _, obstacle := range check.Executable(path) {
+		in.note("%v\n  %s", obstacle, obstacle.Fix)
+	}
 	next := []string{program, path, "explain"}
 	if path == settings.ConfigName {
 		next = []string{program, "explain"}

@@ -90,6 +90,7 @@ func TestCloudByName(t *testing.T) {
 	// The right to read outputs, directly and through Terraform.
 	lesser := m.login(t, hcpOutputsToken)
 	r.with(lesser).fails("the right to read outputs is enough", cached[1:]...)
+	wantIn(t, s.try(lesser, "tf-inventory", "--list").stderr, "the right to read outputs is enough")
 	named := []string{"--list", "--output", "web_ips", "--output", "db_ips"}
 	direct := r.with(lesser).succeeds(slices.Concat(named, prod)...)
 	hasHosts(t, direct, "prod-2", "db")

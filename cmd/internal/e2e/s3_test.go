@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,33 @@ func TestS3OnMinIO(t *testing.T) {
 		// For an IP address, the SDK would choose path style by itself.
 		byName := "AWS_ENDPOINT_URL=" + strings.Replace(server.url, "127.0.0.1", "localhost", 1)
 		wantIn(t, store.emptyFolder(t).with(byName).succeeds(list...), `"default-1"`)
+	})
+
+	t.Run("nor does it through Terraform", func(t *testing.T) {
+		wantIn(t, stack.run(slices.Concat([]string{"tf-inventory", "--read", "terraform"}, list)...), `"default-1"`)
+	})
+
+	t.Run("a direct read minds no TF_ENCRYPTION", func(t *testing.T) {
+		r := store.emptyFolder(t).with(`TF_ENCRYPTION=key_provider "pbkdf2" "other" {}`)
+		wantIn(t, r.succeeds(append(list, "--read", "direct")...), `"default-1"`)
+	})
+
+	t.Run("items of backend_config add up", func(t *testing.T) {
+		r := server.store("staging.tfstate", onMinIO).freshCheckout(t)
+		r.write("own.yml", "sources: [{path: ., backend_config: [key="+key+"]}]")
+		r.write("top.yml", "backend_config: [key="+key+"]")
+		for _, config := range []string{"own.yml", "top.yml"} {
+			added := r.with("TF_INVENTORY_BACKEND_CONFIG=max_retries=2")
+			wantIn(t, added.succeeds(config, "--list", "--backend-config", "region=us-east-1"), `"default-1"`)
+		}
+	})
+
+	t.Run("a slip shows no secret", func(t *testing.T) {
+		r := store.emptyFolder(t)
+		r.fails("cannot read", append(source, "--backend-config", "secret_key:"+awsSecret)...)
+		r.fails("no argument (sensitive)", append(source, "--backend-config", "QSBrZXkgaW4gYmFzZTY0IGZvcm0=")...)
+		got := r.inventory("init", source[1], "--backend-config", "https_proxy=u:p@127.0.0.1:1")
+		wantIn(t, got.stderr, "a config is no place for it")
 	})
 
 	t.Run("workspaces by a glob", func(t *testing.T) {
@@ -130,6 +158,27 @@ func TestS3OnMinIO(t *testing.T) {
 }
 
 // checkS3Lock checks that the holder of prod's lock is named only while an apply has it, even from the cache.
+func TestS3BlockThatDiffersFromTheRecord(t *testing.T) {
+	t.Parallel()
+	const prefix = `workspace_key_prefix = "spaces"`
+	store := startMinIO(t).store("app.tfstate", onMinIO+"\n"+prefix)
+	store.workspaces = []string{"default"}
+	stack := applyRemoteStack(t, store)
+	direct := []string{"tf-inventory", "--list", "--read", "direct"}
+
+	// An argument that was removed is told from one that init was given.
+	stack.write("main.tf", strings.Replace(store.mainTF(), prefix, "", 1))
+	wantIn(t, stack.try(direct...).stderr, "workspace_key_prefix was removed from the files")
+	stack.run("terraform", "init", "-reconfigure", "-backend-config=workspace_key_prefix=spaces")
+	wantIn(t, stack.run(direct...), `"default-1"`)
+
+	// Where init overrode the block, only Terraform can tell that it is unchanged.
+	stack.write("main.tf", strings.Replace(store.mainTF(), "app.tfstate", "staging.tfstate", 1))
+	stack.run("terraform", "init", "-reconfigure", "-backend-config=key=app.tfstate")
+	stack.run("tf-inventory", "init")
+	wantIn(t, stack.run("tf-inventory", "check"), "OK: 2 hosts", "`terraform state pull`")
+}
+
 func checkS3Lock(stack *remoteStack, r *reader, source ...string) {
 	r.Helper()
 	holder := strings.TrimSpace(stack.run("id", "-un")) + "@"

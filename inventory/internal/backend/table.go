@@ -38,7 +38,11 @@ func (t Table) check(backend string, values Values) error {
 
 func unknownArgument(backend, name string, known []string) error {
 	fix := diag.Suggest(name, known, "If the name is right, "+readThroughTerraform)
-	return diag.New("the %s backend has no argument %s that tf-inventory knows", backend, diag.Quote(name)).Try("%s", fix)
+	shown := diag.Quote(name)
+	if len(name) > 20 && name != strings.ToLower(name) { // a key in base64 ends in "=", and passes for KEY=
+		shown = value.Masked
+	}
+	return diag.New("the %s backend has no argument %s that tf-inventory knows", backend, shown).Try("%s", fix)
 }
 
 // argumentNames lists what is set, and goes into the blocks among the known names.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
@@ -104,7 +106,29 @@ func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
 	if !s.stack.Local() {
 		err = explainIncomplete(checkApplied(st, err), s.stack.BackendFiles())
 	}
+	if err != nil && slices.Contains(createsWorkspace, s.backend.Type) && diag.From(err)[0].Kind == diag.NoState {
+		err = cmp.Or(s.askStore(ctx), err)
+	}
 	return Reading{State: st, How: how, Doubts: lockDoubts(lock)}, err
+}
+
+// askStore says why there seems to be no state. The binary takes a token that may not read it for that too.
+func (s viaBinary) askStore(ctx context.Context) error {
+	return checkApplied(s.readDirectly(ctx))
+}
+
+func (s viaBinary) readDirectly(ctx context.Context) (*state.State, error) {
+	store, workspace, err := s.inStore()
+	if err != nil {
+		return nil, err
+	}
+	st, _, err := backend.Read(ctx, store, workspace, lineageOnly())
+	return st, err
+}
+
+func lineageOnly() (need state.Need) {
+	need.KeepLineage()
+	return need
 }
 
 func (s viaBinary) inStore() (store backend.Store, workspace string, err error) {
@@ -142,22 +166,27 @@ func (s viaBinary) lookFirst(ctx context.Context) (*backend.Lock, error) {
 	return status.Lock, nil
 }
 
-// pin reads the state directly too, and pins that route if it gives the same.
+// pin gives the lineage of a remote state. It also pins the direct route, if that gives the same state.
 func (s viaBinary) pin(ctx context.Context, st *state.State) settings.Values {
-	var need state.Need
-	need.KeepLineage()
-	store, workspace, err := s.inStore()
-	if err != nil || s.place.Settings.Has(settings.Read.Row) || s.stack.Encrypted() {
-		return s.place.Settings
+	values := s.place.Settings
+	if s.stack.Local() {
+		return values
 	}
 	if st.Lineage == "" {
-		if st, _, err = s.stack.Read(ctx, need); err != nil {
-			return s.place.Settings
+		var err error
+		st, _, err = s.stack.Read(ctx, lineageOnly())
+		if err != nil {
+			return values
 		}
 	}
-	same, _, err := backend.Read(ctx, store, workspace, need)
-	if err != nil || same.Lineage != st.Lineage || same.Serial != st.Serial {
-		return s.place.Settings
+	values = withLineage(values, st)
+	contradicted := s.stack.Initialised() && !values.Has(settings.BackendConfig.Row) && s.stack.CheckRecorded() != nil
+	if contradicted || values.Has(settings.Read.Row) || s.stack.Encrypted() {
+		return values
 	}
-	return pinned(s.place, st)
+	same, err := s.readDirectly(ctx)
+	if err != nil || same.Lineage != st.Lineage || same.Serial != st.Serial {
+		return values
+	}
+	return values.With(settings.Read.Row, settings.ReadDirect)
 }

@@ -62,7 +62,9 @@ func (d direct) Read(ctx context.Context, need state.Need) (Reading, error) {
 	return Reading{st, how, lockDoubts(status.Lock), version(status, err)}, checkApplied(st, err)
 }
 
-func (d direct) pin(_ context.Context, st *state.State) settings.Values { return pinned(d.place, st) }
+func (d direct) pin(_ context.Context, st *state.State) settings.Values {
+	return withLineage(d.place.Settings, st).With(settings.Read.Row, settings.ReadDirect)
+}
 
 // version stands for what a store answered, and to whom.
 func version(status backend.Status, err error) string {

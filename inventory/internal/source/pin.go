@@ -36,8 +36,7 @@ func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
 	return place, nil
 }
 
-func pinned(place Place, st *state.State) settings.Values {
-	values := place.Settings.With(settings.Read.Row, settings.ReadDirect)
+func withLineage(values settings.Values, st *state.State) settings.Values {
 	if st.Lineage == "" {
 		return values
 	}
@@ -48,6 +47,7 @@ func holdsCredentials(s Spec) bool {
 	inURL := func(text string) bool { return strings.Contains(text, "://") && withoutCredentials(text) != text }
 	return inURL(s.Location) || slices.ContainsFunc(settings.BackendConfig.In(s.Settings), func(item string) bool {
 		name, text, _ := strings.Cut(item, "=")
-		return !terraform.NamesFile(item) && (terraform.SecretArgument(name) || inURL(text))
+		inProxy := strings.HasSuffix(name, "_proxy") && strings.Contains(text, "@") // it needs no scheme
+		return !terraform.NamesFile(item) && (terraform.SecretArgument(name) || inURL(text) || inProxy)
 	})
 }

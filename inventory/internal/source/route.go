@@ -54,6 +54,10 @@ type route interface {
 func (o *opener) routeTo(b terraform.Backend, stack *terraform.Stack, given settings.Values) (route, error) {
 	t, hasReader := o.backendType(b.Type)
 	encrypted := os.Getenv("TF_ENCRYPTION") != "" || stack != nil && stack.Encrypted()
+	// The variable may be meant for another stack. If the state is encrypted after all, the read says so.
+	if settings.Read.In(given) == settings.ReadDirect && (stack == nil || !stack.DeclaresEncryption()) {
+		encrypted = false
+	}
 	if !hasReader || encrypted || settings.Read.In(given) == settings.ReadTerraform {
 		return o.throughBinary(terraform.NewPrivate(b, stack, terraformOptions(given)), b), nil
 	}

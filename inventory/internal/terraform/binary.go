@@ -13,6 +13,9 @@ import (
 // Encrypted reports whether the files or TF_ENCRYPTION configure OpenTofu's encryption.
 func (s *Stack) Encrypted() bool { return s.folder.encrypted || s.getenv("TF_ENCRYPTION") != "" }
 
+// DeclaresEncryption is like [Stack.Encrypted], but goes by the files alone.
+func (s *Stack) DeclaresEncryption() bool { return s.folder.encrypted }
+
 // Terragrunt reports whether the stack is a unit that is left to Terragrunt. One that
 // [Open] returns is, and cannot be read before [Stack.Unit] and [Stack.As] have settled it.
 func (s *Stack) Terragrunt() bool {

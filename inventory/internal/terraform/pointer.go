@@ -21,6 +21,7 @@ type pointer struct {
 	values  backend.Values
 	unclear bool
 	digest  string
+	hash    string // of the backend block as it was then, without what -backend-config gave
 }
 
 func readPointer(dataDir string) pointer {
@@ -41,6 +42,7 @@ func readPointer(dataDir string) pointer {
 	return pointer{
 		backend: value.Text(record["type"]),
 		values:  values,
+		hash:    value.Text(record["hash"]),
 		unclear: !isObject || doc[stateStore] != nil || doc["remote"] != nil,
 		digest:  hex.EncodeToString(digest[:]),
 	}
@@ -74,6 +76,9 @@ func (s *Stack) CheckRecorded() error {
 		if contradicts(declared[name], s.pointer.values[name]) {
 			return diag.New("the files and what init recorded disagree on the backend's argument %s", name).Try(fix)
 		}
+	}
+	if name := s.pointer.removedFrom(declared); name != "" {
+		return diag.New("the backend's argument %s was removed from the files since init", name).Try(fix)
 	}
 	return nil
 }

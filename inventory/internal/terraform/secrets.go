@@ -80,6 +80,6 @@ func maskSecrets(text string, secrets []string) string {
 }
 
 func maskCredentials(text string) string {
-	credential := regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s]*(@)|([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
+	credential := regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s]*(@)|([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=|(?:password|secret|token|_key):\b)\S+`)
 	return credential.ReplaceAllString(text, "$1$3$4(sensitive)$2")
 }

@@ -5,7 +5,6 @@
 package s3
 
 import (
-	"maps"
 	"net/url"
 	"strings"
 
@@ -24,7 +23,7 @@ func Type() backend.Type {
 		FromURL:   fromURL,
 		New:       func(a *backend.Arguments) (backend.Store, error) { return newStore(a, shared) },
 	}
-	t.CompleteURL = func(values backend.Values, dir string) backend.Values { return withPathStyle(t, values, dir) }
+	t.CompleteURL = func(values backend.Values, dir string) backend.Values { return forOwnServer(t, values, dir) }
 	return t
 }
 
@@ -85,17 +84,28 @@ func fromURL(u *url.URL) (backend.Values, string, error) {
 	return backend.Values{"bucket": u.Host, "key": key}, "", nil
 }
 
-// withPathStyle does what the AWS CLI does, unless the user has chosen: a URL has no place
-// for use_path_style, and few servers but AWS's have a host name for each bucket.
-func withPathStyle(t backend.Type, values backend.Values, dir string) backend.Values {
-	if values["use_path_style"] != nil || values["force_path_style"] != nil {
-		return values
-	}
+// forOwnServer adds what a URL has no place for, unless the user has chosen. Few servers but AWS's have a
+// host name for each bucket, and Terraform, should it do the reading, would ask AWS for the account.
+func forOwnServer(t backend.Type, values backend.Values, dir string) backend.Values {
 	opened, err := t.Open(values, dir)
 	if err != nil || opened.(*store).session.endpoint == "" { // the caller's Open fails too
 		return values
 	}
-	values = maps.Clone(values)
-	values["use_path_style"] = true
-	return values
+	session := opened.(*store).session
+	completed := backend.Values{}
+	if values["force_path_style"] == nil {
+		completed["use_path_style"] = true
+	}
+	if session.config.Region == "" {
+		completed["region"] = anyRegion
+	}
+	if values["allowed_account_ids"] == nil && values["forbidden_account_ids"] == nil {
+		completed["skip_credentials_validation"], completed["skip_requesting_account_id"] = true, true
+	}
+	for name, v := range values {
+		if v != nil {
+			completed[name] = v
+		}
+	}
+	return completed
 }
