@@ -154,9 +154,11 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 
 func TestGuardDoesNotTrustAMachineThatMayOnlyForward(t *testing.T) {
 	const changes = `no-op hcloud_server.hv {"id": "1", "name": "hv", "ipv4_address": "203.0.113.5"}
-		delete,create acme_box.x {}`
+		delete,create acme_function.f {}
+		delete,create acme_vm.x {}`
 	for output, want := range map[string]string{
-		`{"db": "203.0.113.5:2201"}`:                    "db unsure acme_box.x",
+		`{"db": "203.0.113.5:2201"}`:                    "db unsure acme_vm.x",
+		`{"db": "203.0.113.5:5986"}`:                    "",
 		`{"hv": "203.0.113.5:2201"}`:                    "",
 		`{"db": {"ip": "203.0.113.5:2201", "id": "1"}}`: "",
 	} {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
@@ -20,7 +21,12 @@ func (in *invocation) snapshotPath() string {
 }
 
 func (in *invocation) snapshotScope() snapshot.Scope {
-	scope := snapshot.Scope{Reach: in.reach(), Listed: len(in.request.Written) > 0}
+	scope := snapshot.Scope{Reach: in.reach()}
+	for _, s := range in.request.Written {
+		if s.HasGlob() {
+			scope.Globs = append(scope.Globs, s.MapPath(paths.Absolute))
+		}
+	}
 	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
 	if name := filepath.Base(in.snapshotPath()); name != settings.SnapshotName {
 		scope.File = name

@@ -64,6 +64,9 @@ func TestGuessing(t *testing.T) {
 		"a database's addresses": {
 			having(`aws_db_instance.d {"address": "d.example.com"}`).and(web + `"db_addresses": {"d": "d.example.com"}`), w, "",
 		},
+		"a lease only mentions a host": {
+			having(`routeros_ip_dhcp_server_lease.l {"address": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
+		},
 		"a floating IP may lead to a host": {
 			having(`acme_floating_ip.f {"ip": "203.0.113.6"}`).and(web + `"db_ips": {"d": "203.0.113.6"}`), "d=203.0.113.6 " + w, "",
 		},
@@ -147,6 +150,8 @@ func TestOutputsInformMachines(t *testing.T) {
 		"hosts beat the others": {db.and(`"apps": {"loki": "10.0.0.5"}, "db_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
 		"WinRM's port":          {db.and(`"windows": {"a": "10.0.0.5:5986"}`), "a=10.0.0.5:5986", ""},
 		"a port of a fleet":     {db.and(`"fleet": {"a": "10.0.0.5:50000"}`), "a=10.0.0.5:50000", ""},
+		"ways to log in":        {db.and(`"connection": {"ssh": "10.0.0.5:22", "rdp": "10.0.0.5:3389"}`), unchanged, ""},
+		"a virtual address":     {db.and(`"cluster_ips": {"db": "10.0.0.5", "vip": "10.0.0.100"}`), unchanged, ""},
 		"a port with 22 in it":  {db.and(`"listeners": {"nats": "10.0.0.5:4222"}`), unchanged, ""},
 		"an exporter's port":    {db.and(`"exporter_addresses": {"db": "10.0.0.5:9999"}`), unchanged, ""},
 		"a port in a field":     {db.and(`"pg": {"primary": {"host": "10.0.0.5", "port": 5432}}`), unchanged, ""},

@@ -187,7 +187,7 @@ func namerAmong(entries []*Host, m *machine.Machine) *Host {
 
 func namesDiffer(h *Host, entries []*Host) error {
 	// As in ips = { public = …, private = … }.
-	namesHost := func(e *Host) bool { return !slices.Contains(addressFields, e.Name) }
+	namesHost := func(e *Host) bool { return !slices.Contains(addressFields, e.Name) && !isProtocol(e.Name) }
 	if !slices.ContainsFunc(entries, namesHost) {
 		return nil
 	}

@@ -41,8 +41,8 @@ func (o *output) hintsAtHosts() bool {
 
 // mayHoldMachines reports whether the output is like lb_ips: a job that machines can do as well as a cloud's service.
 func (o *output) mayHoldMachines() bool {
-	const neverHosts = naming.Service | naming.Reference | naming.Visitor
-	return o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, neverHosts)
+	neverHosts := naming.Holds(o.name, naming.Service|naming.Reference) || naming.OfVisitors(o.name)
+	return o.keyed && naming.Ends(o.name, naming.Several) && !neverHosts
 }
 
 // listsMachines reports whether every address is the own one of a resource that looks like a machine.

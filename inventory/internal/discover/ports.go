@@ -40,15 +40,17 @@ func (o *output) isService(entry *Host, m *machine.Machine) bool {
 // describesService reports whether an entry is like endpoint = … or primary = { host = …, port = 5432 }.
 func describesService(entry *Host) bool {
 	port, _ := address.ParsePort(value.Text(entry.Entry.Fields["port"]))
-	return naming.LikeField(entry.Name) || address.WellKnown(port)
+	return naming.LikeField(entry.Name) || isProtocol(entry.Name) || address.WellKnown(port)
 }
+
+func isProtocol(key string) bool { return naming.Without(key, naming.Protocol) == "" }
 
 func sshPortOf(entry *Host) int { return cmp.Or(portOf(entry, entry.given()), sshPort) }
 
 // mayBeForwarded reports whether an entry at the address of m has a port and a name that m does not know of.
 func mayBeForwarded(entry *Host, m *machine.Machine) bool {
 	at := address.Address{Host: entry.given().Host, Port: sshPortOf(entry)}
-	if at.Port == sshPort || machineHas(m, at) || isCalled(m, entry.Name) {
+	if at.Port == sshPort || slices.Contains(winRMPorts, at.Port) || machineHas(m, at) || isCalled(m, entry.Name) {
 		return false
 	}
 	id, resource := value.Text(entry.Entry.Fields["id"]), value.Text(entry.Entry.Fields["resource"])

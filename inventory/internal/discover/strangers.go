@@ -51,6 +51,11 @@ func (f *finder) strangers() []*state.Instance {
 	})
 }
 
+// LooksLikeMachine reports whether a resource is named like a machine, and has an address or is plainly a VM.
+func LooksLikeMachine(inst *state.Instance) bool {
+	return machine.NamedLikeOne(inst.Type) && (slices.ContainsFunc(inst.Clues, isOwnAddress) || naming.PlainlyVM(inst.Type))
+}
+
 // recognizeStrangers gives the hosts all the addresses of the resources behind them, so that an output
 // of their other ones is no news.
 func (f *finder) recognizeStrangers() {

@@ -166,7 +166,7 @@ func (f *finder) isStray(entry *Host) bool {
 func (f *finder) mayBeHost(entry *Host) bool {
 	a := entry.given().Address
 	insideGuest := a.Reach() != address.Outside && len(f.machines) > 0
-	if a.Host == "" || isMereWord(entry) || insideGuest || address.WellKnown(a.Port) {
+	if a.Host == "" || isMereWord(entry) || insideGuest || entry.Entry.Name == "vip" || address.WellKnown(a.Port) {
 		return false
 	}
 	return !slices.ContainsFunc(f.holdersOf(a.Host), func(inst *state.Instance) bool {

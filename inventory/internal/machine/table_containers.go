@@ -47,6 +47,8 @@ func containers() []row {
 		stopped: []test{is(at("status"), "stopped|frozen"), is(at("running"), "false")},
 		secrets: []string{"config", "file"},
 
-		volumes: []volumeSource{dataDisk(via("device.properties.source", "name", "lxd_volume", "incus_storage_volume"))},
+		volumes: []volumeSource{dataDisk(
+			via("device.properties.source", "name", "lxd_volume", "lxd_storage_volume", "incus_storage_volume").within("pool"),
+		)},
 	}}
 }

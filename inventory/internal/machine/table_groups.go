@@ -111,6 +111,8 @@ func autoScalingGroup() Group {
 	g.ceiling = "max_size"
 	g.rolls = []rebuild{{
 		changed: paths{"launch_template", "launch_configuration", "mixed_instances_policy"}, onlyIf: "instance_refresh",
+	}, {
+		changed: paths{"tag"}, onlyIf: "instance_refresh.triggers",
 	}}
 	return g
 }

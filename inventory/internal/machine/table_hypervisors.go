@@ -110,6 +110,7 @@ func libvirtVolumes() []volumeSource {
 	firstIsDisk := not(is(at("devices.disks[0].device"), "cdrom|floppy"))
 	return slices.Concat(
 		[]volumeSource{bootDisk(via("disk[0].volume_id", "id", volume)), dataDisk(via("disk.volume_id", "id", volume))},
+		[]volumeSource{bootDisk(via("disk[0].file", "id", volume)), dataDisk(via("disk.file", "id", volume))},
 		since09("devices.disks[0]", all(firstIsDisk, not(has(at("devices.disks.boot.order"))))),
 		since09("devices.disks[0]", all(firstIsDisk, is(at("devices.disks[0].boot.order"), "1"))),
 		since09("devices.disks", not(always())),

@@ -28,8 +28,8 @@ var volumeStacks = map[string]stack{
 		"harvester_virtualmachine.vm": `{"disk": [{"existing_volume_name": "d"}]}`, "harvester_volume.data": `{"name": "d"}`,
 	},
 	"LXD": {
-		"lxd_instance.vm": `{"device": [{"properties": {"source": "d"}}]}`,
-		"lxd_volume.data": `{"name": "d"}`, "lxd_volume.spare": `{"name": "e"}`,
+		"lxd_instance.vm":         `{"device": [{"properties": {"source": "d", "pool": "a"}}]}`,
+		"lxd_storage_volume.data": `{"name": "d", "pool": "a"}`, "lxd_volume.spare": `{"name": "d", "pool": "b"}`,
 	},
 	"OVH with Cinder": {
 		"ovh_cloud_project_instance.vm":         `{"id": "u"}`,
@@ -131,6 +131,7 @@ var volumeStacks = map[string]stack{
 		"libvirt_volume.data":         `{"id": "/p/d"}`,
 		"libvirt_cloudinit_disk.seed": `{"id": "/p/seed"}`,
 	},
+	"libvirt 0.8, by file": {"libvirt_domain.vm": `{"disk": [{"file": "/p/os"}]}`, "libvirt_volume.boot": `{"id": "/p/os"}`},
 	"libvirt 0.9": {
 		"libvirt_domain.vm": `{"devices": {"disks": [
 			{"source": {"volume": {"pool": "a", "volume": "os"}}}, {"source": {"file": {"file": "/p/d1"}}}, {"source": "/p/d2"},

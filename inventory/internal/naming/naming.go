@@ -29,6 +29,7 @@ const (
 	Reference         // mentions addresses that belong to something else
 	Accessory         // what a machine has or uses
 	Job               // only runs something on a machine
+	Protocol          // a way to log in, or a version of IP
 	Crew              // machines, by their part in a cluster
 	Visitor           // where connections come from
 	Listener          // a program that has a port of its own
@@ -51,12 +52,13 @@ var vocabulary = sync.OnceValue(func() map[string]Meaning {
 		Service:  "accelerator alb egress elb gateway gateways nat natgw nlb outbound vip vips",
 		Role: `balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp
 			resolver resolvers router routers`,
-		Managed: `cache database db dhcp efs elasticsearch filestore firewall fsx ingress kafka learning mariadb
+		Managed: `alloydb cache database db dhcp efs elasticsearch filestore firewall fsx ingress kafka learning mariadb
 			memcache mongodb mq mssql mysql postgres postgresql rabbitmq rdb rds redis service sql
 			storage vpn`,
 		Reference: `allow allowed allowlist allowlisted authorized blacklist blacklisted blocked blocklist denied
 			denylist domains email endpoint endpoints mac permitted ports record records routes services
 			trusted url urls whitelist whitelisted`,
+		Protocol: "rdp ssh v4 v6 winrm",
 		Crew:     "agents fleet inventory masters workers",
 		Visitor:  "office source",
 		Listener: "exporter exporters listener listeners metrics service vpn",
@@ -106,8 +108,11 @@ func Says(name, word string) bool { return slices.Contains(words(name), word) }
 // LikeOthers reports whether an output is named as if it held other things with addresses than hosts.
 // What ends like lb_nodes is about machines, whatever their job.
 func LikeOthers(output string) bool {
-	return Holds(output, Reference) || Holds(output, Service|Role|Visitor) && !Ends(output, Machines)
+	return OfVisitors(output) || Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
 }
+
+// OfVisitors reports whether an output is named like office_ips, but not like office_servers.
+func OfVisitors(output string) bool { return Holds(output, Visitor) && Ends(output, Address) }
 
 // LikeHosts reports whether an output is named as if it held hosts.
 func LikeHosts(output string) bool { return Ends(output, Several) && !LikeOthers(output) }
@@ -115,7 +120,8 @@ func LikeHosts(output string) bool { return Ends(output, Several) && !LikeOthers
 // HintsAtHosts is a wider test than [LikeHosts]: workers and ips_by_name pass it. It is enough for a doubt.
 func HintsAtHosts(output string) bool {
 	output, _, _ = strings.Cut(output, "_by_")
-	hints := Holds(output, Several) || Ends(output, Crew) || Holds(output, Machine) && Holds(output, Address)
+	output = strings.TrimSuffix(output, "_map")
+	hints := Ends(output, Several|Crew) || Holds(output, Machine) && Ends(output, Address)
 	return hints && !LikeOthers(output)
 }
 

@@ -20,20 +20,24 @@ func TestJudgements(t *testing.T) {
 			"web_ip fleet ships nat_ips nat_gateway_ips lb_ips dns_servers name_servers allowed_hosts mac_addresses",
 		},
 		"HintsAtHosts": {
-			HintsAtHosts, "web_ips workers node_ip_map worker_ips_by_name inventory", "network office_ips nat_ips_by_zone zones",
+			HintsAtHosts, "web_ips workers node_ip_map worker_ips_by_name inventory", "network office_ips nat_ips_by_zone node_ip_config vm_ip_range",
 		},
 		"PlainlyVM": {
 			PlainlyVM, "ovirt_vm proxmox_cloned_vm acme_virtual_machine", "acme_server netbox_virtual_machine azurerm_backup_policy_vm",
 		},
-		"LikeService":   {LikeService, "aws_db_instance aws_nat_gateway aws_lb", "aws_eip aws_network_interface acme_dns_record"},
-		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd", "prod env_prod secret_name"},
+		"LikeService": {
+			LikeService, "aws_db_instance aws_nat_gateway aws_lb",
+			`aws_eip aws_network_interface acme_dns_record routeros_ip_dhcp_server_lease cloudflare_load_balancer_pool
+			azurerm_lb_backend_address_pool_address fortios_firewall_address aws_service_discovery_instance`,
+		},
+		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd apiKeyProd apiKey2 db_pass_dev", "prod env_prod secret_name"},
 		"LikeOneHost": {
 			LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address",
 		},
 		"LikeOthers": {
 			LikeOthers,
 			"lb gateways endpoints allowlist dns_records nat_ips whitelisted_ips ssh_source_ips router_ips",
-			"fleet web_ips lb_nodes national_ips source_vms",
+			"fleet web_ips lb_nodes national_ips source_vms office_servers",
 		},
 		"LikeField": {LikeField, "gateway dns default_gw vpn_ip endpoint", "web api-gateway dns.example.com dns1"},
 		"LikeMachine": {
@@ -50,7 +54,8 @@ func TestJudgements(t *testing.T) {
 		"OwnsAddresses": {
 			OwnsAddresses,
 			`aws_eip aws_nat_gateway aws_db_instance aws_network_interface google_compute_address hcloud_load_balancer
-			openstack_networking_floatingip_v2 kubernetes_service_v1 aws_efs_mount_target aws_mq_broker`,
+			openstack_networking_floatingip_v2 kubernetes_service_v1 aws_efs_mount_target aws_mq_broker
+			google_compute_forwarding_rule google_alloydb_instance`,
 			`acme_server null_resource local_file aws_security_group_rule aws_lb_target_group_attachment
 			openstack_lb_member_v2 google_dns_record_set consul_service netbox_ip_address`,
 		},

@@ -43,21 +43,29 @@ func PlainlyVM(resourceType string) bool {
 	return slices.Contains([]string{"vm", "cloned_vm", "virtual_machine"}, rest) && !isRegister(resourceType)
 }
 
-// LikeService reports whether a resource type has addresses of its own, and no machine of the user's
-// behind them: a database or a gateway, but not a floating IP.
+// LikeService reports whether a resource type is a database, a gateway or a load balancer itself,
+// and not a part of one, which may well point at a machine.
 func LikeService(resourceType string) bool {
-	return OwnsAddresses(resourceType) && Holds(resourceType, Service|Role|Managed)
+	_, rest := split(resourceType)
+	wholes := strings.Fields("accelerator alb balancer broker cache cluster elb gateway instance lb nlb server")
+	return slices.Contains(wholes, lastWord(rest)) && OwnsAddresses(resourceType) && Holds(rest, Service|Role|Managed)
 }
+
+func lastWord(name string) string { return name[strings.LastIndex(name, "_")+1:] }
 
 // OwnsAddresses reports whether a resource type is no machine, and has addresses of its own: a database, a
 // gateway, a floating IP. The members, rules and records of such a thing only mention the addresses of others.
 func OwnsAddresses(resourceType string) bool {
 	_, rest := split(resourceType)
-	last := rest[strings.LastIndex(rest, "_")+1:]
-	switch last {
-	case "target":
-		return strings.HasSuffix(rest, "mount_target")
-	case "attachment", "backend", "group", "member", "policy", "record", "recordset", "rule", "set":
+	switch {
+	case slices.Contains([]string{"api_management", "compute_forwarding_rule", "compute_global_forwarding_rule"}, rest),
+		strings.HasSuffix(rest, "mount_target"):
+		return true
+	case Says(rest, "backend"), Says(rest, "discovery"), strings.HasSuffix(rest, "firewall_address"):
+		return false
+	}
+	switch lastWord(rest) {
+	case "attachment", "group", "lease", "member", "policy", "pool", "record", "recordset", "rule", "set", "target":
 		return false
 	case "cluster", "eip", "endpoint", "floatingip", "interface", "nic", "port":
 		return true

@@ -48,15 +48,15 @@ func LikeSecret(name string) bool { return SecrecyOf(name) != Plain }
 
 // LikeSecretTag is like [LikeSecret], and also sees through a stage or a number at the end, as in api_key_prod.
 func LikeSecretTag(key string) bool {
-	start := strings.LastIndexAny(key, separators)
-	last := strings.ToLower(strings.TrimRight(key[start+1:], "0123456789"))
-	if start > 0 && slices.Contains(stages, last) {
-		key = key[:start]
+	key = strings.TrimRight(key, "0123456789"+separators)
+	for _, stage := range []string{"dev", "prod", "production", "qa", "stage", "staging", "test"} {
+		start := len(key) - len(stage)
+		if startsWord(key, start) && strings.EqualFold(key[start:], stage) {
+			return LikeSecret(strings.TrimRight(key[:start], separators))
+		}
 	}
 	return LikeSecret(key)
 }
-
-var stages = []string{"", "dev", "prod", "production", "qa", "stage", "staging", "test"}
 
 func letterOrDigit(r rune) rune {
 	if unicode.IsLetter(r) || unicode.IsDigit(r) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
@@ -42,7 +43,7 @@ func (j *Judge) Doubts(judged []*tie.Tie, leftOut map[*tie.Tie]string) []diag.Do
 			what = "the members of this scaling group"
 		case j.isMachine(h.victim):
 			what = "this machine, which is no host of the inventory"
-		case len(judged) > 0 && !j.taught.Knows(h.victim.Type) && machine.NamedLikeOne(h.victim.Type):
+		case len(judged) > 0 && !j.taught.Knows(h.victim.Type) && discover.LooksLikeMachine(h.victim):
 			what = "this resource, which looks like a machine and is no host of the inventory"
 		default:
 			continue

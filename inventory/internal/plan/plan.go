@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
 	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
@@ -71,8 +72,8 @@ func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
 		switch {
 		case claimed[h.victim.Address]:
 			continue
-		case j.taught.Knows(h.victim.Type):
-			likeness = tie.Typed
+		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && discover.LooksLikeMachine(h.victim):
+			likeness = tie.MachineLike
 		case likeness == tie.Generic && slices.ContainsFunc(h.victim.Clues, rerun):
 			likeness = tie.Helper // a job that runs again on the new machine
 		}

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -160,10 +159,10 @@ func (c *Comparison) answerable() map[Place]bool {
 	return places
 }
 
-// removed returns the places of the config that are no longer on disk, as when a match of a glob is deleted.
+// removed returns the places that a glob of the config would match, were they still on disk.
 func (c *Comparison) removed() map[Place]bool {
 	removed := map[Place]bool{}
-	if scope := c.ledger.scope; !scope.Listed || scope.Reach != Whole {
+	if scope := c.ledger.scope; len(scope.Globs) == 0 || scope.Reach != Whole {
 		return removed
 	}
 	workspaces, seen := map[string]bool{}, maps.Clone(c.own)
@@ -172,7 +171,7 @@ func (c *Comparison) removed() map[Place]bool {
 	}
 	for _, records := range c.namesakes {
 		for _, r := range records {
-			if !seen[r.Place] && workspaces[r.Workspace] && strings.HasPrefix(r.Source, ".") && c.ledger.vanished(r.Source) {
+			if !seen[r.Place] && workspaces[r.Workspace] && c.ledger.wasMatch(r.Source) {
 				removed[r.Place] = true
 			}
 			seen[r.Place] = true

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -56,6 +57,12 @@ func (l *Ledger) findOwnRecords() {
 func (l *Ledger) vanished(path string) bool {
 	_, err := os.Lstat(filepath.Join(l.scope.Dir, filepath.FromSlash(path)))
 	return os.IsNotExist(err)
+}
+
+func (l *Ledger) wasMatch(source string) bool {
+	path := filepath.ToSlash(filepath.Join(l.scope.Dir, filepath.FromSlash(source)))
+	matches := func(pattern string) bool { return glob.Matches(filepath.ToSlash(pattern), path) }
+	return strings.HasPrefix(source, ".") && slices.ContainsFunc(l.scope.Globs, matches) && l.vanished(source)
 }
 
 // Mark records some hosts of inv, and keeps the records of the others.

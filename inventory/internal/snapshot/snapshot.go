@@ -59,8 +59,8 @@ type Scope struct {
 	// File is the snapshot's name in Dir, or "" for the usual one.
 	File  string
 	Reach Reach
-	// Listed is set if a config lists the sources, so that one which has vanished was removed on purpose.
-	Listed bool
+	// Globs are those of the config's sources, as absolute paths.
+	Globs []string
 }
 
 // A Reach is how much of its config's inventory a run reads.

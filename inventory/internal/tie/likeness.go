@@ -21,6 +21,8 @@ const (
 	Generic
 	// Typed is of any other type.
 	Typed
+	// MachineLike is a [Typed] resource whose type is a machine's, or is named like one. Only [Tie.Rivals] asks for it.
+	MachineLike
 )
 
 // LikenessOf goes by the type of a resource or, if that says nothing, by its name.

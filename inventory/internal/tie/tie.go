@@ -74,7 +74,7 @@ func Hosts(st *state.State, machines []*machine.Machine, catalog *discover.Catal
 		}
 		ties[h] = &Tie{Tie: model.Tie{Evidence: "the host is this machine", Certain: true}}
 		if h.MayBeForwarded {
-			ties[h] = &Tie{Tie: model.Tie{Evidence: "it has the host's address, but may only forward its port"}, Rivals: Typed}
+			ties[h] = &Tie{Tie: model.Tie{Evidence: "it has the host's address, but may only forward its port"}, Rivals: MachineLike}
 		}
 		ties[h].add(h.Machine.Instance, h.Machine)
 		ties[h].Machine, ties[h].Claims = h.Machine, ties[h].Resources
