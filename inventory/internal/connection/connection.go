@@ -46,7 +46,7 @@ type Settings struct {
 
 // Of returns the settings of h.
 func Of(inv *model.Inventory, h *model.Host) Settings {
-	return From(inv.VarsOf(h), h.Address)
+	return From(inv.AnsibleVarsOf(h), h.Address)
 }
 
 // From returns the settings that vars give to a host that is at fallback unless they say otherwise.

@@ -112,7 +112,7 @@ func (p *planner) ownHop(h *model.Host, jump settings.JumpHost, behind []string)
 			Try("One of them needs a public address, or its source `jump: none`."))
 		return nil
 	}
-	vars := p.inv.VarsOf(h)
+	vars := p.inv.AnsibleVarsOf(h)
 	if !strings.HasSuffix(h.Name, jump.Text) { // the user and the port are no part of its name
 		vars = withUserAndPort(vars, jump)
 	}

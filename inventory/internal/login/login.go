@@ -107,7 +107,7 @@ func (p *planner) fail(problem diag.Problem) {
 
 // equip returns h with its further variables.
 func (p *planner) equip(h *model.Host) *model.Host {
-	inherited := p.inv.VarsOf(h)
+	inherited := p.inv.AnsibleVarsOf(h)
 	own := connection.From(inherited, h.Address)
 	through := p.hopFor(h, own, nil)
 	if own.Kind != connection.SSH {

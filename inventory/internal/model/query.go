@@ -131,12 +131,17 @@ func (g *Group) priority() int {
 
 // VarsOf returns the variables that a play would see for h from this inventory:
 // its own, and those that it inherits from groups.
-func (inv *Inventory) VarsOf(h *Host) Vars {
-	vars := slices.Clone(h.Vars)
+func (inv *Inventory) VarsOf(h *Host) Vars { return inv.varsOf(h, "") }
+
+// AnsibleVarsOf is like [Inventory.VarsOf], but spares going through any that are not Ansible's own.
+func (inv *Inventory) AnsibleVarsOf(h *Host) Vars { return inv.varsOf(h, "ansible_") }
+
+func (inv *Inventory) varsOf(h *Host, prefix string) Vars {
+	vars := slices.Clone(h.Vars.starting(prefix))
 	for _, g := range slices.Backward(inv.GroupsOf(h)) {
-		vars = append(vars, g.Vars...)
+		vars = append(vars, g.Vars.starting(prefix)...)
 	}
-	vars = append(vars, inv.Vars...)
+	vars = append(vars, inv.Vars.starting(prefix)...)
 	slices.SortStableFunc(vars, func(a, b Var) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(vars, func(a, b Var) bool { return a.Name == b.Name })
 }

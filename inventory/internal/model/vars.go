@@ -55,6 +55,16 @@ func (vs Vars) search(name string) (int, bool) {
 	return sort.Find(len(vs), func(i int) int { return strings.Compare(name, vs[i].Name) })
 }
 
+// starting returns the variables whose names have a prefix.
+func (vs Vars) starting(prefix string) Vars {
+	start, _ := vs.search(prefix)
+	end := start
+	for end < len(vs) && strings.HasPrefix(vs[end].Name, prefix) {
+		end++
+	}
+	return vs[start:end]
+}
+
 // Get returns the variable with the first of the names that is set, or nil.
 func (vs Vars) Get(names ...string) *Var {
 	for _, name := range names {

@@ -83,7 +83,7 @@ func (s *survey) count(inv *model.Inventory) {
 			continue
 		}
 		s.hosts++
-		if inv.VarsOf(h).Get(ansible.UserVar, ansible.SSHUserVar) != nil {
+		if inv.AnsibleVarsOf(h).Get(ansible.UserVar, ansible.SSHUserVar) != nil {
 			s.withUser++
 		}
 		if own.HasKey {

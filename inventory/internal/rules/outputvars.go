@@ -12,22 +12,36 @@ import (
 )
 
 func (b *builder) passOutputs() {
+	samples := map[*group][]*host{}
 	for _, o := range b.rules.OutputVars {
-		b.problems.Add(diag.At(o.Where, b.passOutput(o)))
+		g := b.group(o.Group, o.Where, false)
+		if _, known := samples[g]; !known {
+			samples[g] = firstOfEachSource(b.descendants(g))
+		}
+		b.problems.Add(diag.At(o.Where, b.passOutput(o, g, samples[g])))
 	}
+}
+
+func firstOfEachSource(hosts []*host) (firsts []*host) {
+	seen := map[*Source]bool{}
+	for _, h := range hosts {
+		if !seen[h.source] {
+			seen[h.source], firsts = true, append(firsts, h)
+		}
+	}
+	return firsts
 }
 
 // passOutput sets a group's variable if the sources agree on the output. If they
 // differ, as workspaces do, each host gets the value of its own source.
-func (b *builder) passOutput(o OutputVar) error {
-	g := b.group(o.Group, o.Where, false)
-	hosts := b.descendants(g)
+// The sample has one host of g from each source.
+func (b *builder) passOutput(o OutputVar, g *group, sample []*host) error {
 	values, err := b.outputValues(o)
 	if err != nil || len(values) == 0 {
 		return err
 	}
 	inGroup := map[*Source]bool{}
-	for _, h := range hosts {
+	for _, h := range sample {
 		inGroup[h.source] = true
 	}
 	var own []model.Var // of the sources that have hosts in the group
@@ -40,7 +54,7 @@ func (b *builder) passOutput(o OutputVar) error {
 			}
 		}
 	}
-	lacking := slices.IndexFunc(hosts, func(h *host) bool { _, ok := values[h.source]; return !ok })
+	lacking := slices.IndexFunc(sample, func(h *host) bool { _, ok := values[h.source]; return !ok })
 	if lacking < 0 && len(own) > 0 {
 		all = own
 	}
@@ -49,10 +63,10 @@ func (b *builder) passOutput(o OutputVar) error {
 		return nil
 	}
 	if lacking >= 0 {
-		return diag.New("the sources differ on the output %s, and that of the host %s has none", o.Output, diag.Quote(hosts[lacking].Name)).
+		return diag.New("the sources differ on the output %s, and that of the host %s has none", o.Output, diag.Quote(sample[lacking].Name)).
 			Try("Say whose it is: give that source a name, and write NAME.%s", o.Output)
 	}
-	for _, h := range hosts {
+	for _, h := range b.descendants(g) {
 		h.Vars.SetDefault(values[h.source])
 	}
 	return nil
