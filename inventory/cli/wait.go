@@ -71,13 +71,14 @@ func runWait(ctx context.Context, in *invocation) error {
 	}
 
 	var down [][]string
-	timeRanOut := false
+	timeRanOut, allAnswered := false, true
 	for i, reason := range reasons {
 		if reason != nil {
 			t := targets[i]
 			why := reason.Error() + hint(hosts[i], t)
 			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), why})
 			timeRanOut = timeRanOut || !readiness.Hopeless(reason)
+			allAnswered = allAnswered && readiness.Answered(reason)
 		}
 	}
 	if len(down) == 0 {
@@ -91,8 +92,11 @@ func runWait(ctx context.Context, in *invocation) error {
 		return answerNo(diag.New("%s cannot be reached, starting with %s", share, first).
 			Try("Waiting longer will not help."))
 	}
-	return answerNo(diag.New("%s did not come up within %v, starting with %s", share, patience, first).
-		Try("Check the machines and their firewalls, or raise --deadline."))
+	fix := "Check the machines and their firewalls, or raise --deadline."
+	if allAnswered {
+		fix = "They do answer. Check the user, the key and any --command, or raise --deadline."
+	}
+	return answerNo(diag.New("%s did not come up within %v, starting with %s", share, patience, first).Try("%s", fix))
 }
 
 // waiter returns one that tells how it is getting on with some number of hosts.

@@ -133,8 +133,8 @@ func (p *planner) noSuchKey(name string) diag.Problem {
 	}
 	problem := diag.New("there is no %s in what was read", diag.Clip(name, 200)).At("key")
 	if len(choices) == 0 {
-		return problem.Try("Run `terraform apply` if it is new. Saved outputs and %s hold no resources: "+
-			"with those, name an output or a file.", settings.ValueVariable)
+		return problem.Try("Run `terraform apply` if it is new. Saved outputs hold no resources, so name an output there. "+
+			"%s holds neither, so set %s to the key's file.", settings.ValueVariable, settings.Key.Variable())
 	}
 	return problem.Try("%s", diag.Choose(name, value.Keys(choices)))
 }

@@ -66,6 +66,8 @@ func (l *Listing) remedy(term string) string {
 	switch {
 	case slices.Contains([]string{snapshot.PendingGroup, snapshot.NewGroup, snapshot.RecreatedGroup}, term):
 		return "That group comes with a snapshot. Start one with `tf-inventory snapshot --empty`."
+	case l.OutOfRange != "": // Ansible stopped before it told of its groups
+		return "`tf-inventory explain` shows the hosts and their groups."
 	case len(groups) == 0 && host == "":
 		return "The inventory has no groups. Make that one with `groups` in the config."
 	case strings.ContainsAny(term, "*?[~"):

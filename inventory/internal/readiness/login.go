@@ -21,6 +21,15 @@ var (
 	errCommand    = errors.New("the command failed")
 )
 
+// A denial is a login that the machine refused.
+type denial struct{ error }
+
+// Answered reports whether a reason that [Waiter.Wait] gave shows that the machine's sshd was reached.
+func Answered(reason error) bool {
+	_, denied := errors.AsType[denial](reason)
+	return denied || errors.Is(reason, errCommand) || errors.Is(reason, errUnfinished)
+}
+
 // A login is the attempts to log in to one target.
 type login struct {
 	Target
@@ -122,14 +131,29 @@ func (l *login) failure(status int, output string) error {
 	if reason == "" {
 		reason = fmt.Sprintf("ssh failed with status %d", status)
 	}
-	denied := strings.Contains(output, "Permission denied")
+	if !strings.Contains(output, "Permission denied") {
+		return errors.New(reason)
+	}
+	if err := l.checkKeyFile(); err != nil {
+		return permanent{err}
+	}
 	switch {
-	case denied && l.HasPassphrase:
+	case l.HasPassphrase:
 		reason += " (only Ansible can unlock the key: add it to ssh-agent)"
-	case denied && l.HasPassword:
+	case l.HasPassword:
 		reason += " (only Ansible can send the password)"
 	}
-	return errors.New(reason)
+	return denial{errors.New(reason)}
+}
+
+func (l *login) checkKeyFile() error {
+	if l.KeyFile == "" || l.Key != "" {
+		return nil
+	}
+	if err := l.CheckKey(); err != nil {
+		return diag.New("its private key %v", err).Try("Run `tf-inventory check`, which names the file.")
+	}
+	return nil
 }
 
 // quote returns the last words of some output after a prefix, or "" if there are none to show.

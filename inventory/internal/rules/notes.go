@@ -27,7 +27,9 @@ func oddVariables(inv *model.Inventory) (notes diag.List) {
 // idleGroups notes the groups that have variables but no hosts, unless they are often empty.
 func idleGroups(inv *model.Inventory) (notes diag.List) {
 	const maxChoices = 1000
-	oftenEmpty := []string{ansible.Ungrouped, snapshot.NewGroup, snapshot.RecreatedGroup}
+	oftenEmpty := []string{
+		ansible.Ungrouped, snapshot.NewGroup, snapshot.RecreatedGroup, model.Tainted, model.Stopped, model.Windows,
+	}
 	var inUse []string
 	var idle []*model.Group
 	for _, g := range inv.Groups {
