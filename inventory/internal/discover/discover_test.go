@@ -65,7 +65,7 @@ func TestGuessing(t *testing.T) {
 			having(`aws_db_instance.d {"address": "d.example.com"}`).and(web + `"db_addresses": {"d": "d.example.com"}`), w, "",
 		},
 		"a lease only mentions a host": {
-			having(`routeros_ip_dhcp_server_lease.l {"address": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
+			having(`acme_dhcp_server_lease.l {"address": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
 		},
 		"a floating IP may lead to a host": {
 			having(`acme_floating_ip.f {"ip": "203.0.113.6"}`).and(web + `"db_ips": {"d": "203.0.113.6"}`), "d=203.0.113.6 " + w, "",

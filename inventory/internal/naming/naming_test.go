@@ -27,7 +27,7 @@ func TestJudgements(t *testing.T) {
 		},
 		"LikeService": {
 			LikeService, "aws_db_instance aws_nat_gateway aws_lb",
-			`aws_eip aws_network_interface acme_dns_record routeros_ip_dhcp_server_lease cloudflare_load_balancer_pool
+			`aws_eip aws_network_interface acme_dns_record acme_dhcp_server_lease cloudflare_load_balancer_pool
 			azurerm_lb_backend_address_pool_address fortios_firewall_address aws_service_discovery_instance`,
 		},
 		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd apiKeyProd apiKey2 db_pass_dev", "prod env_prod secret_name"},
