@@ -35,6 +35,8 @@ type Expr struct {
 	Where string // its place in the config
 
 	uses []Use
+	// plain is set if it is just a variable or one field of it, as zone and tags.Role are.
+	plain bool
 }
 
 // A Use is how an expression uses one variable.
@@ -57,7 +59,7 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 	if problems.HasErrors() {
 		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
 	}
-	e := &Expr{Text: trimmed, Where: where}
+	e := &Expr{Text: trimmed, Where: where, plain: isPlain(syntax)}
 	checks := new(checker)
 	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
 	for _, traversal := range syntax.Variables() {
@@ -145,6 +147,9 @@ var ErrUnnamedSecret = errors.New("its result holds a sensitive value that it do
 
 // Eval returns the value of e in s. If any part of it is sensitive, it is a [value.Secret].
 func (e *Expr) Eval(s *Scope) (any, error) {
+	if text, ok := e.plainText(s); ok {
+		return text, nil
+	}
 	prog := s.program(e)
 	r, sensitive := prog.run(s)
 	if prog.meter.exceeded() {

@@ -52,6 +52,7 @@ func (r Request) guard(ctx context.Context, planPath string) (*Verdict, error) {
 		return nil, err
 	}
 	need := r.need(saved.Place)
+	tie.Require(&need) // with the storage this time
 	plan.Require(&need)
 	p, err := saved.Read(ctx, need)
 	if err != nil {

@@ -102,12 +102,11 @@ func (r Request) need(place source.Place) state.Need {
 	if looksAtResources || r.readsResources() {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
 		tie.Require(&need)
+		tie.SkipStorage(&need)
 		discover.RequireFiles(&need, place.Settings)
 	}
 	if r.traces() {
 		machine.RequireBootDisks(&need)
-	} else if !settings.Strict.In(r.Settings) {
-		tie.SkipStorage(&need)
 	}
 	if place.Settings.Has(settings.Lineage.Row) {
 		need.KeepLineage()

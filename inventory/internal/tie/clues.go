@@ -18,7 +18,7 @@ func Require(need *state.Need) {
 }
 
 // SkipStorage has need drop disks and their attachments. They are often most of a state,
-// and only a plan or a snapshot has a use for them: none holds a host's address.
+// and none holds a host's address. Those whose attributes were asked for are kept.
 func SkipStorage(need *state.Need) {
 	need.Sight = func(resourceType string) state.Sight {
 		storage := naming.Says(resourceType, "volume") || naming.Says(resourceType, "disk")
