@@ -36,7 +36,7 @@ func RequireBootDisks(need *state.Need) {
 	for name, r := range rows() {
 		for _, s := range r.volumes {
 			s.boot.require(need, name)
-			need.Keep(name, s.hops[0].from.root())
+			s.hops[0].from.require(need, name)
 			for _, volumeType := range s.markedTypes() {
 				s.require(need, name)
 				need.Keep(volumeType, diskMarks(volumeType).roots()...)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
@@ -24,6 +25,16 @@ func (p path) root() string {
 		return string(p[:i])
 	}
 	return string(p)
+}
+
+// require adds to need as little as holds the values at p.
+func (p path) require(need *state.Need, resourceType string) {
+	block, rest, nested := strings.Cut(string(p), ".")
+	if nested && block == p.root() && path(rest).root() == rest && rest != "*" {
+		need.KeepPart(resourceType, block, rest)
+	} else {
+		need.Keep(resourceType, p.root())
+	}
 }
 
 // walk calls visit with each value at p, and the map that holds it.

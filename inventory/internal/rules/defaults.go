@@ -13,7 +13,7 @@ func machineVars(m *machine.Machine) model.Vars {
 	if m.Member != "" {
 		id = m.Identity
 	}
-	vars := make(model.Vars, 0, 7)  // what most machines have, with ansible_host
+	vars := make(model.Vars, 0, 8)  // what most machines have, with ansible_host and one more
 	for _, v := range [...]struct { // by name
 		name  string
 		value any

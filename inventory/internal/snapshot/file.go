@@ -3,7 +3,6 @@ package snapshot
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,16 +30,11 @@ func Read(path string, scope Scope) (*Ledger, error) {
 	case err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes):
 		return nil, diag.New("the snapshot is not a regular file of at most 128 MiB").At(path).Try("Check --snapshot.")
 	}
-	file, err := os.Open(path)
+	saved, err := os.ReadFile(path)
 	if err != nil {
 		return nil, diag.New("cannot read the snapshot: %v", errors.Unwrap(err)).At(path).Try("Check its permissions.")
 	}
-	defer file.Close()
-	text, err := io.ReadAll(value.UTF8(file))
-	if err != nil {
-		return nil, diag.New("cannot read the snapshot: %v", err).At(path).Try("Check the disk.")
-	}
-	d, err := decode(text)
+	d, err := decode(value.ToUTF8(saved))
 	if err != nil {
 		return nil, diag.At(path, err)
 	}

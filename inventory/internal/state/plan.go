@@ -296,11 +296,11 @@ func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, 
 		return corrupt("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
 	}
 	c.Update = &Update{AfterUnknown: unknown}
-	c.Update.Before, err = d.Over(rc.Change.Before).Pick(fields)
+	c.Update.Before, err = d.Over(rc.Change.Before).Pick(fields, nil)
 	if err != nil {
 		return err
 	}
-	c.Update.After, err = d.Over(rc.Change.After).Pick(fields)
+	c.Update.After, err = d.Over(rc.Change.After).Pick(fields, nil)
 	if err != nil {
 		return err
 	}

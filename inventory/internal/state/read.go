@@ -260,7 +260,7 @@ func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
 	case fields[AllFields]:
 		inst.Attrs, err = allAttributes(d)
 	case sight.FieldsOnly, sight.Nothing:
-		inst.Attrs, err = d.Pick(fields)
+		inst.Attrs, err = d.Pick(fields, r.need.parts[inst.Type])
 	case sight.OnlyIf != nil:
 		return r.attributesIf(d, inst, sight.OnlyIf)
 	default:
@@ -281,7 +281,7 @@ func (r *reader) attributesIf(d *value.Decoder, inst *Instance, worthIt func([]b
 	case !inst.clueless:
 		inst.Attrs, err = allAttributes(d.Over(raw))
 	case fields != nil:
-		inst.Attrs, err = d.Over(raw).Pick(fields)
+		inst.Attrs, err = d.Over(raw).Pick(fields, r.need.parts[inst.Type])
 	}
 	return err
 }

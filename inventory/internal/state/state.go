@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // A Format is a form in which a state was saved.
@@ -101,6 +102,7 @@ type Need struct {
 	Updated func(resourceType string) []string
 
 	sifters map[string]func(*Instance)
+	parts   map[string]value.Parts // by type
 }
 
 // A Sight is how much of an instance is searched for clues. The zero Sight is all of it.
@@ -136,7 +138,28 @@ func (n *Need) keep(resourceType string, names []string, asIs bool) {
 	}
 	for _, name := range names {
 		n.Fields[resourceType][name] = n.Fields[resourceType][name] || asIs
+		delete(n.parts[resourceType], name)
 	}
+}
+
+// KeepPart is like [Need.Keep] for a block of which one member is enough.
+func (n *Need) KeepPart(resourceType, block, member string) {
+	members := n.parts[resourceType][block]
+	if _, kept := n.Fields[resourceType][block]; kept && members == nil {
+		return // as a whole
+	}
+	n.Keep(resourceType, block)
+	if members == nil {
+		members = map[string]bool{}
+	}
+	members[member] = true
+	if n.parts == nil {
+		n.parts = map[string]value.Parts{}
+	}
+	if n.parts[resourceType] == nil {
+		n.parts[resourceType] = value.Parts{}
+	}
+	n.parts[resourceType][block] = members
 }
 
 // Sift has each instance of a resource type shown to sift as it is read, which may drop more of its attributes.

@@ -281,3 +281,26 @@ func TestNeedSaysWhatIsKept(t *testing.T) {
 		})
 	}
 }
+
+func TestAPartOfABlockIsKeptUnlessTheWholeIs(t *testing.T) {
+	const text = `{"version": 4, "resources": [{"mode": "managed", "type": "vm", "name": "a", "instances": [
+		{"attributes": {"disk": [{"id": "d", "size": 8, "type": "ssd"}, null]}}]}]}`
+	const whole = "map[disk:[map[id:d size:8 type:ssd] <nil>]]"
+	for asked, want := range map[string]string{
+		"id": "map[disk:[map[id:d] <nil>]]", "id size": "map[disk:[map[id:d size:8] <nil>]]", "id *": whole, "* id": whole,
+	} {
+		var need Need
+		for member := range strings.FieldsSeq(asked) {
+			if member == "*" {
+				need.Keep("vm", "disk")
+			} else {
+				need.KeepPart("vm", "disk", member)
+			}
+		}
+		st, err := Read(strings.NewReader(text), need)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, asked, fmt.Sprint(st.Instances[0].Attrs), want)
+	}
+}

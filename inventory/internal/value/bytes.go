@@ -1,7 +1,6 @@
 package value
 
 import (
-	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,6 +14,6 @@ func UTF8(r io.Reader) io.Reader {
 
 // ToUTF8 is like [UTF8], for text in memory.
 func ToUTF8(encoded []byte) []byte {
-	text, _ := io.ReadAll(UTF8(bytes.NewReader(encoded))) // what cannot be decoded is replaced
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), encoded) // what cannot be decoded is replaced
 	return text
 }

@@ -124,11 +124,14 @@ func (d *Decoder) object(depth int) (map[string]any, error) {
 	})
 }
 
+// Parts name, for some members that hold a list of objects, the members of those objects that are enough.
+type Parts map[string]map[string]bool
+
 // Pick decodes just the members of the next object that are in wanted. Those
 // that map to false are dropped if they are null or empty.
-func (d *Decoder) Pick(wanted map[string]bool) (map[string]any, error) {
+func (d *Decoder) Pick(wanted map[string]bool, parts Parts) (map[string]any, error) {
 	const typicalSize = 12
-	fields := make(map[string]any, typicalSize)
+	fields := make(map[string]any, min(typicalSize, len(wanted)))
 	return fields, d.each('{', '}', func() error {
 		quoted, err := d.ReadValue()
 		if err != nil {
@@ -150,12 +153,34 @@ func (d *Decoder) Pick(wanted map[string]bool) (map[string]any, error) {
 		if _, seen := fields[name]; seen {
 			return repeated(name)
 		}
-		v, err := d.Value()
+		v, err := d.part(parts[name])
 		if always || !isEmpty(v) {
 			fields[name] = v
 		}
 		return err
 	})
+}
+
+// part decodes the next value. If members are wanted and it is a list, its objects get only those.
+func (d *Decoder) part(wanted map[string]bool) (any, error) {
+	if wanted == nil || d.PeekKind() != '[' {
+		return d.Value()
+	}
+	items := []any{}
+	err := d.Array(func() (err error) {
+		var item any
+		if d.PeekKind() == '{' {
+			item, err = d.Pick(wanted, nil)
+		} else {
+			item, err = d.Value()
+		}
+		items = append(items, item)
+		if len(items) > MaxItems {
+			return ErrTooMany
+		}
+		return err
+	})
+	return items, err
 }
 
 func isEmpty(v any) bool {
