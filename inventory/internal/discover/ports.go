@@ -22,7 +22,7 @@ var winRMPorts = []int{5985, 5986}
 // isService reports whether an entry is about something that runs on a machine, and not
 // about the machine: its port is not SSH's, or its key is a word such as "endpoint".
 func (o *output) isService(entry *Host, m *machine.Machine) bool {
-	if m != nil && !o.likeHosts && describesService(entry) && !isCalled(m, entry.Name) {
+	if m != nil && !o.likeHosts && o.describesService(entry) && !isCalled(m, entry.Name) {
 		return true
 	}
 	given := entry.given()
@@ -34,13 +34,16 @@ func (o *output) isService(entry *Host, m *machine.Machine) bool {
 	case strings.Contains(strconv.Itoa(given.Port), "22"), slices.Contains(winRMPorts, given.Port):
 		return false
 	}
-	return !naming.HintsAtHosts(o.name) || naming.Holds(o.name, naming.Listener)
+	return !naming.HintsAtHosts(o.name) || naming.LikeOneHost(o.name) || naming.Holds(o.name, naming.Listener)
 }
 
-// describesService reports whether an entry is like endpoint = … or primary = { host = …, port = 5432 }.
-func describesService(entry *Host) bool {
+// describesService reports whether an entry is like endpoint = …, DB_HOST = …, primary = { host = …, port = 5432 }
+// or, in an output called dns, "www.example.com" = ….
+func (o *output) describesService(entry *Host) bool {
+	key := entry.Name
 	port, _ := address.ParsePort(value.Text(entry.Entry.Fields["port"]))
-	return naming.LikeField(entry.Name) || isProtocol(entry.Name) || address.WellKnown(port)
+	isRecord := naming.Says(o.name, "dns") && strings.Contains(key, ".")
+	return naming.LikeField(key) || isProtocol(key) || strings.HasSuffix(key, "_HOST") || isRecord || address.WellKnown(port)
 }
 
 func isProtocol(key string) bool { return naming.Without(key, naming.Protocol) == "" }
