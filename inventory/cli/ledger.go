@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
@@ -23,8 +22,8 @@ func (in *invocation) snapshotPath() string {
 func (in *invocation) snapshotScope() snapshot.Scope {
 	scope := snapshot.Scope{Reach: in.reach()}
 	for _, s := range in.request.Written {
-		if s.HasGlob() {
-			scope.Globs = append(scope.Globs, s.MapPath(paths.Absolute))
+		if pattern := s.PathGlob(); pattern != "" {
+			scope.Globs = append(scope.Globs, pattern)
 		}
 	}
 	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either

@@ -72,6 +72,9 @@ func TestGlobsOnMinIO(t *testing.T) {
 		t.Errorf("the default workspace gives:\n%s", got)
 	}
 
+	put("env:/blue/spaces/only.tfstate", stateOf("w", "10.6.0.3"))
+	wantIn(t, b.succeeds("spaces.yml", "--list", "--workspace", "blue"), "10.6.0.2", "10.6.0.3")
+
 	const onAPage = 1000
 	for i := range onAPage {
 		put(fmt.Sprintf("many/%04d.txt", i), "")

@@ -73,7 +73,7 @@ func TestS3OnMinIO(t *testing.T) {
 
 	t.Run("a slip shows no secret", func(t *testing.T) {
 		r := store.emptyFolder(t)
-		r.fails("cannot read", append(source, "--backend-config", "secret_key:"+awsSecret)...)
+		r.fails("cannot read", append(source, "--backend-config", "secret_key: +"+awsSecret)...)
 		r.fails("no argument (sensitive)", append(source, "--backend-config", "QSBrZXkgaW4gYmFzZTY0IGZvcm0=")...)
 		got := r.inventory("init", source[1], "--backend-config", "https_proxy=u:p@127.0.0.1:1")
 		wantIn(t, got.stderr, "a config is no place for it")
@@ -157,7 +157,6 @@ func TestS3OnMinIO(t *testing.T) {
 	})
 }
 
-// checkS3Lock checks that the holder of prod's lock is named only while an apply has it, even from the cache.
 func TestS3BlockThatDiffersFromTheRecord(t *testing.T) {
 	t.Parallel()
 	const prefix = `workspace_key_prefix = "spaces"`
@@ -179,6 +178,7 @@ func TestS3BlockThatDiffersFromTheRecord(t *testing.T) {
 	wantIn(t, stack.run("tf-inventory", "check"), "OK: 2 hosts", "`terraform state pull`")
 }
 
+// checkS3Lock checks that the holder of prod's lock is named only while an apply has it, even from the cache.
 func checkS3Lock(stack *remoteStack, r *reader, source ...string) {
 	r.Helper()
 	holder := strings.TrimSpace(stack.run("id", "-un")) + "@"

@@ -26,6 +26,12 @@ func Require(need *state.Need, given settings.Values) (resources bool) {
 		}
 		need.Keep(inventoryDataSource, "json", "group")
 	}
+	return f.goesByResources()
+}
+
+// goesByResources reports whether they bear on which hosts there are. If not, they
+// may have been read for the doubts' sake, and that must not change the hosts.
+func (f *finder) goesByResources() bool {
 	return f.tries(settings.Declared) || f.triesMachines() || f.asks(settings.Files)
 }
 

@@ -41,7 +41,7 @@ func TestGuessing(t *testing.T) {
 		},
 		"allow-lists": {
 			outputs(web + `"allowlist": {"office": "198.51.100.5"}, "allowed_hosts": {"a": "10.0.0.1"},
-				"office_ips": {"hq": "198.51.100.6"}, "whitelisted_ips": {"hq": "198.51.100.7"}`), w, "",
+				"whitelisted_ips": {"hq": "198.51.100.7"}`), w, "",
 		},
 		"fields":                    {outputs(web + `"network": {"gateway": "10.0.0.1", "dns": "10.0.0.2"}`), w, ""},
 		"other kinds of address":    {outputs(web + `"mac_addresses": {"w": "02:00:00:00:00:01"}`), w, ""},
@@ -63,6 +63,14 @@ func TestGuessing(t *testing.T) {
 		},
 		"a database's addresses": {
 			having(`aws_db_instance.d {"address": "d.example.com"}`).and(web + `"db_addresses": {"d": "d.example.com"}`), w, "",
+		},
+		"visitors": {outputs(web + `"office_ips": {"hq": "198.51.100.6"}`), w, "output office_ips"},
+		"a strange provider's server": {
+			having(`acme_storage_server.d {"ip": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
+		},
+		"the same hosts, whether or not resources are read": {
+			having(`acme_server.l {"ip": "10.0.0.6"}`).and(web + `"lb_ips": {"l": "10.0.0.6"}`).with("--from outputs --strict true"),
+			w, "output lb_ips",
 		},
 		"a lease only mentions a host": {
 			having(`acme_dhcp_server_lease.l {"address": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
@@ -221,6 +229,10 @@ func TestDoubts(t *testing.T) {
 		"none listed yet": {
 			having(gate, group, `data.aws_instances.web {"ids": []}`).with("--from machines,members"), g,
 			"aws_autoscaling_group.web",
+		},
+		"a size that counts no machines": {
+			having(gate, `aws_spot_fleet_request.web {"target_capacity": 8, "target_capacity_unit_type": "vcpu"}`, listed).
+				with("--from machines,members"), g + members, "",
 		},
 		"too few are listed": {
 			having(gate, `aws_autoscaling_group.web {"desired_capacity": 3}`, listed).with("--from machines,members"), g + members,

@@ -36,6 +36,10 @@ func keep[T any](items []T, holds func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })
 }
 
+func every[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
 func setOf(outputs []*output) map[*output]bool {
 	set := make(map[*output]bool, len(outputs))
 	for _, o := range outputs {
@@ -64,10 +68,8 @@ func (f *finder) guess() []*output {
 		keyed = keep(keyed, (*output).namedLikeHosts)
 	}
 	likely := slices.DeleteFunc(slices.Clone(keyed), (*output).givesWay)
-	if len(likely) > 1 {
-		if others := slices.DeleteFunc(slices.Clone(likely), f.listsServices); len(others) > 0 {
-			likely = others
-		}
+	if len(likely) > 1 && !every(likely, f.listsServices) {
+		likely = slices.DeleteFunc(likely, f.listsServices)
 	}
 	hostsElsewhere := func(o *output) bool { return o.namedLikeHosts() && o.holdsAddresses() }
 	if len(likely) == 0 && len(keyed) == 1 && !slices.ContainsFunc(f.outputs(), hostsElsewhere) {

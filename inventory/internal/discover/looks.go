@@ -41,8 +41,7 @@ func (o *output) hintsAtHosts() bool {
 
 // mayHoldMachines reports whether the output is like lb_ips: a job that machines can do as well as a cloud's service.
 func (o *output) mayHoldMachines() bool {
-	neverHosts := naming.Holds(o.name, naming.Service|naming.Reference) || naming.OfVisitors(o.name)
-	return o.keyed && naming.Ends(o.name, naming.Several) && !neverHosts
+	return o.keyed && naming.Ends(o.name, naming.Several) && !naming.Holds(o.name, naming.Service|naming.Reference)
 }
 
 // listsMachines reports whether every address is the own one of a resource that looks like a machine.
@@ -54,18 +53,18 @@ func (f *finder) listsMachines(o *output) bool {
 			return inst.Live() && machine.NamedLikeOne(inst.Type) && slices.ContainsFunc(inst.Clues, isOwn)
 		})
 	}
-	return len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, isOther)
+	return f.goesByResources() && len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, isOther)
 }
 
 // listsServices reports whether the state shows that every address is that of a database, a gateway or the like.
 func (f *finder) listsServices(o *output) bool {
-	isService := func(inst *state.Instance) bool { return naming.LikeService(inst.Type) }
+	isService := func(inst *state.Instance) bool { return machine.NamedLikeService(inst.Type) }
 	mayBeHost := func(entry *Host) bool {
 		a := entry.given().Address
 		forwarded := a.Port != 0 && !address.WellKnown(a.Port)
 		return forwarded || isHostVar(entry.given().Field) || !slices.ContainsFunc(f.holdersOf(a.Host), isService)
 	}
-	return len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, mayBeHost)
+	return f.goesByResources() && len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, mayBeHost)
 }
 
 // keysAreFields reports whether most keys are words such as "gateway" and "dns".

@@ -104,6 +104,24 @@ func TestWalk(t *testing.T) {
 	}
 }
 
+func TestWalkReachesEachLinkedFolderOnce(t *testing.T) {
+	dir := t.TempDir()
+	for _, folder := range []string{"live", "ext/sub/x", "ext/other/x"} {
+		must(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
+	}
+	for link, target := range map[string]string{"a": "ext/sub", "b": "ext", "c": "ext/other", "up": "."} {
+		must(t, os.Symlink(filepath.Join(dir, target), filepath.Join(dir, "live", link)))
+	}
+	p, err := Compile("**/x/**")
+	must(t, err)
+	got, err := p.Walk(filepath.Join(dir, "live"), func(string) bool { return false })
+	must(t, err)
+	// A link that is not entered still counts as one element.
+	if want := []string{"a/x", "b/other/x", "c/x"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWalkFailsWhereItCannotLook(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.Symlink("loop", filepath.Join(dir, "loop"))) // permissions would not stop root

@@ -19,7 +19,7 @@ import (
 // below a link only if that leads out of the folder, and to a place where it has not been.
 // A folder that cannot be listed is an error: it might hold a match.
 func (p *Pattern) Walk(dir string, skipped func(name string) bool) ([]string, error) {
-	w := &walker{dir: dir, skipped: skipped, visited: map[position]bool{}, entered: map[string]string{paths.Physical(dir): "."}}
+	w := &walker{dir: dir, skipped: skipped, visited: map[position]bool{}, trees: map[string]string{paths.Physical(dir): "."}}
 	for text := range strings.SplitSeq(p.text, "/") {
 		element, err := Compile(text)
 		if err != nil {
@@ -41,7 +41,7 @@ type walker struct {
 	skipped  func(name string) bool
 
 	visited  map[position]bool // with several **, many ways lead to one
-	entered  map[string]string // the name by which each tree on disk is walked
+	trees    map[string]string // the name by which the folder, and each target of a link, is walked
 	found    []string
 	problems diag.List
 }
@@ -77,41 +77,55 @@ func (w *walker) walk(at position) {
 	}
 	for _, entry := range entries {
 		name := path.Join(at.name, entry.Name())
-		if taken, matches := w.step(element, name, entry); matches && !w.skipped(name) {
-			w.walk(position{name, at.matched + taken})
+		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(element.text, ".")
+		if hidden {
+			continue
+		}
+		if element.text == "**" {
+			w.descend(position{name, at.matched}, entry)
+		} else if _, matches := element.Match(entry.Name()); matches && !w.skipped(name) {
+			w.walk(position{name, at.matched + 1})
 		}
 	}
 }
 
-// step reports whether an element matches an entry, and if it is then used up (1) or not (0).
-func (w *walker) step(element *Pattern, name string, entry fs.DirEntry) (taken int, matches bool) {
+// descend takes ** into an entry. Where that cannot go on below, the entry is its last element.
+func (w *walker) descend(at position, entry fs.DirEntry) {
+	if w.skipped(at.name) {
+		return
+	}
+	place := filepath.Join(w.dir, at.name)
+	isLink := entry.Type() == fs.ModeSymlink && paths.IsDir(place)
+	if !isLink && !entry.IsDir() {
+		w.walk(position{at.name, at.matched + 1})
+		return
+	}
+	if !isLink && len(w.trees) == 1 { // no link has been followed
+		w.walk(at)
+		return
+	}
+	target := paths.Physical(place)
+	name, isTree := w.trees[target]
 	switch {
-	case strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(element.text, "."):
-		return 0, false
-	case element.text == "**" && (entry.IsDir() || entry.Type() == fs.ModeSymlink && w.enters(name)):
-		return 0, true
+	case isTree && name != at.name && !isLink: // a link has led there already
+	case isTree && name == at.name, !isLink:
+		w.walk(at)
+	case w.covers(target):
+		w.walk(position{at.name, at.matched + 1})
+	default:
+		w.trees[target] = at.name
+		w.walk(at)
 	}
-	_, matches = element.Match(entry.Name())
-	return 1, matches
 }
 
-// enters reports whether a link leads to a folder that shares nothing with one that is walked by another name.
-func (w *walker) enters(link string) bool {
-	target := paths.Physical(filepath.Join(w.dir, link))
-	if name, known := w.entered[target]; known || !paths.IsDir(target) || w.skipped(link) {
-		return name == link
-	}
-	for tree := range w.entered {
-		if holds(tree, target) || holds(target, tree) {
-			return false
+// covers reports whether a folder is inside a tree that is walked anyway, or holds the first of them.
+func (w *walker) covers(dir string) bool {
+	for above, below := dir, ""; above != below; above, below = filepath.Dir(above), above {
+		if w.trees[above] != "" {
+			return true
 		}
 	}
-	w.entered[target] = link
-	return true
-}
-
-func holds(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
+	relative, err := filepath.Rel(dir, paths.Physical(w.dir))
 	return err == nil && filepath.IsLocal(relative)
 }
 

@@ -18,6 +18,8 @@ type Group struct {
 	DataSource string
 
 	size path // the number of members; "" if the state does not say
+	// weights, if any is set, make the size count something else than members.
+	weights paths
 	// ceiling is the most members that it may have, if a lower one removes some.
 	ceiling path
 	// rolls are the updates that replace or reimage its members.
@@ -36,7 +38,7 @@ func ScalingGroup(resourceType string) (Group, bool) {
 
 func requireGroups(need *state.Need) {
 	for name, g := range groups() {
-		need.Keep(name, paths{g.size}.roots()...)
+		need.Keep(name, append(paths{g.size}, g.weights...).roots()...)
 	}
 }
 
@@ -47,7 +49,13 @@ func (g Group) Empty(inst *state.Instance) bool {
 }
 
 // Size returns how many members the state says that inst has, or 0.
-func (g Group) Size(inst *state.Instance) int { return total(g.size, inst.Attrs) }
+func (g Group) Size(inst *state.Instance) int {
+	isSet := func(p path) bool { return len(setValues(p, inst.Attrs)) > 0 }
+	if slices.ContainsFunc(g.weights, isSet) {
+		return 0
+	}
+	return total(g.size, inst.Attrs)
+}
 
 // Snippet returns the HCL that puts the members of inst in the state when it is
 // added to the module that holds inst, or "" if there is no DataSource. It is

@@ -66,6 +66,13 @@ func NamedLikeOne(resourceType string) bool {
 	return naming.LikeMachine(resourceType, func(provider string) bool { return providers()[provider] })
 }
 
+// NamedLikeService reports whether a resource type is a database, a gateway or the like. A
+// provider that is not a known cloud may well call a real machine a storage server.
+func NamedLikeService(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return naming.LikeService(resourceType) && (providers()[provider] || !naming.Ends(resourceType, naming.Machine))
+}
+
 var providers = sync.OnceValue(func() map[string]bool {
 	known := map[string]bool{}
 	for resourceType := range rows() {

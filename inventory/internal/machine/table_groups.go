@@ -121,6 +121,10 @@ func autoScalingGroup() Group {
 func ec2Group(size path, tag, group string) Group {
 	return Group{
 		size: size, DataSource: "aws_instances",
+		weights: paths{
+			"desired_capacity_type", "mixed_instances_policy", "target_capacity_unit_type", "launch_template_config",
+			"launch_specification.weighted_capacity",
+		},
 		hcl: `data "aws_instances" "NAME" { instance_tags = { "` + tag + `" = ` + group + ` } }`,
 	}
 }

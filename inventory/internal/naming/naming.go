@@ -108,11 +108,13 @@ func Says(name, word string) bool { return slices.Contains(words(name), word) }
 // LikeOthers reports whether an output is named as if it held other things with addresses than hosts.
 // What ends like lb_nodes is about machines, whatever their job.
 func LikeOthers(output string) bool {
-	return OfVisitors(output) || Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
+	return ofVisitors(output) || Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
 }
 
-// OfVisitors reports whether an output is named like office_ips, but not like office_servers.
-func OfVisitors(output string) bool { return Holds(output, Visitor) && Ends(output, Address) }
+// ofVisitors reports whether an output is named like office_ips, but not like office_server_ips or office_servers.
+func ofVisitors(output string) bool {
+	return Ends(output, Address) && Ends(Without(output, Address), Visitor)
+}
 
 // LikeHosts reports whether an output is named as if it held hosts.
 func LikeHosts(output string) bool { return Ends(output, Several) && !LikeOthers(output) }

@@ -30,14 +30,14 @@ func TestJudgements(t *testing.T) {
 			`aws_eip aws_network_interface acme_dns_record acme_dhcp_server_lease cloudflare_load_balancer_pool
 			azurerm_lb_backend_address_pool_address fortios_firewall_address aws_service_discovery_instance`,
 		},
-		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd apiKeyProd apiKey2 db_pass_dev", "prod env_prod secret_name"},
+		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd apiKeyProd apiKey2 db_pass_dev user_data_base64", "prod env_prod secret_name"},
 		"LikeOneHost": {
 			LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address",
 		},
 		"LikeOthers": {
 			LikeOthers,
 			"lb gateways endpoints allowlist dns_records nat_ips whitelisted_ips ssh_source_ips router_ips",
-			"fleet web_ips lb_nodes national_ips source_vms office_servers",
+			"fleet web_ips lb_nodes national_ips source_vms office_servers office_server_ips",
 		},
 		"LikeField": {LikeField, "gateway dns default_gw vpn_ip endpoint", "web api-gateway dns.example.com dns1"},
 		"LikeMachine": {

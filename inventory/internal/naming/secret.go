@@ -48,6 +48,9 @@ func LikeSecret(name string) bool { return SecrecyOf(name) != Plain }
 
 // LikeSecretTag is like [LikeSecret], and also sees through a stage or a number at the end, as in api_key_prod.
 func LikeSecretTag(key string) bool {
+	if LikeSecret(key) {
+		return true
+	}
 	key = strings.TrimRight(key, "0123456789"+separators)
 	for _, stage := range []string{"dev", "prod", "production", "qa", "stage", "staging", "test"} {
 		start := len(key) - len(stage)

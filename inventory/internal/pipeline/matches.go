@@ -32,7 +32,12 @@ func isIncidental(place source.Place, st *state.State) bool {
 	return place.Incidental && st.Format == state.Bare
 }
 
-// noState passes over such a match.
+// givesNothing reports whether a read, with its error, is one that is passed over.
+func givesNothing(place source.Place, reading source.Reading, err error) bool {
+	return unused(place, err) || err == nil && isIncidental(place, reading.State)
+}
+
+// noState passes over an incidental match.
 func noState(place source.Place, st *state.State) *rules.Source {
 	found := passedOver(place, "it is neither a state nor outputs")
 	if len(discover.AddressOutputs(st)) > 0 {

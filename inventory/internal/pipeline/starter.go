@@ -57,7 +57,7 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 	globs := map[*source.Spec]*draftedGlob{}
 	for _, s := range sources {
 		reading, err := read(ctx, s, r.need(s.Place()))
-		if unused(s.Place(), err) || err == nil && isIncidental(s.Place(), reading.State) {
+		if givesNothing(s.Place(), reading, err) {
 			continue
 		}
 		if err != nil {

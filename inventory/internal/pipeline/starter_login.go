@@ -66,7 +66,7 @@ func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.S
 	need := r.need(s.Place())
 	login.RequireCandidates(&need)
 	reading, err := read(ctx, s, need)
-	if unused(s.Place(), err) || err == nil && isIncidental(s.Place(), reading.State) {
+	if givesNothing(s.Place(), reading, err) {
 		return passedOver(s.Place(), "it has no hosts"), nil, nil
 	}
 	if err != nil {

@@ -47,8 +47,8 @@ func (b *builder) separateFromHosts() {
 	}
 }
 
-// passConfiguredVars makes what the config sets for g the host's own. Whoever writes
-// `group_vars` under a host's name means that host, whatever its other groups say.
+// passConfiguredVars makes what the config sets for g the host's own, since whoever writes
+// `group_vars` under a host's name means that host. If another group overrides one, there is then a doubt.
 func (b *builder) passConfiguredVars(g *group, h *host) {
 	for _, configured := range b.rules.GroupVars {
 		if configured.Name != g.Name {

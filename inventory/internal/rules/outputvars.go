@@ -26,7 +26,8 @@ func firstOfEachSource(hosts []*host) (firsts []*host) {
 	seen := map[*Source]bool{}
 	for _, h := range hosts {
 		if !seen[h.source] {
-			seen[h.source], firsts = true, append(firsts, h)
+			seen[h.source] = true
+			firsts = append(firsts, h)
 		}
 	}
 	return firsts

@@ -38,7 +38,7 @@ func checkNearMiss(name string, known []string) error {
 	const maxEdits = 2
 	word, ours := strings.CutPrefix(name, VariablePrefix)
 	// Short names are all near one another, and may be the user's own.
-	// So may these words, which were free before JUMP and STRICT were settings.
+	// DUMP and SCRIPT are common words, and no slips for JUMP and STRICT.
 	if !ours || len(word) <= 3 || word == "DUMP" || word == "SCRIPT" {
 		return nil
 	}

@@ -61,7 +61,7 @@ func (l *Ledger) vanished(path string) bool {
 
 func (l *Ledger) wasMatch(source string) bool {
 	path := filepath.ToSlash(filepath.Join(l.scope.Dir, filepath.FromSlash(source)))
-	matches := func(pattern string) bool { return glob.Matches(filepath.ToSlash(pattern), path) }
+	matches := func(pattern string) bool { return glob.Matches(pattern, path) }
 	return strings.HasPrefix(source, ".") && slices.ContainsFunc(l.scope.Globs, matches) && l.vanished(source)
 }
 

@@ -59,7 +59,7 @@ type Scope struct {
 	// File is the snapshot's name in Dir, or "" for the usual one.
 	File  string
 	Reach Reach
-	// Globs are those of the config's sources, as absolute paths.
+	// Globs are those of the config's sources, for absolute paths with slashes.
 	Globs []string
 }
 

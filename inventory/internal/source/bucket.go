@@ -43,12 +43,11 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	if err != nil {
 		return nil, err
 	}
-	// A workspace that is set is looked up beside each default object.
-	defaultsOnly := chosenWorkspace(place.Settings) != "" && !strings.Contains(text, workspaceMark)
-	names := slices.DeleteFunc(slices.Sorted(slices.Values(listed)), func(name string) bool {
-		if defaultsOnly && workspaceOfKey(name) != "" {
-			return true
-		}
+	keys := slices.Sorted(slices.Values(listed))
+	if chosen := chosenWorkspace(place.Settings); chosen != "" && !strings.Contains(text, workspaceMark) {
+		keys = stacksWith(chosen, keys)
+	}
+	names := slices.DeleteFunc(keys, func(name string) bool {
 		_, matches := pattern.Match(name)
 		_, picked := within.Match(name)
 		return !matches || !picked || !isStateObject(text, name) || place.excludes(base+name)
@@ -63,7 +62,7 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	err = parallel.Each(len(names), func(i int) (err error) {
 		match := matchOf(&place.Spec, pattern, names[i], base+names[i]).place(nil)
 		match.Optional = defaults[names[i]]
-		if workspace := workspaceOfKey(names[i]); workspace != "" {
+		if _, workspace := splitWorkspace(names[i]); workspace != "" {
 			match.words = glob.Words{workspaceWord: workspace}.With(match.words)
 		}
 		if !match.unpicked() {
@@ -77,11 +76,24 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 // workspaceMark comes before a workspace's name in the keys of s3 (env:/NAME/KEY) and azurerm (KEYenv:NAME).
 const workspaceMark = "env:"
 
-// workspaceOfKey returns the workspace that an object belongs to, or "" for the default one.
-func workspaceOfKey(name string) string {
-	_, rest, _ := strings.Cut(name, workspaceMark)
-	workspace, _, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "/")
-	return workspace
+// splitWorkspace returns the key of an object's stack, and its workspace, which is "" for the default one.
+func splitWorkspace(name string) (key, workspace string) {
+	before, rest, _ := strings.Cut(name, workspaceMark)
+	workspace, after, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "/")
+	return before + after, workspace
+}
+
+// stacksWith returns the keys beside which a workspace is to be looked up. A stack need not have a default object.
+func stacksWith(chosen string, names []string) []string {
+	var keys []string
+	for _, name := range names {
+		key, workspace := splitWorkspace(name)
+		if workspace == "" || glob.Matches(chosen, workspace) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // isStateObject takes any key that might be a state's: unlike a file's name, that can be anything.

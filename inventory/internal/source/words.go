@@ -86,6 +86,15 @@ func (s Spec) HasGlob() bool {
 	return pattern != ""
 }
 
+// PathGlob returns the location as a glob for absolute paths with slashes, or "" if it is no glob on disk.
+func (s Spec) PathGlob() string {
+	base, pattern := splitPath(s.Location)
+	if !s.kind().onDisk || pattern == "" {
+		return ""
+	}
+	return path.Join(glob.Escape(filepath.ToSlash(base), "*?[{"), pattern)
+}
+
 // HasWorkspaceGlob reports whether the workspace among its settings is a glob.
 func (s Spec) HasWorkspaceGlob() bool { return glob.Is(settings.Workspace.In(s.Settings)) }
 

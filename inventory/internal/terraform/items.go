@@ -54,7 +54,7 @@ func (sc *scope) addItems(values backend.Values, items []string) error {
 
 func (sc *scope) addFile(values backend.Values, path string) error {
 	// What was meant as a value is taken for a path if its KEY= is forgotten.
-	file, err := parseFile(path, maskCredentials(path))
+	file, err := parseFile(path, maskItem(path))
 	if err != nil {
 		return err
 	}

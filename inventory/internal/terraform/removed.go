@@ -12,7 +12,7 @@ import (
 
 // removedFrom returns an argument that locates the state, was in the backend block at init, and is not
 // declared now. The record does not say what came from -backend-config, but its hash covers only the block:
-// if that needs the argument to come out, it was there. A block that is hashed in another way gives "".
+// if it matches only with the argument included, that was there. A block that is hashed in another way gives "".
 func (p pointer) removedFrom(declared backend.Values) string {
 	for _, name := range locating {
 		if declared[name] != nil || p.values[name] == nil {

@@ -106,7 +106,7 @@ func notAStack(dir string) error {
 	}
 	if paths.Exists(filepath.Join(dir, terragruntStack)) {
 		const fix = "Run `terragrunt stack generate` there, and give the units as the source: %s. " +
-			"Under a wider glob, also leave this folder out with exclude."
+			"Under a wider glob, also add this folder to exclude, or that file if the glob starts here."
 		return diag.New("the folder's %s only describes units, each of which has a state of its own", terragruntStack).
 			Try(fix, filepath.Join(dir, ".terragrunt-stack", "**"))
 	}
