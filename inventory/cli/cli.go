@@ -102,17 +102,6 @@ func Main() int {
 	return outcome.status
 }
 
-// tuneGC suits a run that keeps most of what it allocates: the collector finds
-// little, so it runs less often, until the input nears its limits.
-func tuneGC() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(700 << 20)
-	}
-}
-
 func (in *invocation) run(ctx context.Context, args []string) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -138,6 +127,7 @@ func (in *invocation) run(ctx context.Context, args []string) (err error) {
 		if err := in.resolveSettings(); err != nil {
 			return err
 		}
+		tuneCores(&in.request)
 	}
 	return in.command.run(ctx, in)
 }

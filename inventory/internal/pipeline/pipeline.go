@@ -61,6 +61,12 @@ func (r Request) Dir() string {
 	return r.specs()[0].Dir()
 }
 
+// ReadsOneState reports whether there is a single source, with no glob.
+func (r Request) ReadsOneState() bool {
+	isGlob := func(s source.Spec) bool { return s.HasGlob() || s.HasWorkspaceGlob() }
+	return len(r.Sources) <= 1 && !slices.ContainsFunc(r.Sources, isGlob) && !isGlob(source.Spec{Settings: r.Settings})
+}
+
 func (r Request) traces() bool { return r.Trace || r.Ledger != nil || r.logsIn }
 
 // bounded runs a job within the time-out. If the context ended it, its error matches the context's.

@@ -22,8 +22,9 @@ type binaryRoute struct {
 	stacks  stacks
 	backend terraform.Backend
 	// store sees what the binary does not tell. It fails if the backend cannot be read directly.
-	store func() (backend.Store, error)
-	turns *semaphore.Weighted
+	store  func() (backend.Store, error)
+	turns  *semaphore.Weighted
+	before func() // see [Input.BeforeBinary]
 }
 
 // stacks are the workspaces of a folder, or of a backend that is initialised privately.
@@ -41,12 +42,13 @@ var (
 var errNoReader = errors.New("the backend has no direct reader")
 
 func (o *opener) throughBinary(s stacks, b terraform.Backend) binaryRoute {
-	return binaryRoute{stacks: s, backend: b, turns: o.turns, store: sync.OnceValues(func() (backend.Store, error) {
+	store := sync.OnceValues(func() (backend.Store, error) {
 		if t, hasReader := o.backendType(b.Type); hasReader {
 			return t.Open(b.Values, b.Dir)
 		}
 		return nil, errNoReader
-	})}
+	})
+	return binaryRoute{stacks: s, backend: b, store: store, turns: o.turns, before: o.BeforeBinary}
 }
 
 // workspaces asks the store where a private init would create a state, and on HCP
@@ -101,6 +103,9 @@ func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
 	lock, err := s.lookFirst(ctx)
 	if err != nil {
 		return Reading{}, checkApplied(nil, err)
+	}
+	if s.before != nil && !s.stack.Direct() {
+		s.before()
 	}
 	st, how, err := s.stack.Read(ctx, need)
 	if !s.stack.Local() {

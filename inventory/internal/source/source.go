@@ -114,6 +114,8 @@ type Input struct {
 	Stdin io.Reader
 	// Value, if not nil, is the JSON value of a hosts output, and replaces every source.
 	Value []byte
+	// BeforeBinary, if set, is called before a binary is asked for a state.
+	BeforeBinary func()
 }
 
 // An opener holds what the sources of one run share.

@@ -133,12 +133,14 @@ func (n *Need) keep(resourceType string, names []string, asIs bool) {
 	if n.Fields == nil {
 		n.Fields = map[string]Fields{}
 	}
-	if n.Fields[resourceType] == nil {
-		n.Fields[resourceType] = Fields{"id": true}
+	fields, parts := n.Fields[resourceType], n.parts[resourceType]
+	if fields == nil {
+		fields = Fields{"id": true}
+		n.Fields[resourceType] = fields
 	}
 	for _, name := range names {
-		n.Fields[resourceType][name] = n.Fields[resourceType][name] || asIs
-		delete(n.parts[resourceType], name)
+		fields[name] = asIs || fields[name]
+		delete(parts, name)
 	}
 }
 
