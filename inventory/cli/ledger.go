@@ -20,14 +20,15 @@ func (in *invocation) snapshotPath() string {
 }
 
 func (in *invocation) snapshotScope() snapshot.Scope {
+	path := in.snapshotPath()
 	scope := snapshot.Scope{Reach: in.reach()}
 	for _, s := range in.request.Written {
 		if pattern := s.PathGlob(); pattern != "" {
 			scope.Globs = append(scope.Globs, pattern)
 		}
 	}
-	scope.Dir, _ = filepath.Abs(filepath.Dir(in.snapshotPath())) // with no working directory, no source opens either
-	if name := filepath.Base(in.snapshotPath()); name != settings.SnapshotName {
+	scope.Dir, _ = filepath.Abs(filepath.Dir(path)) // with no working directory, no source opens either
+	if name := filepath.Base(path); name != settings.SnapshotName {
 		scope.File = name
 	}
 	// The executable configs of one folder share the default file, and may run different playbooks.

@@ -92,9 +92,16 @@ func inDir(dir, path string) string {
 
 // IsStack reports whether dir holds Terraform files or a local state.
 func IsStack(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		name := entry.Name()
+	if !paths.IsDir(dir) { // opening a pipe would wait for its writer
+		return false
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0) // unsorted: it may be the executable's folder, with thousands
+	return slices.ContainsFunc(names, func(name string) bool {
 		return isConfigFile(name) || name == stateName || name == workspacesName || slices.Contains(terragruntFiles, name)
 	})
 }
