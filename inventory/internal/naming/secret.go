@@ -51,14 +51,14 @@ func LikeSecretTag(key string) bool {
 	if LikeSecret(key) {
 		return true
 	}
-	key = strings.TrimRight(key, "0123456789"+separators)
+	stem := strings.TrimRight(key, "0123456789"+separators)
 	for _, stage := range []string{"dev", "prod", "production", "qa", "stage", "staging", "test"} {
-		start := len(key) - len(stage)
-		if startsWord(key, start) && strings.EqualFold(key[start:], stage) {
-			return LikeSecret(strings.TrimRight(key[:start], separators))
+		start := len(stem) - len(stage)
+		if startsWord(stem, start) && strings.EqualFold(stem[start:], stage) {
+			return LikeSecret(strings.TrimRight(stem[:start], separators))
 		}
 	}
-	return LikeSecret(key)
+	return stem != key && LikeSecret(stem)
 }
 
 func letterOrDigit(r rune) rune {

@@ -78,12 +78,13 @@ func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.S
 
 func (s *survey) count(inv *model.Inventory) {
 	for _, h := range inv.Hosts {
-		own := connection.Of(inv, h)
+		vars := inv.AnsibleVarsOf(h)
+		own := connection.From(vars, h.Address)
 		if own.Kind != connection.SSH {
 			continue
 		}
 		s.hosts++
-		if inv.AnsibleVarsOf(h).Get(ansible.UserVar, ansible.SSHUserVar) != nil {
+		if vars.Get(ansible.UserVar, ansible.SSHUserVar) != nil {
 			s.withUser++
 		}
 		if own.HasKey {

@@ -34,11 +34,11 @@ func (s sources) add(dir string, names ...string) {
 			continue
 		}
 		text, err := os.ReadFile(path)
-		file, problems := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-		if strings.HasSuffix(path, ".json") {
-			file, problems = hcljson.Parse(text, path)
+		if err != nil {
+			continue
 		}
-		if err != nil || problems.HasErrors() {
+		file, problems := parse(text, path)
+		if problems.HasErrors() {
 			continue
 		}
 		locals := hcl.Attributes{}
@@ -49,6 +49,13 @@ func (s sources) add(dir string, names ...string) {
 		}
 		s.files[path] = source{text, file.Body, locals}
 	}
+}
+
+func parse(text []byte, path string) (*hcl.File, hcl.Diagnostics) {
+	if strings.HasSuffix(path, ".json") {
+		return hcljson.Parse(text, path)
+	}
+	return hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 }
 
 // only narrows the sources to one file, if that is among them.
