@@ -95,7 +95,7 @@ func (l launch) options() (found []string, given bool) {
 		}
 		// In -lapi, the i is part of another option's value.
 		given = given || matches(`^(-[bCDJkKovy]*|--)i`, arg)
-		path := resolve(l.dir, source)
+		path := paths.Resolve(l.dir, source)
 		isHostList := strings.Contains(source, ",") && !paths.Exists(path)
 		if !isHostList {
 			found = append(found, path)
@@ -111,7 +111,7 @@ func (l launch) configured() (found []string) {
 		for source := range strings.SplitSeq(list, ",") {
 			source = strings.TrimSpace(source)
 			if source != "" {
-				found = append(found, resolve(dir, source))
+				found = append(found, paths.Resolve(dir, source))
 			}
 		}
 	}
@@ -122,7 +122,7 @@ func (l launch) configured() (found []string) {
 		case "ANSIBLE_INVENTORY":
 			add(l.dir, text)
 		case "ANSIBLE_CONFIG":
-			path := resolve(l.dir, text)
+			path := paths.Resolve(l.dir, text)
 			configs = append(configs, path, filepath.Join(path, "ansible.cfg"))
 			if !paths.Exists(path) { // as when Ansible expands a ~ in it
 				found = append(found, path)
@@ -143,13 +143,6 @@ func (l launch) configured() (found []string) {
 		found = append(found, fallback)
 	}
 	return found
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 // A finder gathers the scripts in sources. A path that leads nowhere may be one

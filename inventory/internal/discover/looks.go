@@ -46,14 +46,14 @@ func (o *output) mayHoldMachines() bool {
 
 // listsMachines reports whether every address is the own one of a resource that looks like a machine.
 func (f *finder) listsMachines(o *output) bool {
-	isOther := func(entry *Host) bool {
+	isMachine := func(entry *Host) bool {
 		host := entry.given().Host
 		isOwn := func(clue state.Clue) bool { return clue.Text == host && isOwnAddress(clue) }
-		return !slices.ContainsFunc(f.holdersOf(host), func(inst *state.Instance) bool {
+		return slices.ContainsFunc(f.holdersOf(host), func(inst *state.Instance) bool {
 			return inst.Live() && machine.NamedLikeOne(inst.Type) && slices.ContainsFunc(inst.Clues, isOwn)
 		})
 	}
-	return f.goesByResources() && len(o.hosts) > 0 && !slices.ContainsFunc(o.hosts, isOther)
+	return f.goesByResources() && len(o.hosts) > 0 && every(o.hosts, isMachine)
 }
 
 // listsServices reports whether the state shows that every address is that of a database, a gateway or the like.

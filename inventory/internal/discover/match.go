@@ -33,7 +33,7 @@ func Blank(st *state.State) bool {
 func isBlank(v any) bool {
 	switch v := v.(type) {
 	case []any:
-		return !slices.ContainsFunc(v, func(item any) bool { return !isBlank(item) })
+		return every(v, isBlank)
 	case map[string]any:
 		return len(v) == 0
 	}

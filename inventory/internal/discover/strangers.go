@@ -46,14 +46,16 @@ func (f *finder) strangeTypes() []string {
 // machines, a type that is plainly a VM needs none: some providers record no address.
 func (f *finder) strangers() []*state.Instance {
 	return keep(f.namedLikeMachines(), func(inst *state.Instance) bool {
-		likely := slices.ContainsFunc(inst.Clues, isOwnAddress) || f.gave(settings.Machines) && naming.PlainlyVM(inst.Type)
+		likely := hasOwnAddress(inst) || f.gave(settings.Machines) && naming.PlainlyVM(inst.Type)
 		return likely && !f.standsForHost(inst) && !f.ignored(inst.Address)
 	})
 }
 
+func hasOwnAddress(inst *state.Instance) bool { return slices.ContainsFunc(inst.Clues, isOwnAddress) }
+
 // LooksLikeMachine reports whether a resource is named like a machine, and has an address or is plainly a VM.
 func LooksLikeMachine(inst *state.Instance) bool {
-	return machine.NamedLikeOne(inst.Type) && (slices.ContainsFunc(inst.Clues, isOwnAddress) || naming.PlainlyVM(inst.Type))
+	return machine.NamedLikeOne(inst.Type) && (hasOwnAddress(inst) || naming.PlainlyVM(inst.Type))
 }
 
 // recognizeStrangers gives the hosts all the addresses of the resources behind them, so that an output
@@ -93,8 +95,7 @@ var nameAttributes = []string{"name", "hostname", "label", "display_name", "vm_n
 func (f *finder) doubtStranger(block []*state.Instance) diag.Doubt {
 	where := blockOf(block[0].Resource)
 	p := diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where)
-	hasAddress := func(inst *state.Instance) bool { return slices.ContainsFunc(inst.Clues, isOwnAddress) }
-	if !slices.ContainsFunc(block, hasAddress) {
+	if !slices.ContainsFunc(block, hasOwnAddress) {
 		return p.Try("The state has no address for it. Add an output such as vm_ips that maps its name to one, "+
 			"and pass: --from %s", f.fromWith(settings.Outputs)).About(where)
 	}

@@ -39,6 +39,14 @@ func From(dir, path string) string {
 	return resolved
 }
 
+// Resolve joins a relative path to dir. Unlike [From], it goes by the text alone.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 // Relative returns a path as it must be written in dir for [From] to find it.
 func Relative(dir, path string) string {
 	dir, path = Absolute(dir), Absolute(path)

@@ -2,13 +2,12 @@ package settings
 
 import (
 	"net"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
@@ -37,12 +36,14 @@ var privateKey = Type[PrivateKey]{
 }
 
 // It also takes in outputs.NAME, which is how an expression spells it and so a likely slip.
-var namesKeyInState = sync.OnceValue(func() *regexp.Regexp {
-	const name, index = `[\pL\pN_-]+`, `(\[.+\])?`
-	const output = `outputs?\.` + name
-	const resource = `(module\.` + name + index + `\.)*` + KeyType + `\.` + name + index + `(\.\w+)?`
-	return regexp.MustCompile(`^(` + output + `|` + resource + `)$`)
-})
+var namesKeyInState = lazy.Regexp(`^(` + keyOutput + `|` + keyResource + `)$`)
+
+const (
+	anyName, anyIndex = `[\pL\pN_-]+`, `(\[.+\])?`
+
+	keyOutput   = `outputs?\.` + anyName
+	keyResource = `(module\.` + anyName + anyIndex + `\.)*` + KeyType + `\.` + anyName + anyIndex + `(\.\w+)?`
+)
 
 func parseKey(text string) (PrivateKey, error) {
 	if strings.Contains(text, "PRIVATE KEY") {

@@ -95,8 +95,8 @@ func (s unitSource) Read(ctx context.Context, need state.Need) (Reading, error) 
 // pin leaves the route open, since only Terragrunt can tell the backend.
 func (s unitSource) pin(_ context.Context, st *state.State) settings.Values {
 	values := s.Place().Settings
-	if st.Lineage == "" || s.unit.Through || s.unit.Backend.Type == "local" {
+	if s.unit.Through || s.unit.Backend.Type == "local" {
 		return values
 	}
-	return values.With(settings.Lineage.Row, st.Lineage)
+	return withLineage(values, st)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // A Backend says where a stack's states are.
@@ -98,7 +99,7 @@ func (s *Stack) asItems(flags []flag) []string {
 	for _, flag := range flags {
 		item := flag.value
 		if NamesFile(item) {
-			item = inDir(s.dir, item)
+			item = paths.Resolve(s.dir, item)
 		}
 		items = append(items, item)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
@@ -73,13 +74,13 @@ func (s *Stack) Direct() bool {
 // statePath is where a local backend keeps a workspace's state.
 func (b Backend) statePath(workspace string) string {
 	if workspace == DefaultWorkspace {
-		return inDir(b.Dir, cmp.Or(value.Text(b.Values["path"]), stateName))
+		return paths.Resolve(b.Dir, cmp.Or(value.Text(b.Values["path"]), stateName))
 	}
 	return filepath.Join(b.workspaceDir(), workspace, stateName)
 }
 
 func (b Backend) workspaceDir() string {
-	return inDir(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), workspacesName))
+	return paths.Resolve(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), workspacesName))
 }
 
 func (b Backend) localWorkspaces() []string {

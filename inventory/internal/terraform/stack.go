@@ -80,14 +80,7 @@ func open(dir string, options Options) (*Stack, error) {
 func dataDir(dir string) string { return dataDirBy(os.Getenv, dir) }
 
 func dataDirBy(getenv func(string) string, dir string) string {
-	return inDir(dir, cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
-}
-
-func inDir(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return paths.Resolve(dir, cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
 }
 
 // IsStack reports whether dir holds Terraform files or a local state.

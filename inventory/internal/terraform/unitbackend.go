@@ -120,7 +120,7 @@ func (r *resolution) backend(userItems []string) (Backend, error) {
 	}
 	for _, extra := range r.config.For("init") {
 		words = append(words, extra.Arguments...)
-		missing := func(file string) bool { return !paths.Exists(inDir(r.config.Dir, file)) }
+		missing := func(file string) bool { return !paths.Exists(paths.Resolve(r.config.Dir, file)) }
 		optional := slices.DeleteFunc(slices.Clone(extra.OptionalVarFiles), missing)
 		for _, file := range slices.Concat(extra.RequiredVarFiles, optional) {
 			words = append(words, "-var-file="+file)
@@ -136,7 +136,7 @@ func (r *resolution) backend(userItems []string) (Backend, error) {
 		}
 	}
 	for _, file := range flagsAmong(words, "var-file") {
-		r.watch(inDir(r.config.Dir, file.value))
+		r.watch(paths.Resolve(r.config.Dir, file.value))
 	}
 
 	b, err := r.declare(slices.Concat(ambient, items))

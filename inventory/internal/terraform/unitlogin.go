@@ -131,7 +131,7 @@ func (r *resolution) addRole(values backend.Values) error {
 	if role.Seconds != "" && role.Seconds != "0" {
 		grant["duration"] = role.Seconds + "s"
 	}
-	file := inDir(r.config.Dir, role.Token)
+	file := paths.Resolve(r.config.Dir, role.Token)
 	switch {
 	case role.Token != "" && paths.Exists(file):
 		grant["web_identity_token_file"] = file

@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // variables are the root module's, as OpenTofu's init would see them.
@@ -69,7 +71,7 @@ func automaticVarFiles(dir string) []flag {
 }
 
 func (vs variables) addFile(dir, name string) error {
-	file, err := parseFile(inDir(dir, name), filepath.Base(name))
+	file, err := parseFile(paths.Resolve(dir, name), filepath.Base(name))
 	if err != nil {
 		return err
 	}

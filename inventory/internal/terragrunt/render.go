@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
 )
 
 // ErrNoRender is the error for a version of Terragrunt that is too old.
@@ -206,9 +207,4 @@ func (c complaint) aboutMissingValue() bool {
 }
 
 // inUnit resolves a path that the unit's configuration or Terragrunt's variables give.
-func inUnit(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+func inUnit(dir, path string) string { return filepath.Clean(paths.Resolve(dir, path)) }
