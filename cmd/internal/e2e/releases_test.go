@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestReleasedFiles(t *testing.T) {
 			},
 			Cmds: map[string]func(*testscript.TestScript, bool, []string){
 				"status": positive(status), "json": positive(jsonAt), "hosts": positive(hosts),
-				"same-json": positive(sameJSON), "has-fields": positive(hasFields),
+				"same-json": positive(sameJSON), "has-fields": positive(hasFields), "same-aliases": positive(sameAliases),
 			},
 		})
 	})
@@ -56,6 +57,26 @@ func readJSON(ts *testscript.TestScript, name string) any {
 // same-json FILE: the JSON on stdout is the file's, but for layout.
 func sameJSON(ts *testscript.TestScript, args []string) {
 	expectEqual(ts, readJSON(ts, args[0]), readJSON(ts, "stdout"))
+}
+
+// same-aliases FILE: the inventory on stdout gives each host the HostKeyAlias that the file's does.
+func sameAliases(ts *testscript.TestScript, args []string) {
+	released := aliasesIn(readJSON(ts, args[0]))
+	if len(released) == 0 {
+		ts.Fatalf("%s has no alias", args[0])
+	}
+	expectEqual(ts, released, aliasesIn(readJSON(ts, "stdout")))
+}
+
+func aliasesIn(inventory any) object {
+	alias := regexp.MustCompile(`HostKeyAlias=[\w-]+`)
+	aliases := object{}
+	for host, vars := range inventory.(object)["_meta"].(object)["hostvars"].(object) {
+		if found := alias.FindAllString(fmt.Sprint(vars.(object)["ansible_ssh_common_args"]), -1); found != nil {
+			aliases[host] = found
+		}
+	}
+	return aliases
 }
 
 // has-fields FILE: the JSON on stdout has each field of the file's, with its type. It may have more.

@@ -1,0 +1,2 @@
+sources: app
+snapshot: snapshots/marked.json

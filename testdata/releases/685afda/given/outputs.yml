@@ -1,0 +1,3 @@
+sources: outputs.json
+outputs: web_ips
+snapshot: snapshots/untied.json

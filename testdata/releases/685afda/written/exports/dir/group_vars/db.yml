@@ -1,0 +1,3 @@
+# Written by tf-inventory as group_vars/db.yml. Edits will be lost.
+---
+engine: postgres

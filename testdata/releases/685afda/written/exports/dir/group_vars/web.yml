@@ -1,0 +1,3 @@
+# Written by tf-inventory as group_vars/web.yml. Edits will be lost.
+---
+http_port: 8080
