@@ -3,7 +3,7 @@ package inventory
 import (
 	"errors"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 )
 
 func checkInput(t *testing.T, c inventory.Config, input []byte) {

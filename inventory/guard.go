@@ -3,8 +3,8 @@ package inventory
 import (
 	"context"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
-	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
 )
 
 // A Verdict is what a plan would do to the hosts that exist before it.
@@ -32,10 +32,10 @@ type Action string
 
 // The actions. More may be added.
 const (
-	Replace Action = plan.Replace // a new machine, a new boot disk or a reinstalled OS
-	Destroy Action = plan.Destroy
-	Disk    Action = plan.Disk   // a volume that is attached to the host is deleted
-	Unsure  Action = plan.Unsure // the plan may wipe the host, or wipes something that could be it
+	Replace Action = guard.Replace // a new machine, a new boot disk or a reinstalled OS
+	Destroy Action = guard.Destroy
+	Disk    Action = guard.Disk   // a volume that is attached to the host is deleted
+	Unsure  Action = guard.Unsure // the plan may wipe the host, or wipes something that could be it
 )
 
 // Guard judges the plan at planPath, which is JSON, a binary plan, or "-" for

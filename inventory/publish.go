@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // This file copies between the internal model and the types that are promised.

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/pattern"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
-	"github.com/tfinventory/tf-inventory/inventory/internal/script"
 )
 
 func (inv *Inventory) host(name string) *Host {

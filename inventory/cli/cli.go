@@ -15,10 +15,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/caller"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/caller"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 const program = "tf-inventory"

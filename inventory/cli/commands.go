@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
 // A command is one job of the program.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/pattern"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pattern"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
-	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 var allow = settings.Flag(settings.Patterns, settings.Row{
@@ -142,7 +142,7 @@ func (in *invocation) printGuard(r guardReport) (err error) {
 
 func (r guardReport) summary() string {
 	judged := diag.Count(len(r.verdict.Hosts), "host")
-	unsure := slices.ContainsFunc(r.Hosts, func(h guardedHost) bool { return h.Action == plan.Unsure })
+	unsure := slices.ContainsFunc(r.Hosts, func(h guardedHost) bool { return h.Action == guard.Unsure })
 	var summary string
 	switch {
 	case len(r.verdict.Hosts) == 0 && len(r.Doubts) == 0:

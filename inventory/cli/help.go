@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
 const settingsTopic = "settings"

@@ -10,11 +10,11 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 func initCommand() *command {

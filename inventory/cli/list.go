@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
-	"github.com/tfinventory/tf-inventory/inventory/internal/script"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 var (

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/readiness"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/wait"
 )
 
 var (
@@ -51,10 +51,10 @@ func runWait(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	targets := make([]readiness.Target, len(hosts))
+	targets := make([]wait.Target, len(hosts))
 	var notSSH []string
 	for i, h := range hosts {
-		targets[i] = readiness.Target{Name: h.Name, Settings: connection.Of(inv, h)}
+		targets[i] = wait.Target{Name: h.Name, Settings: connection.Of(inv, h)}
 		if targets[i].Kind != connection.SSH {
 			notSSH = append(notSSH, h.Name)
 		}
@@ -77,8 +77,8 @@ func runWait(ctx context.Context, in *invocation) error {
 			t := targets[i]
 			why := reason.Error() + hint(hosts[i], t)
 			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), why})
-			timeRanOut = timeRanOut || !readiness.Hopeless(reason)
-			allAnswered = allAnswered && readiness.Answered(reason)
+			timeRanOut = timeRanOut || !wait.Hopeless(reason)
+			allAnswered = allAnswered && wait.Answered(reason)
 		}
 	}
 	if len(down) == 0 {
@@ -100,10 +100,10 @@ func runWait(ctx context.Context, in *invocation) error {
 }
 
 // waiter returns one that tells how it is getting on with some number of hosts.
-func (in *invocation) waiter(hosts int) readiness.Waiter {
-	waiter := readiness.Waiter{Login: login.In(in.flags), Command: remoteCommand.In(in.flags)}
+func (in *invocation) waiter(hosts int) wait.Waiter {
+	waiter := wait.Waiter{Login: login.In(in.flags), Command: remoteCommand.In(in.flags)}
 	told := map[diag.Problem]bool{} // what is wrong with a jump host is wrong with all behind it
-	waiter.GaveUp = func(t readiness.Target, why error) {
+	waiter.GaveUp = func(t wait.Target, why error) {
 		problem := diag.From(why)[0]
 		if !told[problem] && len(told) < maxListed {
 			told[problem] = true
@@ -125,7 +125,7 @@ func (in *invocation) clearProgress() {
 }
 
 // hint adds what the state says about a host that is not up.
-func hint(h *model.Host, t readiness.Target) string {
+func hint(h *model.Host, t wait.Target) string {
 	switch {
 	case h.In(model.Stopped):
 		return " (the state says that it is stopped)"

@@ -13,14 +13,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
 // ExecutableExtension marks a config that Ansible is to run as its inventory.

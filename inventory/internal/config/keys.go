@@ -7,15 +7,15 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
-	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
 // each reads every item of a list.

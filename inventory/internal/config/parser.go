@@ -8,12 +8,12 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/yamlvalue"
 )
 
 // A parser reads typed values from YAML nodes, and collects the problems.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
 )
 
 // secretMark is the second line of a file that holds a masked value. Unlike its mode, that outlives a checkout.

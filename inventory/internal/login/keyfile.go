@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // A KeyFile is where a key from a state goes. Its exported fields are no secret, and can be cached.

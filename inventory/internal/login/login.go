@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -28,12 +28,12 @@ type Stack struct {
 	Keys    Keys
 
 	Prefix     string
-	Candidates []*discover.Host // before the rules
+	Candidates []*find.Host // before the rules
 }
 
 // found reports whether a name was that of a candidate.
 func (s Stack) found(name string) bool {
-	return slices.ContainsFunc(s.Candidates, func(h *discover.Host) bool {
+	return slices.ContainsFunc(s.Candidates, func(h *find.Host) bool {
 		return name == h.Name || name == s.Prefix+h.Name
 	})
 }

@@ -4,8 +4,8 @@ package model
 
 import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 // An Inventory is valid for Ansible. Hosts and groups are sorted by name, and the methods rely on that.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // Find returns the item with a name from items that are sorted by name, or nil.

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/cache"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
-	"github.com/tfinventory/tf-inventory/inventory/internal/script"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 

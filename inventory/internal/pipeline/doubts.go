@@ -3,11 +3,11 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 )
 
 // doubts gathers those of every stage that the user has not settled.

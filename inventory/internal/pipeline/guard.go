@@ -5,16 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/plan"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // A Verdict is what a plan would do to the hosts that exist before it.
@@ -27,7 +27,7 @@ type Verdict struct {
 
 // An Impact is what a plan would or might do to a host.
 type Impact struct {
-	plan.Impact
+	guard.Impact
 	Host   string
 	Groups []string // all that hold the host, sorted
 }
@@ -53,7 +53,7 @@ func (r Request) guard(ctx context.Context, planPath string) (*Verdict, error) {
 	}
 	need := r.need(saved.Place)
 	tie.Require(&need) // with the storage this time
-	plan.Require(&need)
+	guard.Require(&need)
 	p, err := saved.Read(ctx, need)
 	if err != nil {
 		return nil, diag.OfKind(diag.Source, diag.At(saved.Label, err))
@@ -62,14 +62,14 @@ func (r Request) guard(ctx context.Context, planPath string) (*Verdict, error) {
 }
 
 func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (*Verdict, error) {
-	graph := plan.NewGraph(p)
+	graph := guard.NewGraph(p)
 	found, err := r.find(place, p.Before, tie.Context{Feeds: graph.Feeds, Moved: p.Moved})
 	if err != nil {
 		return r.judgeWithoutHosts(place, p, graph, err)
 	}
 	set, options := r.Rules, rules.Options{Settings: r.Settings, KeepUnreachable: true}
 	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
-	if len(r.Sources) > 1 || !plan.Deletes(p) {
+	if len(r.Sources) > 1 || !guard.Deletes(p) {
 		options.Settings = options.Settings.With(settings.AllowEmpty.Row, "true")
 	}
 	inv, err := set.Build(ctx, []*rules.Source{found}, options)
@@ -78,7 +78,7 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 	}
 
 	verdict := &Verdict{Inventory: inv, Incomplete: p.Incomplete}
-	judge := plan.NewJudge(p, graph, r.Machines, found.Ties)
+	judge := guard.NewJudge(p, graph, r.Machines, found.Ties)
 	ties, leftOut := tiesOf(inv, found)
 	for i, h := range inv.Hosts {
 		if ctx.Err() != nil {
@@ -94,11 +94,11 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 }
 
 // judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
-func (r Request) judgeWithoutHosts(place source.Place, p *state.Plan, graph *plan.Graph, reason error) (*Verdict, error) {
-	doubts := plan.NewJudge(p, graph, r.Machines, nil).Doubts(nil, nil)
+func (r Request) judgeWithoutHosts(place source.Place, p *state.Plan, graph *guard.Graph, reason error) (*Verdict, error) {
+	doubts := guard.NewJudge(p, graph, r.Machines, nil).Doubts(nil, nil)
 	empty := diag.IsEmpty(reason) || r.hasOnlyScalingGroups(place, p.Before)
 	// A stack has no hosts before its first plan, or before the plan that adds its output.
-	tooEarly := !plan.Deletes(p) && (empty || len(p.NewOutputs) > 0)
+	tooEarly := !guard.Deletes(p) && (empty || len(p.NewOutputs) > 0)
 	saidByDoubts := empty && len(doubts) > 0
 	if !tooEarly && !saidByDoubts {
 		return nil, diag.At(place.Label, reason)

@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
 
 // Load reads the sources and builds the inventory. If any source fails, so does Load.
@@ -101,7 +101,7 @@ func passedOver(place source.Place, why string) *rules.Source {
 			Label: place.Label, Location: place.Where, Workspace: place.Workspace,
 			How: "passed over, since " + why,
 		},
-		Catalog:    new(discover.Catalog),
+		Catalog:    new(find.Catalog),
 		AllowEmpty: true,
 	}
 }

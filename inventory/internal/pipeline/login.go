@@ -3,8 +3,8 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )

@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // readEnough reads a match again if its outputs alone cannot tell a stack that has none from one that was destroyed.
@@ -20,7 +20,7 @@ func readEnough(ctx context.Context, s source.Source, need state.Need) (source.R
 	if err != nil || s.Place().Glob == nil || !need.OutputsOnly() {
 		return reading, err
 	}
-	if reading.State.HasResources() || !discover.Blank(reading.State) {
+	if reading.State.HasResources() || !find.Blank(reading.State) {
 		return reading, nil
 	}
 	need.KeepLineage()
@@ -40,7 +40,7 @@ func givesNothing(place source.Place, reading source.Reading, err error) bool {
 // noState passes over an incidental match.
 func noState(place source.Place, st *state.State) *rules.Source {
 	found := passedOver(place, "it is neither a state nor outputs")
-	if len(discover.AddressOutputs(st)) > 0 {
+	if len(find.AddressOutputs(st)) > 0 {
 		found.Doubts = []diag.Doubt{diag.New("this file holds addresses, but is neither a state nor outputs").
 			Try("If they are hosts, list it as a source of its own. Either way, add it to the glob's `exclude`.").About()}
 	}

@@ -11,18 +11,18 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
 
 // A Request is a config and the circumstances in which it is run.
@@ -104,12 +104,12 @@ func (r Request) readsResources() bool {
 // need asks for as little of a state as will do: the outputs alone, or else all that hosts and doubts are made of.
 func (r Request) need(place source.Place) state.Need {
 	var need state.Need
-	looksAtResources := discover.Require(&need, place.Settings)
+	looksAtResources := find.Require(&need, place.Settings)
 	if looksAtResources || r.readsResources() {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
 		tie.Require(&need)
 		tie.SkipStorage(&need)
-		discover.RequireFiles(&need, place.Settings)
+		find.RequireFiles(&need, place.Settings)
 	}
 	if r.traces() {
 		machine.RequireBootDisks(&need)
@@ -135,21 +135,21 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
 	found.AllowEmpty = settings.AllowEmpty.In(place.Settings)
-	findHosts := discover.Hosts
+	findHosts := find.Hosts
 	if place.Glob != nil {
-		findHosts = discover.HostsOfMatch
+		findHosts = find.HostsOfMatch
 	}
 	found.Catalog, err = findHosts(st, slices.Concat(machines, listed), valueIsHosts(place))
 	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
 	found.Jump = settings.Jump.In(place.Settings)
 	if r.Trace {
-		found.Catalog = discover.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)
+		found.Catalog = find.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)
 	}
 	if slices.Contains(settings.From.In(place.Settings), settings.Members) {
 		machines = slices.Concat(machines, listed)
 	}
 	// Only an entry can be stale, or have a machine behind it that a rule asks about.
-	isEntry := func(h *discover.Host) bool { return h.Machine == nil }
+	isEntry := func(h *find.Host) bool { return h.Machine == nil }
 	if r.traces() || len(st.Instances) > 0 && slices.ContainsFunc(found.Catalog.Hosts, isEntry) {
 		found.Ties = tie.Hosts(st, machines, found.Catalog, clues)
 	}

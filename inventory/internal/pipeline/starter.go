@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
 
 // Starter returns a short config, to be saved at path, that fits the sources and
@@ -111,12 +111,12 @@ func offerTrust(draft *config.Draft, inv *model.Inventory) {
 	}
 }
 
-func unreachable(h *discover.Host) bool {
+func unreachable(h *find.Host) bool {
 	return h.NoAddress != "" && (h.Machine == nil || !h.Machine.Stopped)
 }
 
 // fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
-func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *discover.Catalog, error) {
+func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *find.Catalog, error) {
 	chosen := place.Settings.Has(settings.Output.Row) || len(place.Settings.Kinds()) > 0
 	if !chosen {
 		place.Settings, chosen = r.withFiles(place, st)
@@ -130,7 +130,7 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 		return config.DraftSource{}, nil, err
 	}
 	catalog := found.Catalog
-	notFromOutput := func(h *discover.Host) bool { return h.Entry == nil || h.Entry.Output == "" }
+	notFromOutput := func(h *find.Host) bool { return h.Entry == nil || h.Entry.Output == "" }
 	// Naming the outputs would silence the doubts, which are for the user to settle.
 	mayName := !chosen && len(catalog.Doubts) == 0 && !slices.ContainsFunc(catalog.Hosts, notFromOutput)
 	if mustName || mayName && len(catalog.Outputs) <= config.MaxDraftedOutputs && nameable(catalog.Outputs) {
@@ -140,7 +140,7 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 	if len(catalog.Offers) > 0 {
 		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
 	}
-	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: discover.AddressOutputs(st)}, catalog, nil
+	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: find.AddressOutputs(st)}, catalog, nil
 }
 
 // withFiles returns settings that take the inventory which the stack renders, since its playbooks are written
@@ -152,7 +152,7 @@ func (r Request) withFiles(place source.Place, st *state.State) (with settings.V
 		found, err := r.find(trial, st, tie.Context{})
 		return err == nil && len(found.Catalog.Hosts) > 0
 	}
-	files := discover.RenderedInventories(st)
+	files := find.RenderedInventories(st)
 	if len(files) == 0 || givesHosts(place.Settings.With(settings.From.Row, settings.Declared)) {
 		return place.Settings, false
 	}
@@ -178,7 +178,7 @@ func nameable(outputs []string) bool {
 // tryOutputs takes the likeliest outputs that give hosts, or else fails with err.
 // Discovery will not choose among outputs, but a config that shows its choice may.
 func (r Request) tryOutputs(place source.Place, st *state.State, err error) (*rules.Source, error) {
-	for _, names := range discover.Choices(st) {
+	for _, names := range find.Choices(st) {
 		if !nameable(names) {
 			continue
 		}

@@ -9,13 +9,13 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/connection"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
@@ -128,7 +128,7 @@ func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
 
 func (s *survey) recordsUser() bool {
 	return slices.ContainsFunc(s.stacks, func(stack surveyed) bool {
-		return slices.ContainsFunc(stack.Catalog.Hosts, func(h *discover.Host) bool {
+		return slices.ContainsFunc(stack.Catalog.Hosts, func(h *find.Host) bool {
 			m := stack.MachineOf(h)
 			return m != nil && m.LoginUser != ""
 		})
@@ -191,7 +191,7 @@ func (s *survey) offerJumps(draft *config.Draft, own ansibleFiles) {
 }
 
 // onlyPublic returns the one host with a public address, if it stands beside others. Otherwise h is nil.
-func onlyPublic(stacks ...surveyed) (in surveyed, h *discover.Host) {
+func onlyPublic(stacks ...surveyed) (in surveyed, h *find.Host) {
 	public, private := 0, 0
 	for _, stack := range stacks {
 		for _, candidate := range stack.Catalog.Hosts {

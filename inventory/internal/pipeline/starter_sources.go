@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
@@ -21,7 +21,7 @@ type draftedGlob struct {
 	withHosts, fromFiles int
 }
 
-func (g *draftedGlob) count(match config.DraftSource, catalog *discover.Catalog) {
+func (g *draftedGlob) count(match config.DraftSource, catalog *find.Catalog) {
 	if len(catalog.Hosts) == 0 {
 		return
 	}

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // machineVars is an allow-list: schemas do not mark most secrets.

@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/naming"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 )
 
 // jumpHostNames returns the names that some source could mean by its jump host, or by the one for all sources.
@@ -37,7 +37,7 @@ func (a *applier) moveJumpHost(h *host) {
 }
 
 // MachineOf returns the known machine that a host is certain to be, or nil.
-func (s *Source) MachineOf(h *discover.Host) *machine.Machine {
+func (s *Source) MachineOf(h *find.Host) *machine.Machine {
 	if t := s.Ties[h]; h.Machine == nil && t != nil && t.Certain {
 		return t.Machine
 	}
@@ -45,7 +45,7 @@ func (s *Source) MachineOf(h *discover.Host) *machine.Machine {
 }
 
 // PublicAddress returns a host's public address, by its entry or else its machine.
-func (s *Source) PublicAddress(h *discover.Host) (address.Candidate, bool) {
+func (s *Source) PublicAddress(h *find.Host) (address.Candidate, bool) {
 	var candidates []address.Candidate
 	if h.Entry != nil {
 		candidates = slices.Clone(h.Entry.Addresses)
@@ -62,7 +62,7 @@ func (s *Source) PublicAddress(h *discover.Host) (address.Candidate, bool) {
 
 // isPublic goes by what the machine says of an address, then by what the output says, then by its range.
 // Where nothing says, it is not: the way through a jump host leads to a public address too.
-func (s *Source) isPublic(h *discover.Host, c address.Candidate) bool {
+func (s *Source) isPublic(h *find.Host, c address.Candidate) bool {
 	if m := s.MachineOf(h); m != nil {
 		if i := slices.IndexFunc(m.Addresses, func(own address.Candidate) bool { return own.Host == c.Host }); i >= 0 {
 			c = m.Addresses[i]

@@ -3,9 +3,9 @@ package rules
 import (
 	"errors"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 )
 
 func (a *applier) joinKeyed(h *host, k *KeyedGroup) {

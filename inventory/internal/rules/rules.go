@@ -6,15 +6,15 @@ package rules
 import (
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
 )
 
 // A Set is the rules of a config. The zero Set changes nothing.
@@ -68,9 +68,9 @@ type Source struct {
 	Jump          settings.JumpHost
 	Vars          model.Vars
 	Outputs       map[string]state.Output
-	Catalog       *discover.Catalog
-	Doubts        []diag.Doubt                // about the reading; the catalog has its own
-	Ties          map[*discover.Host]*tie.Tie // nil unless the hosts were traced
+	Catalog       *find.Catalog
+	Doubts        []diag.Doubt            // about the reading; the catalog has its own
+	Ties          map[*find.Host]*tie.Tie // nil unless the hosts were traced
 }
 
 func (s *Set) hostExpressions() []*expr.Expr {

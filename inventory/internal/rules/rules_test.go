@@ -4,20 +4,20 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // machineHost is a candidate from aws_instance.node. With no ip, it has no address.
-func machineHost(name, ip string, tags map[string]any) *discover.Host {
+func machineHost(name, ip string, tags map[string]any) *find.Host {
 	inst := &state.Instance{Resource: &state.Resource{Type: "aws_instance", Name: "node"}, Address: "aws_instance.node"}
 	m := &machine.Machine{Instance: inst, OwnName: name, Stopped: tags["off"] != nil}
-	h := &discover.Host{Name: name, Origin: inst.Address, Machine: m}
+	h := &find.Host{Name: name, Origin: inst.Address, Machine: m}
 	if tags != nil {
 		m.Tags = tags
 	}
@@ -54,7 +54,7 @@ func TestBuild(t *testing.T) {
 	a := machineHost("a", "10.0.0.1", map[string]any{"Role": "db", "Alias": "first"})
 	b := machineHost("b", "10.0.0.2", nil)
 	late, off := machineHost("late", "", nil), machineHost("off", "", map[string]any{"off": ""})
-	type hosts = []*discover.Host
+	type hosts = []*find.Host
 	for _, c := range []struct {
 		config string
 		hosts  hosts
@@ -93,7 +93,7 @@ func TestBuild(t *testing.T) {
 			t.Fatal(err)
 		}
 		source := &rules.Source{
-			Catalog: &discover.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
+			Catalog: &find.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
 		}
 		inv, err := parsed.Rules.Build(t.Context(), []*rules.Source{source}, rules.Options{Settings: parsed.Settings})
 		words, fails := strings.CutPrefix(c.want, "error: ")

@@ -2,7 +2,7 @@ package rules
 
 import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // sourceNames keeps the group that a source's name gives apart from those that other sources derive.

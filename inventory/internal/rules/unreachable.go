@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 )
 
 func (a *applier) missingAddress(h *host) {
@@ -57,7 +57,7 @@ func (a *applier) waysToReach(h *host) []string {
 }
 
 // otherAddress returns an address of the host that the order did not accept, or the zero candidate.
-func otherAddress(h *discover.Host) address.Candidate {
+func otherAddress(h *find.Host) address.Candidate {
 	var candidates []address.Candidate
 	if h.Machine != nil {
 		candidates = h.Machine.Addresses
@@ -74,7 +74,7 @@ func otherAddress(h *discover.Host) address.Candidate {
 func noneLeft(source *Source) diag.Problem {
 	hosts := source.Catalog.Hosts
 	fix := "Start the machines, then run `terraform apply -refresh-only`."
-	if slices.ContainsFunc(hosts, func(h *discover.Host) bool { return h.Machine == nil || !h.Machine.Stopped }) {
+	if slices.ContainsFunc(hosts, func(h *find.Host) bool { return h.Machine == nil || !h.Machine.Stopped }) {
 		fix = "To see what each one lacks: --missing-address error."
 	}
 	return diag.New("no host is left: all %d are stopped or have no address", len(hosts)).At(source.Label).

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/discover"
-	"github.com/tfinventory/tf-inventory/inventory/internal/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/tie"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 )
 
 // HostVariables are what an expression about a host can use.
@@ -62,7 +62,7 @@ func (v *view) variable(name string) any {
 }
 
 // entryFact takes a fact from the entry's fields, or else from the known machine behind it.
-func entryFact(e *discover.Entry, t *tie.Tie, name string) any {
+func entryFact(e *find.Entry, t *tie.Tie, name string) any {
 	kind, isAddress := machine.AddressFacts[name]
 	switch {
 	case name == "key":

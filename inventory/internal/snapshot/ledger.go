@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 

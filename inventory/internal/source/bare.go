@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 )
 
 // isBare reports whether a source is a backend with no checkout.

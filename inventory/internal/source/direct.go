@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
 // A directRoute reads a backend with no binary.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
 
 // An Exclusion is a glob for some elements of a path or a URL, or for a workspace.

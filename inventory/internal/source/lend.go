@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 )
 
 // forValue returns the place of hosts that were handed over in the working directory.

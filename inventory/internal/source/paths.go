@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 )
 
 // Default returns the source to read if none is given: $TF_STATE, else the first

@@ -9,17 +9,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/azurerm"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/gcs"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/hcp"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/httpstate"
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend/s3"
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/glob"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/azurerm"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/gcs"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/hcp"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/httpstate"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/s3"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
 // backendTypes lists the backends that can be read directly.

@@ -6,11 +6,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
 )
 
 // The location that stands for standard input, and its name in messages.

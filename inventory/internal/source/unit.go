@@ -7,11 +7,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/cache"
-	"github.com/tfinventory/tf-inventory/inventory/internal/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/cache"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-	"github.com/tfinventory/tf-inventory/inventory/internal/terraform"
 )
 
 // unit opens a folder of Terragrunt's.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 // finishFlat reads the "modules" of a state from Terraform 0.11 or earlier.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // Limits on a state. Together they stop any endless stream early.

@@ -1,6 +1,6 @@
 package state
 
-import "github.com/tfinventory/tf-inventory/inventory/internal/value"
+import "github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 
 // outputs decodes raw, the object of name to {"value", "type", "sensitive"}
 // that every format since version 2 has.

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 const savePlan = "Save one with `terraform plan -out=tfplan`, and pass that file or the result of `terraform show -json tfplan`."

@@ -3,7 +3,7 @@ package state
 import (
 	"strconv"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 // hidePath hides what a path from "sensitive_attributes" leads to, in place.

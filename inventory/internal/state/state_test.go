@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 func everything(resourceTypes ...string) Need {

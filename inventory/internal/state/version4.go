@@ -3,7 +3,7 @@ package state
 import (
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 func (r *reader) finishVersion4(d *value.Decoder) error {

@@ -1,0 +1,214 @@
+// Package connection is the one description of how Ansible would connect to a host,
+// read from the variables in the model. It cannot see ansible.cfg or Ansible's own group_vars.
+package connection
+
+import (
+	"cmp"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// Settings are a host's connection variables.
+type Settings struct {
+	Kind Kind
+	// Library is set if Ansible speaks SSH through paramiko or libssh. These take no option of ssh's but a proxy.
+	Library bool
+	Address string
+	Port    int // 0 if none is set
+	User    string
+
+	// KeyFile is a path in which ssh expands tokens, so that a plain % is %%.
+	KeyFile string
+	// Key is the private key itself. It is secret whatever Sensitive says, and beats KeyFile.
+	Key string
+	// HasKey is set if any variable or argument names a key, even one that only Ansible can evaluate.
+	HasKey bool
+	// HasPassphrase and HasPassword tell of what only Ansible can hand to ssh.
+	HasPassphrase, HasPassword bool
+
+	Program string   // stands in for ssh, if set
+	Args    []string // for ssh, in Ansible's order
+	// Sensitive is set if any of the above must not be shown.
+	Sensitive bool
+
+	// EndpointErr is set if the address, the port or the way there is not known,
+	// and LoginErr if that or anything else is not.
+	EndpointErr, LoginErr error
+
+	plainHTTP bool
+}
+
+// Of returns the settings of h.
+func Of(inv *model.Inventory, h *model.Host) Settings {
+	return From(inv.AnsibleVarsOf(h), h.Address)
+}
+
+// From returns the settings that vars give to a host that is at fallback unless they say otherwise.
+func From(vars model.Vars, fallback string) Settings {
+	r := reader{vars: vars}
+	p := pluginNamed(r.route("ansible_connection"))
+	r.Kind, r.Library = p.kind, p.library
+	r.Address = cmp.Or(r.route(p.address...), fallback)
+	r.readPort(p)
+	r.plainHTTP = r.route(p.scheme...) == "http"
+	r.User = r.credential(p.user...)
+	if p.kind != SSH {
+		return r.Settings
+	}
+	r.readKeys(p)
+	if p.library {
+		r.readProxy(p)
+	} else {
+		r.readArgs(p)
+	}
+	r.HasKey = r.HasKey || r.Option("IdentityFile") != ""
+	return r.Settings
+}
+
+// A reader fills in settings from variables.
+type reader struct {
+	Settings
+	vars model.Vars
+}
+
+// find passes over a null, as Ansible does.
+func (r *reader) find(names ...string) *model.Var {
+	for _, name := range names {
+		if v := r.vars.Get(name); v != nil && v.Value != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (r *reader) given(names ...string) bool {
+	v := r.find(names...)
+	return v != nil && v.Text() != ""
+}
+
+// route reads a variable that says where to connect.
+func (r *reader) route(names ...string) string {
+	text, err := r.text(r.find(names...))
+	r.failRoute(err)
+	return text
+}
+
+// credential reads a variable that only a login needs.
+func (r *reader) credential(names ...string) string {
+	text, err := r.text(r.find(names...))
+	r.LoginErr = cmp.Or(r.LoginErr, err)
+	return text
+}
+
+func (r *reader) text(v *model.Var) (string, error) {
+	if v == nil {
+		return "", nil
+	}
+	r.Sensitive = r.Sensitive || v.Sensitive
+	if v.Template() {
+		return "", diag.New("%s holds Jinja, which only Ansible can evaluate", v.Name).
+			Try("Write the value out, or compute it under `compose` in the config.")
+	}
+	return v.Text(), nil
+}
+
+func (r *reader) failRoute(err error) {
+	if err != nil {
+		r.EndpointErr, r.LoginErr = cmp.Or(r.EndpointErr, err), cmp.Or(r.LoginErr, err)
+	}
+}
+
+func (r *reader) readPort(p *plugin) {
+	text := r.route(p.port...)
+	port, ok := address.ParsePort(text)
+	if !ok && text != "" {
+		r.failRoute(diag.New("%s is not a port number", r.find(p.port...).Name).Try("Give one from 1 to 65535."))
+	}
+	r.Port = port
+}
+
+func (r *reader) readKeys(p *plugin) {
+	path := r.credential(p.keyFile...)
+	if p.library {
+		r.KeyFile = NoTokens(path)
+	} else {
+		r.KeyFile = unescape(path) // Ansible puts it between double quotes, as it is
+	}
+	sensitive := r.Sensitive
+	r.Key = r.credential(p.key...)
+	r.Sensitive = sensitive
+	r.HasKey = r.given(p.keyFile...) || r.given(p.key...)
+	r.HasPassphrase = r.Key != "" && r.given("ansible_ssh_private_key_passphrase", "ansible_private_key_passphrase")
+	r.HasPassword = r.given(p.password...)
+}
+
+// readArgs follows the ssh plugin, which puts its own options after ansible_ssh_args and before the rest.
+func (r *reader) readArgs(p *plugin) {
+	r.Program = r.route("ansible_ssh_executable")
+	r.Args = r.words("ansible_ssh_args")
+	if port, ok := address.ParsePort(r.Option("Port")); ok {
+		r.Port = port
+	}
+	r.User = cmp.Or(r.Option("User"), r.User)
+	r.Args = slices.Concat(r.Args, r.checking(p), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
+}
+
+// readProxy gives ssh what a library would do.
+// In Ansible 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
+func (r *reader) readProxy(p *plugin) {
+	args := slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
+	ssh := Settings{Args: args}
+	r.Args = r.checking(p)
+	if command := cmp.Or(r.route(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
+		r.Args = append(r.Args, "-o", "ProxyCommand="+onlyTokens(command, "hpr"))
+	}
+}
+
+func (r *reader) checking(p *plugin) []string {
+	if Off(r.credential(p.hostKeyChecking...)) {
+		return []string{"-o", "StrictHostKeyChecking=no"}
+	}
+	return nil
+}
+
+// Off reports whether Ansible, or ssh, reads a text as false.
+func Off(text string) bool {
+	return slices.Contains([]string{"false", "f", "no", "n", "off", "0"}, strings.ToLower(text))
+}
+
+func (r *reader) words(name string) []string {
+	words, ok := splitWords(r.route(name))
+	if !ok {
+		r.failRoute(diag.New("%s has a quote that is not closed", name).Try("Close it."))
+	}
+	return words
+}
+
+// Endpoint returns the address and the port that a connection goes to.
+func (s Settings) Endpoint() string {
+	port := strconv.Itoa(s.Port)
+	switch {
+	case s.Port != 0:
+	case s.Kind == SSH:
+		port = cmp.Or(s.Option("Port"), "22")
+	case s.plainHTTP:
+		port = "5985"
+	default:
+		port = "5986"
+	}
+	return net.JoinHostPort(s.HostName(), port)
+}
+
+// HostName returns the address, unless an argument makes ssh go elsewhere.
+func (s Settings) HostName() string {
+	if name := s.Option("HostName"); name != "" {
+		return strings.NewReplacer("%h", s.Address, "%%", "%").Replace(name)
+	}
+	return s.Address
+}

@@ -1,0 +1,235 @@
+// Package yamlvalue reads YAML into values as Ansible would, within limits.
+package yamlvalue
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+// maxAliased bounds the nodes, and the kilobytes of text, that aliases may add to a document.
+const maxAliased = 200_000
+
+// Position returns a node's place as LINE:COLUMN.
+func Position(n *yaml.Node) string { return fmt.Sprintf("%d:%d", n.Line, n.Column) }
+
+// Parse returns the root of the only document in text, or nil if there is none.
+// It refuses duplicate keys, and any tag but YAML's own and those in extraTags.
+// Problems are placed at LINE:COLUMN.
+func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var document, second yaml.Node
+	err := decoder.Decode(&document)
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, syntaxError(err)
+	}
+	if len(second.Content) > 0 && !IsNull(second.Content[0]) {
+		return nil, diag.New("a second YAML document starts here").At(Position(&second)).
+			Try("Remove the --- line, or merge the two.")
+	}
+	if len(document.Content) == 0 {
+		return nil, nil
+	}
+	c := checker{extraTags: extraTags, lines: strings.Split(string(text), "\n"), sizes: map[*yaml.Node]size{}}
+	c.check(document.Content[0], 0)
+	return document.Content[0], c.problems.Err()
+}
+
+// Invalid starts the message of a syntax error.
+const Invalid = "invalid YAML"
+
+func syntaxError(err error) error {
+	message, place := err.Error(), "1:1"
+	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
+		message = load.Message
+		place = fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1))
+	}
+	return diag.New(Invalid+": %s", diag.Clip(message, 200)).At(place).
+		Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
+}
+
+type checker struct {
+	extraTags []string
+	lines     []string
+	sizes     map[*yaml.Node]size // of each anchor that has been walked
+	aliased   int
+	stopped   bool
+	problems  diag.List
+}
+
+// A size is what a node amounts to once its aliases are expanded.
+type size struct{ nodes, depth int }
+
+func (c *checker) stop(n *yaml.Node, p diag.Problem) size {
+	if !c.stopped {
+		c.problems.Add(p.At(Position(n)))
+	}
+	c.stopped = true
+	return size{}
+}
+
+func (c *checker) check(n *yaml.Node, depth int) size {
+	if n.Kind == yaml.AliasNode {
+		s, walked := c.sizes[n.Alias]
+		c.aliased += s.nodes
+		switch {
+		case !walked:
+			return c.stop(n, diag.New("this alias refers to a value that holds it").Try("Remove it."))
+		case c.aliased > maxAliased:
+			return c.stop(n, diag.New("aliases expand past the limit of %d values", maxAliased).Try("Use fewer nested aliases."))
+		case depth+s.depth > value.MaxDepth:
+			return c.stop(n, value.ErrTooDeep)
+		}
+		return s
+	}
+	if depth > value.MaxDepth {
+		return c.stop(n, value.ErrTooDeep)
+	}
+	c.checkTag(n)
+	c.checkKeys(n)
+	s := size{nodes: 1 + len(n.Value)/1024}
+	for _, child := range n.Content {
+		if c.stopped {
+			break
+		}
+		inner := c.check(child, depth+1)
+		s.nodes += inner.nodes
+		s.depth = max(s.depth, inner.depth+1)
+	}
+	if n.Anchor != "" {
+		c.sizes[n] = s
+	}
+	return s
+}
+
+var coreTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
+
+// checkTag matters most for expressions: YAML reads the "!" of `!can(x)` or
+// `! can(x)` as a tag, and so would drop the negation without a word.
+func (c *checker) checkTag(n *yaml.Node) {
+	tagged := n.Style&yaml.TaggedStyle != 0
+	if tagged && (slices.Contains(coreTags, n.Tag) || slices.Contains(c.extraTags, n.Tag)) {
+		return
+	}
+	if tagged || c.startsWithBang(n) {
+		c.problems.Add(diag.New(`YAML reads a leading "!" as a tag, and this one is not supported`).At(Position(n)).
+			Try(`Quote an expression that starts with "!". Keep !vault values in Ansible's group_vars.`))
+	}
+}
+
+func (c *checker) startsWithBang(n *yaml.Node) bool {
+	const maxSearched = 4096 // one long line can hold every node
+	if n.Kind != yaml.ScalarNode || n.Line < 1 || n.Line > len(c.lines) {
+		return false
+	}
+	line := c.lines[n.Line-1]
+	if !strings.Contains(line[:min(len(line), maxSearched)], "! ") {
+		return false
+	}
+	column := 0
+	for _, r := range line {
+		column++
+		if column == n.Column {
+			return r == '!'
+		}
+	}
+	return false
+}
+
+func (c *checker) checkKeys(n *yaml.Node) {
+	if n.Kind != yaml.MappingNode {
+		return
+	}
+	seen := map[string]*yaml.Node{}
+	for i := 0; i < len(n.Content); i += 2 {
+		key := Resolve(n.Content[i])
+		if key.Kind != yaml.ScalarNode {
+			c.problems.Add(diag.New("a key must be plain text").At(Position(key)).
+				Try(`Quote a value that starts with "{{".`))
+		} else if first, ok := seen[key.Value]; ok {
+			c.problems.Add(diag.New("the key %s is repeated from line %d", diag.Quote(key.Value), first.Line).
+				At(Position(key)).Try("Keep one of them."))
+		}
+		seen[key.Value] = key
+	}
+}
+
+// Resolve follows an alias.
+func Resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// IsNull reports whether n is absent or null.
+func IsNull(n *yaml.Node) bool {
+	return n == nil || (Resolve(n).Kind == yaml.ScalarNode && Value(n) == nil)
+}
+
+// A Pair is an entry of a mapping.
+type Pair struct{ Key, Value *yaml.Node }
+
+// Pairs returns a mapping's entries in order, then those that it merges in with "<<".
+func Pairs(mapping *yaml.Node) []Pair {
+	var own, merged []Pair
+	content := Resolve(mapping).Content
+	for i := 0; i+1 < len(content); i += 2 {
+		key, v := Resolve(content[i]), Resolve(content[i+1])
+		switch {
+		case key.Tag != "!!merge" || v.Kind == yaml.ScalarNode:
+			own = append(own, Pair{key, v})
+		case v.Kind == yaml.MappingNode:
+			merged = append(merged, Pairs(v)...)
+		default:
+			for _, item := range v.Content {
+				merged = append(merged, Pairs(item)...)
+			}
+		}
+	}
+	if merged == nil {
+		return own
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(own, merged...), func(p Pair) bool {
+		repeated := seen[p.Key.Value]
+		seen[p.Key.Value] = true
+		return repeated
+	})
+}
+
+// Value converts a node of a document that [Parse] accepted.
+func Value(n *yaml.Node) any {
+	n = Resolve(n)
+	switch n.Kind {
+	case yaml.MappingNode:
+		fields := map[string]any{}
+		for _, p := range Pairs(n) {
+			fields[p.Key.Value] = Value(p.Value)
+		}
+		return fields
+	case yaml.SequenceNode:
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = Value(item)
+		}
+		return items
+	}
+	unquoted := n.Style == 0
+	typedByTag := n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" && slices.Contains(coreTags, n.Tag)
+	if unquoted || typedByTag {
+		return plainScalar(n.Value)
+	}
+	return n.Value
+}

@@ -1,0 +1,157 @@
+// Package settings holds the one table of what a user can set.
+//
+// A row gives the flag, the variable, the config key, the help, the schema, the
+// cache key and what init writes. To add a setting, add its row and read it with [Setting.In].
+package settings
+
+import (
+	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+)
+
+// DefaultTimeout bounds the reading of the sources unless [Timeout] is set.
+const DefaultTimeout = 2 * time.Minute
+
+// The files that are looked for unless a setting names another.
+const (
+	ConfigName   = ".tf-inventory.yml"
+	SnapshotName = ".tf-inventory.snapshot.json"
+)
+
+// The settings, in the order of the help.
+var (
+	Source = define(List(location), Row{
+		Flag: "source", Arg: "PATH", Traits: NoKey,
+		Help: "Terraform folder, saved file, URL of a state, or -",
+	})
+	Backend = define(Text, Row{
+		Flag: "backend", Arg: "TYPE", Traits: OfSource,
+		Help: "read this backend, with no checkout",
+	})
+	BackendConfig = define(List(backendItem), Row{
+		Flag: "backend-config", Arg: "ITEM", Traits: OfSource,
+		Help: "a file or KEY=VALUE, as for terraform init",
+	})
+	Lineage = define(Text, Row{
+		Flag: "lineage", Arg: "ID", Traits: OfSource,
+		Help: "refuse a state with another lineage",
+	})
+	Output = define(List(outputPattern), Row{
+		Flag: "output", Key: "outputs", Arg: "NAME", Traits: OfSource | FindsHosts,
+		Help: "take hosts from these outputs only (globs)",
+	})
+	From = define(List(Choice(Declared, Files, Machines, Members, Outputs)), Row{
+		Flag: "from", Arg: "KIND", Traits: OfSource | FindsHosts,
+		Help: "hosts from",
+	})
+	Rendered = define(List(Text), Row{
+		Flag: "rendered", Arg: "ADDRESS", Traits: OfSource | FindsHosts,
+		Help: "as --from files, for these resources only",
+	})
+	Workspace = define(Text, Row{
+		Flag: "workspace", Arg: "NAME", Traits: OfSource,
+		Help: "read this workspace, or each that a glob matches",
+	})
+	Binary = define(program, Row{
+		Flag: "binary", Arg: "PROGRAM", Traits: OfSource,
+		Help: "terraform, tofu, terragrunt or a path",
+	})
+	Read = define(Choice(ReadAuto, ReadDirect, ReadTerraform), Row{
+		Flag: "read", Arg: "WAY", Traits: OfSource,
+		Help: "how a state is read",
+	})
+	Children = define(List(family), Row{
+		Flag: "children", Arg: "P=A,B", Traits: OfSource,
+		Help: "make the groups A and B children of P",
+	})
+	User = define(Text, Row{
+		Flag: "user", Arg: "NAME", Example: "ansible",
+		Help: "ansible_user for each host that sets none",
+	})
+	Key = define(privateKey, Row{
+		Flag: "key", Arg: "KEY", Traits: OfSource,
+		Help: "private key: a file, output.NAME or a tls_private_key",
+	})
+	Jump = define(parsedBy(parseJump, ""), Row{
+		Flag: "jump", Arg: "HOST", Traits: OfSource,
+		Help: "jump host for private addresses, or [USER@]HOST[:PORT]",
+	})
+	HostKeys = define(Choice(HostKeysOfSSH, HostKeysPerMachine), Row{
+		Flag: "host-keys", Arg: "WAY",
+		Help: "how host keys are remembered",
+	})
+	Address = define(List(parsedBy(address.ParsePreference, `^(public|private|ipv6|published|name|network:.+|[0-9a-fA-F.:]+/\d+)$`)), Row{
+		Flag: "address", Arg: "ORDER", Example: "[private, public]",
+		Help: "public,private,ipv6,published,name,network:NAME,CIDR",
+	})
+	MissingAddress = define(Choice(MissingFails, MissingSkips), Row{
+		Flag: "missing-address", Arg: "WAY",
+		Help: "for a host with no address",
+	})
+	AllowEmpty = define(Switch, Row{
+		Flag: "allow-empty", Traits: OfSource,
+		Help: "accept a stack that is destroyed or has no hosts",
+	})
+	Strict = define(Switch, Row{
+		Flag: "strict",
+		Help: "fail on a doubt, rather than warn",
+	})
+	Ignore = define(List(Text), Row{
+		Flag: "ignore", Arg: "NAME",
+		Help: "settle doubts on a resource, output.NAME or host",
+	})
+	TrustTemplates = define(Switch, Row{
+		Flag: "trust-templates",
+		Help: "let Ansible evaluate Jinja in Terraform's values",
+	})
+	Timeout = define(Duration, Row{
+		Flag: "timeout", Arg: "TIME", Traits: Idle,
+		Help: "bound on reading the sources (default 2m)",
+	})
+	Cache = define(durationOrOff, Row{
+		Flag: "cache", Arg: "TIME", Traits: Idle,
+		Help: "reuse a remote read this long (--list, --host)",
+	})
+	OnError = define(Choice(ErrorAuto, ErrorAborts, ErrorExits), Row{
+		Flag: "on-error", Arg: "WAY", Traits: Idle,
+		Help: "how --list fails",
+	})
+	Config = define(Path, Row{
+		Flag: "config", Arg: "FILE", Traits: NoKey,
+		Help: "config file (default " + ConfigName + ")",
+	})
+	Snapshot = define(Path, Row{
+		Flag: "snapshot", Arg: "FILE",
+		Help: "snapshot file (default " + SnapshotName + ")",
+	})
+)
+
+// The choices of [From].
+const (
+	Declared = "declared"
+	Files    = "files"
+	Machines = "machines"
+	Members  = "members"
+	Outputs  = "outputs"
+)
+
+// The choices of [Read].
+const (
+	ReadAuto      = "auto"
+	ReadDirect    = "direct"
+	ReadTerraform = "terraform"
+)
+
+// The choices of [MissingAddress].
+const (
+	MissingFails = "error"
+	MissingSkips = "skip"
+)
+
+// The choices of [OnError].
+const (
+	ErrorAuto   = "auto"
+	ErrorAborts = "abort"
+	ErrorExits  = "exit"
+)

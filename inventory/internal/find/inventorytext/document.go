@@ -1,0 +1,147 @@
+package inventorytext
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
+)
+
+// A Document is YAML or JSON text: its value, and what a value cannot hold.
+type Document struct {
+	Value any
+	json  string     // the text, if it is JSON
+	root  *yaml.Node // or else its tree
+}
+
+// A keyOrder is the order in which the keys of nested maps were written. A nil one sorts them.
+type keyOrder struct {
+	keys  []string
+	below map[string]*keyOrder
+}
+
+func (o *keyOrder) of(fields map[string]any) []string {
+	if o == nil {
+		return value.Keys(fields)
+	}
+	return o.keys
+}
+
+func (o *keyOrder) at(key string) *keyOrder {
+	if o == nil {
+		return nil
+	}
+	return o.below[key]
+}
+
+func (o *keyOrder) add(key string, below *keyOrder) {
+	if _, seen := o.below[key]; !seen {
+		o.keys = append(o.keys, key)
+	}
+	o.below[key] = below
+}
+
+// Declaration reads the document as a map of groups.
+func (doc Document) Declaration(origin string) *Declaration {
+	d := New()
+	d.Text = true
+	var order *keyOrder
+	if doc.root != nil {
+		order, d.Unsafe = yamlOrder(doc.root), unsafeJinja(doc.root, false)
+	} else {
+		order, _ = jsonOrder(value.NewDecoder(strings.NewReader(doc.json))) // it has been parsed before
+	}
+	d.readLayout(doc.Value, order, origin)
+	d.orderImplicitGroups()
+	return d
+}
+
+// ParseJSON reads JSON text.
+func ParseJSON(text string) (Document, error) {
+	v, err := value.ParseJSON([]byte(text))
+	return Document{Value: v, json: text}, err
+}
+
+func jsonOrder(d *value.Decoder) (*keyOrder, error) {
+	if d.PeekKind() != '{' {
+		return nil, d.Skip()
+	}
+	order := &keyOrder{below: map[string]*keyOrder{}}
+	return order, d.Object(func(key string) error {
+		below, err := jsonOrder(d)
+		order.add(key, below)
+		return err
+	})
+}
+
+const unsafeTag = "!unsafe"
+
+// ParseYAML reads YAML text. Of a syntax error it keeps only the place: the parser's
+// words can quote the text, as when it takes a password that starts with "*" for an alias.
+func ParseYAML(text string) (Document, error) {
+	root, err := yamlvalue.Parse([]byte(text), unsafeTag)
+	problems := diag.From(err)
+	for i, p := range problems {
+		if strings.HasPrefix(p.What, yamlvalue.Invalid) {
+			problems[i].What = yamlvalue.Invalid
+		}
+	}
+	if err != nil || root == nil {
+		return Document{}, problems.Err()
+	}
+	return Document{Value: yamlvalue.Value(root), root: root}, nil
+}
+
+// yamlOrder follows PyYAML, which puts the keys that "<<" merges in before a
+// mapping's own, those of the last mapping first.
+func yamlOrder(n *yaml.Node) *keyOrder {
+	n = yamlvalue.Resolve(n)
+	if n.Kind != yaml.MappingNode {
+		return nil
+	}
+	order := &keyOrder{below: map[string]*keyOrder{}}
+	var own []yamlvalue.Pair
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, v := yamlvalue.Resolve(pair[0]), yamlvalue.Resolve(pair[1])
+		switch {
+		case key.Tag != "!!merge" || v.Kind == yaml.ScalarNode:
+			own = append(own, yamlvalue.Pair{Key: key, Value: v})
+		case v.Kind == yaml.MappingNode:
+			order.merge(yamlOrder(v))
+		default:
+			for _, item := range slices.Backward(v.Content) {
+				order.merge(yamlOrder(item))
+			}
+		}
+	}
+	for _, pair := range own {
+		order.add(pair.Key.Value, yamlOrder(pair.Value))
+	}
+	return order
+}
+
+func (o *keyOrder) merge(other *keyOrder) {
+	for _, key := range other.of(nil) {
+		o.add(key, other.below[key])
+	}
+}
+
+// unsafeJinja returns the position of the first Jinja under the tag !unsafe, or "".
+func unsafeJinja(n *yaml.Node, unsafe bool) string {
+	unsafe = unsafe || n.Tag == unsafeTag
+	n = yamlvalue.Resolve(n)
+	if unsafe && ansible.HasJinja(n.Value) {
+		return yamlvalue.Position(n)
+	}
+	for _, child := range n.Content {
+		if position := unsafeJinja(child, unsafe); position != "" {
+			return position
+		}
+	}
+	return ""
+}

@@ -1,0 +1,106 @@
+package inventorytext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+var (
+	inventoryName   = lazy.Regexp(`(?i)inventor(y|ies)[^/]*$|(^|/)(ansible[_.-]?)?hosts([_.-][^/]*)?$`)
+	inventoryFolder = lazy.Regexp(`(?i)inventor(y|ies)[^/]*(/[^/]+){1,2}$`)
+	otherPath       = lazy.Regexp(`(?i)(^|/)((group|host)_vars/|ansible\.cfg$)|\.(sh|bash|env|ps1|py|md|tf|tfvars|toml|service|csv|html)$`)
+
+	// A host's line with one of Ansible's variables, or a section that only an inventory has.
+	iniProof     = lazy.Regexp(`(?m)^[ \t]*[^\s=#;]+([ \t]+\w+=("[^"\n]*"|'[^'\n]*'|\S)*)*[ \t]+ansible_\w+=|^[ \t]*\[\S+:(vars|children)\]`)
+	hostAndMore  = lazy.Regexp(`^[^\s=]+\s+(#|[^\s=]+=)`)
+	anySection   = lazy.Regexp(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
+	addressLine  = lazy.Regexp(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
+	variableLine = lazy.Regexp(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
+	yamlProof    = lazy.Regexp(`(?m)^"?all"?:|^ +"?ansible_host"?:`)
+	hostsKey     = lazy.Regexp(`\bhosts"?\s*:`)
+)
+
+func slashed(filename string) string { return strings.ReplaceAll(filename, `\`, "/") }
+
+// MayBeInventory is the cheap part of [IsInventory], which looks at little more than the first line.
+func MayBeInventory(filename, text string) bool {
+	text = strings.TrimLeft(text, "\uFEFF \t\r\n")
+	if text == "" || strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "#cloud-config") {
+		return false
+	}
+	return startsLikeInventory(text) && !strings.Contains(text, "\x00") && !otherPath().MatchString(slashed(filename))
+}
+
+func startsLikeInventory(text string) bool {
+	if LikeYAML(text) {
+		return strings.Contains(text, "hosts") || strings.Contains(text, "children")
+	}
+	// INI starts with a section, or with a host and then variables or a comment.
+	line := firstLine(text)
+	end := strings.IndexAny(line, " \t\r")
+	if end < 0 || line[0] == '[' {
+		return line != ""
+	}
+	return line[end] == '\r' || hostAndMore().MatchString(line)
+}
+
+// IsInventory reports whether a file is meant as an inventory. One with a mistake in it is, so
+// that the mistake is reported. Where the text could be something else too, its name decides.
+func IsInventory(filename, text string) bool {
+	if !MayBeInventory(filename, text) {
+		return false
+	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	named := inventoryName().MatchString(slashed(filename))
+	placed := named || inventoryFolder().MatchString(slashed(filename))
+	switch {
+	case len(text) > MaxBytes:
+		return named
+	case LikeYAML(text):
+		return isYAMLInventory(text, named, placed)
+	case iniProof().MatchString(text):
+		return true
+	}
+	d, sections := INI(text, ""), anySection().MatchString(text)
+	if len(d.Problems) > 0 {
+		return named && sections && (len(d.Hosts) > 0 || strings.Contains(text, ansible.HostVar+"="))
+	}
+	return named || sections && (placed || addressLine().MatchString(text) || variableLine().MatchString(text))
+}
+
+func isYAMLInventory(text string, named, placed bool) bool {
+	doc, err := ParseJSON(text)
+	if err != nil {
+		doc, err = ParseYAML(text)
+	}
+	if err != nil {
+		return hostsKey().MatchString(text) && (named || yamlProof().MatchString(text))
+	}
+	groups, _ := doc.Value.(map[string]any)
+	someGroup, onlyGroups := false, true
+	for _, body := range groups {
+		fields, _ := body.(map[string]any)
+		_, hasHosts := fields["hosts"]
+		_, hasChildren := fields["children"]
+		someGroup = someGroup || hasHosts || hasChildren
+		onlyGroups = onlyGroups && isGroup(body)
+	}
+	_, hasAll := groups[ansible.All]
+	_, hasMeta := groups[ansible.Meta]
+	return someGroup && (named || hasAll || hasMeta || onlyGroups && (placed || strings.Contains(text, "ansible_")))
+}
+
+// isGroup reports whether Ansible's yaml plugin takes body as it is.
+func isGroup(body any) bool {
+	fields, isMap := body.(map[string]any)
+	for key, v := range fields {
+		if !slices.Contains(groupKeys, key) || value.IsList(v) {
+			return false
+		}
+	}
+	return isMap || body == nil
+}

@@ -1,0 +1,157 @@
+package tie
+
+import (
+	"cmp"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+)
+
+// A candidate is a resource that holds a host's address or name, and how it does.
+type candidate struct {
+	*resource
+	// These are clauses for the evidence, and "" where there is none.
+	address, key, name string
+
+	ownAddress bool // the address is plainly its own, and not a peer's
+	named      bool // its key or its own name is the host's
+	tabled     bool // the machine table gives it the address
+	onDeposed  bool // only an old object has the address
+}
+
+// firm reports whether the resource is the host's, and does not just mention it.
+func (c *candidate) firm() bool { return c.ownAddress || c.named }
+
+func (c *candidate) mayBeAttachment() bool {
+	return c.likeness == Accessory || c.machine == nil && namedLikeHelper(c.Name)
+}
+
+// A column is one attribute of all the resources of a kind.
+type column struct{ kind, attribute string }
+
+func (h holding) column() column {
+	if h.likeness == Helper || h.likeness == Generic {
+		return column{h.Type + "." + h.Name, h.attribute}
+	}
+	return column{h.Type, h.attribute}
+}
+
+// A survey says how hosts' addresses and names are spread over the resources.
+type survey struct {
+	sharers map[string]int // how many hosts have each address
+	// mixed has the columns in which hosts and resources do not pair off one to one.
+	mixed map[column]bool
+}
+
+func (ix *index) surveyOf(hosts []*find.Host) survey {
+	type cell struct {
+		column
+		of any // a text or a resource
+	}
+	s := survey{map[string]int{}, map[column]bool{}}
+	texts := map[string]bool{}
+	for _, h := range hosts {
+		texts[h.Entry.Name] = true
+		for i, a := range addressesOf(h) {
+			s.sharers[ix.textOf(a)]++
+			if i == 0 {
+				texts[ix.textOf(a)] = true
+			}
+		}
+	}
+	seen := map[cell]bool{}
+	for text := range texts {
+		for _, h := range ix.byText[text] {
+			if h.deposed || h.machine != nil {
+				continue
+			}
+			col := h.column()
+			byText, byResource := cell{col, text}, cell{col, h.resource}
+			s.mixed[col] = s.mixed[col] || seen[byText] || seen[byResource]
+			seen[byText], seen[byResource] = true, true
+		}
+	}
+	return s
+}
+
+// textOf returns an address with its port if some resource holds it so, and else without.
+func (ix *index) textOf(a address.Address) string {
+	if ix.byText[a.String()] != nil {
+		return a.String()
+	}
+	return a.Host
+}
+
+// own reports whether a holding is the resource's own address or name.
+func (s survey) own(h holding, plain func(attribute string) bool) bool {
+	return h.tabled || !s.mixed[h.column()] && plain(h.attribute)
+}
+
+// A lineup gathers the candidates of one host.
+type lineup struct {
+	candidates []*candidate
+	byResource map[*resource]*candidate
+}
+
+func (u *lineup) of(r *resource) *candidate {
+	if u.byResource[r] == nil {
+		u.byResource[r] = &candidate{resource: r}
+		u.candidates = append(u.candidates, u.byResource[r])
+	}
+	return u.byResource[r]
+}
+
+// candidates returns the resources that hold the host's address or name, or are attached to what does.
+func (l *linker) candidates(h *find.Host) []*candidate {
+	u := lineup{byResource: map[*resource]*candidate{}}
+	var attachments []*candidate
+	for _, held := range l.addressHoldings(h) {
+		c := u.of(held.resource)
+		own := l.own(held, plainAddress) || sameIndex(h, c) && plainAddress(held.attribute)
+		if c.address == "" {
+			c.onDeposed = held.deposed
+			if c.mayBeAttachment() && !l.mixed[held.column()] {
+				attachments = append(attachments, c)
+			}
+		}
+		if c.address == "" || own && !c.ownAddress {
+			c.address = "its " + diag.Clip(held.attribute, 60) + " holds the host's address"
+		}
+		c.ownAddress = c.ownAddress || own
+		c.tabled = c.tabled || held.tabled
+	}
+	for _, attachment := range attachments {
+		neighbours := l.neighbours(attachment.resource, h.Chosen.Host)
+		own := attachment.ownAddress && attachment.likeness <= Helper && len(neighbours) == 1
+		for _, r := range neighbours {
+			if c := u.of(r); c.address == "" {
+				c.address, c.ownAddress = "it is attached to what holds the host's address", own
+			}
+		}
+	}
+	for _, r := range l.byKey[h.Entry.Name] {
+		c := u.of(r)
+		c.key, c.named = "its key is the host's name", true
+	}
+	for _, held := range l.byText[h.Entry.Name] {
+		own := l.own(held, plainName)
+		if own || naming.Ends(held.attribute, naming.Name) {
+			c := u.of(held.resource)
+			c.name = cmp.Or(c.name, "its "+diag.Clip(held.attribute, 60)+" is the host's name")
+			c.named = c.named || own
+		}
+	}
+	return u.candidates
+}
+
+func (l *linker) addressHoldings(h *find.Host) []holding {
+	var holdings []holding
+	for _, a := range addressesOf(h) {
+		if text := l.textOf(a); l.sharers[text] <= maxSharers {
+			holdings = append(holdings, l.byText[text]...)
+		}
+	}
+	return holdings
+}

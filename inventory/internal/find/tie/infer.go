@@ -1,0 +1,91 @@
+package tie
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// narrow applies each preference in turn, unless it would leave nothing.
+func narrow[T any](choices []T, preferences ...func(T) bool) []T {
+	for _, prefers := range preferences {
+		if kept := keep(choices, prefers); len(kept) > 0 {
+			choices = kept
+		}
+	}
+	return choices
+}
+
+func keep[T any](choices []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return !wanted(choice) })
+}
+
+// possible passes over what merely mentions several hosts, as a job or a peer does.
+func (l *linker) possible(c *candidate) bool {
+	return c.likeness > Accessory && (c.firm() || !l.mentionsSeveral[c.resource])
+}
+
+// infer guesses which resource a host is. The manual lists these preferences.
+func (l *linker) infer(h *find.Host, candidates []*candidate) *link {
+	chosen := narrow(keep(candidates, l.possible),
+		func(c *candidate) bool { return c.likeness > Helper },
+		func(c *candidate) bool { return c.machine != nil && c.firm() },
+		func(c *candidate) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
+		func(c *candidate) bool { return c.ownAddress },
+		func(c *candidate) bool { return c.named },
+		func(c *candidate) bool { return c.address != "" },
+		func(c *candidate) bool { return sameIndex(h, c) },
+	)
+	k := linkTo(chosen)
+	switch {
+	case len(chosen) == 0:
+		k.Rivals = Helper
+	case chosen[0].machine != nil:
+		k.Rivals = Typed
+	default:
+		k.Rivals = min(chosen[0].likeness, Generic)
+	}
+	return k
+}
+
+// weighRest says which candidates of a doubtful tie are the host's alone, and which
+// could be the host though they were passed over. Taken are the hosts' resources.
+func (l *linker) weighRest(k *link, taken map[*resource]bool) {
+	firmOfType := map[string]int{}
+	for _, c := range keep(k.candidates, (*candidate).firm) {
+		firmOfType[c.Type]++
+	}
+	for _, c := range k.candidates {
+		// A host is one machine: of two that only share its key, one is another host.
+		twin := c.likeness == Typed && !c.ownAddress && firmOfType[c.Type] > 1
+		if c.firm() && !twin {
+			k.Claims = append(k.Claims, c.Address)
+		}
+		rival := l.possible(c) && (c.likeness >= k.Rivals || c.ownAddress)
+		lastResort := c.ownAddress && len(k.resources) == 0
+		if !taken[c.resource] && (rival || lastResort) {
+			k.Suspects = append(k.Suspects, c.Address)
+		}
+	}
+}
+
+func sameIndex(h *find.Host, c *candidate) bool {
+	return c.Key.Kind == state.Count && c.Key == h.Entry.Key
+}
+
+func linkTo(chosen []*candidate) *link {
+	k := new(link)
+	if len(chosen) == 0 {
+		k.Evidence = "no resource is keyed or named as it is, or has its address as its own"
+		return k
+	}
+	first := chosen[0]
+	clauses := keep([]string{first.address, first.key, first.name}, func(clause string) bool { return clause != "" })
+	k.Evidence, k.OnDeposed = strings.Join(clauses, "; "), first.onDeposed
+	for _, c := range chosen {
+		k.resources = append(k.resources, c.resource)
+	}
+	return k
+}

@@ -1,0 +1,138 @@
+// Package guard says what a plan does to hosts. It fails closed: where it cannot
+// tell that a host is safe, the host is unsure.
+package guard
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// What a plan can do to a host.
+const (
+	Replace = "replace"
+	Destroy = "destroy"
+	Disk    = "disk"
+	Unsure  = "unsure"
+)
+
+// An Impact is what a plan does to one host, and why.
+type Impact struct{ Action, Resource, Reason string }
+
+// A Judge weighs hosts against one plan.
+type Judge struct {
+	*Graph
+	taught         machine.Taught
+	harms          map[string]*harm // by the victim's address
+	wipes          []*harm          // those that may take a whole machine, in the order of addresses
+	deletedDeposed map[string]bool
+	// unclaimed has the wipes of what is no host's, under each likeness that it reaches.
+	unclaimed map[tie.Likeness][]*harm
+	groups    []*harm // the wipes of scaling groups
+}
+
+// NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
+func NewJudge(p *state.Plan, graph *Graph, taught machine.Taught, ties tie.Ties) *Judge {
+	j := &Judge{Graph: graph, taught: taught, harms: harmsOf(p), deletedDeposed: map[string]bool{}}
+	for _, c := range p.Changes {
+		if c.Deposed && c.Deletes() {
+			j.deletedDeposed[c.Address] = true
+		}
+	}
+	j.wipes = j.wipesAmong(slices.Sorted(maps.Keys(j.harms)))
+	j.sortOutUnclaimed(ties)
+	return j
+}
+
+func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
+	claimed := map[string]bool{}
+	ofWipedHosts := map[string]bool{} // their ids and addresses
+	for host, t := range ties {
+		for _, address := range t.Claims {
+			claimed[address] = true
+		}
+		if len(j.wipesAmong(t.Resources)) > 0 {
+			for _, text := range slices.Concat(t.IDs, []string{host.Chosen.Host}) {
+				ofWipedHosts[text] = true
+			}
+		}
+	}
+	rerun := func(clue state.Clue) bool { return tie.Trigger(clue.Path) && ofWipedHosts[clue.Text] }
+	j.unclaimed = map[tie.Likeness][]*harm{}
+	for _, h := range j.wipes {
+		if _, isGroup := machine.ScalingGroup(h.victim.Type); isGroup {
+			j.groups = append(j.groups, h)
+		}
+		likeness := tie.LikenessOf(h.victim.Resource)
+		switch {
+		case claimed[h.victim.Address]:
+			continue
+		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && find.LooksLikeMachine(h.victim):
+			likeness = tie.MachineLike
+		case likeness == tie.Generic && slices.ContainsFunc(h.victim.Clues, rerun):
+			likeness = tie.Helper // a job that runs again on the new machine
+		}
+		for ; likeness > tie.Accessory; likeness-- {
+			j.unclaimed[likeness] = append(j.unclaimed[likeness], h)
+		}
+	}
+}
+
+// Deletes reports whether a plan deletes any object at all.
+func Deletes(p *state.Plan) bool {
+	return slices.ContainsFunc(p.Changes, (*state.Change).Deletes)
+}
+
+// Impact reports whether the plan may wipe the host with a tie, and how.
+func (j *Judge) Impact(t *tie.Tie) (Impact, bool) {
+	const settle = "; an id or resource field in the output would settle it"
+	own := j.wipesAmong(t.Resources)
+	suspects := slices.Concat(own, j.wipesAmong(t.Suspects))
+	onlyHelpers := !t.Certain && t.Rivals == tie.Helper
+	listed := t.Machine != nil && t.Machine.Data
+	switch {
+	case len(own) > 0 && len(own) == len(t.Resources) && !onlyHelpers:
+		return j.impactOf(own[0]), true
+	case t.OnDeposed && j.deletedDeposed[t.Resources[0]]:
+		const why = "the host is still the deposed object of an earlier replacement, which this plan deletes"
+		return Impact{Replace, t.Resources[0], why}, true
+	case len(suspects) > 0:
+		return j.unsure("the host may be ", suspects[:1], settle), true
+	case listed && len(j.groups) > 0:
+		return j.unsure("the host may be a member of ", j.groups, ""), true
+	case !t.Certain && len(j.unclaimed[t.Rivals]) > 0:
+		return j.unsure("nothing proves which resource the host is, and it may be ", j.unclaimed[t.Rivals], settle), true
+	}
+	for _, address := range t.Resources {
+		if h := j.harms[address]; h != nil {
+			return j.impactOf(h), true
+		}
+	}
+	return Impact{}, false
+}
+
+func (j *Judge) wipesAmong(addresses []string) (wipes []*harm) {
+	for _, address := range addresses {
+		if h := j.harms[address]; h != nil && h.action != Disk {
+			wipes = append(wipes, h)
+		}
+	}
+	return wipes
+}
+
+func (j *Judge) impactOf(h *harm) Impact { return Impact{h.action, h.change.Address, j.reason(h)} }
+
+// unsure blames the first of some wipes, and counts the others.
+func (j *Judge) unsure(opening string, wipes []*harm, ending string) Impact {
+	first := wipes[0]
+	reason := opening + first.victim.Address + " (" + j.reason(first) + ")"
+	if len(wipes) > 1 {
+		reason += " or " + diag.Count(len(wipes)-1, "other resource")
+	}
+	return Impact{Unsure, first.change.Address, reason + ending}
+}

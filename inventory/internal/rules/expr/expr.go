@@ -1,0 +1,236 @@
+// Package expr compiles and evaluates the HCL expressions of a config.
+//
+// A result that was computed from a [value.Secret] is a secret too, and an error
+// never quotes one.
+package expr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+// Limits on an expression.
+const (
+	maxLength = 4096
+	maxDepth  = 64
+)
+
+const (
+	computeInTerraform = "Compute the value in a Terraform output."
+	writeHCL           = `Expressions are HCL, as in Terraform: for example try(tags.Role, "") == "db".`
+)
+
+// An Expr is a checked expression. It is safe for concurrent use.
+type Expr struct {
+	Text  string
+	Where string // its place in the config
+
+	uses []Use
+	// plain is set if it is just a variable or one field of it, as zone and tags.Role are.
+	plain bool
+}
+
+// A Use is how an expression uses one variable.
+type Use struct {
+	Variable string
+	Fields   []string // the fields that it names
+	Whole    bool     // it also uses the variable in a way that names no field
+}
+
+// Compile parses text, which may use the given variables.
+func Compile(text, where string, variables []string) (*Expr, error) {
+	if len(text) > maxLength {
+		return nil, diag.New("the expression is longer than the limit of %d bytes", maxLength).Try(computeInTerraform)
+	}
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
+		return nil, diag.New("the expression is empty").Try(writeHCL)
+	}
+	syntax, problems := parse(trimmed)
+	if problems.HasErrors() {
+		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
+	}
+	e := &Expr{Text: trimmed, Where: where, plain: isPlain(syntax)}
+	checks := new(checker)
+	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
+	for _, traversal := range syntax.Variables() {
+		name := traversal.RootName()
+		if !slices.Contains(variables, name) {
+			checks.problems.Add(diag.New("there is no variable %s", diag.Quote(name)).
+				Try(`%s For plain text, write '"%s"'.`, diag.Choose(name, variables), diag.Clip(name, 40)))
+		}
+		e.record(traversal)
+	}
+	return e, checks.problems.Err()
+}
+
+func parse(text string) (hclsyntax.Expression, hcl.Diagnostics) {
+	// Unlike Terraform's files, YAML lets an expression run over several lines.
+	return hclsyntax.ParseExpression([]byte("("+text+"\n)"), "", hcl.InitialPos)
+}
+
+func (e *Expr) record(traversal hcl.Traversal) {
+	i := slices.IndexFunc(e.uses, func(u Use) bool { return u.Variable == traversal.RootName() })
+	if i < 0 {
+		i = len(e.uses)
+		e.uses = append(e.uses, Use{Variable: traversal.RootName()})
+	}
+	use := &e.uses[i]
+	if len(traversal) > 1 {
+		if step, ok := traversal[1].(hcl.TraverseAttr); ok {
+			use.Fields = append(use.Fields, step.Name)
+			return
+		}
+		if step, ok := traversal[1].(hcl.TraverseIndex); ok && step.Key.Type() == cty.String {
+			use.Fields = append(use.Fields, step.Key.AsString())
+			return
+		}
+	}
+	use.Whole = true
+}
+
+// Uses returns the variables that e uses.
+func (e *Expr) Uses() []Use { return e.uses }
+
+// A checker refuses what is certain to fail or to run away.
+type checker struct {
+	depth    int
+	problems diag.List
+}
+
+func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	c.depth++
+	if c.depth > maxDepth && len(c.problems) == 0 {
+		c.problems.Add(diag.New("the expression is nested more than %d levels deep", maxDepth).Try(computeInTerraform))
+	}
+	switch node := node.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if _, known := functions()[node.Name]; !known {
+			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).
+				Try("%s", diag.Choose(node.Name, Functions())))
+		}
+	case *hclsyntax.LiteralValueExpr:
+		if node.Val.Type() == cty.Number && !sane(node.Val) {
+			c.problems.Add(errHugeNumber)
+		}
+	}
+	return nil
+}
+
+func (c *checker) Exit(hclsyntax.Node) hcl.Diagnostics {
+	c.depth--
+	return nil
+}
+
+// An Error is a failed evaluation.
+type Error struct {
+	Reason string
+	// Missing is set if an attribute, key or index was not there.
+	Missing bool
+	// Slip is what the user probably meant, as in "tags.Name".
+	Slip string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// ErrUnnamedSecret reports a result that would carry a secret along by accident.
+var ErrUnnamedSecret = errors.New("its result holds a sensitive value that it does not name, as in attrs.NAME or outputs.NAME")
+
+// Eval returns the value of e in s. If any part of it is sensitive, it is a [value.Secret].
+func (e *Expr) Eval(s *Scope) (any, error) {
+	if text, ok := e.plainText(s); ok {
+		return text, nil
+	}
+	prog := s.program(e)
+	r, sensitive := prog.run(s)
+	if prog.meter.exceeded() {
+		return nil, &Error{Reason: errRunaway.Error()}
+	}
+	if r.problems.HasErrors() {
+		return nil, e.failure(s, r.problems[0], sensitive)
+	}
+	if !sensitive && !e.marks() {
+		return fromCty(r.Value, 0)
+	}
+	plain, marks := r.UnmarkDeep()
+	if _, ok := marks[unnamedSecret]; ok {
+		return nil, ErrUnnamedSecret
+	}
+	v, err := fromCty(plain, 0)
+	if len(marks) > 0 {
+		v = value.Hide(v)
+	}
+	return v, err
+}
+
+// marks reports whether e may make a secret out of plain values.
+func (e *Expr) marks() bool { return strings.Contains(e.Text, "sensitive") }
+
+var missingSummaries = []string{
+	"Unsupported attribute", "Invalid index", "Missing map element",
+	"Attempt to get attribute from null value", "Attempt to index null value",
+}
+
+func (e *Expr) failure(s *Scope, problem *hcl.Diagnostic, sensitive bool) error {
+	err := &Error{Reason: diag.Clip(problem.Detail, 240), Missing: slices.Contains(missingSummaries, problem.Summary)}
+	if (sensitive || e.marks()) && problem.Summary != "Unsupported attribute" {
+		err.Reason = problem.Summary + " (the details could show a sensitive value)"
+	}
+	if err.Missing {
+		err.Slip = e.slip(s)
+	}
+	return err
+}
+
+// slip returns the first field, by name, that one of e's missing fields may be a slip for.
+func (e *Expr) slip(s *Scope) string {
+	var meant []string
+	for _, use := range e.uses {
+		if use.Variable == s.Constant {
+			meant = append(meant, s.program(e).constantSlips()...)
+		} else {
+			meant = append(meant, s.slips(use)...)
+		}
+	}
+	if len(meant) == 0 {
+		return ""
+	}
+	return slices.Min(meant)
+}
+
+func (s *Scope) slips(use Use) (meant []string) {
+	fields, _ := s.Variable(use.Variable).(map[string]any)
+	for _, name := range use.Fields {
+		if _, present := fields[name]; present {
+			continue
+		}
+		for key := range fields {
+			if isSlip(name, key) {
+				meant = append(meant, use.Variable+"."+key)
+			}
+		}
+	}
+	return meant
+}
+
+// isSlip is stricter than a suggestion, because a slip can stop a run: the names
+// differ in case, in the order of their letters, or by one letter.
+func isSlip(typed, actual string) bool {
+	typed, actual = strings.ToLower(typed), strings.ToLower(actual)
+	if len(actual) > len(typed)+1 {
+		return false
+	}
+	a, b := []byte(typed), []byte(actual)
+	slices.Sort(a)
+	slices.Sort(b)
+	return slices.Equal(a, b) || levenshtein.Distance(typed, actual, nil) <= 1
+}

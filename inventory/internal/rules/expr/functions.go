@@ -1,0 +1,277 @@
+package expr
+
+import (
+	"encoding/base64"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+// Functions returns the names of the functions, sorted.
+func Functions() []string { return value.Keys(functions()) }
+
+// functions behave as Terraform's do. Those defined here are missing from cty's
+// library, or differ there.
+var functions = sync.OnceValue(func() map[string]function.Function {
+	return map[string]function.Function{
+		"abs":          stdlib.AbsoluteFunc,
+		"alltrue":      quantifier(false),
+		"anytrue":      quantifier(true),
+		"base64decode": onText(1, base64Decode),
+		"base64encode": onText(1, base64Encode),
+		"basename":     onText(1, func(s []string) (cty.Value, error) { return text(path.Base(s[0])) }),
+		"can":          tryfunc.CanFunc,
+		"ceil":         stdlib.CeilFunc,
+		"chomp":        stdlib.ChompFunc,
+		"cidrcontains": onText(2, cidrContains),
+		"cidrhost":     onText(2, cidrHost),
+		"cidrnetmask":  onText(1, cidrNetmask),
+		"coalesce":     dynamic(-1, coalesce),
+		"coalescelist": stdlib.CoalesceListFunc,
+		"compact":      stdlib.CompactFunc,
+		"concat":       stdlib.ConcatFunc,
+		"contains":     searching(contains),
+		"distinct":     distinctFunc(),
+		"element":      searching(element),
+		"endswith":     predicate(strings.HasSuffix),
+		"flatten":      stdlib.FlattenFunc,
+		"floor":        stdlib.FloorFunc,
+		"format":       bounded(stdlib.FormatFunc, formatWidth),
+		"formatlist":   bounded(stdlib.FormatListFunc, formatWidth),
+		"index":        searching(index),
+		"join":         bounded(stdlib.JoinFunc, joinLength),
+		"jsondecode":   stdlib.JSONDecodeFunc,
+		"jsonencode":   stdlib.JSONEncodeFunc,
+		"keys":         stdlib.KeysFunc,
+		"length":       dynamic(1, length),
+		"lookup":       searching(lookup),
+		"lower":        stdlib.LowerFunc,
+		"max":          stdlib.MaxFunc,
+		"merge":        stdlib.MergeFunc,
+		"min":          stdlib.MinFunc,
+		"nonsensitive": dynamic(1, nonsensitive),
+		"one":          dynamic(1, unmarked(one)),
+		"parseint":     stdlib.ParseIntFunc,
+		"regex":        stdlib.RegexFunc,
+		"regexall":     stdlib.RegexAllFunc,
+		"replace":      onText(3, replace),
+		"reverse":      stdlib.ReverseListFunc,
+		"sensitive":    dynamic(1, markSensitive),
+		"slice":        stdlib.SliceFunc,
+		"sort":         stdlib.SortFunc,
+		"split":        stdlib.SplitFunc,
+		"startswith":   predicate(strings.HasPrefix),
+		"strcontains":  predicate(strings.Contains),
+		"substr":       stdlib.SubstrFunc,
+		"title":        stdlib.TitleFunc,
+		"tobool":       stdlib.MakeToFunc(cty.Bool),
+		"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+		"tomap":        stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+		"tonumber":     stdlib.MakeToFunc(cty.Number),
+		"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+		"tostring":     stdlib.MakeToFunc(cty.String),
+		"trim":         stdlib.TrimFunc,
+		"trimprefix":   stdlib.TrimPrefixFunc,
+		"trimspace":    stdlib.TrimSpaceFunc,
+		"trimsuffix":   stdlib.TrimSuffixFunc,
+		"try":          tryfunc.TryFunc,
+		"upper":        stdlib.UpperFunc,
+		"values":       stdlib.ValuesFunc,
+		"zipmap":       stdlib.ZipmapFunc,
+	}
+})
+
+type implementation func(args []cty.Value) (cty.Value, error)
+
+// dynamic makes a function of n arguments, or any number for -1, that sees
+// them as they are: of any type, null or marked.
+func dynamic(n int, impl implementation) function.Function {
+	anything := function.Parameter{
+		Name: "value", Type: cty.DynamicPseudoType,
+		AllowNull: true, AllowDynamicType: true, AllowMarked: true,
+	}
+	spec := &function.Spec{
+		Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+	}
+	if n < 0 {
+		spec.VarParam = &anything
+	} else {
+		spec.Params = slices.Repeat([]function.Parameter{anything}, n)
+	}
+	return function.New(spec)
+}
+
+// unmarked moves the marks of all arguments to the result.
+func unmarked(impl implementation) implementation {
+	return func(args []cty.Value) (cty.Value, error) {
+		plain, marks := cty.TupleVal(args).UnmarkDeep()
+		result, err := impl(plain.AsValueSlice())
+		if err != nil {
+			return cty.NilVal, err
+		}
+		return result.WithMarks(marks), nil
+	}
+}
+
+func onText(n int, impl func([]string) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		Params: slices.Repeat([]function.Parameter{{Name: "string", Type: cty.String}}, n),
+		Type:   function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			texts := make([]string, n)
+			for i, arg := range args {
+				texts[i] = arg.AsString()
+			}
+			return impl(texts)
+		},
+	})
+}
+
+func text(s string) (cty.Value, error) { return cty.StringVal(s), nil }
+
+func predicate(holds func(s, part string) bool) function.Function {
+	return onText(2, func(s []string) (cty.Value, error) { return cty.BoolVal(holds(s[0], s[1])), nil })
+}
+
+// quantifier returns decisive if some item is that, and the opposite otherwise.
+func quantifier(decisive bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "list", Type: cty.List(cty.Bool)}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			for _, item := range args[0].AsValueSlice() {
+				if item.RawEquals(cty.True) == decisive {
+					return cty.BoolVal(decisive), nil
+				}
+			}
+			return cty.BoolVal(!decisive), nil
+		},
+	})
+}
+
+func base64Encode(s []string) (cty.Value, error) {
+	return text(base64.StdEncoding.EncodeToString([]byte(s[0])))
+}
+
+func base64Decode(s []string) (cty.Value, error) {
+	decoded, err := base64.StdEncoding.DecodeString(s[0])
+	if err != nil || !utf8.Valid(decoded) {
+		return cty.NilVal, errors.New("the argument is not UTF-8 text in Base64")
+	}
+	return text(string(decoded))
+}
+
+func replace(s []string) (cty.Value, error) {
+	subject, pattern, replacement := s[0], s[1], s[2]
+	isRegexp := len(pattern) > 1 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/")
+	if !isRegexp {
+		if strings.Count(subject, pattern)*len(replacement) > maxTextLength {
+			return cty.NilVal, errLongText
+		}
+		return text(strings.ReplaceAll(subject, pattern, replacement))
+	}
+	re, err := regexp.Compile(pattern[1 : len(pattern)-1])
+	if err != nil {
+		return cty.NilVal, err
+	}
+	if (len(subject)+1)*len(replacement) > maxTextLength {
+		return cty.NilVal, errLongText
+	}
+	return text(re.ReplaceAllString(subject, replacement))
+}
+
+func coalesce(args []cty.Value) (cty.Value, error) {
+	types := make([]cty.Type, 0, len(args))
+	for _, arg := range args {
+		if arg.Type() != cty.DynamicPseudoType {
+			types = append(types, arg.Type())
+		}
+	}
+	common, _ := convert.UnifyUnsafe(types)
+	for _, arg := range args {
+		plain, _ := arg.Unmark()
+		if plain.IsNull() || plain.RawEquals(cty.StringVal("")) {
+			continue
+		}
+		if common == cty.NilType {
+			return cty.NilVal, errors.New("all arguments must have the same type")
+		}
+		return convert.Convert(arg, common)
+	}
+	return cty.NilVal, errors.New("no argument is other than null or an empty string")
+}
+
+func length(args []cty.Value) (cty.Value, error) {
+	v, marks := args[0].Unmark()
+	switch {
+	case v.IsNull():
+	case v.Type() == cty.String:
+		return stdlib.Strlen(args[0])
+	case v.CanIterateElements():
+		return cty.NumberIntVal(int64(v.LengthInt())).WithMarks(marks), nil
+	}
+	return cty.NilVal, errors.New("the argument must be a string or a collection")
+}
+
+func isSequence(v cty.Value) bool {
+	t := v.Type()
+	return !v.IsNull() && (t.IsTupleType() || t.IsListType() || t.IsSetType())
+}
+
+func one(args []cty.Value) (cty.Value, error) {
+	if !isSequence(args[0]) {
+		return cty.NilVal, errors.New("the argument must be a list")
+	}
+	items := args[0].AsValueSlice()
+	switch len(items) {
+	case 0:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	case 1:
+		return items[0], nil
+	}
+	return cty.NilVal, errors.New("the list has more than one item")
+}
+
+func markSensitive(args []cty.Value) (cty.Value, error) { return args[0].Mark(namedSecret), nil }
+
+func nonsensitive(args []cty.Value) (cty.Value, error) {
+	plain, marks := args[0].UnmarkDeep()
+	delete(marks, namedSecret)
+	return plain.WithMarks(marks), nil
+}
+
+var formatNumber = lazy.Regexp(`%[-+# 0]*(\d*)(?:\.(\d+))?`)
+
+// formatWidth sums the widths and precisions in a format.
+func formatWidth(args []cty.Value) (width int) {
+	format, _ := args[0].Unmark()
+	for _, verb := range formatNumber().FindAllStringSubmatch(format.AsString(), -1) {
+		for _, digits := range verb[1:] {
+			n, _ := strconv.ParseInt(digits, 10, 32) // the largest, if it overflows
+			width += int(n)
+		}
+	}
+	return width
+}
+
+func joinLength(args []cty.Value) (total int) {
+	for _, list := range args[1:] {
+		total += len(args[0].AsString()) * list.LengthInt()
+	}
+	return total
+}

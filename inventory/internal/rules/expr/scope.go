@@ -1,0 +1,205 @@
+package expr
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+// A Scope gives expressions their variables. It is not safe for concurrent use.
+type Scope struct {
+	// Variable returns a variable's value.
+	Variable func(name string) any
+	// Hide, if set, may hide more of one field of a variable before it is used.
+	Hide func(variable, field string, v any) any
+	// Constant names the one variable, if any, whose value never changes.
+	Constant string
+
+	programs map[*Expr]*program
+}
+
+type converted struct {
+	value     cty.Value
+	sensitive bool
+}
+
+// The marks of a secret, by whether the expression names its field.
+type mark int
+
+const (
+	namedSecret mark = iota
+	unnamedSecret
+)
+
+// A program is an expression made ready for one scope, and what it has worked out there.
+type program struct {
+	root  node
+	ctx   *hcl.EvalContext
+	meter meter
+
+	changing        []Use
+	constantSecrets bool
+	constantSlips   func() []string
+}
+
+func (s *Scope) program(e *Expr) *program {
+	if prog := s.programs[e]; prog != nil {
+		return prog
+	}
+	prog := &program{
+		ctx:   &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions()},
+		meter: meter{limit: maxSteps},
+	}
+	p := &planner{meter: &prog.meter, constant: s.Constant}
+	for _, use := range e.uses {
+		if use.Variable != s.Constant {
+			prog.changing = append(prog.changing, use)
+			continue
+		}
+		c := s.convert(use)
+		weight := weigh(c.value, math.MaxInt32)
+		p.identity = share(weight)
+		prog.ctx.Variables[use.Variable] = c.value
+		prog.meter.limit += maxPasses * weight
+		prog.constantSecrets = c.sensitive
+		prog.constantSlips = sync.OnceValue(func() []string { return s.slips(use) })
+	}
+	syntax, _ := parse(e.Text) // Compile has checked it
+	prog.root = p.plan(syntax)
+	if s.programs == nil {
+		s.programs = map[*Expr]*program{}
+	}
+	s.programs[e] = prog
+	return prog
+}
+
+// run also reports whether any variable held a secret.
+func (prog *program) run(s *Scope) (r result, sensitive bool) {
+	sensitive = prog.constantSecrets
+	for _, use := range prog.changing {
+		c := s.convert(use)
+		prog.ctx.Variables[use.Variable] = c.value
+		sensitive = sensitive || c.sensitive
+	}
+	prog.meter.spent = 0
+	return prog.root(prog.ctx), sensitive
+}
+
+// convert takes just the fields that are named, which is an order of magnitude
+// quicker than converting whole resources.
+func (s *Scope) convert(use Use) converted {
+	v := s.Variable(use.Variable)
+	fields, isMap := v.(map[string]any)
+	if !isMap {
+		return converted{toCty(v, namedSecret), value.HasSecret(v)}
+	}
+	var sensitive bool
+	object := make(map[string]cty.Value, len(use.Fields))
+	add := func(name string, field any, m mark) {
+		if s.Hide != nil {
+			field = s.Hide(use.Variable, name, field)
+		}
+		object[name] = toCty(field, m)
+		sensitive = sensitive || value.HasSecret(field)
+	}
+	for _, name := range use.Fields {
+		if field, present := fields[name]; present {
+			add(name, field, namedSecret)
+		}
+	}
+	if use.Whole {
+		for name, field := range fields {
+			if !slices.Contains(use.Fields, name) {
+				add(name, field, unnamedSecret)
+			}
+		}
+	}
+	return converted{cty.ObjectVal(object), sensitive}
+}
+
+func toCty(v any, m mark) cty.Value {
+	switch v := v.(type) {
+	case value.Secret:
+		return toCty(v.Value, m).Mark(m)
+	case bool:
+		return cty.BoolVal(v)
+	case string:
+		return cty.StringVal(v)
+	case json.Number:
+		if n, err := cty.ParseNumberVal(string(v)); err == nil && sane(n) {
+			return n
+		}
+		return cty.StringVal(string(v))
+	case []any:
+		items := make([]cty.Value, len(v))
+		for i, item := range v {
+			items[i] = toCty(item, m)
+		}
+		return cty.TupleVal(items)
+	case map[string]any:
+		fields := make(map[string]cty.Value, len(v))
+		for name, field := range v {
+			fields[name] = toCty(field, m)
+		}
+		return cty.ObjectVal(fields)
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+var errHugeNumber = diag.New("a number is infinite, or has more than 1,000 digits").Try("Use a string.")
+
+// sane reports whether a number can be written out in reasonable space.
+func sane(n cty.Value) bool {
+	const maxBits = 3322 // 1,000 digits
+	if n.IsNull() {
+		return true
+	}
+	f := n.AsBigFloat()
+	exponent := f.MantExp(nil)
+	return !f.IsInf() && -maxBits <= exponent && exponent <= maxBits
+}
+
+func fromCty(v cty.Value, depth int) (any, error) {
+	t := v.Type()
+	switch {
+	case depth > value.MaxDepth:
+		return nil, value.ErrTooDeep
+	case !v.IsKnown():
+		return nil, &Error{Reason: "its result has no definite type"}
+	case v.IsNull():
+		return nil, nil
+	case t == cty.String:
+		return v.AsString(), nil
+	case t == cty.Bool:
+		return v.True(), nil
+	case t == cty.Number && !sane(v):
+		return nil, errHugeNumber
+	case t == cty.Number:
+		return json.Number(v.AsBigFloat().Text('f', -1)), nil
+	}
+	items, fields := []any{}, map[string]any{}
+	for key, element := range v.Elements() {
+		item, err := fromCty(element, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if keyed(t) {
+			fields[key.AsString()] = item
+		} else {
+			items = append(items, item)
+		}
+	}
+	if keyed(t) {
+		return fields, nil
+	}
+	return items, nil
+}
+
+func keyed(t cty.Type) bool { return t.IsObjectType() || t.IsMapType() }

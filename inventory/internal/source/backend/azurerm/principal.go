@@ -1,0 +1,195 @@
+package azurerm
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/signin"
+)
+
+// A method is a way to sign in to Entra ID.
+type method string
+
+const (
+	byCertificate     method = "certificate"
+	bySecret          method = "secret"
+	byOIDCToken       method = "OIDC token"
+	byPipeline        method = "Azure DevOps OIDC token"
+	byGitHub          method = "GitHub OIDC token"
+	byManagedIdentity method = "managed identity"
+	byCLI             method = "Azure CLI"
+)
+
+// A principal is someone who can sign in to Entra ID, by one method.
+type principal struct {
+	method         method
+	tenant, client string
+
+	certificate, password string // the certificate is the bytes of a PFX or PEM file
+	secret                string
+	oidcToken             string
+	requestURL            string // where a CI service hands out OIDC tokens
+	requestToken          string
+	connection            string // of Azure DevOps
+	msiEndpoint           string
+
+	passedOver string // a sentence on credentials that were given but are incomplete
+}
+
+func (p principal) String() string {
+	switch p.method {
+	case byCLI:
+		return "the Azure CLI's login"
+	case byManagedIdentity:
+		return "the managed identity"
+	}
+	return "the application " + diag.Quote(p.client)
+}
+
+func principalOf(a *backend.Arguments) (principal, error) {
+	aks := a.Bool("use_aks_workload_identity", false, "ARM_USE_AKS_WORKLOAD_IDENTITY")
+	oidc := a.Bool("use_oidc", false, "ARM_USE_OIDC") || aks
+	p, err := readCredentials(a, aks)
+	if err != nil {
+		return principal{}, err
+	}
+	// The tenant becomes part of a URL and of a command line.
+	if !regexp.MustCompile(`^(\w[\w.-]*)?$`).MatchString(p.tenant) {
+		return principal{}, diag.New("tenant_id is neither an ID nor a domain name").Try("Correct it, or ARM_TENANT_ID.")
+	}
+
+	offered := p.applicationMethod(oidc)
+	if offered != "" && p.tenant != "" && p.client != "" {
+		p.method = offered
+		return p, checkRegion()
+	}
+	if offered != "" {
+		p.passedOver = fmt.Sprintf(" The %s that is set counts only with both tenant_id and client_id.", offered)
+	} else if oidc {
+		p.passedOver = " OIDC is turned on, but no token is set, nor a URL and a token to request one with."
+	}
+	switch {
+	case a.Bool("use_msi", false, "ARM_USE_MSI"):
+		p.method = byManagedIdentity
+	case a.Bool("use_cli", true, "ARM_USE_CLI"):
+		p.method = byCLI
+	default:
+		return principal{}, diag.New("no way of signing in to Azure is set, and use_cli is off").
+			Try("%s%s", waysToSignIn, p.passedOver)
+	}
+	return p, nil
+}
+
+const waysToSignIn = "Set ARM_TENANT_ID and ARM_CLIENT_ID with ARM_CLIENT_SECRET, ARM_CLIENT_CERTIFICATE_PATH " +
+	"or ARM_USE_OIDC=true. On a machine in Azure, set ARM_USE_MSI=true."
+
+// applicationMethod returns the first, in Terraform's order, for which there are credentials.
+func (p principal) applicationMethod(oidc bool) method {
+	canRequest := oidc && p.requestURL != "" && p.requestToken != ""
+	switch {
+	case p.certificate != "":
+		return byCertificate
+	case p.secret != "":
+		return bySecret
+	case oidc && p.oidcToken != "":
+		return byOIDCToken
+	case canRequest && p.connection != "":
+		return byPipeline
+	case canRequest:
+		return byGitHub
+	}
+	return ""
+}
+
+// checkRegion keeps Microsoft's library from asking the machine's metadata service, which Terraform would not.
+func checkRegion() error {
+	for _, variable := range []string{"AZURE_REGIONAL_AUTHORITY_NAME", "MSAL_FORCE_REGION"} {
+		if os.Getenv(variable) == "TryAutoDetect" {
+			return diag.New("%s would have this machine's metadata service asked for a region", variable).
+				Try("Unset it, or name the region.")
+		}
+	}
+	return nil
+}
+
+// readCredentials returns a principal that has no method yet.
+func readCredentials(a *backend.Arguments, aks bool) (principal, error) {
+	r := credentialReader{Arguments: a}
+	p := principal{
+		tenant:       setting(a, "tenant_id"),
+		client:       r.textOrFile("client_id"),
+		certificate:  r.certificate(),
+		password:     a.Text("client_certificate_password", "ARM_CLIENT_CERTIFICATE_PASSWORD"),
+		secret:       r.textOrFile("client_secret"),
+		oidcToken:    r.textOrFile("oidc_token"),
+		requestURL:   setting(a, "oidc_request_url", "ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"),
+		requestToken: setting(a, "oidc_request_token", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"),
+		connection: cmp.Or(a.Text("ado_service_connection_id"), setting(a, "ado_pipeline_service_connection_id",
+			"ARM_OIDC_AZURE_SERVICE_CONNECTION_ID", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID")),
+		msiEndpoint: setting(a, "msi_endpoint"),
+	}
+	if aks {
+		const tokenFile = "AZURE_FEDERATED_TOKEN_FILE"
+		p.tenant = r.agreed("tenant_id", p.tenant, "AZURE_TENANT_ID", os.Getenv("AZURE_TENANT_ID"))
+		p.client = r.agreed("client_id", p.client, "AZURE_CLIENT_ID", os.Getenv("AZURE_CLIENT_ID"))
+		p.oidcToken = r.agreed("oidc_token", p.oidcToken, tokenFile, r.file(tokenFile, os.Getenv(tokenFile)))
+	}
+	return p, r.problems.Err()
+}
+
+// A credentialReader reads settings that can be given in several ways, and collects what is wrong with them.
+type credentialReader struct {
+	*backend.Arguments
+	problems diag.List
+}
+
+func (r *credentialReader) textOrFile(name string) string {
+	fileSetting := name + "_file_path"
+	inFile := r.file(fileSetting, setting(r.Arguments, fileSetting))
+	return r.agreed(name, setting(r.Arguments, name), fileSetting, inFile)
+}
+
+func (r *credentialReader) file(name, path string) string {
+	if path == "" {
+		return ""
+	}
+	text, err := signin.ReadText(name, r.Path(path))
+	r.problems.Add(err)
+	return text
+}
+
+func (r *credentialReader) agreed(name, text, otherName, otherText string) string {
+	if text != "" && otherText != "" && text != otherText {
+		r.problems.Add(diag.New("%s (or %s) differs from what %s gives", name, variableOf(name), otherName).
+			Try("Remove one of them."))
+	}
+	return cmp.Or(text, otherText)
+}
+
+func (r *credentialReader) certificate() string {
+	if encoded := setting(r.Arguments, "client_certificate"); encoded != "" {
+		content, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			r.problems.Add(diag.New("client_certificate (or ARM_CLIENT_CERTIFICATE) is not in base64").
+				Try("Encode the PFX file, or name it in client_certificate_path."))
+		}
+		return string(content)
+	}
+	const name = "client_certificate_path"
+	path := setting(r.Arguments, name)
+	if path == "" {
+		return ""
+	}
+	content, err := signin.ReadFile(name, r.Path(path))
+	r.problems.Add(err)
+	if err == nil && strings.TrimSpace(string(content)) == "" {
+		r.problems.Add(diag.New("the file that %s names is empty", name).Try("Correct the path."))
+	}
+	return string(content)
+}

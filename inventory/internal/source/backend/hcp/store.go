@@ -1,0 +1,121 @@
+package hcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+)
+
+type store struct {
+	server       server
+	organization string
+	scope
+
+	projectIDs shared[string]
+	bindings   shared[[]binding] // by the workspace's ID
+}
+
+func (s *store) Location(local string) string {
+	return "remote://" + s.server.host + "/" + s.organization + "/" + s.remoteName(local)
+}
+
+// Stat succeeds without a version if the token may not ask for one.
+func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) {
+	a, w, err := s.open(ctx, local)
+	if err != nil {
+		return backend.Status{}, err
+	}
+	status := a.status(w)
+	status.Lock = s.lookForLock(ctx, a, w)()
+	if status.Version != "" || denied(w.Attributes.Permissions.ReadState) {
+		return status, nil
+	}
+	current, err := a.currentVersion(ctx, w)
+	status.Version = current.ID
+	return status, err
+}
+
+func (s *store) Get(ctx context.Context, local string, outputsOnly bool) (io.ReadCloser, backend.Status, error) {
+	a, w, err := s.open(ctx, local)
+	if err != nil {
+		return nil, backend.Status{}, err
+	}
+	lock := s.lookForLock(ctx, a, w)
+
+	status := a.status(w)
+	var body io.ReadCloser
+	if outputsOnly {
+		body, err = a.outputs(ctx, w)
+	} else {
+		body, status.Version, err = a.state(ctx, w)
+	}
+	if err != nil {
+		return nil, backend.Status{}, err
+	}
+	status.Lock = lock()
+	return body, status, nil
+}
+
+func (s *store) open(ctx context.Context, local string) (api, workspace, error) {
+	a, err := s.server.signIn(ctx)
+	if err != nil {
+		return a, workspace{}, err
+	}
+	w, err := s.find(ctx, a, local)
+	return a, w, err
+}
+
+// status counts the token's rights as part of its identity, so that nothing cached outlives them.
+func (a api) status(w workspace) backend.Status {
+	rights := w.Attributes.Permissions
+	lacking := fmt.Sprint(denied(rights.ReadState), denied(rights.ReadOutputs))
+	return backend.Status{
+		Version:  w.Relationships.StateVersion.Data.ID,
+		Identity: backend.Digest(a.token.secret, lacking),
+	}
+}
+
+type stateVersion struct {
+	DownloadURL string `json:"hosted-state-download-url"` // a credential in itself
+}
+
+func (a api) currentVersion(ctx context.Context, w workspace) (resource[stateVersion], error) {
+	current, err := one[resource[stateVersion]](ctx, a, w.path()+"/current-state-version")
+	if errors.Is(err, errNotFound) {
+		err = w.absent("state", w.Attributes.Permissions.ReadState,
+			"Give it the right to read state versions. For --list with --output NAME, the right to read outputs is enough.")
+	}
+	return current, err
+}
+
+func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, version string, err error) {
+	current, err := a.currentVersion(ctx, w)
+	if err != nil {
+		return nil, "", err
+	}
+	if current.Attributes.DownloadURL != "" {
+		body, err = a.open(ctx, current.Attributes.DownloadURL)
+		if !errors.Is(err, errNotFound) {
+			return body, current.ID, err
+		}
+	}
+	return nil, "", diag.New("the current state of the workspace %v is not there for download", w).
+		Try("If it is being uploaded, try again. If it is encrypted with your own key, try --output NAME.")
+}
+
+// absent tells apart the two meanings of 404, as far as the workspace allows.
+func (w workspace) absent(what string, needed right, howToPermit string) error {
+	switch {
+	case denied(needed), w.Relationships.StateVersion.Data.ID != "":
+		return diag.New("the token has no permission to read the %s of the workspace %v", what, w).Try("%s", howToPermit)
+	case needed != nil:
+		problem := diag.New("there is no state in the workspace %v: the stack was never applied", w)
+		return backend.NoState{Problem: problem.Try("Run `terraform apply`, or choose another workspace.")}
+	}
+	problem := diag.New("there is no state in the workspace %v, or the token has no permission to read its %s", w, what)
+	return backend.NoState{Problem: problem.Try("Run `terraform apply`, or check the token. %s", howToPermit)}
+}

@@ -1,0 +1,75 @@
+package s3
+
+import (
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+)
+
+const (
+	lockSuffix = ".tflock"
+	// A state can be read without its lock and its digest, so a look at them is brief.
+	lookAttempts = 2
+)
+
+// lookForLock starts to look for the lock on a state. A stack may lock in both ways.
+func (s *store) lookForLock(ctx context.Context, key string) func() *backend.Lock {
+	inFile := backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.fileLock(ctx, key) })
+	inTable := backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.tableLock(ctx, key) })
+	return func() *backend.Lock {
+		if lock := inFile(); lock != nil {
+			return lock
+		}
+		return inTable()
+	}
+}
+
+func (s *store) fileLock(ctx context.Context, key string) *backend.Lock {
+	if !s.lockFile {
+		return nil
+	}
+	object, err := s.get(ctx, key+lockSuffix, briefly)
+	if err != nil {
+		return nil
+	}
+	record := object.Body
+	defer record.Close()
+	return backend.ParseLock(record)
+}
+
+func briefly(o *awss3.Options) { o.RetryMaxAttempts = lookAttempts }
+
+func (s *store) tableLock(ctx context.Context, key string) *backend.Lock {
+	record, held := s.tableItem(ctx, key, "Info")
+	if !held {
+		return nil
+	}
+	return backend.ParseLock(strings.NewReader(record))
+}
+
+// tableItem returns an attribute of the item that the DynamoDB table has for a key, if that can be seen.
+func (s *store) tableItem(ctx context.Context, key, attribute string) (text string, found bool) {
+	if s.lockTable == "" {
+		return "", false
+	}
+	answer, err := s.session.dynamoDB.GetItem(ctx, &dynamodb.GetItemInput{
+		TableName: &s.lockTable,
+		Key:       map[string]types.AttributeValue{"LockID": &types.AttributeValueMemberS{Value: s.bucket + "/" + key}},
+		// A policy may allow no other attributes than those that Terraform asks for.
+		ProjectionExpression: aws.String("LockID, " + attribute),
+		ConsistentRead:       aws.Bool(true),
+	}, func(o *dynamodb.Options) { o.RetryMaxAttempts = lookAttempts })
+	if err != nil || len(answer.Item) == 0 {
+		return "", false
+	}
+	if member, isText := answer.Item[attribute].(*types.AttributeValueMemberS); isText {
+		return member.Value, true
+	}
+	return "", true
+}

@@ -1,0 +1,44 @@
+package backend
+
+import (
+	"maps"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+)
+
+// At returns the arguments and the workspace of the state at a URL. The given arguments
+// add to the URL's, and must not lead elsewhere. Relative paths among them start at dir.
+func (t Type) At(u *url.URL, given Values, dir string) (values Values, workspace string, err error) {
+	named, workspace, err := t.FromURL(u)
+	if err != nil {
+		return nil, "", err
+	}
+	var problems diag.List
+	for _, name := range value.Keys(named) {
+		if given[name] != nil && !sameArgument(named[name], given[name]) {
+			problems.Add(diag.New("the URL and backend_config disagree on %s", name).OfKind(diag.Setting).
+				Try("Drop it from backend_config, or give `--backend %s` in place of the URL.", t.Name))
+		}
+	}
+	values = Values{}
+	maps.Copy(values, given)
+	maps.Copy(values, named)
+	if t.CompleteURL != nil {
+		values = t.CompleteURL(values, dir)
+	}
+	return values, workspace, problems.Err()
+}
+
+// sameArgument overlooks the slashes around a folder's name, and how a block is spelled.
+func sameArgument(named, given any) bool {
+	if text, isText := named.(string); isText {
+		return strings.Trim(text, "/") == strings.Trim(value.Text(given), "/")
+	}
+	namedFields, _ := blockFields(named)
+	givenFields, _ := blockFields(given)
+	return reflect.DeepEqual(namedFields, givenFields)
+}

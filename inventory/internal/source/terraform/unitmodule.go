@@ -1,0 +1,193 @@
+package terraform
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
+)
+
+const usesOutputs = "%s uses the outputs of a dependency"
+
+// moduleDir returns where the unit's module is on disk, or "" if it was never downloaded.
+func (r *resolution) moduleDir() string { return cmp.Or(r.config.Module(), r.copy()) }
+
+func filesIn(dir string) module {
+	entries, _ := os.ReadDir(dir)
+	return configFiles(dir, entries)
+}
+
+// moduleFiles returns the paths of the module's folder and its Terraform files.
+func (r *resolution) moduleFiles() []string {
+	dir := r.moduleDir()
+	files := []string{dir}
+	for name := range filesIn(dir) {
+		files = append(files, filepath.Join(dir, name))
+	}
+	return files
+}
+
+// loadModule lays the files out as Terragrunt does: the module's, then the unit's, then those that it generates.
+func (r *resolution) loadModule() error {
+	files := filesIn(r.moduleDir())
+	maps.Copy(files, filesIn(r.config.Dir))
+	generated, err := r.generated()
+	if err != nil {
+		return err
+	}
+	var mocked []string
+	for _, file := range generated {
+		name := filepath.Clean(file.Path)
+		_, exists := files[name]
+		switch {
+		case filepath.Dir(name) != "." || !isConfigFile(name):
+		case file.Disable && strings.HasPrefix(file.IfDisabled, "remove"):
+			delete(files, name)
+		case file.Disable, exists && file.IfExists == "skip":
+		default:
+			files[name] = func() (*hcl.File, error) { return parseSource([]byte(file.Contents), name) }
+			if file.Mocked {
+				mocked = append(mocked, name)
+			}
+		}
+	}
+	r.stack.folder = loadFolder(files, r.config.Binary)
+	return r.checkModule(mocked)
+}
+
+// generated returns the files that Terragrunt writes.
+func (r *resolution) generated() ([]terragrunt.File, error) {
+	remote := r.config.RemoteState
+	if remote == nil {
+		return r.config.Generated, nil
+	}
+	if remote.Mocked {
+		return nil, diag.New(usesOutputs, "remote_state")
+	}
+	if remote.Generate == nil {
+		return r.config.Generated, nil
+	}
+	block, err := Backend{Type: remote.Backend, Values: remote.Config}.block()
+	file := *remote.Generate
+	file.Contents = string(block) + encryptionBlock(remote.Encryption)
+	return append(slices.Clone(r.config.Generated), file), err
+}
+
+// encryptionBlock writes what Terragrunt makes of remote_state's encryption, whose names the state records.
+func encryptionBlock(encryption map[string]any) string {
+	const block = `terraform {
+encryption {
+key_provider %[1]q "default" {
+%[2]s}
+method "aes_gcm" "default" { keys = key_provider.%[1]s.default }
+state { method = method.aes_gcm.default }
+}
+}
+`
+	if len(encryption) == 0 {
+		return ""
+	}
+	var arguments bytes.Buffer
+	for _, name := range value.Keys(encryption) {
+		if v := encryption[name]; name != "key_provider" && v != "" {
+			fmt.Fprintf(&arguments, "%s = %s\n", name, literal(v))
+		}
+	}
+	return fmt.Sprintf(block, value.Text(encryption["key_provider"]), &arguments)
+}
+
+// checkModule makes sure that the files say where the state is. The mocked ones were generated from a dependency's outputs.
+func (r *resolution) checkModule(mocked []string) error {
+	f, remote := &r.stack.folder, r.config.RemoteState
+	if f.backend == nil && remote != nil {
+		// Terragrunt insists on an empty block, which is in a module that was not downloaded.
+		f.backend = &hcl.Block{Type: "backend", Labels: []string{remote.Backend}, Body: hcl.EmptyBody()}
+	}
+	for _, name := range mocked {
+		inFile := func(block *hcl.Block) bool { return block != nil && block.DefRange.Filename == name }
+		// With no mock for an output the file is empty, so it may have been the backend's.
+		empty := func(file configFile) bool { return file.name == name && len(file.source) == 0 }
+		lost := f.backend == nil && slices.ContainsFunc(f.files, empty)
+		if lost || inFile(f.backend) || slices.ContainsFunc(f.encryption, inFile) {
+			return diag.New(usesOutputs, "the generated "+name)
+		}
+	}
+	for _, extra := range r.config.For(readCommands...) {
+		if extra.Mocked {
+			return diag.New(usesOutputs, "extra_arguments "+diag.Quote(extra.Name))
+		}
+	}
+	if f.backend == nil && r.moduleDir() == "" {
+		return diag.New("its backend is up to its module, which is not downloaded")
+	}
+	return nil
+}
+
+// addInputs makes variables of those of the unit's inputs that OpenTofu's backend or encryption uses.
+func (r *resolution) addInputs() error {
+	used := r.stack.earlyVariables()
+	generatesValues := slices.ContainsFunc(r.config.Generated, func(file terragrunt.File) bool {
+		return !file.Disable && strings.Contains(file.Path, ".tfvars")
+	})
+	if len(used) > 0 && generatesValues {
+		return diag.New("its backend or encryption uses var.%s, and it generates a tfvars file", used[0])
+	}
+	// Terragrunt copies these too, and they beat the inputs.
+	if len(used) > 0 && r.moduleHasValues() {
+		return diag.New("its backend or encryption uses var.%s, and its module has a tfvars file", used[0])
+	}
+	if mocked := r.stack.takeInputs(r.config); len(mocked) > 0 {
+		return diag.New(usesOutputs, "the input "+diag.Quote(mocked[0])+", which its backend or encryption needs,")
+	}
+	return nil
+}
+
+// moduleHasValues reports whether the module has an automatic tfvars file that none of the unit's replaces.
+func (r *resolution) moduleHasValues() bool {
+	own := automaticVarFiles(r.config.Dir)
+	return slices.ContainsFunc(automaticVarFiles(r.moduleDir()), func(file flag) bool { return !slices.Contains(own, file) })
+}
+
+// takeInputs adds the inputs for the early variables to those of the stack's unit, and returns those that it could not.
+func (s *Stack) takeInputs(config *terragrunt.Config) (mocked []string) {
+	for _, name := range s.earlyVariables() {
+		v, isMocked := config.Input(name)
+		_, set := s.lookupEnv("TF_VAR_" + name)
+		switch {
+		case set:
+		case isMocked:
+			mocked = append(mocked, name)
+		case v != nil:
+			s.unit.variables["TF_VAR_"+name] = asText(v)
+		}
+	}
+	return mocked
+}
+
+// earlyVariables returns the names of those that the backend or the encryption uses.
+func (s *Stack) earlyVariables() []string {
+	var expressions []hcl.Expression
+	for _, block := range append(hcl.Blocks{s.folder.backend}, s.folder.encryption...) {
+		if block != nil {
+			expressions = append(expressions, terragrunt.Expressions(block.Body)...)
+		}
+	}
+	var names []string
+	for _, reference := range terragrunt.References(expressions, s.newScope().locals) {
+		if reference[0] == "var" && len(reference) > 1 {
+			names = append(names, reference[1])
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

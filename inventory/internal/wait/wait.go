@@ -1,0 +1,113 @@
+// Package wait waits until hosts accept connections.
+package wait
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+)
+
+const (
+	maxProbes      = 64
+	maxLogins      = 8 // sshd, and so a jump host, starts to drop connections at 10 unfinished logins
+	attemptTimeout = 10 * time.Second
+	firstPause     = 250 * time.Millisecond
+	longestPause   = 3 * time.Second
+)
+
+// A Target is a host to wait for.
+type Target struct {
+	Name string
+	connection.Settings
+}
+
+// A Waiter waits for targets. It never calls its functions concurrently.
+type Waiter struct {
+	// Login asks for a login rather than a banner. A host behind a jump host always gets one.
+	Login bool
+	// Command, if set, must exit 0 on each SSH host.
+	Command string
+	// Progress, if set, is called with the number of targets that are up.
+	Progress func(up int)
+	// GaveUp, if set, is called as soon as it is known that waiting will not help a target.
+	GaveUp func(t Target, why error)
+}
+
+// A permanent error will not go away by waiting.
+type permanent struct{ error }
+
+func (p permanent) Unwrap() error { return p.error }
+
+// Hopeless reports whether a reason that [Waiter.Wait] gave has nothing to do with the deadline.
+func Hopeless(reason error) bool {
+	_, hopeless := errors.AsType[permanent](reason)
+	return hopeless
+}
+
+// Wait returns when each target is up or hopeless, or ctx ends. For each target
+// it returns nil, or why it is not up.
+func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
+	reasons := make([]error, len(targets))
+	probes, logins := semaphore.NewWeighted(maxProbes), semaphore.NewWeighted(maxLogins)
+	ansibleChecks := sync.OnceValue(func() bool { return ansibleChecksHostKeys(ctx) })
+	var wg sync.WaitGroup
+	var mu sync.Mutex
+	up := 0
+	for i, t := range targets {
+		wg.Go(func() {
+			switch {
+			case t.Kind == connection.Other:
+			case t.Kind == connection.SSH && (w.Login || w.Command != "" || !t.Direct()):
+				l := &login{Target: t, command: w.Command, ansibleChecks: ansibleChecks}
+				reasons[i] = retry(ctx, logins, l.try)
+			default:
+				reasons[i] = retry(ctx, probes, func(ctx context.Context) error { return probe(ctx, t) })
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if reasons[i] == nil && w.Progress != nil {
+				up++
+				w.Progress(up)
+			}
+			if Hopeless(reasons[i]) && w.GaveUp != nil {
+				w.GaveUp(t, reasons[i])
+			}
+		})
+	}
+	wg.Wait()
+	return reasons
+}
+
+var errNotTried = errors.New("its turn did not come before the deadline")
+
+func retry(ctx context.Context, slots *semaphore.Weighted, try func(context.Context) error) error {
+	reason := errNotTried
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		if err := slots.Acquire(ctx, 1); err != nil {
+			return reason
+		}
+		// What takes longer than a login is the user's command, which must not hold up the other hosts.
+		release := sync.OnceFunc(func() { slots.Release(1) })
+		timer := time.AfterFunc(attemptTimeout, release)
+		err := try(ctx)
+		timer.Stop()
+		release()
+		if err == nil || Hopeless(err) {
+			return err
+		}
+		// An attempt that the deadline cut short says less than the one before it, unless it got further.
+		further := errors.Is(err, errUnfinished) && !errors.Is(reason, errCommand)
+		if ctx.Err() == nil || errors.Is(reason, errNotTried) || further {
+			reason = err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
