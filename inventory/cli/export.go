@@ -10,7 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/export"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 var (
@@ -106,10 +105,6 @@ func (in *invocation) checkExport(inv *model.Inventory) error {
 	if err != nil {
 		return err
 	}
-	if len(stale) > 0 && in.request.Ledger != nil && in.isUpToDate(withoutMachineVars(inv)) {
-		in.note("%s lacks only %s, which a play needs to mark its hosts\n  %s", target, snapshot.MachineVar, rerun)
-		stale = nil
-	}
 	var problems diag.List
 	if len(stale) > 0 {
 		in.printChanges(stale)
@@ -133,23 +128,6 @@ func (in *invocation) staleFiles(inv *model.Inventory) ([]export.Change, error) 
 	// A single file of the user's is merely not the export. In a folder, it is in the way.
 	changes, err := x.Changes(to.In(in.flags), force.In(in.flags) || in.operand != "dir")
 	return slices.DeleteFunc(changes, func(c export.Change) bool { return c.Cosmetic }), err
-}
-
-func (in *invocation) isUpToDate(inv *model.Inventory) bool {
-	stale, err := in.staleFiles(inv)
-	return err == nil && len(stale) == 0
-}
-
-// withoutMachineVars gives the inventory as it was exported by releases that had no such variable.
-func withoutMachineVars(inv *model.Inventory) *model.Inventory {
-	isMachine := func(v model.Var) bool { return v.Name == snapshot.MachineVar }
-	bare := *inv
-	bare.Hosts = make([]*model.Host, len(inv.Hosts))
-	for i, h := range inv.Hosts {
-		bare.Hosts[i] = new(*h)
-		bare.Hosts[i].Vars = slices.DeleteFunc(slices.Clone(h.Vars), isMachine)
-	}
-	return &bare
 }
 
 func (in *invocation) printChanges(changes []export.Change) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
@@ -81,7 +82,7 @@ func sameBackend(a, b source.Spec) bool {
 func (in *invocation) missingSnapshot() diag.Doubt {
 	path := in.snapshotPath()
 	return diag.New("the snapshot is missing, so there is no group %s, and a play on it runs on nothing",
-		snapshot.PendingGroup).
+		model.Pending).
 		At(path).Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.").
 		About(filepath.Base(path))
 }

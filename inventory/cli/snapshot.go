@@ -125,7 +125,7 @@ func (in *invocation) recordMachine(ctx context.Context) error {
 		return answerNo(diag.At("--machine", err))
 	case machine.Name != name:
 		return answerNo(diag.New("--machine stands for the host %s, not for %s", diag.Quote(machine.Name), diag.Quote(name)).
-			Try("Give --limit the exact name of the host whose %s it is.", snapshot.MachineVar))
+			Try("Give --limit the exact name of the host whose %s it is.", model.MachineVar))
 	case scope.Config != "" && scope.Config != machine.Config:
 		return answerNo(diag.New("--machine is from another inventory than %s", scope.Config).
 			Try("Name the inventory that the play ran with."))

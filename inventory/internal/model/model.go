@@ -28,6 +28,7 @@ type Reading struct {
 	Label     string
 	Workspace string
 	Location  string // where the state is, without credentials
+	Folder    string // of the stack; "" if the source is no folder
 	Lineage   string // "" if it is not known, and then Serial is not either
 	Serial    int64
 	How       string // the way that the state was obtained

@@ -120,7 +120,10 @@ func (r Request) build(ctx context.Context, found []*rules.Source, earlier error
 	if earlier != nil && ctx.Err() != nil {
 		return nil, earlier
 	}
-	set, options := r.Rules, rules.Options{Settings: r.Settings, Ledger: r.Ledger}
+	set, options := r.Rules, rules.Options{Settings: r.Settings}
+	if r.Ledger != nil {
+		options.Standings = r.Ledger.Standings
+	}
 	options.Settings = options.Settings.With(settings.AllowEmpty.Row) // each source has its own
 	if earlier != nil {                                               // what is missing now may be missing only because of that
 		found = slices.DeleteFunc(found, func(s *rules.Source) bool { return s == nil })

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
@@ -134,6 +135,9 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	st = withoutMachinesAttributes(st)
 	found := &rules.Source{Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars, Outputs: st.Outputs}
 	found.Reading = model.Reading{Label: place.Label, Location: place.Where, Workspace: place.Workspace, Lineage: st.Lineage, Serial: st.Serial}
+	if !place.Passing && paths.IsDir(place.Location) {
+		found.Folder = place.Location
+	}
 	found.AllowEmpty = settings.AllowEmpty.In(place.Settings)
 	findHosts := find.Hosts
 	if place.Glob != nil {

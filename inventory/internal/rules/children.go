@@ -9,7 +9,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 const childrenOrigin = "the children setting"
@@ -57,7 +56,7 @@ func (b *builder) addChildren() {
 // Those that come and go with the state of the hosts always exist.
 func (b *builder) child(name string) *group {
 	comeAndGo := []string{
-		model.Tainted, model.Stopped, model.Windows, snapshot.PendingGroup, snapshot.NewGroup, snapshot.RecreatedGroup,
+		model.Tainted, model.Stopped, model.Windows, model.Pending, model.New, model.Recreated,
 	}
 	stem := strings.TrimSuffix(name, clashSuffix)
 	switch {

@@ -6,7 +6,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 // oddVariables notes each name that Ansible does not take as an ordinary variable's.
@@ -28,7 +27,7 @@ func oddVariables(inv *model.Inventory) (notes diag.List) {
 func idleGroups(inv *model.Inventory) (notes diag.List) {
 	const maxChoices = 1000
 	oftenEmpty := []string{
-		ansible.Ungrouped, snapshot.NewGroup, snapshot.RecreatedGroup, model.Tainted, model.Stopped, model.Windows,
+		ansible.Ungrouped, model.New, model.Recreated, model.Tainted, model.Stopped, model.Windows,
 	}
 	var inUse []string
 	var idle []*model.Group

@@ -1,28 +1,24 @@
 package rules
 
-import (
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
-)
+import "github.com/tfinventory/tf-inventory/inventory/internal/model"
 
-// markPending puts the hosts that the snapshot does not vouch for in their groups,
+// markPending puts the hosts that await configuring in their groups,
 // and gives each host the variable by which a play can mark it.
 func (b *builder) markPending() {
 	const origin = "the snapshot"
-	if b.Ledger == nil {
+	if b.Standings == nil {
 		return
 	}
-	groups := map[snapshot.Status]string{snapshot.New: snapshot.NewGroup, snapshot.Recreated: snapshot.RecreatedGroup}
-	pending := b.group(snapshot.PendingGroup, origin, false)
-	for _, name := range groups {
+	pending := b.group(model.Pending, origin, false)
+	for _, name := range []string{model.New, model.Recreated} {
 		pending.Children = append(pending.Children, b.group(name, origin, false).Name)
 	}
-	comparison := b.Ledger.Compare(b.ungrouped())
-	for _, h := range b.hosts {
-		if name := groups[comparison.Verdict(h.Host).Status]; name != "" {
-			h.join(model.Membership{Group: name, Origin: origin})
+	for i, standing := range b.Standings(b.ungrouped()) {
+		h := b.hosts[i]
+		if standing.Group != "" {
+			h.join(model.Membership{Group: standing.Group, Origin: origin})
 		}
-		h.Vars.SetDefault(model.Var{Name: snapshot.MachineVar, Value: comparison.Machine(h.Host), Origin: origin})
+		h.Vars.SetDefault(model.Var{Name: model.MachineVar, Value: standing.Machine, Origin: origin})
 	}
 }
 

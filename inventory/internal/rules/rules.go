@@ -13,7 +13,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -52,8 +51,8 @@ type OutputVar struct{ Group, Name, Output, Where string }
 // Options are what bears on the rules besides the sources.
 type Options struct {
 	Settings settings.Values
-	// Ledger, if not nil, adds the groups of the hosts that await configuring.
-	Ledger *snapshot.Ledger
+	// Standings, if not nil, asks the snapshot about the hosts once they have their names.
+	Standings func(*model.Inventory) []model.Standing
 	// KeepUnreachable keeps the hosts that have no address: a plan can wipe them all the same.
 	KeepUnreachable bool
 }

@@ -12,11 +12,11 @@ type Comparison struct {
 	// FormerConfig is the name under which the config's records were made, if it was renamed since.
 	FormerConfig string
 
-	ledger    *Ledger
-	inv       *model.Inventory
-	places    []Place // of the inventory's sources, in order
-	own       map[Place]bool
-	namesakes map[string][]Record // the config's records, by the host's name
+	ledger   *Ledger
+	inv      *model.Inventory
+	places   []Place // of the inventory's sources, in order
+	own      map[Place]bool
+	sameName map[string][]Record // the config's records, by the host's name
 }
 
 // Compare needs only the sources of inv, and its hosts' names, addresses and ties.
@@ -38,7 +38,7 @@ func (l *Ledger) Compare(inv *model.Inventory) *Comparison {
 }
 
 func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
-	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, namesakes: map[string][]Record{}}
+	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, sameName: map[string][]Record{}}
 	for _, reading := range inv.Sources {
 		place := l.scope.place(reading)
 		place.Config = config
@@ -47,10 +47,10 @@ func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 	}
 	for _, r := range l.records {
 		if r.Config == config {
-			c.namesakes[r.Name] = append(c.namesakes[r.Name], r)
+			c.sameName[r.Name] = append(c.sameName[r.Name], r)
 		}
 	}
-	for _, records := range c.namesakes { // so that the same one decides on every run
+	for _, records := range c.sameName { // so that the same one decides on every run
 		slices.SortFunc(records, func(a, b Record) int { return a.compare(b.Place) })
 	}
 	return c
@@ -63,18 +63,18 @@ func (c *Comparison) recognises(h *model.Host) bool {
 	return recorded || !c.Verdict(h).Pending()
 }
 
-// witnesses returns the records that may be of the same host as now, its own first.
-func (c *Comparison) witnesses(now Record) []Record {
+// earlierRecords returns the records that may be of the same host as now, its own first.
+func (c *Comparison) earlierRecords(now Record) []Record {
 	var found []Record
 	own, recorded := c.ledger.records[now.Key]
 	if recorded {
 		found = append(found, own)
 	}
 	inherits := !recorded && !c.ledger.complete[now.Place]
-	for _, r := range c.namesakes[now.Name] {
+	for _, r := range c.sameName[now.Name] {
 		// Names are unique in an inventory, so this host has gone from one of its states to another.
 		handedOver := c.own[r.Place] && r.Workspace == now.Workspace
-		if r.Key != now.Key && (r.mayBe(now.Place) || handedOver) && (inherits || !r.vague()) {
+		if r.Key != now.Key && (r.mayBe(now.Place) || handedOver) && (inherits || !r.namesNoState()) {
 			found = append(found, r)
 		}
 	}
@@ -85,7 +85,7 @@ func (c *Comparison) witnesses(now Record) []Record {
 func (c *Comparison) Verdict(h *model.Host) Verdict {
 	now := c.record(h)
 	status := New
-	for _, then := range c.witnesses(now) {
+	for _, then := range c.earlierRecords(now) {
 		verdict := judge(then, now, h.Tie)
 		if !verdict.Pending() || reinstalled(then, now) {
 			return verdict
@@ -97,22 +97,33 @@ func (c *Comparison) Verdict(h *model.Host) Verdict {
 	return Verdict{Status: status}
 }
 
-// kin finds the other places that seem to be one of the inventory's, since they know one
+// Standings says how each host of inv stands with the snapshot, in the order of the hosts.
+func (l *Ledger) Standings(inv *model.Inventory) []model.Standing {
+	groups := map[Status]string{New: model.New, Recreated: model.Recreated}
+	c := l.Compare(inv)
+	standings := make([]model.Standing, len(inv.Hosts))
+	for i, h := range inv.Hosts {
+		standings[i] = model.Standing{Group: groups[c.Verdict(h).Status], Machine: c.machine(h)}
+	}
+	return standings
+}
+
+// otherNames finds the other places that seem to be one of the inventory's, since they know one
 // of its machines. It maps each to that place, unless that is complete by itself.
-func (c *Comparison) kin() map[Place]Place {
-	kin := map[Place]Place{}
+func (c *Comparison) otherNames() map[Place]Place {
+	names := map[Place]Place{}
 	for _, h := range c.inv.Hosts {
 		now := c.record(h)
 		if c.ledger.complete[now.Place] {
 			continue
 		}
-		for _, then := range c.witnesses(now) {
+		for _, then := range c.earlierRecords(now) {
 			if !c.own[then.Place] && !judge(then, now, h.Tie).Pending() {
-				kin[then.Place] = now.Place
+				names[then.Place] = now.Place
 			}
 		}
 	}
-	return kin
+	return names
 }
 
 // Gone returns the names of the recorded hosts that the inventory lacks, sorted.
@@ -128,7 +139,7 @@ func (c *Comparison) Gone() []string {
 func (c *Comparison) gone() []Key {
 	var gone []Key
 	answerable := c.answerable()
-	for name, records := range c.namesakes {
+	for name, records := range c.sameName {
 		h := c.inv.Host(name)
 		for _, r := range records {
 			if answerable[r.Place] && (h == nil || c.places[h.Source].Workspace != r.Workspace) {
@@ -146,7 +157,7 @@ func (c *Comparison) answerable() map[Place]bool {
 		return nil
 	}
 	places := c.removed()
-	for place := range c.kin() {
+	for place := range c.otherNames() {
 		// With no lineage it may hold the hosts of sources that were not read.
 		places[place] = place.Lineage != "" || reach == Whole
 	}
@@ -169,7 +180,7 @@ func (c *Comparison) removed() map[Place]bool {
 	for _, place := range c.places {
 		workspaces[place.Workspace] = true
 	}
-	for _, records := range c.namesakes {
+	for _, records := range c.sameName {
 		for _, r := range records {
 			if !seen[r.Place] && workspaces[r.Workspace] && c.ledger.wasMatch(r.Source) {
 				removed[r.Place] = true

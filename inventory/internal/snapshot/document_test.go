@@ -17,6 +17,20 @@ func TestAMergeConflictIsNamed(t *testing.T) {
 	}
 }
 
+func TestVersion1IsWrittenBackAsTheNewest(t *testing.T) {
+	d := newDesk(t)
+	const record = `{"config":"a.tfinv","workspace":"w","name":"web","address":"192.0.2.1","resource":"a.b","ids":["1"]}`
+	d.write("snapshot.json", `{"version":1,"hosts":[`+record+`]}`)
+	d.update(func(*Ledger) {})
+	text, err := os.ReadFile(d.path())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := strings.Join(strings.Fields(string(text)), ""), `{"version":2,"hosts":[`+record+`]}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // FuzzDocument checks that whatever opens can be saved, and then opens as the same.
 func FuzzDocument(f *testing.F) {
 	released, err := os.ReadFile("../../../testdata/snapshot-v1.json")

@@ -69,7 +69,7 @@ func (l *Ledger) wasMatch(source string) bool {
 func (l *Ledger) Mark(inv *model.Inventory, hosts []*model.Host) {
 	c := l.followMoves(inv)
 	for _, h := range hosts {
-		l.put(c.record(h), c.namesakes[h.Name])
+		l.put(c.record(h), c.sameName[h.Name])
 	}
 }
 
@@ -85,7 +85,7 @@ func (l *Ledger) Empty(inv *model.Inventory) {
 	c := l.followMoves(inv)
 	for _, h := range inv.Hosts {
 		now := c.record(h)
-		for _, then := range c.witnesses(now) {
+		for _, then := range c.earlierRecords(now) {
 			if then.Key == now.Key || !judge(then, now, h.Tie).Pending() {
 				delete(l.records, then.Key)
 			}
@@ -109,9 +109,7 @@ func (l *Ledger) completePlaces(c *Comparison) {
 		return
 	}
 	for _, place := range c.places {
-		if !place.vague() { // that one has nothing to inherit
-			l.complete[place] = true
-		}
+		l.complete[place] = true
 	}
 	removed := c.removed()
 	maps.DeleteFunc(l.records, func(key Key, _ Record) bool {
@@ -121,13 +119,13 @@ func (l *Ledger) completePlaces(c *Comparison) {
 }
 
 // put adds a record. Where another place has the same machine, that record is brought up to date too.
-func (l *Ledger) put(now Record, namesakes []Record) {
-	for _, then := range namesakes {
+func (l *Ledger) put(now Record, sameName []Record) {
+	for _, then := range sameName {
 		sameMachine := sameIDs(then.IDs, now.IDs)
 		unchanged := len(then.IDs) == 0 && !differ(then.Address, now.Address)
 		switch {
 		case !then.mayBe(now.Place):
-		case then.vague() && (sameMachine || unchanged): // at last it has a place
+		case then.namesNoState() && (sameMachine || unchanged): // at last it has a place
 			delete(l.records, then.Key)
 		case sameMachine:
 			then.Address = cmp.Or(now.Address, then.Address)
@@ -142,7 +140,7 @@ func (l *Ledger) put(now Record, namesakes []Record) {
 func (l *Ledger) followMoves(inv *model.Inventory) *Comparison {
 	l.renameConfig(l.Compare(inv).FormerConfig)
 	moves := map[Place]Place{}
-	for old, current := range l.Compare(inv).kin() {
+	for old, current := range l.Compare(inv).otherNames() {
 		if strings.HasPrefix(old.Source, ".") && l.vanished(old.Source) {
 			current.Lineage = cmp.Or(current.Lineage, old.Lineage)
 			moves[old] = current

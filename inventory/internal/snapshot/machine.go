@@ -11,7 +11,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// A Machine is the value of [MachineVar]: the record that a host would have got when the
+// A Machine is the value of [model.MachineVar]: the record that a host would have got when the
 // inventory was built. It is whole, so marking it reads no state, and what was put in the
 // machine's place since then cannot be recorded by mistake.
 type Machine struct {
@@ -23,8 +23,8 @@ type Machine struct {
 // machinePrefix numbers the encoding, and keeps Jinja and YAML from taking the value for anything but text.
 const machinePrefix = "m1."
 
-// Machine returns the value of [MachineVar] for a host of the inventory.
-func (c *Comparison) Machine(h *model.Host) string {
+// machine returns the value of [model.MachineVar] for a host of the inventory.
+func (c *Comparison) machine(h *model.Host) string {
 	m := Machine{c.record(h), c.FormerConfig, c.ledger.scope.File}
 	m.Config = c.ledger.scope.Config
 	m.Resource = "" // a moved block leaves the machine as it is
@@ -33,14 +33,14 @@ func (c *Comparison) Machine(h *model.Host) string {
 	return machinePrefix + base64.RawURLEncoding.EncodeToString(text)
 }
 
-// ParseMachine reads a value of [MachineVar].
+// ParseMachine reads a value of [model.MachineVar].
 func ParseMachine(value string) (Machine, error) {
 	var m Machine
 	encoded, ours := strings.CutPrefix(strings.TrimSpace(value), machinePrefix)
 	text, err := base64.RawURLEncoding.DecodeString(encoded)
 	if !ours || err != nil || json.Unmarshal(text, &m, json.RejectUnknownMembers(true)) != nil || m.Name == "" {
-		return Machine{}, diag.New("this is not a value of %s", MachineVar).
-			Try("Pass the host's variable as it is: --machine '{{ %s }}'.", MachineVar)
+		return Machine{}, diag.New("this is not a value of %s", model.MachineVar).
+			Try("Pass the host's variable as it is: --machine '{{ %s }}'.", model.MachineVar)
 	}
 	return m, nil
 }
@@ -49,12 +49,12 @@ func ParseMachine(value string) (Machine, error) {
 // The ledger's scope must have the machine's config.
 func (l *Ledger) MarkMachine(m Machine) {
 	l.renameConfig(m.FormerConfig)
-	var namesakes []Record
+	var sameName []Record
 	for _, r := range l.records {
 		if r.Name == m.Name {
-			namesakes = append(namesakes, r)
+			sameName = append(sameName, r)
 		}
 	}
 	m.Resource = l.records[m.Key].Resource
-	l.put(m.Record, namesakes)
+	l.put(m.Record, sameName)
 }

@@ -84,8 +84,8 @@ func judge(then, now Record, tie *model.Tie) Verdict {
 		return Verdict{}
 	case len(then.IDs)+len(now.IDs) == 0:
 		return Verdict{Gap: NoID}
-	// Version 1 was written under other rules for ties, which may have picked a neighbour or nothing.
-	case then.vague() && holdsAll(slices.Concat(now.IDs, tie.OtherIDs), then.IDs):
+	// Such a record may hold the id of a resource beside the machine, or none.
+	case then.namesNoState() && holdsAll(slices.Concat(now.IDs, tie.OtherIDs), then.IDs):
 		return Verdict{Gap: ThinRecord}
 	}
 	return Verdict{Status: Recreated}

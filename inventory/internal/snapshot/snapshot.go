@@ -2,7 +2,7 @@
 // configured, and finds what has changed since.
 //
 // A record belongs to a [Place]. Nothing tells for sure whether two places are one state
-// that was reached in two ways, or two states. So another place's record may vouch for a
+// that was reached in two ways, or two states. So another place's record may count for a
 // host, if it shows the same machine, but a write forgets only the records of its own place.
 package snapshot
 
@@ -12,14 +12,6 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-)
-
-// The groups of the hosts that await configuring, and the variable that stands for a host's machine.
-const (
-	NewGroup       = "tf_new"
-	RecreatedGroup = "tf_recreated"
-	PendingGroup   = "tf_pending"
-	MachineVar     = "tf_machine"
 )
 
 // A Place is one state, as one config reads it.
@@ -32,8 +24,8 @@ type Place struct {
 	Source string `json:"source,omitempty"`
 }
 
-// vague reports whether the place names no state, as in version 1. It may then hold several states' records.
-func (p Place) vague() bool { return p.Lineage == "" && p.Source == "" }
+// namesNoState reports whether the place has neither a lineage nor a source. It may then hold several states' records.
+func (p Place) namesNoState() bool { return p.Lineage == "" && p.Source == "" }
 
 // mayBe reports whether two places could be the same state.
 func (p Place) mayBe(other Place) bool {
@@ -74,18 +66,14 @@ const (
 )
 
 func (s Scope) place(r model.Reading) Place {
-	p := Place{s.Config, r.Workspace, r.Lineage, s.source(r)}
-	if p.Lineage == "" && p.Source == "." { // version 1 can hold that
-		p.Source = ""
-	}
-	return p
+	return Place{s.Config, r.Workspace, r.Lineage, s.source(r)}
 }
 
 // source names where a state is, in the same way in every checkout. A path starts with a dot.
 func (s Scope) source(r model.Reading) string {
 	location := r.Location
 	if !filepath.IsAbs(location) && !strings.Contains(location, "://") {
-		location = r.Label // "the pg backend" does not tell one stack from another
+		location = cmp.Or(r.Folder, location) // "the pg backend" does not tell one stack from another
 	}
 	path, err := filepath.Rel(s.Dir, location)
 	if err != nil {

@@ -143,7 +143,7 @@ func (d *desk) run(step string) {
 		d.update(func(l *Ledger) { l.Mark(inv, inv.Hosts[:1]) })
 	case "machine":
 		inv := d.inventory(states)
-		m, err := ParseMachine(d.compare(inv).Machine(inv.Hosts[0]))
+		m, err := ParseMachine(d.compare(inv).machine(inv.Hosts[0]))
 		if err != nil {
 			d.Fatal(err)
 		}
@@ -201,6 +201,9 @@ func TestStories(t *testing.T) {
 		"a moved folder": {
 			"all old L w=1 x=2 y=3", "diff new L w=1 x=9 => recreated:x gone:y",
 			"mark new L w=1 x=9", "count 3", "diff new L w=1 x=9 => recreated:x gone:y", "all new L w=1 x=9", "count 2",
+		},
+		"a source that was stored with its workspace": {
+			"touch db", "all db(workspace) L w=1 x=2 y=3", "diff db L w=1 x=9 => recreated:x gone:y", "all db L w=1 x=9", "count 2",
 		},
 		"two ways to one state": {
 			"all . L w=1 x=2", "diff piped L w=1 x=2", "mark piped L w=5 x=2", "diff . L w=5 x=2",
@@ -325,9 +328,9 @@ func TestSourceIsTheSameInEveryCheckout(t *testing.T) {
 		".":                  {Location: dir},
 		"./infra/app":        {Location: filepath.Join(dir, "infra", "app")},
 		"../app":             {Location: filepath.Join(dir, "..", "app")},
-		"s3://b/app.tfstate": {Location: "s3://b/app.tfstate", Label: dir},
-		"./db":               {Location: "the pg backend", Label: filepath.Join(dir, "db")},
-		"standard input":     {Location: "-", Label: "standard input"},
+		"s3://b/app.tfstate": {Location: "s3://b/app.tfstate", Folder: dir},
+		"./db":               {Location: "the pg backend", Folder: filepath.Join(dir, "db"), Label: "db (workspace w)"},
+		"standard input":     {Location: "standard input"},
 	} {
 		if got := (Scope{Dir: dir}).source(reading); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -337,12 +340,13 @@ func TestSourceIsTheSameInEveryCheckout(t *testing.T) {
 
 func TestUnreadableDocuments(t *testing.T) {
 	for text, says := range map[string]string{
-		``:                                      "corrupt",
-		`{"version": 1}`:                        "corrupt",
-		`{"version": 1, "hosts": [], "x": 1}`:   "corrupt",
-		`{"version": 2, "hosts": 1}`:            "corrupt",
-		`{"version": 2, "hosts": [{"x": 1}]}`:   "Upgrade",
-		`{"version": 3, "hosts": "of a sort" }`: "Upgrade",
+		``:                                    "corrupt",
+		`{"version": 1}`:                      "corrupt",
+		`{"version": 1, "hosts": [], "x": 1}`: "corrupt",
+		`{"version": 1, "hosts": [{"lineage": "L"}]}`: "corrupt",
+		`{"version": 2, "hosts": 1}`:                  "corrupt",
+		`{"version": 2, "hosts": [{"x": 1}]}`:         "Upgrade",
+		`{"version": 3, "hosts": "of a sort" }`:       "Upgrade",
 	} {
 		_, err := decode([]byte(text))
 		if got := diag.From(err).Error(); !strings.Contains(got, says) {
@@ -354,7 +358,7 @@ func TestUnreadableDocuments(t *testing.T) {
 func FuzzParseMachine(f *testing.F) {
 	d := newDesk(f)
 	inv := d.inventory(". L w=1/a")
-	f.Add(d.compare(inv).Machine(inv.Hosts[0]))
+	f.Add(d.compare(inv).machine(inv.Hosts[0]))
 	f.Fuzz(func(t *testing.T, value string) {
 		m, err := ParseMachine(value)
 		if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 // Judge returns what fails a check and what is worth a look. The patterns
@@ -64,7 +63,7 @@ func (l *Listing) remedy(term string) string {
 	group, host := nearest(term, groups), diag.Nearest(term, l.Hosts)
 	choices := "The groups are " + diag.Join(groups) + "."
 	switch {
-	case slices.Contains([]string{snapshot.PendingGroup, snapshot.NewGroup, snapshot.RecreatedGroup}, term):
+	case slices.Contains([]string{model.Pending, model.New, model.Recreated}, term):
 		return "That group comes with a snapshot. Start one with `tf-inventory snapshot --empty`."
 	case l.OutOfRange != "": // Ansible stopped before it told of its groups
 		return "`tf-inventory explain` shows the hosts and their groups."
