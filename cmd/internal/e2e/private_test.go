@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -93,4 +94,21 @@ func TestPrivateInitThatHangs(t *testing.T) {
 	s.write("pids", "") // so that the private folder links to it
 	r := s.try("tf-inventory", "--list", "--backend", "consul", "--backend-config", "path=app", "--timeout", "2s")
 	s.expectCleanFailure(r, "timed out after 2s")
+}
+
+// SIGKILL, as at the end of a CI job's time, goes to the whole process group.
+func TestPrivateInitThatIsKilledLeavesNoCredentials(t *testing.T) {
+	s := faultyStack(t, "exec sleep 30")
+	s.write("pids", "")
+	cmd := s.command("tf-inventory", "--list", "--backend", "consul", "--backend-config", "path=app", "--backend-config", "access_token=SECRET")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	must(t, cmd.Start())
+	eventually(t, "init began", func() bool { return len(s.pids()) == 1 })
+	holdsSecret := func() bool { return s.try("grep", "-rq", "SECRET", "tmp").status == 0 }
+	if !holdsSecret() {
+		t.Error("the token is not where this test looks for it")
+	}
+	must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
+	_ = cmd.Wait()
+	eventually(t, "the token was gone", func() bool { return !holdsSecret() })
 }

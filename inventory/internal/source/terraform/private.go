@@ -154,21 +154,21 @@ func (s *Stack) privateSession(ctx context.Context, b Backend, workspace string)
 		return nil, err
 	}
 	folder, err := makePrivateFolder(b.Dir, files, workspace)
-	defer func() {
-		if err != nil {
-			_ = os.RemoveAll(folder.root) // the first failure is the one to report
-		}
-	}()
 	if err != nil {
 		return nil, diag.New("cannot prepare a temporary folder for init: %v", err).
 			Try("Check TMPDIR and its free space.")
 	}
+	defer func() {
+		if err != nil {
+			folder.remove()
+		}
+	}()
 	x, err := s.newSession(ctx, folder.dir)
 	if err != nil {
 		return nil, err
 	}
 	x.private = true
-	x.tempDir = folder.root
+	x.close = folder.remove
 	x.workspace = workspace
 	x.arguments = b.Values
 	x.secrets = secrets

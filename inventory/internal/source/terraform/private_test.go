@@ -149,7 +149,7 @@ func TestPrivateFolderKeepsRelativePaths(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(f.root) })
+	t.Cleanup(f.remove)
 	for path, want := range map[string]string{"../../ca.pem": "top", "../key": "above", "certs/own.pem": "own", "backend.hcl": "hcl"} {
 		text, err := os.ReadFile(f.dir + "/" + path)
 		expect(t, string(text), err, want)

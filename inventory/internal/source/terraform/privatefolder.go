@@ -11,11 +11,12 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/tempdir"
 )
 
-// A privateFolder is a temporary place for init. Everything is below root.
+// A privateFolder is a temporary place for init.
 type privateFolder struct {
-	root      string
+	remove    func()
 	dir       string // the root module
 	dataDir   string
 	noPlugins string // empty, so that init has nowhere to fetch a provider from
@@ -26,12 +27,12 @@ type privateFolder struct {
 // folders above it as a relative path needs. So such a path means what it meant,
 // be it in an argument, a connection string or a variable.
 func makePrivateFolder(original string, files map[string][]byte, workspace string) (privateFolder, error) {
-	root, err := os.MkdirTemp("", "tf-inventory-")
+	root, remove, err := tempdir.New()
 	if err != nil {
 		return privateFolder{}, err
 	}
 	f := privateFolder{
-		root:      root,
+		remove:    remove,
 		dir:       filepath.Join(root, "tree"),
 		dataDir:   filepath.Join(root, "data"),
 		noPlugins: filepath.Join(root, "plugins"),
@@ -52,7 +53,8 @@ func makePrivateFolder(original string, files map[string][]byte, workspace strin
 		err = errors.Join(err, os.WriteFile(filepath.Join(f.dir, name), content, 0o600))
 	}
 	if err != nil {
-		return f, err
+		remove()
+		return privateFolder{}, err
 	}
 	link(f.dir, original, readByTerraform)
 	copied := f.dir

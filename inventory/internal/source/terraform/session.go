@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/tempdir"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
@@ -27,7 +28,7 @@ type session struct {
 	env       map[string]string
 	arguments backend.Values // the backend's, whose secrets no message may show
 	secrets   []string       // others, besides those in env
-	tempDir   string
+	close     func()         // removes its temporary folder, if it has one
 	// knownFault, if set, explains any failure without quoting what may be a secret.
 	knownFault error
 }
@@ -64,6 +65,7 @@ func (s *Stack) newSession(ctx context.Context, dir string) (*session, error) {
 		hooks:     s.Terragrunt(),
 		env:       env,
 		arguments: s.pointer.values,
+		close:     func() {},
 	}, nil
 }
 
@@ -131,24 +133,21 @@ func (s *Stack) sessionAt(ctx context.Context, workspace string) (*session, erro
 // useOwnDataDir makes the session read its workspace without selecting it.
 // terraform-exec drops TF_WORKSPACE, so the selection is made in a temporary
 // data directory that links to everything else in the real one.
-func (x *session) useOwnDataDir(dataDir string) (err error) {
-	x.tempDir, err = os.MkdirTemp("", "tf-inventory-")
+func (x *session) useOwnDataDir(dataDir string) error {
+	own, remove, err := tempdir.New()
 	if err != nil {
 		return err
 	}
+	x.close = remove
 	entries, _ := os.ReadDir(dataDir) // a stack that needs no init has none
 	for _, entry := range entries {
 		if entry.Name() == selectionName {
 			continue
 		}
-		if err := os.Symlink(filepath.Join(dataDir, entry.Name()), filepath.Join(x.tempDir, entry.Name())); err != nil {
+		if err := os.Symlink(filepath.Join(dataDir, entry.Name()), filepath.Join(own, entry.Name())); err != nil {
 			return err
 		}
 	}
-	x.env["TF_DATA_DIR"] = x.tempDir
-	return selectWorkspace(x.tempDir, x.workspace)
-}
-
-func (x *session) close() {
-	_ = os.RemoveAll(x.tempDir) // the read's result stands either way
+	x.env["TF_DATA_DIR"] = own
+	return selectWorkspace(own, x.workspace)
 }

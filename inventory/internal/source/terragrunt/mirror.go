@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/tempdir"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
@@ -68,10 +69,10 @@ func mirrored(mirror, path string) string {
 
 // makeMirror returns a temporary folder that stands for the root. It holds the
 // given files, the folders that lead to them and to dir, and links to all else.
-func makeMirror(dir string, files map[string][]byte) (string, error) {
-	mirror, err := os.MkdirTemp("", "tf-inventory-")
+func makeMirror(dir string, files map[string][]byte) (mirror string, remove func(), err error) {
+	mirror, remove, err = tempdir.New()
 	if err != nil {
-		return "", err
+		return "", func() {}, err
 	}
 	mirror = paths.Physical(mirror) // as git will give it
 	folders := map[string]bool{}
@@ -93,5 +94,5 @@ func makeMirror(dir string, files map[string][]byte) (string, error) {
 			_ = os.Symlink(path, mirrored(mirror, path)) // fails for what the mirror has its own of
 		}
 	}
-	return mirror, err
+	return mirror, remove, err
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -72,8 +71,9 @@ type renderer struct {
 func (r renderer) render(ctx context.Context, v any, flags ...string) (log string, err error) {
 	var mirror string
 	if len(r.edited) > 0 {
-		mirror, err = makeMirror(r.dir, r.edited)
-		defer os.RemoveAll(mirror)
+		var remove func()
+		mirror, remove, err = makeMirror(r.dir, r.edited)
+		defer remove()
 	}
 	if err != nil {
 		return "", diag.New("cannot prepare a temporary folder for render: %v", err).Try("Check TMPDIR and its free space.")
