@@ -91,14 +91,17 @@ func TestCloudByName(t *testing.T) {
 	lesser := m.login(t, hcpOutputsToken)
 	r.with(lesser).fails("the right to read outputs is enough", cached[1:]...)
 	wantIn(t, s.try(lesser, "tf-inventory", "--list").stderr, "the right to read outputs is enough")
-	named := []string{"--list", "--output", "web_ips", "--output", "db_ips"}
+	named := []string{"--list", "--strict", "--output", "web_ips", "--output", "db_ips"}
 	direct := r.with(lesser).succeeds(slices.Concat(named, prod)...)
 	hasHosts(t, direct, "prod-2", "db")
 	if through := s.run(slices.Concat([]string{lesser, "tf-inventory"}, named)...); through != direct {
 		t.Errorf("directly:\n%s\nthrough Terraform:\n%s", direct, through)
 	}
 
+	cachedThrough := []string{"tf-inventory", "--list", "--strict", "--cache", "1h", "--ignore", "output.db_ips"}
+	s.run(cachedThrough...)
 	release := s.holdLock("prod")
+	wantIn(t, s.try(cachedThrough...).stderr, "deploy-bot")
 	if got := r.inventory(slices.Concat([]string{"check"}, prod)...); !strings.Contains(got.stdout+got.stderr, "deploy-bot") {
 		t.Errorf("check does not name the lock's holder: %+v", got)
 	}
@@ -186,6 +189,8 @@ func TestRemoteBackend(t *testing.T) {
 			s := applyRemoteStack(t, store)
 			s.checkDirectReads()
 			hasHosts(t, store.freshCheckout(t).succeeds("--list", "--workspace", "*"), test.workspace+"-1")
+			outputsAlone := []string{"tf-inventory", "--list", "--strict", "--output", "web_ips", "--workspace", test.workspace, "--binary", test.program}
+			hasHosts(t, s.run(slices.Concat([]string{m.login(t, hcpOutputsToken)}, outputsAlone)...), test.workspace+"-1")
 			m.checkNotCreated(s, "app-prod", "--workspace", test.workspace, "--binary", test.program)
 		})
 	}

@@ -44,6 +44,7 @@ func (r Request) load(ctx context.Context) (*Answer, error) {
 		switch {
 		case unused(place, err):
 			found[i], err = passedOver(place, "it was never applied"), nil
+			found[i].Doubts = reading.Doubts // the first apply may be running
 		case err == nil && isIncidental(place, reading.State):
 			found[i] = noState(place, reading.State)
 		case err == nil:

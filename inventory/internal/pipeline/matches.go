@@ -17,13 +17,14 @@ import (
 // readEnough reads a match again if its outputs alone cannot tell a stack that has none from one that was destroyed.
 func readEnough(ctx context.Context, s source.Source, need state.Need) (source.Reading, error) {
 	reading, err := s.Read(ctx, need)
-	if err != nil || s.Place().Glob == nil || !need.OutputsOnly() {
+	if err != nil || s.Place().Glob == nil || !need.OutputsWouldDo {
 		return reading, err
 	}
 	if reading.State.HasResources() || !find.Blank(reading.State) {
 		return reading, nil
 	}
 	need.KeepLineage()
+	need.OutputsWouldDo = false
 	return s.Read(ctx, need)
 }
 

@@ -97,21 +97,14 @@ type Failure struct {
 func (f Failure) Unwrap() error { return f.List }
 
 // readsResources reports whether something other than discovery needs them.
-// A strict run must have every doubt that check would.
 func (r Request) readsResources() bool {
-	return r.traces() || r.Rules.ReadMachines() || settings.Strict.In(r.Settings)
+	return r.traces() || r.Rules.ReadMachines()
 }
 
 // need asks for as little of a state as will do: the outputs alone, or else all that hosts and doubts are made of.
 func (r Request) need(place source.Place) state.Need {
 	var need state.Need
 	looksAtResources := find.Require(&need, place.Settings)
-	if looksAtResources || r.readsResources() {
-		machine.Require(&need, r.Machines, r.Rules.Attributes())
-		tie.Require(&need)
-		tie.SkipStorage(&need)
-		find.RequireFiles(&need, place.Settings)
-	}
 	if r.traces() {
 		machine.RequireBootDisks(&need)
 	}
@@ -119,6 +112,15 @@ func (r Request) need(place source.Place) state.Need {
 		need.KeepLineage()
 	}
 	login.Require(&need, place.Settings)
+	hostsNeedResources := looksAtResources || r.readsResources()
+	need.OutputsWouldDo = need.OutputsOnly() && !hostsNeedResources
+	// A strict run must have every doubt that check would.
+	if hostsNeedResources || settings.Strict.In(r.Settings) {
+		machine.Require(&need, r.Machines, r.Rules.Attributes())
+		tie.Require(&need)
+		tie.SkipStorage(&need)
+		find.RequireFiles(&need, place.Settings)
+	}
 	return need
 }
 

@@ -92,7 +92,16 @@ type viaBinary struct {
 func (s viaBinary) Place() Place { return s.place }
 
 func (s viaBinary) Fingerprint() (Fingerprint, bool) {
-	return Fingerprint{Parts: s.stack.Fingerprint(), Slow: !s.stack.Direct()}, true
+	ask := func(ctx context.Context) string { return versionSeen(s.lookFirst(ctx)) }
+	return Fingerprint{Parts: s.stack.Fingerprint(), Slow: !s.stack.Direct(), Version: ask}, true
+}
+
+// versionSeen stands for what the store showed before a read. If it showed nothing, the cache goes by age alone.
+func versionSeen(status backend.Status, err error) string {
+	if err != nil || status.Doubts() != nil {
+		return ""
+	}
+	return backend.Digest(status.Version)
 }
 
 func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
@@ -100,9 +109,15 @@ func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
 		return Reading{}, context.Cause(ctx)
 	}
 	defer s.turns.Release(1)
-	lock, err := s.lookFirst(ctx)
+	status, err := s.lookFirst(ctx)
 	if err != nil {
-		return Reading{}, checkApplied(nil, err)
+		return Reading{Doubts: status.Doubts()}, checkApplied(nil, err)
+	}
+	if status.OnlyOutputs && need.OutputsWouldDo {
+		if s.backend.Type == "remote" && settings.Read.In(s.place.Settings) != settings.ReadTerraform {
+			return s.readOutputs(ctx, need) // there, `terraform output` downloads the state
+		}
+		need = state.Need{}
 	}
 	if s.before != nil && !s.stack.Direct() {
 		s.before()
@@ -114,7 +129,20 @@ func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
 	if err != nil && slices.Contains(createsWorkspace, s.backend.Type) && diag.From(err)[0].Kind == diag.NoState {
 		err = cmp.Or(s.askStore(ctx), err)
 	}
-	return Reading{State: st, How: how, Doubts: lockDoubts(lock)}, err
+	if status.OnlyOutputs {
+		how += onlyOutputs
+	}
+	return Reading{State: st, How: how, Doubts: status.Doubts(), Version: versionSeen(status, nil)}, err
+}
+
+func (s viaBinary) readOutputs(ctx context.Context, need state.Need) (Reading, error) {
+	store, workspace, err := s.inStore()
+	if err != nil {
+		return Reading{}, err
+	}
+	st, status, err := backend.Read(ctx, store, workspace, need)
+	how := "the remote backend, read directly" + onlyOutputs
+	return Reading{State: st, How: how, Doubts: status.Doubts(), Version: versionSeen(status, err)}, checkApplied(st, err)
 }
 
 // askStore says why there seems to be no state. The binary takes a token that may not read it for that too.
@@ -147,10 +175,10 @@ func (s viaBinary) inStore() (store backend.Store, workspace string, err error) 
 
 // lookFirst asks the store for its lock, and keeps the binary from creating what it
 // does not find. Where that would be a workspace, the store's answer is required.
-func (s viaBinary) lookFirst(ctx context.Context) (*backend.Lock, error) {
+func (s viaBinary) lookFirst(ctx context.Context) (backend.Status, error) {
 	const patience = 5 * time.Second
 	if s.backend.Type == "http" || settings.Read.In(s.place.Settings) == settings.ReadDirect {
-		return nil, nil // the one shows no lock, and the other starts no binary
+		return backend.Status{}, nil // the one shows no lock, and the other starts no binary
 	}
 	required := slices.Contains(createsWorkspace, s.backend.Type)
 	if !required {
@@ -166,9 +194,9 @@ func (s viaBinary) lookFirst(ctx context.Context) (*backend.Lock, error) {
 	_, noState := errors.AsType[backend.NoState](err)
 	_, noWorkspace := errors.AsType[backend.UnknownWorkspace](err)
 	if required || (noState || noWorkspace) && slices.Contains(createsState, s.backend.Type) {
-		return status.Lock, err
+		return status, err
 	}
-	return status.Lock, nil
+	return status, nil
 }
 
 // pin gives the lineage of a remote state. It also pins the direct route, if that gives the same state.

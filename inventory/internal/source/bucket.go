@@ -137,7 +137,7 @@ func (o *opener) list(ctx context.Context, place Place, base, start string) ([]s
 	if err != nil {
 		return nil, err
 	}
-	bucket, lists := store.(backend.Bucket)
+	bucket, lists := store.(backend.Lister)
 	if !lists {
 		return nil, errNoBucket
 	}

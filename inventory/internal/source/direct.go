@@ -56,10 +56,15 @@ func (d direct) Fingerprint() (Fingerprint, bool) {
 	}, true
 }
 
+const onlyOutputs = "; only its outputs, since the token may not read the state"
+
 func (d direct) Read(ctx context.Context, need state.Need) (Reading, error) {
 	st, status, err := backend.Read(ctx, d.store, d.place.Workspace, need)
 	how := "the " + d.backend.Type + " backend, read directly"
-	return Reading{st, how, lockDoubts(status.Lock), version(status, err)}, checkApplied(st, err)
+	if status.OnlyOutputs {
+		how += onlyOutputs
+	}
+	return Reading{st, how, status.Doubts(), version(status, err)}, checkApplied(st, err)
 }
 
 func (d direct) pin(_ context.Context, st *state.State) settings.Values {
@@ -68,10 +73,13 @@ func (d direct) pin(_ context.Context, st *state.State) settings.Values {
 
 // version stands for what a store answered, and to whom.
 func version(status backend.Status, err error) string {
+	if status.Doubts() != nil {
+		return ""
+	}
 	if _, missing := errors.AsType[backend.NoState](err); missing {
 		return "no state"
 	}
-	if err != nil || status.Version == "" || lockDoubts(status.Lock) != nil {
+	if err != nil || status.Version == "" {
 		return ""
 	}
 	return backend.Digest(status.Version, status.Identity)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
@@ -153,21 +151,4 @@ func checkApplied(st *state.State, err error) error {
 		return diag.OfKind(diag.NoState, err)
 	}
 	return err
-}
-
-// lockDoubts reports a lock that an apply holds, or may. A plan locks too, but changes nothing.
-func lockDoubts(lock *backend.Lock) []diag.Doubt {
-	if lock == nil || lock.Operation != "OperationTypeApply" && lock.Operation != "" {
-		return nil
-	}
-	what := "an apply holds the state's lock"
-	if lock.Operation == "" {
-		what = "the state is locked, perhaps by an apply"
-	}
-	what += ", taken by " + diag.Quote(cmp.Or(lock.Who, "someone unknown"))
-	if !lock.Created.IsZero() {
-		what += fmt.Sprintf(" %v ago", max(time.Since(lock.Created), 0).Round(time.Second))
-	}
-	return []diag.Doubt{diag.New("%s, so the hosts may be missing or stale", what).
-		Try("Wait for it to end. If it has crashed, release the lock with `terraform force-unlock`.").About("lock")}
 }

@@ -100,6 +100,8 @@ type Need struct {
 	Sight func(resourceType string) Sight
 	// Updated, if set, names the attributes to keep in the [Update] of a plan's change.
 	Updated func(resourceType string) []string
+	// OutputsWouldDo is set if the hosts come from outputs, and the resources only serve to check them.
+	OutputsWouldDo bool
 
 	sifters map[string]func(*Instance)
 	parts   map[string]value.Parts // by type

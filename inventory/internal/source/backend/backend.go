@@ -12,6 +12,8 @@ import (
 	"io"
 	"net/url"
 	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // DefaultWorkspace is the workspace that a stack has unless it chooses another.
@@ -63,9 +65,9 @@ type Store interface {
 
 	// Stat is like Get, without the download.
 	Stat(ctx context.Context, workspace string) (Status, error)
-	// Get starts to download a workspace's state. If outputsOnly is set, the store
-	// may send [Outputs] instead.
-	Get(ctx context.Context, workspace string, outputsOnly bool) (io.ReadCloser, Status, error)
+	// Get starts to download a workspace's state. Where outputs would
+	// meet the need, the store may send [Outputs] instead.
+	Get(ctx context.Context, workspace string, need state.Need) (io.ReadCloser, Status, error)
 }
 
 // Outputs is a download that holds what `terraform output -json` prints, in place of a state.
@@ -77,8 +79,12 @@ type Status struct {
 	Version string
 	// Identity stands for whoever signed in, and stays the same from run to run. It holds no secret.
 	Identity string
-	// Lock is nil if no lock is held, or if it cannot be seen.
+	// Lock is nil if no lock is held, or if this identity has no right to see it.
 	Lock *Lock
+	// LockErr says why a look at the lock failed, other than for want of the right.
+	LockErr error
+	// OnlyOutputs is set if the store says that this identity may read the outputs, but not the state.
+	OnlyOutputs bool
 }
 
 // Digest returns a [Status.Identity] for credentials that do not say whose they are.

@@ -1,23 +1,32 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
-	"sync"
 	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // Meanwhile starts to look for something that a state can be read without, such as
 // its lock. It returns a function that waits for what the look finds in a short time.
-func Meanwhile[T any](ctx context.Context, look func(context.Context) T) func() T {
-	found := make(chan T, 1)
+func Meanwhile[T any](ctx context.Context, look func(context.Context) (T, error)) func() (T, error) {
+	var found T
+	var err error
+	done := make(chan struct{})
 	go func() {
+		defer close(done)
 		ctx, cancel := context.WithTimeout(ctx, patience(ctx))
 		defer cancel()
-		found <- look(ctx)
+		found, err = look(ctx)
 	}()
-	return sync.OnceValue(func() T { return <-found })
+	return func() (T, error) {
+		<-done
+		return found, err
+	}
 }
 
 // patience leaves at least half of the time to the state itself.
@@ -35,4 +44,27 @@ func ParseLock(record io.Reader) *Lock {
 	lock := new(Lock)
 	_ = json.NewDecoder(io.LimitReader(record, maxBytes)).Decode(lock)
 	return lock
+}
+
+// Doubts reports a lock that an apply holds, or may. A plan locks too, but changes nothing.
+func (s Status) Doubts() []diag.Doubt {
+	lock := s.Lock
+	if s.LockErr != nil {
+		cause := diag.From(s.LockErr)[0]
+		problem := diag.New("cannot tell whether an apply holds the state's lock: %v", cause)
+		return []diag.Doubt{problem.Try("%s", cmp.Or(cause.Fix, checkServer)).About("lock")}
+	}
+	if lock == nil || lock.Operation != "OperationTypeApply" && lock.Operation != "" {
+		return nil
+	}
+	what := "an apply holds the state's lock"
+	if lock.Operation == "" {
+		what = "the state is locked, perhaps by an apply"
+	}
+	what += ", taken by " + diag.Quote(cmp.Or(lock.Who, "someone unknown"))
+	if !lock.Created.IsZero() {
+		what += fmt.Sprintf(" %v ago", max(time.Since(lock.Created), 0).Round(time.Second))
+	}
+	return []diag.Doubt{diag.New("%s, so the hosts may be missing or stale", what).
+		Try("Wait for it to end. If it has crashed, release the lock with `terraform force-unlock`.").About("lock")}
 }

@@ -45,6 +45,13 @@ func statusText(status int) string {
 
 // Unreachable words the failure of a request that got no response. It leaves out the URL, which may be signed.
 func Unreachable(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	return NoAnswer{networkProblem(err)}
+}
+
+func networkProblem(err error) diag.Problem {
 	if problem, ok := errors.AsType[diag.Problem](err); ok {
 		return problem
 	}
@@ -60,8 +67,6 @@ func Unreachable(err error) error {
 	}
 	lookup, unresolved := errors.AsType[*net.DNSError](err)
 	switch {
-	case errors.Is(err, context.Canceled):
-		return context.Canceled
 	case atProxy(err):
 		return diag.New("cannot reach %s through the proxy: %s", server, reason(err)).Try(checkProxy)
 	case unresolved:
@@ -129,7 +134,9 @@ func reason(err error) string {
 }
 
 // Unexpected words an HTTP status that means nothing particular to a store.
-func Unexpected(status int) error {
+func Unexpected(status int) error { return NoAnswer{statusProblem(status)} }
+
+func statusProblem(status int) diag.Problem {
 	switch {
 	case status == http.StatusProxyAuthRequired:
 		return diag.New("the proxy wants credentials: %v", proxyRefusal(status)).Try(checkProxy)

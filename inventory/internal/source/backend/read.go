@@ -31,20 +31,26 @@ func Read(ctx context.Context, store Store, workspace string, need state.Need) (
 }
 
 // Stat asks for the status of a workspace's state, and words a failure as [Read] does.
+// A store that gave no proper answer has not shown its lock either, and the status says so.
 func Stat(ctx context.Context, store Store, workspace string) (Status, error) {
 	status, err := store.Stat(ctx, workspace)
-	if err != nil {
-		return Status{}, explain(ctx, store, workspace, err)
+	if err == nil {
+		return status, nil
 	}
-	return status, nil
+	_, unanswered := errors.AsType[NoAnswer](err)
+	err = explain(ctx, store, workspace, err)
+	if unanswered || ctx.Err() != nil {
+		status.LockErr = err
+	}
+	return status, err
 }
 
 func readOnce(ctx context.Context, store Store, workspace string, need state.Need, last bool) (*state.State, Status, error) {
 	request, abandon := context.WithCancel(ctx)
 	defer abandon()
-	body, status, err := store.Get(request, workspace, need.OutputsOnly())
+	body, status, err := store.Get(request, workspace, need)
 	if err != nil {
-		return nil, Status{}, explain(ctx, store, workspace, err)
+		return nil, status, explain(ctx, store, workspace, err)
 	}
 	defer body.Close()
 
@@ -73,8 +79,8 @@ func readOnce(ctx context.Context, store Store, workspace string, need state.Nee
 
 // WebPage reports an answer in HTML where something else was wanted.
 func WebPage(wanted string) error {
-	return diag.New("the backend sent a web page, such as a login page, in place of %s", wanted).
-		Try("Check the address and the credentials, and whether a proxy or a single sign-on stands in front of it.")
+	return NoAnswer{diag.New("the backend sent a web page, such as a login page, in place of %s", wanted).
+		Try("Check the address and the credentials, and whether a proxy or a single sign-on stands in front of it.")}
 }
 
 // explain improves on a store's error, where the deadline or a listing tells more.

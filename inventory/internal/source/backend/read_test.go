@@ -39,7 +39,7 @@ func (s *scriptedStore) Workspaces(context.Context) ([]string, error) {
 
 func (s *scriptedStore) Stat(context.Context, string) (Status, error) { return Status{}, s.err }
 
-func (s *scriptedStore) Get(ctx context.Context, _ string, _ bool) (io.ReadCloser, Status, error) {
+func (s *scriptedStore) Get(ctx context.Context, _ string, _ state.Need) (io.ReadCloser, Status, error) {
 	if s.err != nil {
 		return nil, Status{}, s.err
 	}
@@ -180,5 +180,13 @@ func TestEndedContext(t *testing.T) {
 	interrupt()
 	if _, _, err := Read(interrupted, store, "prod", state.Need{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStoreThatGivesNoAnswerHasNotShownItsLock(t *testing.T) {
+	for err, want := range map[error]int{Unexpected(503): 1, Unreachable(io.EOF): 1, diag.New("access denied"): 0} {
+		if status, _ := Stat(t.Context(), &scriptedStore{err: err}, "default"); len(status.Doubts()) != want {
+			t.Errorf("%v gives the doubts %v", err, status.Doubts())
+		}
 	}
 }

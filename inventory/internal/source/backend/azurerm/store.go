@@ -21,6 +21,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/signin"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 const (
@@ -98,14 +99,17 @@ func (s *store) eachBlob(ctx context.Context, prefix string, visit func(name str
 		return err
 	}
 	options := &container.ListBlobsFlatOptions{Prefix: &prefix, Include: container.ListBlobsInclude{Metadata: true}}
+	followed := map[string]bool{}
 	for pages := client.NewListBlobsFlatPager(options); pages.More(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return s.failure(p, "", err)
 		}
-		if page.Segment == nil {
+		next := valueOf(page.NextMarker)
+		if page.Segment == nil || followed[next] {
 			return rest.Garbled(p.endpoint)
 		}
+		followed[next] = true
 		for _, item := range page.Segment.BlobItems {
 			if valueOf(item.Metadata[folderMetadata]) != "true" {
 				visit(valueOf(item.Name))
@@ -128,7 +132,7 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 	return statusOf(p, found.ETag, found.LeaseStatus, found.Metadata), nil
 }
 
-func (s *store) Get(ctx context.Context, workspace string, _ bool) (io.ReadCloser, backend.Status, error) {
+func (s *store) Get(ctx context.Context, workspace string, _ state.Need) (io.ReadCloser, backend.Status, error) {
 	client, p, err := s.connect(ctx)
 	if err != nil {
 		return nil, backend.Status{}, err

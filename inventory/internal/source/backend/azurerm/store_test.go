@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 const (
@@ -58,7 +59,7 @@ func (z azure) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	if err != nil {
 		return backend.Status{}, err
 	}
-	body, status, err := store.Get(t.Context(), "default", false)
+	body, status, err := store.Get(t.Context(), "default", state.Need{})
 	if err != nil {
 		return status, err
 	}
@@ -186,7 +187,7 @@ func TestBesideListsEveryPageButNoFolder(t *testing.T) {
 		}[r.FormValue("marker")]
 		fmt.Fprintf(w, "<EnumerationResults>"+page+"</EnumerationResults>", r.FormValue("prefix"))
 	})
-	got, err := z.mustOpen(t, withSAS).(backend.Bucket).Beside(t.Context(), "eu")
+	got, err := z.mustOpen(t, withSAS).(backend.Lister).Beside(t.Context(), "eu")
 	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -198,6 +199,18 @@ func TestListingFailures(t *testing.T) {
 		z.Answer("/states", status, "<html><body>Sign in</body></html>")
 		_, err := z.mustOpen(t, withSAS).Workspaces(t.Context())
 		resttest.WantProblem(t, err, want)
+	}
+}
+
+func TestALaterPageThatIsNoListing(t *testing.T) {
+	const first = "<EnumerationResults><Blobs></Blobs><NextMarker>2</NextMarker></EnumerationResults>"
+	for _, later := range []string{"<Error><Code>InternalError</Code></Error>", "", "<EnumerationResults><Blobs>", first} {
+		z := newAzure(t)
+		z.HandleFunc("/states", func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, map[string]string{"": first, "2": later}[r.FormValue("marker")])
+		})
+		_, err := z.mustOpen(t, withSAS).Workspaces(t.Context())
+		resttest.WantProblem(t, err, "not what its service sends")
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/signin"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 type store struct {
@@ -61,24 +62,30 @@ func (s *store) eachObject(ctx context.Context, query url.Values, visit func(nam
 	if err != nil {
 		return err
 	}
-	query.Set("fields", "items(name),nextPageToken")
+	query.Set("fields", "kind,items(name),nextPageToken")
+	followed := map[string]bool{}
 	for {
 		var page struct {
+			Kind          string
 			Items         []struct{ Name string }
 			NextPageToken string
 		}
 		if err := user.request(s.address("", query)).Decode(ctx, s.client(), &page); err != nil {
 			return s.failure(listing, user.who, err)
 		}
+		if page.Kind != "storage#objects" && page.Items == nil && page.NextPageToken == "" {
+			return rest.Garbled(s.endpoint.Host) // any JSON decodes as an empty last page
+		}
 		for _, item := range page.Items {
 			visit(item.Name)
 		}
-		switch page.NextPageToken {
-		case "":
+		switch {
+		case page.NextPageToken == "":
 			return nil
-		case query.Get("pageToken"):
+		case followed[page.NextPageToken]:
 			return rest.Garbled(s.endpoint.Host)
 		}
+		followed[page.NextPageToken] = true
 		query.Set("pageToken", page.NextPageToken)
 	}
 }
@@ -91,7 +98,7 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 	})
 }
 
-func (s *store) Get(ctx context.Context, workspace string, _ bool) (io.ReadCloser, backend.Status, error) {
+func (s *store) Get(ctx context.Context, workspace string, _ state.Need) (io.ReadCloser, backend.Status, error) {
 	var body io.ReadCloser
 	status, err := s.inspect(ctx, workspace, url.Values{"alt": {"media"}}, func(request rest.Request) (string, error) {
 		response, err := request.Send(ctx, s.client())
@@ -112,7 +119,7 @@ func (s *store) inspect(
 	if err != nil {
 		return backend.Status{}, err
 	}
-	lock := backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.lock(ctx, user, workspace) })
+	lock := backend.Meanwhile(ctx, func(ctx context.Context) (*backend.Lock, error) { return s.lock(ctx, user, workspace) })
 
 	request := user.request(s.address(s.stateObject(workspace), query))
 	if s.key.Key != "" {
@@ -121,14 +128,16 @@ func (s *store) inspect(
 		request.Header.Set("X-Goog-Encryption-Key-Sha256", s.key.SHA256)
 	}
 	generation, err := send(request)
+	// The generation is told also to those without the key, so holding it is part of the identity.
+	status := backend.Status{Version: generation, Identity: backend.Digest(user.identity, s.key.SHA256)}
+	status.Lock, status.LockErr = lock()
 	if notFound(err) {
-		return backend.Status{}, s.missing(ctx, user, workspace)
+		return status, s.missing(ctx, user, workspace)
 	}
 	if err != nil {
-		return backend.Status{}, s.failure(reading, user.who, err)
+		return status, s.failure(reading, user.who, err)
 	}
-	// The generation is told also to those without the key, so holding it is part of the identity.
-	return backend.Status{Version: generation, Identity: backend.Digest(user.identity, s.key.SHA256), Lock: lock()}, nil
+	return status, nil
 }
 
 // missing tells a missing object from a missing bucket, which get the same status.

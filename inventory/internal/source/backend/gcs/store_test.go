@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 const (
@@ -56,7 +57,7 @@ func (g google) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	if err != nil {
 		return backend.Status{}, err
 	}
-	body, status, err := store.Get(t.Context(), "default", false)
+	body, status, err := store.Get(t.Context(), "default", state.Need{})
 	if err != nil {
 		return status, err
 	}
@@ -188,7 +189,7 @@ func TestBesideListsEveryPage(t *testing.T) {
 			"app/eu  2": `{"items": [{"name": "app/eu2"}]}`,
 		}[r.FormValue("prefix")+" "+r.FormValue("delimiter")+" "+r.FormValue("pageToken")])
 	})
-	got, err := g.mustOpen(t, "access_token=t").(backend.Bucket).Beside(t.Context(), "eu")
+	got, err := g.mustOpen(t, "access_token=t").(backend.Lister).Beside(t.Context(), "eu")
 	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -212,6 +213,21 @@ func TestListingFailures(t *testing.T) {
 	}
 }
 
+func TestALaterPageThatIsNoListing(t *testing.T) {
+	for _, later := range []string{`{"error": {"code": 500}}`, `{}`, `null`, `{"nextPageToken": "2"}`} {
+		g := newGoogle(t)
+		g.HandleFunc(listPath, func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, map[string]string{
+				"":  `{"items": [{"name": "app/prod.tfstate"}], "nextPageToken": "2"}`,
+				"2": `{"nextPageToken": "3"}`,
+				"3": later,
+			}[r.FormValue("pageToken")])
+		})
+		_, err := g.mustOpen(t, "access_token=t").Workspaces(t.Context())
+		resttest.WantProblem(t, err, "not what its service sends")
+	}
+}
+
 func TestLock(t *testing.T) {
 	held := backend.Lock{Operation: "OperationTypeApply", Who: "ci@runner", Created: time.Date(2026, 1, 2, 3, 4,
 		5, 0, time.UTC)}
@@ -222,6 +238,7 @@ func TestLock(t *testing.T) {
 		},
 		"free":      http.NotFound,
 		"forbidden": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
+		"failing":   func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
 		"silent":    func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -238,6 +255,9 @@ func TestLock(t *testing.T) {
 			status := g.mustGet(t, "access_token=t")
 			if status.Version != "7" || (status.Lock != nil && *status.Lock == held) != (name == "held") {
 				t.Errorf("got %+v with the lock %+v", status, status.Lock)
+			}
+			if doubted := len(status.Doubts()) > 0; doubted == (name == "free" || name == "forbidden") {
+				t.Errorf("the doubts are %v", status.Doubts())
 			}
 		})
 	}

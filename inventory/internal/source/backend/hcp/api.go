@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -48,6 +49,8 @@ type resource[Attributes any] struct {
 	ID         string     `json:"id"`
 	Attributes Attributes `json:"attributes"`
 }
+
+func (r resource[Attributes]) id() string { return r.ID }
 
 // open requests a path below the base, or a URL that the server gave. Only the API's own host gets the token.
 func (a api) open(ctx context.Context, address string) (io.ReadCloser, error) {
@@ -92,8 +95,8 @@ func (a api) refusal(response *http.Response) error {
 }
 
 func (a api) malformed() error {
-	return diag.New("the answer of %s is not that of Terraform's API", a.base.Host).
-		Try("Check the hostname, and any proxy in front of it.")
+	return backend.NoAnswer{Problem: diag.New("the answer of %s is not that of Terraform's API", a.base.Host).
+		Try("Check the hostname, and any proxy in front of it.")}
 }
 
 // get decodes the document at path.
@@ -147,36 +150,53 @@ func one[T any](ctx context.Context, a api, path string) (T, error) {
 	return *document.Data, nil
 }
 
-// all returns the resources on every page of a list.
-func all[T any](ctx context.Context, a api, path string, filter url.Values) ([]T, error) {
+// all returns the resources on every page of a list. Pages go by number, so a change between two
+// of them can drop or repeat an item. A list of several pages is therefore read until it is the same twice.
+func all[T interface{ id() string }](ctx context.Context, a api, path string, filter url.Values) ([]T, error) {
+	const maxTries = 4
+	var before []T
+	for range maxTries {
+		items, pages, err := walk[T](ctx, a, path, filter)
+		same := func(x, y T) bool { return x.id() == y.id() }
+		if err != nil || pages == 1 || before != nil && slices.EqualFunc(items, before, same) {
+			return items, err
+		}
+		before = items
+	}
+	return nil, diag.New("a list at %s keeps changing while it is read", a.base.Host).Try("Try again in a moment.")
+}
+
+func walk[T any](ctx context.Context, a api, path string, filter url.Values) (items []T, pages int, err error) {
 	const maxPages = 5000
 	query := url.Values{"page[size]": {"100"}}
 	maps.Copy(query, filter)
-	var items []T
-	for page := 1; ; {
+	for page := 1; ; page++ {
 		var document struct {
-			Data []T `json:"data"`
+			Data  []T `json:"data"`
+			Links struct {
+				Next string `json:"next"`
+			} `json:"links"`
 			Meta struct {
 				Pagination struct {
-					Next int `json:"next-page"`
+					Next  int `json:"next-page"`
+					Total int `json:"total-pages"`
 				} `json:"pagination"`
 			} `json:"meta"`
 		}
 		query.Set("page[number]", strconv.Itoa(page))
 		if err := a.get(ctx, path+"?"+query.Encode(), &document); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		items = append(items, document.Data...)
-		next := document.Meta.Pagination.Next
+		paging := document.Meta.Pagination
 		switch {
 		case document.Data == nil:
-			return nil, a.malformed()
-		case next == 0:
-			return items, nil
-		case next != page+1, next > maxPages:
-			return nil, diag.New("the pages of a list at %s are out of order, or do not end", a.base.Host).
+			return nil, 0, a.malformed()
+		case paging.Next == 0 && paging.Total <= page && document.Links.Next == "":
+			return items, page, nil
+		case paging.Next != page+1, page == maxPages:
+			return nil, 0, diag.New("the pages of a list at %s are out of order, or do not end", a.base.Host).
 				Try("Check that no proxy in front of it drops the query of a request.")
 		}
-		page = next
 	}
 }

@@ -20,6 +20,12 @@ import (
 
 const defaultHost = "app.terraform.io"
 
+// The keys of the API in a server's discovery document.
+const (
+	cloudService  = "tfe.v2"
+	remoteService = "tfe.v2.1"
+)
+
 // Cloud returns the cloud block, which also stands behind remote:// URLs.
 func Cloud() backend.Type {
 	return backend.Type{
@@ -73,7 +79,7 @@ func newCloud(a *backend.Arguments) (backend.Store, error) {
 	case name != "" && len(tags) > 0:
 		return nil, diag.New("the cloud block's workspaces have both a name and tags").Try("Remove one of them.")
 	}
-	return s.at(a.Text("hostname", "TF_CLOUD_HOSTNAME"), "tfe.v2", a.Text("token"))
+	return s.at(a.Text("hostname", "TF_CLOUD_HOSTNAME"), cloudService, a.Text("token"))
 }
 
 func newRemote(a *backend.Arguments) (backend.Store, error) {
@@ -96,7 +102,7 @@ func newRemote(a *backend.Arguments) (backend.Store, error) {
 	case name != "" && prefix != "":
 		return nil, diag.New("the remote backend's workspaces have both a name and a prefix").Try("Remove one of them.")
 	}
-	return s.at(a.Text("hostname"), "tfe.v2.1", a.Text("token"))
+	return s.at(a.Text("hostname"), remoteService, a.Text("token"))
 }
 
 // at completes a store with its server.

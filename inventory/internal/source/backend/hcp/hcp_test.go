@@ -208,6 +208,67 @@ func TestOutputs(t *testing.T) {
 	says(t, err, `no permission to read the sensitive output "key"`)
 }
 
+func TestOutputsThatChangeBetweenPages(t *testing.T) {
+	const outputs = prodByID + "current-state-version-outputs"
+	out := func(name string, version int) string {
+		return fmt.Sprintf(`{"id": "%s-%d", "attributes": {"name": %q, "value": "v%[2]d"}}`, name, version, name)
+	}
+	newSite(t, map[string]string{
+		outputs:        page(2, out("a", 1)) + "|" + page(2, out("a", 2)),
+		outputs + "#2": page(0, out("b", 2)),
+	})
+	found, _, err := backend.Read(t.Context(), open(t, Cloud(), "{}"), "prod", state.Need{})
+	if err != nil || found.Outputs["a"].Value != "v2" || found.Outputs["b"].Value != "v2" {
+		t.Errorf("got %+v, %v", found, err)
+	}
+
+	var restless []string
+	for version := range 10 {
+		restless = append(restless, page(0, out("b", version)))
+	}
+	newSite(t, map[string]string{outputs: page(2, out("a", 1)), outputs + "#2": strings.Join(restless, "|")})
+	_, _, err = backend.Read(t.Context(), open(t, Cloud(), "{}"), "prod", state.Need{})
+	says(t, err, "keeps changing")
+}
+
+func TestStateOrOutputs(t *testing.T) {
+	type answers = map[string]string
+	const current, outputs = prodByID + "current-state-version", prodByID + "current-state-version-outputs"
+	announced := prodWith(`"permissions": {"can-read-state-versions": false, "can-read-state-outputs": true}`, version1)
+	checked := state.Need{Fields: map[string]state.Fields{}, OutputsWouldDo: true}
+	for name, test := range map[string]struct {
+		kind    backend.Type
+		need    state.Need
+		changes answers
+		want    state.Format // "" for a failure
+	}{
+		"permitted":            {Cloud(), checked, nil, state.Version4},
+		"announced":            {Cloud(), checked, answers{prod: announced}, state.Outputs},
+		"announced, remote":    {Remote(), checked, answers{prod: announced}, state.Outputs},
+		"hidden":               {Cloud(), checked, answers{current: ""}, ""},
+		"forbidden":            {Cloud(), checked, answers{current: "403"}, ""},
+		"forbidden download":   {Cloud(), checked, answers{"https://files.test/s3cr3t": "403"}, ""},
+		"not strict":           {Cloud(), state.Need{}, nil, state.Outputs},
+		"server lacks outputs": {Remote(), state.Need{}, answers{outputs: ""}, state.Version4},
+		"not strict, remote":   {Remote(), state.Need{}, answers{current: "403"}, state.Outputs},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, test.changes)
+			found, status, err := backend.Read(t.Context(), open(t, test.kind, `{name = "prod"}`), "prod", test.need)
+			if test.want == "" {
+				says(t, err, "`strict: false`")
+				return
+			}
+			if err != nil || found.Format != test.want || status.OnlyOutputs != (test.changes[prod] != "") {
+				t.Fatalf("got %+v, %+v, %v", found, status, err)
+			}
+			if status.OnlyOutputs && len(s.asked(current)) != len(s.asked(outputs)) {
+				t.Error("the state was asked for")
+			}
+		})
+	}
+}
+
 func TestStat(t *testing.T) {
 	created := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	locked := func(kind, included string) string {
@@ -302,6 +363,15 @@ func TestFailedListings(t *testing.T) {
 	newSite(t, map[string]string{acme + "workspaces": page(2), acme + "workspaces#2": page(2)})
 	_, err = open(t, Cloud(), `{}`).Workspaces(t.Context())
 	says(t, err, "do not end")
+	for later, want := range map[string]string{
+		`{"errors": [{"status": "500"}]}`:                          "not that of Terraform's API",
+		`{"data": [], "meta": {"pagination": {"total-pages": 3}}}`: "out of order",
+		`{"data": [], "links": {"next": "?page[number]=3"}}`:       "out of order",
+	} {
+		newSite(t, map[string]string{acme + "workspaces": page(2), acme + "workspaces#2": later})
+		_, err = open(t, Cloud(), `{}`).Workspaces(t.Context())
+		says(t, err, want)
+	}
 }
 
 func TestChoosing(t *testing.T) {

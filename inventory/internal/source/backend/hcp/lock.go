@@ -17,8 +17,8 @@ type holder struct {
 	Created  time.Time `json:"created-at"`
 }
 
-func (s *store) lookForLock(ctx context.Context, a api, w workspace) func() *backend.Lock {
-	return backend.Meanwhile(ctx, func(ctx context.Context) *backend.Lock { return s.lock(ctx, a, w) })
+func (s *store) lookForLock(ctx context.Context, a api, w workspace) func() (*backend.Lock, error) {
+	return backend.Meanwhile(ctx, func(ctx context.Context) (*backend.Lock, error) { return s.lock(ctx, a, w), nil })
 }
 
 // lock makes a request only if the workspace is locked, and does without its answer if it must.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 type store struct {
@@ -30,7 +31,7 @@ func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) 
 		return backend.Status{}, err
 	}
 	status := a.status(w)
-	status.Lock = s.lookForLock(ctx, a, w)()
+	status.Lock, status.LockErr = s.lookForLock(ctx, a, w)()
 	if status.Version != "" || denied(w.Attributes.Permissions.ReadState) {
 		return status, nil
 	}
@@ -39,7 +40,7 @@ func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) 
 	return status, err
 }
 
-func (s *store) Get(ctx context.Context, local string, outputsOnly bool) (io.ReadCloser, backend.Status, error) {
+func (s *store) Get(ctx context.Context, local string, need state.Need) (io.ReadCloser, backend.Status, error) {
 	a, w, err := s.open(ctx, local)
 	if err != nil {
 		return nil, backend.Status{}, err
@@ -48,16 +49,25 @@ func (s *store) Get(ctx context.Context, local string, outputsOnly bool) (io.Rea
 
 	status := a.status(w)
 	var body io.ReadCloser
-	if outputsOnly {
-		body, err = a.outputs(ctx, w)
-	} else {
-		body, status.Version, err = a.state(ctx, w)
+	body, status.Version, err = s.download(ctx, a, w, need)
+	status.Lock, status.LockErr = lock()
+	return body, status, err
+}
+
+// download gives the outputs in place of the state where they are all that is needed, or all that
+// is permitted. The remote backend prefers the state, as Terraform does: some servers have only that.
+func (s *store) download(ctx context.Context, a api, w workspace, need state.Need) (io.ReadCloser, string, error) {
+	announced := need.OutputsWouldDo && denied(w.Attributes.Permissions.ReadState)
+	preferred := need.OutputsOnly() && s.server.service == cloudService
+	if !announced && !preferred {
+		body, version, err := a.state(ctx, w)
+		_, unanswered := errors.AsType[backend.NoAnswer](err)
+		if err == nil || unanswered || !need.OutputsOnly() {
+			return body, version, err
+		}
 	}
-	if err != nil {
-		return nil, backend.Status{}, err
-	}
-	status.Lock = lock()
-	return body, status, nil
+	body, err := a.outputs(ctx, w)
+	return body, w.Relationships.StateVersion.Data.ID, err
 }
 
 func (s *store) open(ctx context.Context, local string) (api, workspace, error) {
@@ -76,6 +86,8 @@ func (a api) status(w workspace) backend.Status {
 	return backend.Status{
 		Version:  w.Relationships.StateVersion.Data.ID,
 		Identity: backend.Digest(a.token.secret, lacking),
+
+		OnlyOutputs: denied(rights.ReadState) && !denied(rights.ReadOutputs),
 	}
 }
 
@@ -86,10 +98,10 @@ type stateVersion struct {
 func (a api) currentVersion(ctx context.Context, w workspace) (resource[stateVersion], error) {
 	current, err := one[resource[stateVersion]](ctx, a, w.path()+"/current-state-version")
 	if errors.Is(err, errNotFound) {
-		err = w.absent("state", w.Attributes.Permissions.ReadState,
-			"Give it the right to read state versions. For --list with --output NAME, the right to read outputs is enough.")
+		return current, w.absent("state", w.Attributes.Permissions.ReadState,
+			"Give it the right to read state versions. "+readOutputsAlone)
 	}
-	return current, err
+	return current, orOutputsAlone(err)
 }
 
 func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, version string, err error) {
@@ -100,11 +112,22 @@ func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, versio
 	if current.Attributes.DownloadURL != "" {
 		body, err = a.open(ctx, current.Attributes.DownloadURL)
 		if !errors.Is(err, errNotFound) {
-			return body, current.ID, err
+			return body, current.ID, orOutputsAlone(err)
 		}
 	}
 	return nil, "", diag.New("the current state of the workspace %v is not there for download", w).
-		Try("If it is being uploaded, try again. If it is encrypted with your own key, try --output NAME.")
+		Try("If it is being uploaded, try again. It may also be encrypted with your own key. " + readOutputsAlone)
+}
+
+const readOutputsAlone = "For --list with --output NAME and `strict: false`, the right to read outputs is enough."
+
+// orOutputsAlone adds the way around a refusal to hand out the state.
+func orOutputsAlone(err error) error {
+	problem, worded := errors.AsType[diag.Problem](err)
+	if _, unanswered := errors.AsType[backend.NoAnswer](err); unanswered || !worded {
+		return err
+	}
+	return problem.Try("%s %s", problem.Fix, readOutputsAlone)
 }
 
 // absent tells apart the two meanings of 404, as far as the workspace allows.

@@ -66,6 +66,8 @@ type right *bool
 
 func denied(r right) bool { return r != nil && !*r }
 
+func (w workspace) id() string { return w.ID }
+
 func (w workspace) String() string { return diag.Quote(w.Attributes.Name) }
 
 func (w workspace) path() string { return "workspaces/" + url.PathEscape(w.ID) }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 func TestMain(m *testing.M) {
@@ -43,7 +44,7 @@ func open(t *testing.T, values backend.Values) backend.Store {
 
 func body(t *testing.T, store backend.Store) string {
 	t.Helper()
-	download, _, err := store.Get(t.Context(), "default", false)
+	download, _, err := store.Get(t.Context(), "default", state.Need{})
 	if err != nil {
 		t.Fatal(err)
 	}

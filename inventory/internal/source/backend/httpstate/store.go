@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // A store is one address. The protocol has no workspaces, and no way to see a lock but to take it.
@@ -48,14 +49,14 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 	if response.StatusCode == http.StatusOK {
 		return s.status(response), nil
 	}
-	body, status, err := s.Get(ctx, workspace, false)
+	body, status, err := s.Get(ctx, workspace, state.Need{})
 	if err == nil {
 		_ = body.Close()
 	}
 	return status, err
 }
 
-func (s *store) Get(ctx context.Context, _ string, _ bool) (io.ReadCloser, backend.Status, error) {
+func (s *store) Get(ctx context.Context, _ string, _ state.Need) (io.ReadCloser, backend.Status, error) {
 	response, err := s.request(ctx, http.MethodGet)
 	if err != nil {
 		return nil, backend.Status{}, err

@@ -54,7 +54,7 @@ func (r Request) Decode(ctx context.Context, client *http.Client, answer any) er
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerSize))
 	if err != nil {
-		return backend.CutShort(len(body), err)
+		return backend.NoAnswer{Problem: backend.CutShort(len(body), err)}
 	}
 	if backend.IsWebPage(body) {
 		return backend.WebPage("the answer of " + r.URL.Host)
@@ -67,8 +67,8 @@ func (r Request) Decode(ctx context.Context, client *http.Client, answer any) er
 
 // Garbled is the problem of a successful response that lacks what was asked for.
 func Garbled(host string) error {
-	return diag.New("the answer of %s is not what its service sends", host).
-		Try("Check the address, and whether a proxy or a login page is in the way.")
+	return backend.NoAnswer{Problem: diag.New("the answer of %s is not what its service sends", host).
+		Try("Check the address, and whether a proxy or a login page is in the way.")}
 }
 
 func send(client *http.Client, request *http.Request) (*http.Response, error) {

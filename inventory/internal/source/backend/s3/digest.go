@@ -47,14 +47,17 @@ func (s *store) lookForDigest(ctx context.Context, key string) func(*awss3.GetOb
 
 // digest yields nil where there is none to be seen. Terraform then goes on too.
 func (s *store) digest(ctx context.Context, key string) func() []byte {
-	return backend.Meanwhile(ctx, func(ctx context.Context) []byte {
-		text, _ := s.tableItem(ctx, key+digestSuffix, "Digest")
-		digest, err := hex.DecodeString(text)
+	fetched := backend.Meanwhile(ctx, func(ctx context.Context) ([]byte, error) {
+		text, _, _ := s.tableItem(ctx, key+digestSuffix, "Digest")
+		return hex.DecodeString(text)
+	})
+	return func() []byte {
+		digest, err := fetched()
 		if err != nil || len(digest) != md5.Size {
 			return nil
 		}
 		return digest
-	})
+	}
 }
 
 func agrees(digest, sum []byte) bool { return digest == nil || bytes.Equal(digest, sum) }

@@ -139,7 +139,7 @@ func otherAnswer(a answer) error {
 	case a.code != "" && a.status >= http.StatusBadRequest:
 		return diag.New("the server refused the request: %d %s", a.status, a.code).Try(checkEndpoint)
 	}
-	return diag.New("the server's answer (%d) is not one of S3", a.status).Try(checkEndpoint)
+	return backend.NoAnswer{Problem: diag.New("the server's answer (%d) is not one of S3", a.status).Try(checkEndpoint)}
 }
 
 // unanswered adds what is particular to S3 to the usual advice.

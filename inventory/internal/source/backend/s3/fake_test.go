@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 const emptyState = `{"version": 4, "serial": 1, "lineage": "l", "outputs": {}, "resources": []}`
@@ -173,7 +174,7 @@ func (f *fake) read(arguments string) (backend.Status, error) {
 	if err != nil {
 		return backend.Status{}, err
 	}
-	body, status, err := store.Get(f.Context(), backend.DefaultWorkspace, false)
+	body, status, err := store.Get(f.Context(), backend.DefaultWorkspace, state.Need{})
 	if err != nil {
 		return status, err
 	}

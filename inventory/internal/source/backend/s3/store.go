@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // A store is the states of one stack in a bucket.
@@ -102,13 +103,15 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 	key := s.stateKey(workspace)
 	lock := s.lookForLock(ctx, key)
 	version, err := s.version(ctx, key)
+	status := backend.Status{Version: version, Identity: identity}
+	status.Lock, status.LockErr = lock()
 	if err != nil {
-		return backend.Status{}, s.readFailure(key, err)
+		return status, s.readFailure(key, err)
 	}
-	return backend.Status{Version: version, Identity: identity, Lock: lock()}, nil
+	return status, nil
 }
 
-func (s *store) Get(ctx context.Context, workspace string, _ bool) (io.ReadCloser, backend.Status, error) {
+func (s *store) Get(ctx context.Context, workspace string, _ state.Need) (io.ReadCloser, backend.Status, error) {
 	identity, err := s.signIn(ctx)
 	if err != nil {
 		return nil, backend.Status{}, err
@@ -117,10 +120,13 @@ func (s *store) Get(ctx context.Context, workspace string, _ bool) (io.ReadClose
 	lock := s.lookForLock(ctx, key)
 	verified := s.lookForDigest(ctx, key)
 	object, err := s.get(ctx, key)
+	status := backend.Status{Identity: identity}
+	status.Lock, status.LockErr = lock()
 	if err != nil {
-		return nil, backend.Status{}, s.readFailure(key, err)
+		return nil, status, s.readFailure(key, err)
 	}
-	return verified(object), backend.Status{Version: aws.ToString(object.ETag), Identity: identity, Lock: lock()}, nil
+	status.Version = aws.ToString(object.ETag)
+	return verified(object), status, nil
 }
 
 func (s *store) signIn(ctx context.Context) (identity string, err error) {

@@ -157,6 +157,19 @@ func TestAListIsWholeOrAFailure(t *testing.T) {
 	}
 }
 
+func TestALaterPageMustSayWhetherItIsTheLast(t *testing.T) {
+	for _, later := range []string{
+		"<Fault><Code>InternalError</Code><Name>states</Name></Fault>",
+		"<ListBucketResult><Name>states</Name><NextContinuationToken>3</NextContinuationToken></ListBucketResult>",
+		"<ListBucketResult><Contents><Key>env:/b/app.tfstate</Key></Contents></ListBucketResult>",
+	} {
+		f := newFake(t)
+		f.on("list", page("2", "env:/a/app.tfstate"), reply(http.StatusOK, later))
+		_, err := f.open(`"max_retries": 1`).Workspaces(t.Context())
+		f.wantFailure(err, "not one of S3")
+	}
+}
+
 func TestAWorkspaceCannotLeadToAnotherKey(t *testing.T) {
 	f := newFake(t)
 	for _, name := range []string{"..", ".", "a/b"} {
@@ -205,10 +218,43 @@ func TestLocks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFake(t)
 			f.on(c.kind, c.answer)
-			if got := f.mustRead(c.arguments).Lock; fmt.Sprint(got) != fmt.Sprint(c.want) {
-				t.Errorf("the lock is %v, want %v", got, c.want)
+			if got := f.mustRead(c.arguments); fmt.Sprint(got.Lock) != fmt.Sprint(c.want) || got.LockErr != nil {
+				t.Errorf("the lock is %v, want %v: %v", got.Lock, c.want, got.LockErr)
 			}
 		})
+	}
+}
+
+func TestAFailedLookAtTheLockIsADoubt(t *testing.T) {
+	for name, c := range map[string]struct {
+		arguments, kind string
+		answer          http.HandlerFunc
+	}{
+		"failing":         {"", "lock", refusal(500, "InternalError", "")},
+		"throttled":       {"", "lock", refusal(503, "SlowDown", "")},
+		"a login page":    {"", "lock", reply(403, "<html>", "Content-Type", "text/html")},
+		"hung up":         {"", "lock", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
+		"throttled table": {withTable, "GetItem", reply(400, `{"__type": "ThrottlingException"}`)},
+		"garbled table":   {withTable, "GetItem", reply(200, `{"Item": [`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFake(t)
+			f.on(c.kind, c.answer)
+			doubts := f.mustRead(c.arguments).Doubts()
+			if len(doubts) != 1 {
+				t.Fatalf("the doubts are %v", doubts)
+			}
+			f.wantFailure(doubts[0].Problem, "cannot tell whether an apply holds")
+		})
+	}
+}
+
+func TestTheLockOfAFirstApplyIsSeen(t *testing.T) {
+	f := newFake(t)
+	f.on("GET", refusal(404, "NoSuchKey", ""))
+	f.on("lock", object(lockRecord, ""))
+	if status, err := f.read(""); err == nil || len(status.Doubts()) != 1 {
+		t.Errorf("got %+v, %v", status, err)
 	}
 }
 
@@ -236,12 +282,13 @@ func TestASilentLockLeavesTimeForTheState(t *testing.T) {
 	f.on("lock", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
 	defer cancel()
-	body, _, err := f.open("").Get(ctx, "default", false)
+	body, status, err := f.open("").Get(ctx, "default", state.Need{})
 	f.must(err)
 	defer body.Close()
 	if text, _ := io.ReadAll(body); string(text) != emptyState || ctx.Err() != nil {
 		t.Errorf("read %q: %v", text, ctx.Err())
 	}
+	f.wantFailure(status.LockErr, "timed out")
 }
 
 func TestDigest(t *testing.T) {

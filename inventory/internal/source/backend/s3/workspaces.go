@@ -77,17 +77,17 @@ func (s *store) eachKey(ctx context.Context, prefix string, visit func(key strin
 		if err != nil {
 			return s.listFailure(prefix, err)
 		}
-		if page.IsTruncated == nil && page.Name == nil && len(page.Contents) == 0 {
+		if page.IsTruncated == nil {
 			return otherAnswer(answer{status: http.StatusOK}) // the SDK takes any XML for an empty list
 		}
 		for _, object := range page.Contents {
 			visit(aws.ToString(object.Key))
 		}
-		if !aws.ToBool(page.IsTruncated) {
+		next := aws.ToString(page.NextContinuationToken)
+		if !*page.IsTruncated && next == "" {
 			return nil
 		}
 		// The SDK's paginator would take the first for the end, and follow the second for ever.
-		next := aws.ToString(page.NextContinuationToken)
 		if next == "" || followed[next] {
 			return diag.New("the server's list of bucket %s breaks off before its end", diag.Quote(s.bucket)).
 				Try("Name each state or workspace, so that no list is needed.")
