@@ -36,10 +36,9 @@ func checkCommand() *command {
 		name:     "check",
 		summary:  "CI smoke check, with a true exit status",
 		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web\ntf-inventory check --playbook site.yml",
-		about: `Builds the inventory and exits 3 if an expectation fails, a host is tainted or
-deposed, an output disagrees with the resources, two hosts share an address
-and port, a private key is missing or open to others, or Ansible could not run
-the *.tfinv. With --strict, any doubt fails it too.
+		about: `Builds the inventory and exits 3 if there is a doubt, an expectation fails, a
+host is tainted or deposed, a private key is missing or open to others, or
+Ansible could not run the *.tfinv.
 
 With --playbook it asks ansible-playbook for the hosts of each play, and fails
 if one names a group or host that does not exist. No task runs.`,

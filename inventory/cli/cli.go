@@ -92,7 +92,7 @@ func Main() int {
 		outcome = exitError{exitFailed, err}
 	}
 	if outcome.cause != nil {
-		in.note("%v", diag.From(outcome.cause))
+		in.report(diag.From(outcome.cause))
 	}
 	if asksForList(os.Args[1:]) && in.aborts() {
 		if _, err := io.WriteString(os.Stdout, abortDocument); err == nil {
@@ -130,6 +130,18 @@ func (in *invocation) run(ctx context.Context, args []string) (err error) {
 		tuneCores(&in.request)
 	}
 	return in.command.run(ctx, in)
+}
+
+// report tells why the run failed.
+func (in *invocation) report(problems diag.List) {
+	if problems[0].Kind != diag.Doubtful {
+		in.note("%v", problems)
+		return
+	}
+	in.warn(problems)
+	if in.request.Path == "" {
+		in.note("there is no config yet: such lines go in %s, in the folder where you run this", settings.ConfigName)
+	}
 }
 
 // aborts works with whatever is known, since the failure may be in the settings themselves.

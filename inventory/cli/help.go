@@ -104,6 +104,9 @@ func writeFlags(w io.Writer, rows []*settings.Row, formats []string) {
 		if len(choices) > 0 {
 			help += ": " + strings.Join(choices, ", ")
 		}
+		if row.Default != "" {
+			help += " (default " + row.Default + ")"
+		}
 		fmt.Fprintf(w, "  %-22s %s\n", "--"+row.Flag+" "+row.Arg, help)
 	}
 }

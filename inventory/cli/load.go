@@ -22,7 +22,7 @@ const (
 	recording // traced, by the command that makes the snapshot, and so does not miss it
 )
 
-// load builds an inventory to act on. It warns of doubts or, with --strict, fails on them.
+// load builds an inventory to act on. It fails on a doubt or, with --strict=false, warns of it.
 func (in *invocation) load(ctx context.Context, d depth) (*model.Inventory, error) {
 	inv, err := in.examine(ctx, d)
 	if err != nil {

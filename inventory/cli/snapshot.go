@@ -46,13 +46,15 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 	if in.flags.Has(markMachine.Row) {
 		return in.recordMachine(ctx)
 	}
-	if recordNone.In(in.flags) { // it vouches for no host, so no doubt need stop it
-		in.request.Settings = in.request.Settings.With(settings.Strict.Row)
-	}
-	inv, err := in.load(ctx, recording)
+	inv, err := in.examine(ctx, recording)
 	if err != nil {
 		return err
 	}
+	// --empty vouches for no host, so no doubt need stop it.
+	if err := in.request.Strictly(inv); err != nil && !recordNone.In(in.flags) {
+		return err
+	}
+	in.warn(inv.Doubts)
 	if prune.In(in.flags) {
 		return in.pruneSnapshot(ctx, inv)
 	}

@@ -18,7 +18,6 @@ import (
 type Draft struct {
 	Sources  []DraftSource
 	Settings settings.Values
-	Doubtful bool // its inventory has doubts, so strict would fail
 	Offers   []Offer
 }
 
@@ -73,10 +72,6 @@ func (d *Draft) Text(path string) []byte {
 		case row.Is(settings.NoKey | settings.OfSource):
 		case d.Settings.Has(row):
 			w.setting("", row, d.Settings.Texts(row))
-		case row == settings.Strict.Row && d.Doubtful:
-			w.WriteString("# strict: true                # once `tf-inventory check` shows no doubts\n")
-		case row == settings.Strict.Row:
-			w.WriteString("strict: true                  # a doubt stops Ansible\n")
 		case row.Example != "":
 			hints = append(hints, "# "+row.Key+": "+row.Example+"\n")
 		}

@@ -69,7 +69,7 @@ func TestGuessing(t *testing.T) {
 			having(`acme_storage_server.d {"ip": "10.0.0.6"}`).and(web + `"db_ips": {"d": "10.0.0.6"}`), "d=10.0.0.6 " + w, "",
 		},
 		"the same hosts, whether or not resources are read": {
-			having(`acme_server.l {"ip": "10.0.0.6"}`).and(web + `"lb_ips": {"l": "10.0.0.6"}`).with("--from outputs --strict true"),
+			having(`acme_server.l {"ip": "10.0.0.6"}`).and(web + `"lb_ips": {"l": "10.0.0.6"}`).with("--from outputs"),
 			w, "output lb_ips",
 		},
 		"a lease only mentions a host": {
@@ -209,10 +209,10 @@ func TestOutputsInformMachines(t *testing.T) {
 				ec2("n[1]", "y", "10.0.0.6")).and(`"ips": {"1": "10.0.0.5", "2": "10.0.0.6"}`), "1=10.0.0.5 2=10.0.0.6", "",
 		},
 		"swapped, though named": {
-			having(pair...).and(`"ips": {"db": "10.0.0.6"}`).with("--output ips --strict true"), "db=10.0.0.6", "output ips",
+			having(pair...).and(`"ips": {"db": "10.0.0.6"}`).with("--output ips"), "db=10.0.0.6", "output ips",
 		},
 		"forwarded by a machine": {
-			having(pair...).and(`"ips": {"db": "10.0.0.6:2201"}`).with("--output ips --strict true"), "db=10.0.0.6:2201", "",
+			having(pair...).and(`"ips": {"db": "10.0.0.6:2201"}`).with("--output ips"), "db=10.0.0.6:2201", "",
 		},
 	})
 }
@@ -265,7 +265,7 @@ func TestDoubts(t *testing.T) {
 			having(acme).and(`"db_hosts": {"db1": "db.example.com"}, "all_ips": ["10.6.0.4"]`), "db1=db.example.com", "",
 		},
 		"beside named outputs": {
-			having(acme, group).and(`"web_ips": {"w": "10.0.0.5"}`).with("--output web_ips --strict true"), "w=10.0.0.5", "",
+			having(acme, group).and(`"web_ips": {"w": "10.0.0.5"}`).with("--output web_ips"), "w=10.0.0.5", "",
 		},
 		"beside declarations": {having(acme, group, `ansible_host.h {"name": "h"}`), "h=h", ""},
 
@@ -290,9 +290,9 @@ func TestDoubts(t *testing.T) {
 		"one host of it": {
 			having(nodes...).and(`"ips": {"a": "10.0.0.8", "b": "10.0.0.9"}`).with("--ignore a"), "a=10.0.0.8 b=10.0.0.9", "b",
 		},
-		"that is named": {having(nodes...).and(`"ips": {"a": "10.0.0.8"}`).with("--output ips"), "a=10.0.0.8", ""},
-		"named and strict": {
-			having(nodes...).and(`"ips": {"a": "10.0.0.8"}`).with("--output ips --strict true"), "a=10.0.0.8", "a",
+		"that is named": {having(nodes...).and(`"ips": {"a": "10.0.0.8"}`).with("--output ips"), "a=10.0.0.8", "a"},
+		"named, and not strict": {
+			having(nodes...).and(`"ips": {"a": "10.0.0.8"}`).with("--output ips --strict false"), "a=10.0.0.8", "",
 		},
 		"one endpoint": {
 			outputs(`"ips": {"a": "10.0.0.1", "b": "10.0.0.1", "c": "10.0.0.1"}`), "a=10.0.0.1 b=10.0.0.1 c=10.0.0.1", "b",

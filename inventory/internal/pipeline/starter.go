@@ -42,7 +42,6 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
-	draft.Doubtful = len(inv.Doubts) > 0
 	offerTrust(draft, inv)
 	return draft.Text(path), inv, nil
 }

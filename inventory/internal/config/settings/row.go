@@ -12,6 +12,8 @@ type Row struct {
 	Arg    string // stands for the value in the help
 	Help   string
 	Traits Trait
+	// Default, if set, is the text of the value that holds where none is given.
+	Default string
 	// Example, if set, is YAML that init offers in a comment.
 	Example string
 
@@ -42,12 +44,17 @@ func (r *Row) Variable() string {
 }
 
 // A Setting is a row whose value is a T.
-type Setting[T any] struct{ *Row }
+type Setting[T any] struct {
+	*Row
+	fallback T
+}
 
-// In returns the setting's value, which is zero if it is not set.
+// In returns the setting's value. If it is not set, that is its default, or else zero.
 func (s Setting[T]) In(values Values) T {
-	v, _ := values[s.Row].value.(T)
-	return v
+	if v, given := values[s.Row].value.(T); given {
+		return v
+	}
+	return s.fallback
 }
 
 // Flag describes a flag that is neither a variable nor a config key.
@@ -57,7 +64,14 @@ func Flag[T any](t Type[T], row Row) Setting[T] {
 		typed, _ := earlier.(T)
 		return t.parse(typed, text)
 	}
-	return Setting[T]{&row}
+	s := Setting[T]{Row: &row}
+	if row.Default != "" {
+		var err error
+		if s.fallback, err = t.parse(s.fallback, row.Default); err != nil {
+			panic(err)
+		}
+	}
+	return s
 }
 
 var table []*Row

@@ -94,8 +94,8 @@ var (
 		Help: "accept a stack that is destroyed or has no hosts",
 	})
 	Strict = define(Switch, Row{
-		Flag: "strict",
-		Help: "fail on a doubt, rather than warn",
+		Flag: "strict", Default: "true",
+		Help: "stop on a doubt; false only warns",
 	})
 	Ignore = define(List(Text), Row{
 		Flag: "ignore", Arg: "NAME",
@@ -106,8 +106,8 @@ var (
 		Help: "let Ansible evaluate Jinja in Terraform's values",
 	})
 	Timeout = define(Duration, Row{
-		Flag: "timeout", Arg: "TIME", Traits: Idle,
-		Help: "bound on reading the sources (default 2m)",
+		Flag: "timeout", Arg: "TIME", Traits: Idle, Default: "2m",
+		Help: "bound on reading the sources",
 	})
 	Cache = define(durationOrOff, Row{
 		Flag: "cache", Arg: "TIME", Traits: Idle,
