@@ -18,13 +18,26 @@ func ipconfigNames() []string {
 	return names
 }
 
-// ipconfigAddresses reads settings such as "gw=10.0.0.1,ip=10.0.0.5/24".
+// firstIPConfig gives way to an ssh_host with a port of its own, which is a forward to the machine.
+func firstIPConfig(attrs map[string]any) []string {
+	if port, hasPort := address.ParsePort(value.Text(attrs["ssh_port"])); hasPort && port != sshPort {
+		return nil
+	}
+	return addressesInIPConfig(attrs["ipconfig0"])
+}
+
 func ipconfigAddresses(attrs map[string]any) (found []string) {
 	for _, name := range ipconfigNames() {
-		for setting := range strings.SplitSeq(value.Text(attrs[name]), ",") {
-			if key, text, _ := strings.Cut(strings.TrimSpace(setting), "="); key == "ip" || key == "ip6" {
-				found = append(found, text)
-			}
+		found = append(found, addressesInIPConfig(attrs[name])...)
+	}
+	return found
+}
+
+// addressesInIPConfig reads settings such as "gw=10.0.0.1,ip=10.0.0.5/24".
+func addressesInIPConfig(settings any) (found []string) {
+	for setting := range strings.SplitSeq(value.Text(settings), ",") {
+		if key, text, _ := strings.Cut(strings.TrimSpace(setting), "="); key == "ip" || key == "ip6" {
+			found = append(found, text)
 		}
 	}
 	return found

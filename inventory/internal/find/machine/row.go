@@ -99,6 +99,9 @@ func (p place) at(leaf path) place {
 }
 
 // A source is where a machine has addresses. Within a kind, earlier sources win.
+//
+// What the configuration gave the first interface comes before what the guest reports, which may
+// be a floating address or an old lease. Other interfaces come after: they are often for storage.
 type source struct {
 	place
 	kind     address.Kind

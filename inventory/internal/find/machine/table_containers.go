@@ -1,9 +1,12 @@
 package machine
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 func containers() []row {
@@ -38,6 +41,7 @@ func containers() []row {
 		name:     paths{"name"},
 		identity: paths{"mac_address"},
 		addresses: []source{
+			{place: at("device"), kind: address.Private, pick: accessDeviceAddresses},
 			guest(at("ipv4_address")), ipv6(at("ipv6_address")),
 			guest(at("interfaces.*.ips.address")), guest(at("interfaces.*.ips")),
 			guest(at("interfaces.*.ip_addresses[scope=global].address")),
@@ -51,4 +55,21 @@ func containers() []row {
 			via("device.properties.source", "name", "lxd_volume", "lxd_storage_volume", "incus_storage_volume").within("pool"),
 		)},
 	}}
+}
+
+// accessDeviceAddresses returns those that an LXD or Incus instance is given on the interface that it is reached by.
+func accessDeviceAddresses(attrs map[string]any) (found []string) {
+	config, _ := attrs["config"].(map[string]any)
+	access := cmp.Or(value.Text(config["user.access_interface"]), "eth0")
+	path("device[type=nic].properties").walk(attrs, func(v any, device map[string]any) {
+		properties, _ := v.(map[string]any)
+		if cmp.Or(value.Text(properties["name"]), value.Text(device["name"])) != access {
+			return
+		}
+		for _, key := range []string{"ipv4.address", "ipv6.address"} {
+			first, _, _ := strings.Cut(value.Text(properties[key]), ",")
+			found = append(found, first)
+		}
+	})
+	return found
 }

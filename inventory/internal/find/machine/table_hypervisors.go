@@ -10,6 +10,8 @@ func hypervisors() []row {
 		types: []string{"vsphere_virtual_machine"},
 		name:  paths{"name"},
 		addresses: []source{
+			private(at("clone.customize.network_interface[0].ipv4_address")),
+			ipv6(at("clone.customize.network_interface[0].ipv6_address")),
 			guest(at("default_ip_address")), guest(at("guest_ip_addresses")),
 			private(at("clone.customize.network_interface.ipv4_address")),
 			ipv6(at("clone.customize.network_interface.ipv6_address")),
@@ -29,6 +31,7 @@ func hypervisors() []row {
 		name:     paths{"name"},
 		identity: paths{"uuid"},
 		addresses: []source{
+			private(at("devices.interfaces[0].ip.address")),
 			guest(at("network_interface.addresses")).on("network_name"),
 			leases("uuid"), leases("name"), leases("id"), private(at("devices.interfaces.ip.address")),
 		},

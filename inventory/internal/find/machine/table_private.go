@@ -1,7 +1,10 @@
 package machine
 
 func privateClouds() []row {
-	const nutanixNIC = "nics.nic_network_info.virtual_ethernet_nic_network_info."
+	const (
+		nutanixNetwork = ".nic_network_info.virtual_ethernet_nic_network_info."
+		nutanixNIC     = "nics" + nutanixNetwork
+	)
 	sshForward := via("id", "forward[private_port=22,protocol=tcp].virtual_machine_id", "cloudstack_port_forward")
 	return []row{{
 		types: []string{"cloudstack_instance"},
@@ -25,6 +28,8 @@ func privateClouds() []row {
 		name:  paths{"name"},
 		addresses: []source{
 			public(at("nic_list_status.floating_ip")),
+			private(at("nic_list_status[0].ip_endpoint_list[type=ASSIGNED].ip")),
+			private(at("nic_list[0].ip_endpoint_list[type=ASSIGNED].ip")),
 			guest(at("nic_list_status.ip_endpoint_list.ip")), private(at("nic_list.ip_endpoint_list.ip")),
 		},
 		tags:    pairsAt("categories", "name"),
@@ -36,6 +41,8 @@ func privateClouds() []row {
 		types: []string{"nutanix_virtual_machine_v2"},
 		name:  paths{"name"},
 		addresses: []source{
+			private(at("nics[0]" + nutanixNetwork + "ipv4_config.ip_address.value")),
+			private(at("nics[0].network_info.ipv4_config.ip_address.value")),
 			guest(at(nutanixNIC + "ipv4_info.learned_ip_addresses.value")),
 			guest(at("nics.network_info.ipv4_info.learned_ip_addresses.value")),
 			private(at(nutanixNIC + "ipv4_config.ip_address.value")),

@@ -12,6 +12,7 @@ func proxmox() []row {
 		name:     paths{"name"},
 		identity: paths{"smbios.uuid", "network.macaddr"},
 		addresses: []source{
+			{place: at("ipconfig0"), kind: address.Private, pick: firstIPConfig, extra: []string{"ssh_port"}},
 			guest(at("default_ipv4_address")),
 			{place: at("ssh_host"), kind: address.Private, port: "ssh_port", guest: true},
 			ipv6(at("default_ipv6_address")),
@@ -40,6 +41,7 @@ func proxmox() []row {
 		name:     paths{"name"},
 		identity: paths{"network_device.mac_address"},
 		addresses: []source{
+			private(at("initialization.ip_config[0].ipv4.address")), ipv6(at("initialization.ip_config[0].ipv6.address")),
 			agentAddresses("ipv4_addresses"), private(at("initialization.ip_config.ipv4.address")),
 			agentAddresses("ipv6_addresses"), ipv6(at("initialization.ip_config.ipv6.address")),
 		},
@@ -57,6 +59,7 @@ func proxmox() []row {
 		name:     paths{"initialization.hostname"},
 		identity: paths{"network_interface.mac_address"},
 		addresses: []source{
+			private(at("initialization.ip_config[0].ipv4.address")), ipv6(at("initialization.ip_config[0].ipv6.address")),
 			guest(at("ipv4.eth0")), guest(at("ipv4.*")), private(at("initialization.ip_config.ipv4.address")),
 			ipv6(at("ipv6.eth0")), ipv6(at("ipv6.*")), ipv6(at("initialization.ip_config.ipv6.address")),
 		},
