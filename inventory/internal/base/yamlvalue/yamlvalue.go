@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -41,7 +40,7 @@ func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
 	if len(document.Content) == 0 {
 		return nil, nil
 	}
-	c := checker{extraTags: extraTags, lines: strings.Split(string(text), "\n"), sizes: map[*yaml.Node]size{}}
+	c := checker{extraTags: extraTags, bareTags: bareTags(text), sizes: map[*yaml.Node]size{}}
 	c.check(document.Content[0], 0)
 	return document.Content[0], c.problems.Err()
 }
@@ -61,7 +60,7 @@ func syntaxError(err error) error {
 
 type checker struct {
 	extraTags []string
-	lines     []string
+	bareTags  map[[2]int]bool
 	sizes     map[*yaml.Node]size // of each anchor that has been walked
 	aliased   int
 	stopped   bool
@@ -122,29 +121,26 @@ func (c *checker) checkTag(n *yaml.Node) {
 	if tagged && (slices.Contains(coreTags, n.Tag) || slices.Contains(c.extraTags, n.Tag)) {
 		return
 	}
-	if tagged || c.startsWithBang(n) {
+	if tagged || n.Kind == yaml.ScalarNode && c.bareTags[[2]int{n.Line, n.Column}] {
 		c.problems.Add(diag.New(`YAML reads a leading "!" as a tag, and this one is not supported`).At(Position(n)).
 			Try(`Quote an expression that starts with "!". Keep !vault values in Ansible's group_vars.`))
 	}
 }
 
-func (c *checker) startsWithBang(n *yaml.Node) bool {
-	const maxSearched = 4096 // one long line can hold every node
-	if n.Kind != yaml.ScalarNode || n.Line < 1 || n.Line > len(c.lines) {
-		return false
-	}
-	line := c.lines[n.Line-1]
-	if !strings.Contains(line[:min(len(line), maxSearched)], "! ") {
-		return false
-	}
-	column := 0
-	for _, r := range line {
-		column++
-		if column == n.Column {
-			return r == '!'
+// bareTags returns the line and column of each "! ". The parser does not tell of that tag.
+func bareTags(text []byte) map[[2]int]bool {
+	places := map[[2]int]bool{}
+	line, column, previous := 1, 0, ' '
+	for _, r := range string(text) {
+		if previous == '!' && r == ' ' {
+			places[[2]int{line, column}] = true
+		}
+		column, previous = column+1, r
+		if r == '\n' {
+			line, column = line+1, 0
 		}
 	}
-	return false
+	return places
 }
 
 func (c *checker) checkKeys(n *yaml.Node) {

@@ -84,6 +84,9 @@ const unsafeTag = "!unsafe"
 // ParseYAML reads YAML text. Of a syntax error it keeps only the place: the parser's
 // words can quote the text, as when it takes a password that starts with "*" for an alias.
 func ParseYAML(text string) (Document, error) {
+	if mostItemsInYAML(text) > value.MaxItems {
+		return Document{}, errTooMany
+	}
 	root, err := yamlvalue.Parse([]byte(text), unsafeTag)
 	problems := diag.From(err)
 	for i, p := range problems {

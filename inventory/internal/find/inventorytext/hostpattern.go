@@ -10,9 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 )
 
-// maxRanged bounds the names that the ranges of one inventory may stand for.
-const maxRanged = 100_000
-
 var (
 	withPort   = lazy.Regexp(`^(?:\[(.+)\]|((?:[^:\[\]]|\[[^\]]*\])*)):(\d+)$`)
 	soundRange = lazy.Regexp(`(?i)\[([a-z]:[a-z]|[\da-f]+:[\da-f]+)(:\d+)?\]`)
@@ -42,28 +39,31 @@ func splitPort(written string) (name, port string) {
 }
 
 // expand returns the names that a name with ranges stands for, if they are no more than limit.
+// It makes none before it has checked every range, so that a refusal costs little.
 func expand(written string, limit int) ([]string, error) {
-	const maxLength = 1000
-	if len(written) > maxLength {
+	if len(written) > maxNameLength {
 		return nil, errors.New("a host's name is too long")
 	}
-	names := []string{""}
+	var ranges []hostRange
 	for strings.Contains(written, "[") {
 		parts := firstRange().FindStringSubmatch(written)
 		if parts == nil {
 			return nil, errNoRange
 		}
-		items, err := rangeItems(parts[2], parts[3], parts[4], limit/len(names))
+		r, err := parseRange(parts[2], parts[3], parts[4])
 		if err != nil {
 			return nil, err
 		}
-		longer := make([]string, 0, len(names)*len(items))
-		for _, name := range names {
-			for _, item := range items {
-				longer = append(longer, name+parts[1]+item)
-			}
+		if r.length() > limit {
+			return nil, errLongRange
 		}
-		names, written = longer, parts[5]
+		limit /= r.length()
+		r.prefix, written = parts[1], parts[5]
+		ranges = append(ranges, r)
+	}
+	names := []string{""}
+	for _, r := range ranges {
+		names = r.after(names)
 	}
 	for i := range names {
 		names[i] += written
@@ -71,36 +71,49 @@ func expand(written string, limit int) ([]string, error) {
 	return names, nil
 }
 
-// rangeItems returns at least one item. Both ends count, and a leading zero sets the width.
-func rangeItems(begin, end, step string, limit int) ([]string, error) {
+// A hostRange has at least one item. Both ends count.
+type hostRange struct {
+	prefix              string // the text before it
+	first, last, stride int
+	item                func(int) string
+}
+
+func (r hostRange) length() int { return (r.last-r.first)/r.stride + 1 }
+
+// after returns each of the names followed by each of the range's items.
+func (r hostRange) after(names []string) []string {
+	longer := make([]string, 0, len(names)*r.length())
+	for _, name := range names {
+		for i := r.first; i <= r.last; i += r.stride {
+			longer = append(longer, name+r.prefix+r.item(i))
+		}
+	}
+	return longer
+}
+
+// parseRange reads a range of letters or numbers. A leading zero sets the width.
+func parseRange(begin, end, step string) (hostRange, error) {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	first, last := strings.Index(letters, begin), strings.Index(letters, end)
-	item := func(i int) string { return letters[i : i+1] }
-	if begin == "" || first < 0 || last < 0 {
+	r := hostRange{first: strings.Index(letters, begin), last: strings.Index(letters, end), stride: rangeNumber(step, 1)}
+	r.item = func(i int) string { return letters[i : i+1] }
+	if begin == "" || r.first < 0 || r.last < 0 {
 		width := 0
 		if len(begin) > 1 && begin[0] == '0' {
 			width = len(begin)
 		}
 		if width > 0 && width != len(end) {
-			return nil, errors.New("a range with a leading zero needs ends of equal length, as in web[01:20]")
+			return r, errors.New("a range with a leading zero needs ends of equal length, as in web[01:20]")
 		}
-		first, last = rangeNumber(begin, 0), rangeNumber(end, 0)
-		item = func(i int) string { return fmt.Sprintf("%0*d", width, i) }
+		r.first, r.last = rangeNumber(begin, 0), rangeNumber(end, 0)
+		r.item = func(i int) string { return fmt.Sprintf("%0*d", width, i) }
 	}
-	stride := rangeNumber(step, 1)
 	switch {
-	case first < 0, last < 0, stride < 1:
-		return nil, errNoRange
-	case first > last:
-		return nil, errors.New("a range ends before it begins")
-	case (last-first)/stride >= limit:
-		return nil, errLongRange
+	case r.first < 0, r.last < 0, r.stride < 1:
+		return r, errNoRange
+	case r.first > r.last:
+		return r, errors.New("a range ends before it begins")
 	}
-	var items []string
-	for i := first; i <= last; i += stride {
-		items = append(items, item(i))
-	}
-	return items, nil
+	return r, nil
 }
 
 // rangeNumber returns -1 for what is no number of a sensible size.

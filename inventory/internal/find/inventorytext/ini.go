@@ -38,16 +38,22 @@ func INI(text, origin string) *Declaration {
 	r := iniReader{Declaration: d, used: map[string]string{}, awaiting: map[string][]*model.Group{}}
 	r.defined = map[string]bool{ansible.All: true, ansible.Ungrouped: true}
 	r.current = d.Group(ansible.Ungrouped, origin)
-	for i, line := range strings.Split(lineBreaks().Replace(text), "\n") {
+	number := 0
+	for line := range strings.Lines(lineBreaks().Replace(text)) {
+		number++
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
-		where := fmt.Sprintf("%s, line %d", origin, i+1)
+		where := fmt.Sprintf("%s, line %d", origin, number)
 		if err := r.line(line, where); err != nil {
 			d.Problems.Add(diag.New("unsupported or invalid INI: %v", err).At(where).Try("Correct the template, or output an object instead of text."))
 		}
+		if !d.count(1, where) {
+			return &Declaration{Problems: d.Problems}
+		}
 	}
+	d.settleVars()
 	for _, name := range value.Keys(r.used) {
 		if !r.defined[name] {
 			d.Problems.Add(diag.New("the group %s has no section of its own", diag.Quote(name)).At(r.used[name]).Try("Add one, even if it is empty."))
@@ -98,9 +104,10 @@ func (r *iniReader) line(line, where string) error {
 		if !ok {
 			return errors.New("expected key=value")
 		}
-		var vars model.Vars
-		err := setLiteral(&vars, strings.TrimSpace(name), strings.TrimSpace(text), where)
-		r.setGroupVars(r.current, vars)
+		v, err := r.variable(strings.TrimSpace(name), strings.TrimSpace(text), where)
+		if err == nil {
+			r.addGroupVars(r.current, v)
+		}
 		return err
 	case "children":
 		child := iniChild().FindStringSubmatch(line)
@@ -130,15 +137,17 @@ func (r *iniReader) hostLine(line, where string) error {
 	if strings.Contains(words[0], "=") || strings.HasSuffix(words[0], ":") || words[0] == "---" {
 		return errors.New("expected a host's name first")
 	}
-	var vars model.Vars
+	var vars []model.Var
 	for _, word := range words[1:] {
 		name, text, ok := strings.Cut(word, "=")
 		if !ok {
 			return errors.New("expected key=value after the host's name")
 		}
-		if err := setLiteral(&vars, name, text, where); err != nil {
+		v, err := r.variable(name, text, where)
+		if err != nil || r.pastLimit() {
 			return err
 		}
+		vars = append(vars, v)
 	}
 	return r.addHosts(r.current, words[0], vars, where, true)
 }
@@ -169,11 +178,11 @@ func withoutComment(line string) string {
 	return out.String()
 }
 
-func setLiteral(vars *model.Vars, name, text, where string) error {
-	v, err := pythonLiteral(text)
+func (r *iniReader) variable(name, text, where string) (model.Var, error) {
+	v, items, err := pythonLiteral(text)
+	r.count(items, where)
 	if err != nil {
-		return fmt.Errorf("the value of %s %w", diag.Quote(name), err)
+		return model.Var{}, fmt.Errorf("the value of %s %w", diag.Quote(name), err)
 	}
-	vars.Set(model.Var{Name: name, Value: v, Origin: where})
-	return nil
+	return model.Var{Name: name, Value: v, Origin: where}, nil
 }

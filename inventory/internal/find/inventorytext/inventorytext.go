@@ -4,6 +4,7 @@ package inventorytext
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -12,9 +13,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
-
-// MaxBytes is the limit on an inventory's text.
-const MaxBytes = 16 << 20
 
 // A Declaration is hosts and groups in the order in which they were written. Later values win.
 type Declaration struct {
@@ -30,7 +28,10 @@ type Declaration struct {
 
 	hosts  map[string]*Host
 	groups map[string]*model.Group
+	items  int
 	ranged int // how much of maxRanged is used
+	// ports has the port that followed a host's name. A variable wins over it.
+	ports map[*Host]model.Var
 	// onGroup has the host and the name of each variable that Ansible gives to a group
 	// of the host's name, where a later variable of the group replaces it.
 	onGroup map[[2]string]bool
@@ -45,7 +46,12 @@ type Host struct {
 
 // New returns an empty declaration.
 func New() *Declaration {
-	return &Declaration{hosts: map[string]*Host{}, groups: map[string]*model.Group{}, onGroup: map[[2]string]bool{}}
+	return &Declaration{
+		hosts:   map[string]*Host{},
+		groups:  map[string]*model.Group{},
+		ports:   map[*Host]model.Var{},
+		onGroup: map[[2]string]bool{},
+	}
 }
 
 // Host returns the host with a name, and declares it if need be.
@@ -59,6 +65,10 @@ func (d *Declaration) Host(name, origin string) *Host {
 
 // Group returns the group with a name, and declares it if need be.
 func (d *Declaration) Group(name, origin string) *model.Group {
+	if len(name) > maxNameLength {
+		d.Problems.Add(diag.New("a group's name is longer than %d bytes", maxNameLength).At(origin).Try("Shorten it."))
+		name = strings.ToValidUTF8(name[:maxNameLength], "")
+	}
 	if d.groups[name] != nil {
 		return d.groups[name]
 	}
@@ -72,14 +82,22 @@ func (d *Declaration) Group(name, origin string) *model.Group {
 
 // SetVars reads a map of variables, any part of which may be a secret.
 func SetVars(vars *model.Vars, fields any, origin string) {
+	for _, v := range varsOf(fields, origin) {
+		vars.Set(v)
+	}
+}
+
+func varsOf(fields any, origin string) []model.Var {
 	whole, sensitive := fields.(value.Secret)
 	if sensitive {
 		fields = whole.Value
 	}
 	byName, _ := fields.(map[string]any)
+	var vars []model.Var
 	for _, name := range value.Keys(byName) {
-		vars.Set(model.NewVar(name, value.HideIf(sensitive, byName[name]), origin))
+		vars = append(vars, model.NewVar(name, value.HideIf(sensitive, byName[name]), origin))
 	}
+	return vars
 }
 
 var (
@@ -107,27 +125,31 @@ func firstLine(text string) string {
 func LikeINI(text string) bool { return iniMarks().MatchString(text) }
 
 // addHosts adds to a group the hosts that are written as NAME or NAME:PORT, with or without ranges.
-func (d *Declaration) addHosts(g *model.Group, written string, vars model.Vars, origin string, ordered bool) error {
+func (d *Declaration) addHosts(g *model.Group, written string, vars []model.Var, origin string, ordered bool) error {
 	name, port := splitPort(written)
 	names := []string{name}
 	if strings.Contains(name, "[") {
 		var err error
-		names, err = expand(name, (maxRanged-d.ranged)/weightOf(vars))
+		names, err = expand(name, maxRanged-d.ranged)
 		if err != nil {
 			return err
 		}
-		d.ranged += len(names) * weightOf(vars)
+		d.ranged += len(names)
+		// Each further host of a range gets all the variables again.
+		if !d.count((len(names)-1)*(1+itemsInVars(vars)), origin) {
+			return nil
+		}
 	}
 	for _, name := range names {
 		// Ansible takes a port only from a host's first mention.
 		takesPort := port != "" && (d.hosts[name] == nil || !d.Text)
 		h := d.Host(name, origin)
-		if takesPort {
-			h.Vars.SetDefault(model.Var{Name: ansible.PortVar, Value: json.Number(port), Origin: origin})
+		if _, hasPort := d.ports[h]; takesPort && !hasPort {
+			d.ports[h] = model.Var{Name: ansible.PortVar, Value: json.Number(port), Origin: origin}
 		}
-		for _, v := range vars {
-			h.Vars.Set(v)
-			if d.Text && d.groups[name] != nil {
+		h.Vars = append(h.Vars, vars...)
+		if d.Text && d.groups[name] != nil {
+			for _, v := range vars {
 				d.onGroup[[2]string{name, v.Name}] = true
 			}
 		}
@@ -136,14 +158,32 @@ func (d *Declaration) addHosts(g *model.Group, written string, vars model.Vars, 
 	return nil
 }
 
-// weightOf counts a host with very many variables as several, since each host of a range gets them all.
-func weightOf(vars model.Vars) int { return 1 + len(vars)/32 }
-
-func (d *Declaration) setGroupVars(g *model.Group, vars model.Vars) {
+func (d *Declaration) addGroupVars(g *model.Group, vars ...model.Var) {
+	g.Vars = append(g.Vars, vars...)
 	for _, v := range vars {
-		g.Vars.Set(v)
 		if d.onGroup[[2]string{g.Name, v.Name}] {
-			d.hosts[g.Name].Vars.Set(v)
+			h := d.hosts[g.Name]
+			h.Vars = append(h.Vars, v)
 		}
 	}
+}
+
+// settleVars ends a read. Until then variables are in the order in which they
+// were written, since keeping them sorted would cost a pass for each.
+func (d *Declaration) settleVars() {
+	for _, g := range d.Groups {
+		g.Vars = lastOfEachName(g.Vars)
+	}
+	for _, h := range d.Hosts {
+		h.Vars = lastOfEachName(h.Vars)
+		if port, ok := d.ports[h]; ok {
+			h.Vars.SetDefault(port)
+		}
+	}
+}
+
+func lastOfEachName(written []model.Var) model.Vars {
+	slices.Reverse(written)
+	slices.SortStableFunc(written, func(a, b model.Var) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(written, func(a, b model.Var) bool { return a.Name == b.Name })
 }

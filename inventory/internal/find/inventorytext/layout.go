@@ -17,6 +17,9 @@ func Layout(v any, origin string) *Declaration {
 }
 
 func (d *Declaration) readLayout(v any, order *keyOrder, origin string) {
+	if !d.count(itemsIn(v), origin) {
+		return
+	}
 	groups, _ := v.(map[string]any)
 	for _, name := range order.of(groups) {
 		if name != ansible.Meta {
@@ -27,8 +30,9 @@ func (d *Declaration) readLayout(v any, order *keyOrder, origin string) {
 	hostvars, _ := meta["hostvars"].(map[string]any)
 	for _, name := range value.Keys(hostvars) {
 		h := d.Host(name, origin+", host "+diag.Quote(name))
-		SetVars(&h.Vars, hostvars[name], h.Origin)
+		h.Vars = append(h.Vars, varsOf(hostvars[name], h.Origin)...)
 	}
+	d.settleVars()
 }
 
 func (d *Declaration) wrongShape(g *model.Group, what string, v any) {
@@ -55,7 +59,7 @@ func (d *Declaration) readGroup(name string, body any, order *keyOrder, origin s
 			if v != nil && !value.IsMap(v) {
 				d.wrongShape(g, key, v)
 			}
-			d.setGroupVars(g, varsOf(v, g.Origin))
+			d.addGroupVars(g, varsOf(v, g.Origin)...)
 		case "hosts":
 			d.readHosts(g, v, order.at(key), origin)
 		case "children":
@@ -107,9 +111,4 @@ func (d *Declaration) entries(g *model.Group, key string, v any, order *keyOrder
 		names = append(names, name)
 	}
 	return names, nil
-}
-
-func varsOf(fields any, origin string) (vars model.Vars) {
-	SetVars(&vars, fields, origin)
-	return vars
 }

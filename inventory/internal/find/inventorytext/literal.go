@@ -15,18 +15,17 @@ import (
 var (
 	errNotLiteral  = errors.New("is no Python literal")
 	errOddLiteral  = errors.New("is a kind of Python literal that is not supported; quote it, or make it a list")
-	pythonWord     = lazy.Regexp(`^[-+]?\s*([\d.][\d_.]*[eE][-+]\d+|[\w.]+)`)
 	pythonInteger  = lazy.Regexp(`^[-+]?(0(_?0)*|[1-9](_?\d)*|0[xX](_?[\da-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+)$`)
 	pythonFloat    = lazy.Regexp(`^[-+]?((\d(_?\d)*\.(\d(_?\d)*)?|\.\d(_?\d)*)([eE][-+]?\d+)?|\d(_?\d)*[eE][-+]?\d+)$`)
 	pythonUnusual  = lazy.Regexp(`^(\.\.\.|set\(\)|[-+]?[\d.]+([-+][\d.]+)?[jJ])$|^(?i:[bru]|br|rb)['"]`)
 	pythonKeywords = map[string]any{"True": true, "False": false, "None": nil}
 )
 
-// pythonLiteral types an INI value as Ansible does: it is what Python's
-// literal_eval makes of it, and text if that fails.
-func pythonLiteral(text string) (any, error) {
+// pythonLiteral types an INI value as Ansible does: it is what Python's literal_eval makes
+// of it, and text if that fails. It counts the value's items, and gives up past the limit on them.
+func pythonLiteral(text string) (v any, items int, err error) {
 	p := literalParser{rest: text}
-	v, err := p.item(0)
+	v, err = p.item(0)
 	if err == nil {
 		v, err = p.tuple(v, 0, 0)
 	}
@@ -34,15 +33,20 @@ func pythonLiteral(text string) (any, error) {
 		err = errNotLiteral
 	}
 	switch {
+	case p.items > value.MaxItems:
+		return nil, p.items, nil
 	case pythonUnusual().MatchString(text):
-		return nil, errOddLiteral
+		return nil, 1, errOddLiteral
 	case errors.Is(err, errNotLiteral):
-		return text, nil
+		return text, 1, nil
 	}
-	return v, err
+	return v, p.items, err
 }
 
-type literalParser struct{ rest string }
+type literalParser struct {
+	rest  string
+	items int
+}
 
 func (p *literalParser) skipSpace() { p.rest = strings.TrimLeft(p.rest, " \t") }
 
@@ -54,6 +58,8 @@ func (p *literalParser) at(c byte) bool {
 	}
 	return p.rest[0] == c && c != 0
 }
+
+func (p *literalParser) atQuote() bool { return p.at('"') || p.at('\'') }
 
 // take consumes c if it comes next.
 func (p *literalParser) take(c byte) bool {
@@ -73,8 +79,10 @@ func (p *literalParser) separator(end byte) error {
 }
 
 func (p *literalParser) item(depth int) (any, error) {
-	p.skipSpace()
+	p.items++
 	switch {
+	case p.items > value.MaxItems:
+		return nil, errTooMany
 	case depth > value.MaxDepth:
 		return nil, errOddLiteral
 	case p.take('['):
@@ -83,15 +91,30 @@ func (p *literalParser) item(depth int) (any, error) {
 		return p.parenthesized(depth + 1)
 	case p.take('{'):
 		return p.dict(depth + 1)
-	case strings.IndexAny(p.rest, `'"`) == 0:
+	case p.atQuote():
 		return p.text()
 	}
-	word := pythonWord().FindString(p.rest)
-	p.rest = p.rest[len(word):]
+	return keywordOrNumber(p.word())
+}
+
+// word consumes all up to the end of an item.
+func (p *literalParser) word() string {
+	end := strings.IndexAny(p.rest, ",:)]}#")
+	if end < 0 {
+		end = len(p.rest)
+	}
+	word := p.rest[:end]
+	p.rest = p.rest[end:]
+	return strings.TrimRight(word, " \t")
+}
+
+func keywordOrNumber(word string) (any, error) {
 	if v, ok := pythonKeywords[word]; ok {
 		return v, nil
 	}
-	word = strings.Join(strings.Fields(word), "")
+	if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") { // space may follow a sign
+		word = word[:1] + strings.TrimLeft(word[1:], " \t")
+	}
 	digits := strings.ReplaceAll(word, "_", "")
 	if len(word) < 1000 && pythonInteger().MatchString(word) {
 		n, _ := new(big.Int).SetString(digits, 0)
@@ -151,6 +174,7 @@ func (p *literalParser) dict(depth int) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		p.items-- // a key and its value are one item, as in JSON
 		name, isText := key.(string)
 		if !p.take(':') || !isText { // a set, or a key that JSON cannot hold
 			return nil, errOddLiteral
@@ -168,7 +192,7 @@ func (p *literalParser) dict(depth int) (any, error) {
 // text reads quoted strings, which Python joins when they stand side by side.
 func (p *literalParser) text() (any, error) {
 	var out strings.Builder
-	for ; strings.IndexAny(p.rest, `'"`) == 0; p.skipSpace() {
+	for p.atQuote() {
 		if strings.HasPrefix(p.rest, `"""`) || strings.HasPrefix(p.rest, "'''") {
 			return nil, errOddLiteral
 		}

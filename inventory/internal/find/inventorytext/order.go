@@ -31,9 +31,11 @@ func (d *Declaration) addChild(parent *model.Group, child, origin string) {
 func (d *Declaration) orderImplicitGroups() {
 	members := d.members()
 	own := members[ansible.Ungrouped]
-	members[ansible.Ungrouped] = slices.DeleteFunc(slices.Concat(own, d.Hosts), func(h *Host) bool {
-		return slices.ContainsFunc(h.Groups, func(m model.Membership) bool { return !ansible.Implicit(m.Group) })
-	})
+	grouped := map[*Host]bool{}
+	for _, h := range d.Hosts {
+		grouped[h] = slices.ContainsFunc(h.Groups, func(m model.Membership) bool { return !ansible.Implicit(m.Group) })
+	}
+	members[ansible.Ungrouped] = slices.DeleteFunc(slices.Concat(own, d.Hosts), func(h *Host) bool { return grouped[h] })
 	for _, h := range members[ansible.Ungrouped] {
 		d.join(h, ansible.Ungrouped, h.Origin, true)
 	}
