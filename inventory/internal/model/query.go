@@ -165,3 +165,22 @@ func (inv *Inventory) AllVars() iter.Seq2[string, Var] {
 		each(ansible.All, inv.Vars)
 	}
 }
+
+// Without returns a copy of inv that lacks the variables for which drop is true.
+func (inv *Inventory) Without(drop func(Var) bool) *Inventory {
+	rest := func(vars Vars) Vars { return slices.DeleteFunc(slices.Clone(vars), drop) }
+	out := *inv
+	out.Vars = rest(inv.Vars)
+	out.Hosts, out.Groups = nil, nil
+	for _, h := range inv.Hosts {
+		copied := *h
+		copied.Vars = rest(h.Vars)
+		out.Hosts = append(out.Hosts, &copied)
+	}
+	for _, g := range inv.Groups {
+		copied := *g
+		copied.Vars = rest(g.Vars)
+		out.Groups = append(out.Groups, &copied)
+	}
+	return &out
+}

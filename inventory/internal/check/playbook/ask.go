@@ -3,17 +3,12 @@
 package playbook
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -26,87 +21,49 @@ type Question struct {
 	OtherSources []string
 }
 
-// The files that Ansible is given, in a folder that is private to the user.
-const (
-	scriptFile = "inventory"
-	scriptText = "#!/bin/sh\nexec cat \"$0.json\"\n"
-
-	// The probe is listed after the user's playbooks. Its name tells what all sources hold together.
-	probeFile = "probe.yml"
-	probeText = `- hosts: localhost
+// The probe is listed after the user's playbooks. Its name tells what all sources hold together.
+const probe = `- hosts: localhost
   name: "names {{ {'groups': groups | list, 'hosts': groups['all']} | to_json }}"
 `
-)
-
-// quiet overrides the settings of Ansible's that would hide or disguise what we read.
-var quiet = []string{
-	"ANSIBLE_HOST_PATTERN_MISMATCH=warning", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true",
-	"ANSIBLE_NOCOLOR=true", "ANSIBLE_FORCE_COLOR=false", "ANSIBLE_VERBOSITY=0", "ANSIBLE_DEBUG=false",
-}
 
 // Ask has ansible-playbook list the hosts of each play. No task runs.
 func Ask(ctx context.Context, q Question) (*Listing, error) {
-	dir, err := os.MkdirTemp("", "tf-inventory-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		err = writeFiles(dir, q.Inventory)
-	}
-	if err != nil {
-		return nil, diag.New("cannot write the inventory for Ansible: %v", err).Try("Set TMPDIR to a folder that you can write to.")
-	}
-
-	args := []string{"--list-hosts", "--inventory=" + filepath.Join(dir, scriptFile)}
+	args := []string{"--list-hosts"}
 	for _, source := range q.OtherSources {
 		args = append(args, "--inventory="+source)
 	}
-	args = slices.Concat(args, []string{"--"}, q.Playbooks, []string{filepath.Join(dir, probeFile)})
-	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "ansible-playbook", args...)
-	cmd.Env = append(os.Environ(), quiet...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = time.Second
-	err = cmd.Run()
-
+	answer, err := ask.Run(ctx, ask.Question{
+		Program: "ansible-playbook",
+		Args:    slices.Concat(args, []string{"--"}, q.Playbooks),
+		// The other variables stay, since another source may build groups from them.
+		Inventory: q.Inventory.Without(model.Var.Masked),
+		Playbook:  probe,
+	})
+	if failure, failed := errors.AsType[ask.Failure](err); failed {
+		return afterFailure(failure, answer.Stderr)
+	}
 	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		return nil, diag.ErrInterrupted
-	case ctx.Err() != nil:
+	case errors.Is(err, ask.ErrNoAnswer):
 		return nil, diag.New("ansible-playbook did not list the plays in time").OfKind(diag.Stopped).
 			Try("Check that it does not wait for a vault password, or raise --timeout.")
-	case cmd.ProcessState == nil:
+	case errors.Is(err, ask.ErrNotInstalled):
 		return nil, diag.New("cannot run ansible-playbook: %v", err).
 			Try("Install ansible-core and put it on PATH, or leave out --playbook.")
 	case err != nil:
-		return parseFailure(stderr.String())
+		return nil, err
 	}
-	return parseListing(stdout.String(), stderr.String())
+	return parseListing(answer.Stdout, answer.Stderr)
 }
 
-func writeFiles(dir string, inv *model.Inventory) error {
-	var list bytes.Buffer
-	return errors.Join(
-		script.List(&list, withoutSecrets(inv)),
-		os.WriteFile(filepath.Join(dir, scriptFile+".json"), list.Bytes(), 0o600),
-		os.WriteFile(filepath.Join(dir, scriptFile), []byte(scriptText), 0o700),
-		os.WriteFile(filepath.Join(dir, probeFile), []byte(probeText), 0o600),
-	)
-}
-
-// withoutSecrets keeps the other variables, since another source may build groups from them.
-func withoutSecrets(inv *model.Inventory) *model.Inventory {
-	public := func(vars model.Vars) model.Vars { return slices.DeleteFunc(slices.Clone(vars), model.Var.Masked) }
-	out := *inv
-	out.Vars = public(inv.Vars)
-	out.Hosts, out.Groups = nil, nil
-	for _, h := range inv.Hosts {
-		copied := *h
-		copied.Vars = public(h.Vars)
-		out.Hosts = append(out.Hosts, &copied)
+// afterFailure returns a listing if the fault is that of a pattern.
+func afterFailure(failure ask.Failure, stderr string) (*Listing, error) {
+	if term, found := strings.CutPrefix(failure.Cause, "No hosts matched the subscripted pattern "); found {
+		return &Listing{Unmatched: unmatched(stderr), OutOfRange: strings.Trim(term, "'")}, nil
 	}
-	for _, g := range inv.Groups {
-		copied := *g
-		copied.Vars = public(g.Vars)
-		out.Groups = append(out.Groups, &copied)
+	problem := diag.New("ansible-playbook cannot list the plays: %v", failure)
+	if strings.Contains(failure.Cause, "undefined") {
+		return nil, problem.Try("If the variable comes from -e, check a playbook that sets it:\n" +
+			"- {import_playbook: site.yml, vars: {target: web}}")
 	}
-	return &out
+	return nil, problem.Try("Mend that, and check again from the folder in which you run Ansible, so that it finds its ansible.cfg.")
 }

@@ -76,29 +76,3 @@ func unmatched(stderr string) []string {
 	}
 	return terms
 }
-
-// parseFailure quotes Ansible's error and its place, but not the lines of the file, which may hold a secret.
-func parseFailure(stderr string) (*Listing, error) {
-	cause := regexp.MustCompile(`(?m)^(?:\[ERROR\]:|ERROR[!:]) (.*)`).FindStringSubmatch(stderr)
-	if cause == nil {
-		return nil, diag.New("ansible-playbook failed and gave no reason").Try("Check that `ansible-playbook --version` works.")
-	}
-	if term, found := strings.CutPrefix(cause[1], "No hosts matched the subscripted pattern "); found {
-		return &Listing{Unmatched: unmatched(stderr), OutOfRange: strings.Trim(term, "'")}, nil
-	}
-	what := cause[1]
-	place := regexp.MustCompile(`(?m)^(?:Origin: (/.*)|The error appears to be in '(.*)': line (\d+))`).FindStringSubmatch(stderr)
-	switch {
-	case place == nil:
-	case place[1] != "":
-		what += " (" + place[1] + ")"
-	default:
-		what += " (" + place[2] + ":" + place[3] + ")"
-	}
-	problem := diag.New("ansible-playbook cannot list the plays: %s", what)
-	if strings.Contains(what, "undefined") {
-		return nil, problem.Try("If the variable comes from -e, check a playbook that sets it:\n" +
-			"- {import_playbook: site.yml, vars: {target: web}}")
-	}
-	return nil, problem.Try("Mend that, and check again from the folder in which you run Ansible, so that it finds its ansible.cfg.")
-}

@@ -1,0 +1,98 @@
+package ask
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// SSHSettings returns what ansible.cfg and the environment tell the ssh plugin when Ansible runs in dir.
+// Each setting has the name of the variable that overrides it. With nothing to read, Ansible is not started.
+func SSHSettings(ctx context.Context, dir string) (model.Vars, error) {
+	if !configured(dir) {
+		return nil, nil
+	}
+	var plugins []struct {
+		SSH []struct {
+			Name, Origin string
+			Value        any
+		}
+	}
+	args := []string{"dump", "--type=connection", "--format=json", "ssh"}
+	if err := decode(ctx, Question{Program: "ansible-config", Args: args, Dir: dir}, &plugins); err != nil {
+		return nil, err
+	}
+	var vars model.Vars
+	for _, plugin := range plugins {
+		for _, setting := range plugin.SSH {
+			if setting.Origin == "default" || setting.Value == nil {
+				continue
+			}
+			name := "ansible_" + setting.Name
+			if setting.Name == "remote_user" {
+				name = ansible.UserVar
+			}
+			origin, inEnvironment := strings.CutPrefix(setting.Origin, "env: ")
+			if !inEnvironment {
+				origin = setting.Name + " in " + paths.Relative(".", origin)
+			}
+			vars.Set(model.Var{Name: name, Value: setting.Value, Origin: origin})
+		}
+	}
+	return vars, nil
+}
+
+// configured reports whether there is something in any place where Ansible looks for settings.
+func configured(dir string) bool {
+	files := []string{filepath.Join(dir, "ansible.cfg"), paths.Home("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
+	isAnsibles := func(variable string) bool { return strings.HasPrefix(variable, "ANSIBLE_") }
+	return slices.ContainsFunc(files, paths.Exists) || slices.ContainsFunc(os.Environ(), isAnsibles)
+}
+
+// FileVars returns Ansible's own variables that group_vars and host_vars in dir give each host of inv, by its name.
+// With neither folder, Ansible is not started.
+func FileVars(ctx context.Context, dir string, inv *model.Inventory) (map[string]model.Vars, error) {
+	if !paths.Exists(filepath.Join(dir, "group_vars")) && !paths.Exists(filepath.Join(dir, "host_vars")) {
+		return nil, nil
+	}
+	var list struct {
+		Meta struct{ HostVars map[string]map[string]any } `json:"_meta"`
+	}
+	q := Question{Program: "ansible-inventory", Args: []string{"--list", "--playbook-dir=."}, Dir: dir}
+	q.Inventory = inv.Without(func(model.Var) bool { return true })
+	if err := decode(ctx, q, &list); err != nil {
+		return nil, err
+	}
+	byHost := map[string]model.Vars{}
+	for host, values := range list.Meta.HostVars {
+		var vars model.Vars
+		for name, v := range values {
+			if strings.HasPrefix(name, "ansible_") {
+				vars.Set(model.Var{Name: name, Value: v, Origin: name + " in group_vars or host_vars", Trusted: true})
+			}
+		}
+		byHost[host] = vars
+	}
+	return byHost, nil
+}
+
+func decode(ctx context.Context, q Question, into any) error {
+	answer, err := Run(ctx, q)
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(strings.NewReader(answer.Stdout))
+	decoder.UseNumber()
+	if decoder.Decode(into) != nil {
+		return fmt.Errorf("cannot understand what %s printed", q.Program)
+	}
+	return nil
+}
