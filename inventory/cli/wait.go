@@ -34,8 +34,8 @@ func waitCommand() *command {
 			"tf-inventory wait --command 'cloud-init status --wait'",
 		about: `Waits for an SSH banner, or for the port of a WinRM connection. Local and
 container connections need no wait. A host behind a jump host is always logged
-in to, and a login reports a changed host key at once. At the deadline it names
-each host that is not up and why, and exits 3.`,
+in to, and a login reports a changed host key at once. It names each host that
+it cannot test, or that is not up at the deadline, and exits 3.`,
 		flags: []*settings.Row{limit.Row, deadline.Row, login.Row, remoteCommand.Row},
 		run:   runWait,
 	}
@@ -52,15 +52,15 @@ func runWait(ctx context.Context, in *invocation) error {
 		return err
 	}
 	targets := make([]wait.Target, len(hosts))
-	var notSSH []string
+	var local []string
 	for i, h := range hosts {
 		targets[i] = wait.Target{Name: h.Name, Settings: connection.Of(inv, h)}
-		if targets[i].Kind != connection.SSH {
-			notSSH = append(notSSH, h.Name)
+		if targets[i].Kind == connection.Local {
+			local = append(local, h.Name)
 		}
 	}
-	if in.flags.Has(remoteCommand.Row) && len(notSSH) > 0 {
-		in.note("--command does not run on the hosts that are not reached by SSH: %s", diag.Join(notSSH))
+	if in.flags.Has(remoteCommand.Row) && len(local) > 0 {
+		in.note("--command does not run on the hosts with a local or container connection: %s", diag.Join(local))
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -71,14 +71,15 @@ func runWait(ctx context.Context, in *invocation) error {
 	}
 
 	var down [][]string
-	timeRanOut, allAnswered := false, true
+	timeRanOut, allAnswered, allUntested := false, true, true
 	for i, reason := range reasons {
 		if reason != nil {
 			t := targets[i]
 			why := reason.Error() + hint(hosts[i], t)
-			down = append(down, []string{t.Name, value.Mask(t.Sensitive, t.Endpoint()), why})
+			down = append(down, []string{t.Name, shownEndpoint(t), why})
 			timeRanOut = timeRanOut || !wait.Hopeless(reason)
 			allAnswered = allAnswered && wait.Answered(reason)
+			allUntested = allUntested && wait.Untested(reason)
 		}
 	}
 	if len(down) == 0 {
@@ -88,6 +89,10 @@ func runWait(ctx context.Context, in *invocation) error {
 	in.table([]string{"NOT UP", "AT", "WHY"}, down)
 	share := fmt.Sprintf("%d of %s", len(down), diag.Count(len(hosts), "host"))
 	first := down[0][0] + ": " + down[0][2]
+	if allUntested {
+		return answerNo(diag.New("%s may or may not be up, starting with %s", share, first).
+			Try("Leave them out with --limit, and wait for them in a play, with wait_for_connection."))
+	}
 	if !timeRanOut {
 		return answerNo(diag.New("%s cannot be reached, starting with %s", share, first).
 			Try("Waiting longer will not help."))
@@ -122,6 +127,13 @@ func (in *invocation) clearProgress() {
 	if in.terminal.progress {
 		fmt.Fprint(in.stderr, "\r\x1b[K")
 	}
+}
+
+func shownEndpoint(t wait.Target) string {
+	if !t.Kind.HasEndpoint() {
+		return value.Mask(t.Sensitive, t.Address)
+	}
+	return value.Mask(t.Sensitive, t.Endpoint())
 }
 
 // hint adds what the state says about a host that is not up.

@@ -54,9 +54,28 @@ func readJSON(ts *testscript.TestScript, name string) any {
 	return v
 }
 
-// same-json FILE: the JSON on stdout is the file's, but for layout.
+// same-json FILE: the inventory on stdout is the file's, but for layout and for variables that were added since.
 func sameJSON(ts *testscript.TestScript, args []string) {
-	expectEqual(ts, readJSON(ts, args[0]), readJSON(ts, "stdout"))
+	released, current := readJSON(ts, args[0]).(object), readJSON(ts, "stdout").(object)
+	dropAdded := func(path ...string) {
+		maps.DeleteFunc(objectAt(current, path), func(name string, _ any) bool {
+			_, had := objectAt(released, path)[name]
+			return !had
+		})
+	}
+	dropAdded("all", "vars")
+	for host := range objectAt(current, []string{"_meta", "hostvars"}) {
+		dropAdded("_meta", "hostvars", host)
+	}
+	expectEqual(ts, released, current)
+}
+
+// objectAt returns nil if there is none.
+func objectAt(o object, path []string) object {
+	for _, name := range path {
+		o, _ = o[name].(object)
+	}
+	return o
 }
 
 // same-aliases FILE: the inventory on stdout gives each host the HostKeyAlias that the file's does.

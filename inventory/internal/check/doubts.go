@@ -110,7 +110,7 @@ func sharedEndpoints(inv *model.Inventory) (found []finding) {
 		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
 		first, taken := occupants[r]
 		switch {
-		case s.Kind == connection.Other, s.EndpointErr != nil, h.Address == "":
+		case !s.Kind.HasEndpoint(), s.EndpointErr != nil, h.Address == "":
 		case taken:
 			shown := value.Mask(s.Sensitive || first.sensitive, r.endpoint)
 			d := diag.New("it has the same address and port as %s: %s", first.name, shown).At(h.Name).

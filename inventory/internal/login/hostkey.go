@@ -26,6 +26,11 @@ var (
 		What:  "the setting does not apply to %s, whose own variables say how to check host keys",
 		Fix:   "To use it, remove ansible_host_key_checking, and the options StrictHostKeyChecking and HostKeyAlias.",
 	}
+	forgottenHostKey = remark{
+		Where: "host_keys",
+		What:  "the setting protects nothing on %s, whose own variables leave ssh no file to store a key in",
+		Fix:   "Remove the option UserKnownHostsFile.",
+	}
 	libraryHostKey = remark{
 		Where: "host_keys",
 		What:  "the setting does not apply to %s, since paramiko and libssh store a host key by address",
@@ -33,7 +38,10 @@ var (
 	}
 )
 
-const acceptNew = "accept-new"
+const (
+	acceptNew      = "accept-new"
+	hostKeysOrigin = "the host_keys setting"
+)
 
 // hostKeyOf returns the ssh options that make h's key belong to its machine,
 // and a word that stands for that machine, or "".
@@ -49,6 +57,10 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []s
 	case checksInItsOwnWay(own):
 		p.remark(ownHostKey, h.Name)
 		return nil, machine
+	case storesNoKey(own):
+		p.remark(forgottenHostKey, h.Name)
+	}
+	switch {
 	case machine == "":
 		p.remark(untied, h.Name)
 		return firstContact(), ""
@@ -59,6 +71,10 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []s
 }
 
 func firstContact() []string { return []string{"-o", "StrictHostKeyChecking=" + acceptNew} }
+
+func storesNoKey(own connection.Settings) bool {
+	return forgetsKeys().MatchString("UserKnownHostsFile=" + own.Option("UserKnownHostsFile"))
+}
 
 func checksInItsOwnWay(own connection.Settings) bool {
 	checking := own.Option("StrictHostKeyChecking")

@@ -63,7 +63,7 @@ func (p *planner) hopFor(h *model.Host, own connection.Settings, behind []string
 		return nil
 	}
 	switch {
-	case h.Public, own.Kind == connection.Other:
+	case h.Public, !own.Kind.HasEndpoint():
 	case own.Kind == connection.WinRM:
 		p.remark(winRMJump, h.Name)
 	case own.Proxy() != "":

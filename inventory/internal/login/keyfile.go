@@ -25,16 +25,12 @@ type KeyFile struct {
 const chooseFolder = "Set XDG_STATE_HOME to a folder of your own, or give `key` a file."
 
 func newKeyFile(name, key string) (KeyFile, error) {
-	base := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(base) {
-		home, _ := os.UserHomeDir()
-		base = filepath.Join(home, ".local", "state")
-	}
-	if !filepath.IsAbs(base) {
-		return KeyFile{}, diag.New("there is no home folder to keep the key in").Try(chooseFolder)
+	dir, err := connection.KeyFolder()
+	if err != nil {
+		return KeyFile{}, diag.New("%v", err).Try(chooseFolder)
 	}
 	text := connection.KeyText(key)
-	return KeyFile{filepath.Join(base, "tf-inventory", "keys", name), checksum(text), text}, nil
+	return KeyFile{filepath.Join(dir, name), checksum(text), text}, nil
 }
 
 func checksum(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }

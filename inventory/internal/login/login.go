@@ -2,7 +2,7 @@
 // that the first login needs no hand-written ssh options. Whatever reads those
 // variables then connects in the same way.
 //
-// A host's own variables win, or are kept and come first. Only keyfile.go does I/O.
+// A host's own variables win, or are kept and come first. [Apply] does no I/O.
 package login
 
 import (
@@ -80,6 +80,10 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 	if len(p.problems) > 0 {
 		return nil, nil, p.problems
 	}
+	if p.testsArguments {
+		equipped.Vars = slices.Clone(inv.Vars)
+		equipped.Vars.Set(argumentsTest)
+	}
 	equipped.Notes = slices.Concat(inv.Notes, p.notes())
 	return &equipped, p.files, nil
 }
@@ -96,6 +100,8 @@ type planner struct {
 	files    []KeyFile
 	remarks  map[remark][]string // the hosts that each is about
 	problems diag.List
+
+	testsArguments bool // some host's variables refer to [argumentsTest]
 }
 
 // fail reports a problem once, however many hosts meet it.
@@ -147,7 +153,10 @@ func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Se
 	var origins []string
 	options, machine := p.hostKeyOf(h, own)
 	if len(options) > 0 {
-		origins = append(origins, "the host_keys setting")
+		origins = append(origins, hostKeysOrigin)
+	}
+	if len(options) > 0 && !storesNoKey(own) {
+		vars, p.testsArguments = checkingVars(), true
 	}
 	if through != nil {
 		options, origins = append(options, through.option...), append(origins, through.origin())

@@ -31,7 +31,7 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	}
 	// Whoever may read only the outputs gets a config with no logins. Any other failure comes up again below.
 	if found, err := bounded(ctx, r, r.survey); err == nil {
-		found.offerLogins(draft, ".", filepath.Dir(path))
+		found.offerLogins(ctx, draft, ".", filepath.Dir(path))
 	}
 	r.Config, err = config.Parse(path, draft.Text(path))
 	if err != nil {

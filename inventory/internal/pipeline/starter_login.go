@@ -1,15 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
@@ -22,6 +21,7 @@ import (
 // A survey is what the states of a draft say about logging in.
 type survey struct {
 	stacks []surveyed
+	inv    *model.Inventory
 	// Of the hosts that are reached by SSH:
 	hosts, withUser, withKey, tied int
 }
@@ -30,8 +30,11 @@ type survey struct {
 type surveyed struct {
 	*rules.Source
 	drafted int // its source in the draft, which may be a glob
-	keys    []string
+	keys    keyCandidates
 }
+
+// keyCandidates are the values that `key` could have.
+type keyCandidates struct{ registered, others []string }
 
 // survey reads more of the states than the draft's config, r, needs.
 func (r Request) survey(ctx context.Context) (*survey, error) {
@@ -58,22 +61,24 @@ func (r Request) survey(ctx context.Context) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.inv = inv
 	s.count(inv)
 	return s, nil
 }
 
-func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.Source, keys []string, err error) {
+func (r Request) surveyOne(ctx context.Context, s source.Source) (found *rules.Source, keys keyCandidates, err error) {
 	need := r.need(s.Place())
 	login.RequireCandidates(&need)
 	reading, err := read(ctx, s, need)
 	if givesNothing(s.Place(), reading, err) {
-		return passedOver(s.Place(), "it has no hosts"), nil, nil
+		return passedOver(s.Place(), "it has no hosts"), keys, nil
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, keys, err
 	}
+	keys.registered, keys.others = login.KeyCandidates(reading.State)
 	found, err = r.findIn(s.Place(), reading)
-	return found, login.KeyCandidates(reading.State), err
+	return found, keys, err
 }
 
 func (s *survey) count(inv *model.Inventory) {
@@ -97,18 +102,21 @@ func (s *survey) count(inv *model.Inventory) {
 }
 
 // offerLogins adds to a draft what the user has not set. Ansible's own files are looked for in dirs.
-func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
+func (s *survey) offerLogins(ctx context.Context, draft *config.Draft, dirs ...string) {
 	if s.hosts == 0 {
 		return
 	}
-	own := ansiblesFiles(dirs)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(settings.Timeout.In(draft.Settings), settings.DefaultTimeout))
+	defer cancel()
+	var own ansibleSetup
+	own.Setup, own.err = login.AskSetup(ctx, s.inv, slices.CompactFunc(dirs, paths.Same)...)
 	if s.withUser < s.hosts && s.recordsUser() {
 		offer := config.Offer{Under: "compose", Key: ansible.UserVar, Value: "login_user"}
 		offer.Why = "would replace some hosts' users"
 		if s.withUser == 0 {
 			offer.Taken, offer.Why = true, "as the state records it"
 		}
-		draft.Offers = append(draft.Offers, own.yield(offer, userNames))
+		draft.Offers = append(draft.Offers, own.yield(offer, connection.UserVars()...))
 	}
 	if s.withKey < s.hosts && !draft.Settings.Has(settings.Key.Row) {
 		s.offerKeys(draft, own)
@@ -122,7 +130,10 @@ func (s *survey) offerLogins(draft *config.Draft, dirs ...string) {
 		if s.tied > 0 {
 			offer.Taken, offer.Why = true, "a new machine may have a new host key"
 		}
-		draft.Offers = append(draft.Offers, own.yield(offer, `(ansible_)?ssh_common_args`))
+		if why := own.AgainstPerMachine(ctx, settings.Jump.In(draft.Settings)); why != "" {
+			offer.Taken, offer.Why = false, why
+		}
+		draft.Offers = append(draft.Offers, own.yield(offer))
 	}
 }
 
@@ -152,25 +163,30 @@ func (s *survey) common(drafted int, of func(surveyed) []string) []string {
 	return shared
 }
 
-func (s *survey) offerKeys(draft *config.Draft, own ansibleFiles) {
+func (s *survey) offerKeys(draft *config.Draft, own ansibleSetup) {
 	const maxOffered = 5
 	for i := range draft.Sources {
-		keys := s.common(i, func(stack surveyed) []string { return stack.keys })
+		keys := s.common(i, func(stack surveyed) []string { return stack.keys.registered })
+		offer := config.Offer{Key: settings.Key.Key, Why: "one of several that are registered for logins"}
+		switch len(keys) {
+		case 0:
+			keys = s.common(i, func(stack surveyed) []string { return slices.Concat(stack.keys.registered, stack.keys.others) })
+			offer.Why = "the state does not show that it is for logins"
+		case 1:
+			offer.Taken, offer.Why = true, "saved outside the stack, for you alone"
+		}
 		for _, key := range keys[:min(len(keys), maxOffered)] {
-			offer := config.Offer{Key: settings.Key.Key, Value: key, Why: "one of several"}
-			if len(keys) == 1 {
-				offer.Taken, offer.Why = true, "saved outside the stack, for you alone"
-			}
-			draft.OfferTo(i, own.yield(offer, keyNames))
+			offer.Value = key
+			draft.OfferTo(i, own.yield(offer, connection.KeyVars()...))
 		}
 	}
 }
 
 // offerJumps takes none: whether private addresses can be reached from here is not in the state.
-func (s *survey) offerJumps(draft *config.Draft, own ansibleFiles) {
+func (s *survey) offerJumps(draft *config.Draft, own ansibleSetup) {
 	why := "if private addresses are out of reach"
-	if name, path := own.find(userNames + "|" + keyNames); name != "" {
-		why += "; it cannot see " + name + " in " + path + ", so set `user` and `key` here too"
+	if where := own.Sets(slices.Concat(connection.UserVars(), connection.KeyVars())...); where != "" {
+		why += "; it cannot see " + where + ", so set `user` and `key` here too"
 	}
 	offer := func(name string) config.Offer { return config.Offer{Key: settings.Jump.Key, Value: name, Why: why} }
 	if stack, h := onlyPublic(s.stacks...); h != nil {
@@ -209,44 +225,19 @@ func onlyPublic(stacks ...surveyed) (in surveyed, h *find.Host) {
 	return in, h
 }
 
-// ansibleFiles are the paths of files whose settings a host's variable would hide.
-type ansibleFiles []string
-
-func ansiblesFiles(dirs []string) (files ansibleFiles) {
-	for _, dir := range dirs {
-		files = append(files, filepath.Join(dir, "ansible.cfg"))
-		groupVars := filepath.Join(dir, "group_vars")
-		_ = fs.WalkDir(os.DirFS(groupVars), ".", func(path string, _ fs.DirEntry, _ error) error {
-			files = append(files, filepath.Join(groupVars, path))
-			return nil
-		})
-	}
-	return files
+// An ansibleSetup is Ansible's answer about its own files, or why there is none.
+type ansibleSetup struct {
+	login.Setup
+	err error
 }
 
-// Patterns for the names under which those files give a user and a key.
-const userNames, keyNames = `remote_user|ansible_(ssh_)?user`, `(ansible_(ssh_)?)?private_key_file`
-
-// yield leaves an offer to the user if one of the files sets a name that matches a pattern.
-func (files ansibleFiles) yield(offer config.Offer, names string) config.Offer {
-	if name, path := files.find(names); name != "" {
-		offer.Taken, offer.Why = false, "would hide "+name+" in "+path
+// yield leaves an offer to the user if Ansible's own files set one of some variables, or may.
+func (own ansibleSetup) yield(offer config.Offer, names ...string) config.Offer {
+	if own.err != nil {
+		offer.Taken, offer.Why = false, "might override Ansible's own settings: "+diag.From(own.err)[0].What
+	}
+	if where := own.Sets(names...); where != "" {
+		offer.Taken, offer.Why = false, "would hide "+where
 	}
 	return offer
-}
-
-// find returns the first name that matches a pattern and that a file sets, with that file. The name is "" if there is none.
-func (files ansibleFiles) find(names string) (name, path string) {
-	const maxSize = 1 << 20
-	sets := regexp.MustCompile(`(?m)^\x{FEFF}?\s*(` + names + `)\s*[:=]`)
-	for _, path := range files {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
-			continue
-		}
-		text, _ := os.ReadFile(path)
-		if found := sets.FindSubmatch(text); found != nil {
-			return string(found[1]), path
-		}
-	}
-	return "", ""
 }

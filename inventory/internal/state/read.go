@@ -257,7 +257,7 @@ func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
 	switch {
 	case !r.wants(inst.Type):
 		return d.Skip()
-	case fields[AllFields]:
+	case fields[AllFields], r.need.LongTexts:
 		inst.Attrs, err = allAttributes(d)
 	case sight.FieldsOnly, sight.Nothing:
 		inst.Attrs, err = d.Pick(fields, r.need.parts[inst.Type])
@@ -287,7 +287,7 @@ func (r *reader) attributesIf(d *value.Decoder, inst *Instance, worthIt func([]b
 }
 
 func (r *reader) wants(resourceType string) bool {
-	return r.need.Fields[resourceType] != nil || r.need.Clues != nil && !r.sightOf(resourceType).Nothing
+	return r.need.LongTexts || r.need.Fields[resourceType] != nil || r.need.Clues != nil && !r.sightOf(resourceType).Nothing
 }
 
 func (r *reader) sightOf(resourceType string) Sight {

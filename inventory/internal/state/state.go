@@ -103,8 +103,26 @@ type Need struct {
 	// OutputsWouldDo is set if the hosts come from outputs, and the resources only serve to check them.
 	OutputsWouldDo bool
 
+	// LongTexts also keeps each attribute, of any type, that holds a string of [LongText] bytes or more.
+	LongTexts bool
+
 	sifters map[string]func(*Instance)
 	parts   map[string]value.Parts // by type
+}
+
+// LongText is a length that any SSH key has, and few other attributes.
+const LongText = 64
+
+func holdsLongText(v any) bool {
+	switch v := v.(type) {
+	case value.Secret:
+		return holdsLongText(v.Value)
+	case []any:
+		return slices.ContainsFunc(v, holdsLongText)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), holdsLongText)
+	}
+	return len(value.Text(v)) >= LongText
 }
 
 // A Sight is how much of an instance is searched for clues. The zero Sight is all of it.
@@ -179,22 +197,22 @@ func (n Need) OutputsOnly() bool { return n.Fields == nil && n.Clues == nil }
 
 // distill reduces a fully decoded instance to what is needed.
 func (n Need) distill(inst *Instance) {
-	if n.Clues == nil {
+	if n.Clues == nil && !n.LongTexts {
 		return
 	}
-	if !inst.clueless {
+	if n.Clues != nil && !inst.clueless {
 		inst.Clues = n.Clues(inst)
 	}
 	fields := n.Fields[inst.Type]
 	if fields[AllFields] {
 		return
 	}
-	if fields == nil {
+	if fields == nil && !n.LongTexts {
 		inst.Attrs = nil
 	}
-	maps.DeleteFunc(inst.Attrs, func(name string, _ any) bool {
+	maps.DeleteFunc(inst.Attrs, func(name string, v any) bool {
 		_, wanted := fields[name]
-		return !wanted
+		return !wanted && (!n.LongTexts || !holdsLongText(v))
 	})
 }
 

@@ -2,16 +2,14 @@ package wait
 
 import (
 	"context"
-	"encoding/json"
-	"os/exec"
 	"regexp"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // A refusal is why ssh did not accept the key of a host, or of its jump host.
@@ -76,20 +74,6 @@ func storesKeyAs(t Target, name string) bool {
 // ansibleChecksHostKeys asks Ansible whether ansible.cfg and the environment let a
 // changed key stop it. That takes a second, and so is left until a key has changed.
 func ansibleChecksHostKeys(ctx context.Context) bool {
-	dump := exec.CommandContext(ctx, "ansible-config", "dump", "-t", "connection", "ssh", "--format", "json")
-	output, err := dump.Output()
-	var plugins []struct {
-		SSH []struct {
-			Name  string
-			Value any
-		}
-	}
-	if err != nil || json.Unmarshal(output, &plugins) != nil || len(plugins) == 0 {
-		return true
-	}
-	var vars model.Vars
-	for _, option := range plugins[0].SSH {
-		vars.Set(model.Var{Name: "ansible_" + option.Name, Value: option.Value})
-	}
-	return !connection.Off(connection.From(vars, "").Option("StrictHostKeyChecking"))
+	configured, err := ask.SSHSettings(ctx, ".")
+	return err != nil || !connection.Off(connection.From(configured, "").Option("StrictHostKeyChecking"))
 }

@@ -47,7 +47,7 @@ func (l *login) try(ctx context.Context) error {
 	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	status, output, err := l.run(attempt, "exit")
-	if status == sshFailed && l.mayGoUnchecked(output) {
+	if status == sshFailed && l.mayGoUnchecked(attempt, output) {
 		l.unchecked = true
 		status, output, err = l.run(attempt, "exit")
 	}
@@ -79,13 +79,14 @@ func (l *login) tryCommand(ctx context.Context) error {
 
 // mayGoUnchecked reports whether a host key that ssh refused is no obstacle to Ansible.
 // Ansible asks about an unknown one, but waiting is no reason to trust it from now on.
-func (l *login) mayGoUnchecked(output string) bool {
+func (l *login) mayGoUnchecked(ctx context.Context, output string) bool {
 	if l.unchecked || l.Option("StrictHostKeyChecking") != "" {
 		return false
 	}
 	switch refusalIn(output) {
 	case unknownKey:
-		return true
+		trust, err := l.Trust(ctx)
+		return err == nil && !trust.Strict() || !l.ansibleChecks()
 	case changedKey:
 		return !l.ansibleChecks()
 	}

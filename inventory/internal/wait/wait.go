@@ -4,12 +4,15 @@ package wait
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 const (
@@ -30,7 +33,7 @@ type Target struct {
 type Waiter struct {
 	// Login asks for a login rather than a banner. A host behind a jump host always gets one.
 	Login bool
-	// Command, if set, must exit 0 on each SSH host.
+	// Command, if set, must exit 0 on each host but those of the kind [connection.Local].
 	Command string
 	// Progress, if set, is called with the number of targets that are up.
 	Progress func(up int)
@@ -42,6 +45,15 @@ type Waiter struct {
 type permanent struct{ error }
 
 func (p permanent) Unwrap() error { return p.error }
+
+var errUntested = errors.New("not tested")
+
+func untested(format string, args ...any) error {
+	return permanent{fmt.Errorf("%w: %s", errUntested, fmt.Sprintf(format, args...))}
+}
+
+// Untested reports whether a reason that [Waiter.Wait] gave is that it has no way to reach the target as it was asked to.
+func Untested(reason error) bool { return errors.Is(reason, errUntested) }
 
 // Hopeless reports whether a reason that [Waiter.Wait] gave has nothing to do with the deadline.
 func Hopeless(reason error) bool {
@@ -58,11 +70,16 @@ func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 	var wg sync.WaitGroup
 	var mu sync.Mutex
 	up := 0
+	logsIn := w.Login || w.Command != ""
 	for i, t := range targets {
 		wg.Go(func() {
 			switch {
+			case t.Kind == connection.Local:
 			case t.Kind == connection.Other:
-			case t.Kind == connection.SSH && (w.Login || w.Command != "" || !t.Direct()):
+				reasons[i] = untested("wait cannot test a connection by %s", value.Mask(t.Sensitive, diag.Clip(t.Plugin, 100)))
+			case t.Kind == connection.WinRM && logsIn:
+				reasons[i] = untested("wait can test WinRM's port, but cannot log in or run a command there")
+			case t.Kind == connection.SSH && (logsIn || !t.Direct()):
 				l := &login{Target: t, command: w.Command, ansibleChecks: ansibleChecks}
 				reasons[i] = retry(ctx, logins, l.try)
 			default:

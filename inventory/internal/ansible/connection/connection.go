@@ -17,6 +17,8 @@ import (
 // Settings are a host's connection variables.
 type Settings struct {
 	Kind Kind
+	// Plugin is the value of ansible_connection.
+	Plugin string
 	// Library is set if Ansible speaks SSH through paramiko or libssh. These take no option of ssh's but a proxy.
 	Library bool
 	Address string
@@ -52,7 +54,8 @@ func Of(inv *model.Inventory, h *model.Host) Settings {
 // From returns the settings that vars give to a host that is at fallback unless they say otherwise.
 func From(vars model.Vars, fallback string) Settings {
 	r := reader{vars: vars}
-	p := pluginNamed(r.route("ansible_connection"))
+	r.Plugin = r.route("ansible_connection")
+	p := pluginNamed(r.Plugin)
 	r.Kind, r.Library = p.kind, p.library
 	r.Address = cmp.Or(r.route(p.address...), fallback)
 	r.readPort(p)

@@ -43,19 +43,32 @@ func KeyText(key string) []byte {
 	return []byte(strings.TrimSpace(strings.ReplaceAll(key, "\r\n", "\n")) + "\n")
 }
 
+// KeyFolder returns where the user's keys from states are kept.
+func KeyFolder() (string, error) {
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) {
+		home, _ := os.UserHomeDir()
+		base = filepath.Join(home, ".local", "state")
+	}
+	if !filepath.IsAbs(base) {
+		return "", errors.New("there is no home folder to keep the key in")
+	}
+	return filepath.Join(base, "tf-inventory", "keys"), nil
+}
+
 // WithKeyFile returns settings that name a file in place of Key. The file is
 // private to the user, and lasts until remove is called.
 func (s Settings) WithKeyFile() (_ Settings, remove func(), err error) {
 	if s.Key == "" {
 		return s, func() {}, nil
 	}
-	file, err := os.CreateTemp("", "tf-inventory-key-")
+	file, remove, err := newKeyFile()
 	if err != nil {
 		return s, nil, fmt.Errorf("cannot hand ansible_private_key to ssh: %w", err)
 	}
-	remove = func() { _ = os.Remove(file.Name()) }
+	modeErr := file.Chmod(0o600)
 	_, writeErr := file.Write(KeyText(s.Key))
-	if err := errors.Join(writeErr, file.Close()); err != nil {
+	if err := errors.Join(modeErr, writeErr); err != nil {
 		remove()
 		return s, nil, fmt.Errorf("cannot hand ansible_private_key to ssh: %w", err)
 	}

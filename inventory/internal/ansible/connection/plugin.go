@@ -11,18 +11,25 @@ import (
 // A Kind is a way to connect.
 type Kind int
 
-// The kinds. Other covers local and container connections, which need no port.
+// The kinds.
 const (
 	SSH Kind = iota
 	WinRM
-	Other
+	Local // to this machine or into a container, with no port to wait for
+	Other // by a plugin that we do not know
 )
+
+// HasEndpoint reports whether a connection of this kind is known to go to an address and a port.
+func (k Kind) HasEndpoint() bool { return k == SSH || k == WinRM }
 
 // The variables that other packages set.
 const (
 	KeyFileVar     = "ansible_ssh_private_key_file"
 	CommonArgsVar  = "ansible_ssh_common_args"
 	ControlPathVar = "ansible_control_path"
+	// CheckingVar beats GeneralCheckingVar, and both beat ansible.cfg and the environment.
+	CheckingVar        = "ansible_ssh_host_key_checking"
+	GeneralCheckingVar = "ansible_host_key_checking"
 	// LibraryProxyVar is read by libssh as well.
 	LibraryProxyVar = "ansible_paramiko_proxy_command"
 )
@@ -47,7 +54,7 @@ var (
 		keyFile:         []string{KeyFileVar, "ansible_private_key_file"},
 		key:             []string{"ansible_ssh_private_key", "ansible_private_key"},
 		password:        []string{"ansible_ssh_password", "ansible_ssh_pass", "ansible_password"},
-		hostKeyChecking: []string{"ansible_ssh_host_key_checking", "ansible_host_key_checking"},
+		hostKeyChecking: []string{CheckingVar, GeneralCheckingVar},
 	}
 	paramikoPlugin = plugin{
 		kind:    SSH,
@@ -95,8 +102,27 @@ var (
 		user:    []string{"ansible_psrp_user", ansible.UserVar},
 		scheme:  []string{"ansible_psrp_protocol"},
 	}
+	localPlugin = plugin{kind: Local, address: []string{ansible.HostVar}}
 	otherPlugin = plugin{kind: Other, address: []string{ansible.HostVar}}
 )
+
+// localPlugins are those of the kind [Local], by their collection.
+var localPlugins = map[string][]string{
+	"ansible.builtin":   {"local"},
+	"ansible.legacy":    {"local"},
+	"community.docker":  {"docker", "docker_api", "nsenter"},
+	"community.general": {"chroot", "incus", "iocage", "jail", "lxc", "lxd", "zone"},
+	"community.libvirt": {"libvirt_lxc"},
+	"community.okd":     {"oc"},
+	"containers.podman": {"buildah", "podman"},
+	"kubernetes.core":   {"kubectl"},
+}
+
+// UserVars returns the names under which the ssh plugin takes a user.
+func UserVars() []string { return slices.Clone(sshPlugin.user) }
+
+// KeyVars returns the names under which the ssh plugin takes a key or its file.
+func KeyVars() []string { return slices.Concat(sshPlugin.keyFile, sshPlugin.key) }
 
 // HasPluginsAddress reports whether vars hold an address that only one plugin, other than ssh, reads.
 func HasPluginsAddress(vars model.Vars) bool {
@@ -111,7 +137,8 @@ func SaysHow(name string) bool {
 
 // pluginNamed takes the value of ansible_connection. With none it is ssh, on Windows too.
 func pluginNamed(name string) *plugin {
-	switch name[strings.LastIndex(name, ".")+1:] {
+	short := name[strings.LastIndex(name, ".")+1:]
+	switch short {
 	case "", "ssh", "smart":
 		return &sshPlugin
 	case "paramiko", "paramiko_ssh":
@@ -122,6 +149,11 @@ func pluginNamed(name string) *plugin {
 		return &winRMPlugin
 	case "psrp":
 		return &psrpPlugin
+	}
+	for collection, plugins := range localPlugins {
+		if slices.Contains(plugins, short) && (name == short || name == collection+"."+short) {
+			return &localPlugin
+		}
 	}
 	return &otherPlugin
 }

@@ -1,0 +1,57 @@
+package login
+
+import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// ssh takes the first value of an option, and Ansible puts two things before ours: StrictHostKeyChecking=no
+// if host_key_checking is off, and ssh_args. A variable overrides the first. A variable for the second would
+// also drop the user's other arguments, so a template stops the login if those would let a changed key in.
+
+// Patterns of such arguments, for Go and Python alike.
+const (
+	acceptsAnyKeyPattern = `StrictHostKeyChecking[^a-z]+(no|off|false)`
+	forgetsKeysPattern   = `UserKnownHostsFile[^a-z]+(dev/null|none)`
+)
+
+var (
+	acceptsAnyKey = lazy.Regexp("(?i)" + acceptsAnyKeyPattern)
+	forgetsKeys   = lazy.Regexp("(?i)" + forgetsKeysPattern)
+)
+
+// argumentsTest is the variable of "all" that holds the template.
+var argumentsTest = model.Var{
+	Name: "tf_host_keys_hold", Origin: hostKeysOrigin, Trusted: true,
+	Value: "{{ undef(hint='host_keys: per-machine cannot hold, since ssh_args or ssh_extra_args would let a changed key in. " +
+		"Remove StrictHostKeyChecking and UserKnownHostsFile from them, or set host_keys: ssh') if " +
+		inForce("ssh_args") + " is search('(?i)" + acceptsAnyKeyPattern + "|" + forgetsKeysPattern + "') or " +
+		inForce("ssh_extra_args") + " is search('(?i)" + forgetsKeysPattern + "') else true }}",
+}
+
+// inForce returns Jinja for a setting of the ssh plugin, wherever it is set.
+func inForce(setting string) string {
+	configured := "lookup('ansible.builtin.config', '" + setting + "', plugin_type='connection', plugin_name='ssh')"
+	return "(ansible_" + setting + " | default(" + configured + ") | string)"
+}
+
+// checkingVars make Ansible leave the check of a host's key to our options.
+// It evaluates both, and obeys the plain one, which other programs can read too.
+func checkingVars() []model.Var {
+	return []model.Var{
+		{Name: connection.CheckingVar, Value: true, Origin: hostKeysOrigin},
+		{Name: connection.GeneralCheckingVar, Value: "{{ " + argumentsTest.Name + " }}", Origin: hostKeysOrigin, Trusted: true},
+	}
+}
+
+// turnsChecksOff says which of some variables would fail [argumentsTest], or returns "".
+func turnsChecksOff(vars model.Vars) string {
+	if v := vars.Get("ansible_ssh_args"); v != nil && (acceptsAnyKey().MatchString(v.Text()) || forgetsKeys().MatchString(v.Text())) {
+		return v.Origin
+	}
+	if v := vars.Get("ansible_ssh_extra_args"); v != nil && forgetsKeys().MatchString(v.Text()) {
+		return v.Origin
+	}
+	return ""
+}

@@ -1,0 +1,114 @@
+package login
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// A Setup is what Ansible's own files say about logging in to the SSH hosts of an inventory.
+// Our settings become variables of each host, which beat most of that.
+type Setup struct {
+	hosts []hostSetup // once for each folder that Ansible may run in
+}
+
+type hostSetup struct {
+	*model.Host
+	outside model.Vars // from ansible.cfg, the environment, group_vars and host_vars
+	all     model.Vars // those and the inventory's
+}
+
+// AskSetup asks Ansible what it would read if it ran in each of some folders.
+func AskSetup(ctx context.Context, inv *model.Inventory, dirs ...string) (Setup, error) {
+	var setup Setup
+	for _, dir := range dirs {
+		configured, err := ask.SSHSettings(ctx, dir)
+		if err != nil {
+			return Setup{}, err
+		}
+		inFiles, err := ask.FileVars(ctx, dir, inv)
+		if err != nil {
+			return Setup{}, err
+		}
+		for _, h := range inv.Hosts {
+			all := layered(configured, inv.AnsibleVarsOf(h), inFiles[h.Name])
+			if connection.From(all, h.Address).Kind == connection.SSH {
+				setup.hosts = append(setup.hosts, hostSetup{h, layered(configured, inFiles[h.Name]), all})
+			}
+		}
+	}
+	return setup, nil
+}
+
+// layered returns the variables of all layers, of which the last wins.
+func layered(layers ...model.Vars) (vars model.Vars) {
+	for _, v := range slices.Concat(layers...) {
+		vars.Set(v)
+	}
+	return vars
+}
+
+// Sets says where Ansible's own files give some host one of the variables, or returns "".
+func (s Setup) Sets(names ...string) string {
+	for _, h := range s.hosts {
+		if v := h.outside.Get(names...); v != nil && v.Value != "" {
+			return v.Origin
+		}
+	}
+	return ""
+}
+
+// AgainstPerMachine says why host_keys: per-machine would be weaker than what the user has,
+// or would not work with it. It returns "" only if ssh has told, for each host, that it is not so.
+func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) string {
+	const maxAsked = 1000
+	if where := s.Sets(connection.CommonArgsVar); where != "" {
+		return "would hide " + where
+	}
+	if len(s.hosts) > maxAsked {
+		return "there are too many hosts to ask ssh how it checks each key today"
+	}
+	err := parallel.Each(len(s.hosts), func(i int) error {
+		h := s.hosts[i]
+		if where := turnsChecksOff(h.outside); where != "" {
+			return fmt.Errorf("%s turns the check of host keys off", where)
+		}
+		// A rule counts even where Ansible is told to skip the check, since ssh by itself obeys it.
+		checking := layered(h.all, model.Vars{{Name: connection.CheckingVar, Value: true}})
+		return againstPerMachine(ctx, h.Name, connection.From(checking, h.Address))
+	})
+	if err == nil && !jump.None() {
+		err = againstPerMachine(ctx, jump.Host, connection.Settings{Address: jump.Host, User: jump.User, Port: jump.Port})
+	}
+	if err != nil {
+		return diag.From(err)[0].What
+	}
+	return ""
+}
+
+func againstPerMachine(ctx context.Context, name string, own connection.Settings) error {
+	if own.EndpointErr != nil {
+		return fmt.Errorf("cannot tell how ssh checks the key of %s: %s", name, diag.From(own.EndpointErr)[0].What)
+	}
+	trust, err := own.Trust(ctx)
+	if err != nil {
+		return err
+	}
+	rule, err := trust.StricterRule(ctx)
+	switch {
+	case err != nil:
+		return err
+	case rule != "":
+		return fmt.Errorf("would be weaker than %s, for %s", rule, name)
+	case trust.Forgets():
+		return fmt.Errorf("ssh stores no key for %s, by its UserKnownHostsFile", name)
+	}
+	return nil
+}
