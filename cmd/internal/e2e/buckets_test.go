@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +51,51 @@ func (b bucket) checkGlobs() {
 	}
 	b.fails("live/dev/eu/app/terraform.tfstate", "--source", b.root+"l*/dev/**")
 	b.fails("matches no state among the", "--source", b.root+"live/*/terraform.tfstate")
+
+	b.fails(`the choice "su" of the glob matches no state`, "--source", b.root+"live/prod/{eu,su}/**")
+	for exclude, want := range map[string]string{"dve": `"dve" in`, "./dev": "start of the key", "./d*": "start of the key"} {
+		b.write("exclude.yml", fmt.Sprintf(`sources: [{path: "%slive/prod/**", exclude: [%s]}]`, b.root, exclude))
+		b.fails(want, "exclude.yml")
+	}
+	b.write("exclude.yml", fmt.Sprintf(`sources: [{path: "%slive/**", exclude: [./live/dev, ./live/*/us, ap]}]`, b.root))
+	b.wantHosts("10.1.0.1", "exclude.yml")
+	b.put("copies/app.tfstate.prod", stateOf("w", "10.1.0.1"))
+	b.fails("a state of its own or a copy", "--source", b.root+"copies/*")
+}
+
+// wantHosts checks the addresses of the inventory's hosts, in order.
+func (b bucket) wantHosts(want string, args ...string) {
+	b.Helper()
+	got := regexp.MustCompile(`10\.\d+\.0\.\d+`).FindAllString(b.succeeds(append(args, "--list")...), -1)
+	slices.Sort(got)
+	if strings.Join(got, " ") != want {
+		b.Errorf("%q gives %s, want %s", args, got, want)
+	}
+}
+
+// checkWorkspaces takes the backend's key for a stack's workspace. The stack b has no default one.
+func (b bucket) checkWorkspaces(key func(stack, workspace string) string) {
+	b.put(key("ws/a", "default"), stateOf("w", "10.7.0.1"))
+	b.put(key("ws/a", "prod"), stateOf("w", "10.7.0.2"))
+	b.put(key("ws/b", "prod"), stateOf("w", "10.7.0.3"))
+	b.put(key("ws/b", "old"), stateOf("w", "10.7.0.4"))
+	b.put(key("elsewhere/c", "prod"), "not read")
+	config := func(path, more string) string {
+		b.write("ws.yml", fmt.Sprintf(`sources: [{path: "%s%s", prefix: "{path}-{workspace}-", %s}]`, b.root, path, more))
+		return "ws.yml"
+	}
+	for _, path := range []string{"ws/**", key("ws/*", "default")} {
+		b.wantHosts("10.7.0.2 10.7.0.3", config(path, "workspace: prod"))
+		b.wantHosts("10.7.0.1 10.7.0.2 10.7.0.3", config(path, `workspace: "*", exclude: [old]`))
+		b.wantHosts("10.7.0.2 10.7.0.3 10.7.0.4", config(path, `workspace: "{prod,old}"`))
+		b.fails(`the choice "odl"`, config(path, `workspace: "{prod,odl}"`))
+		b.fails(`the workspace "old" does not exist`, config(path, "workspace: old"))
+	}
+	b.wantHosts("10.7.0.1 10.7.0.2 10.7.0.3 10.7.0.4", config("ws/**", ""))
+	b.wantHosts("10.7.0.1 10.7.0.2", config("ws/**", "exclude: [ws/b]"))
+	wantIn(b.T, b.succeeds(config("ws/**", ""), "--list", "--source", b.root+key("ws/b", "old")), `-old-w"`)
+	b.fails("no state in the default workspace, only in old, prod", config(key("ws/*", "default"), ""))
+	b.wantHosts("10.7.0.1", config(key("ws/*", "default"), "exclude: [ws/b]"))
 }
 
 func (b bucket) checkOddKeys() {
@@ -74,6 +121,18 @@ func TestGlobsOnMinIO(t *testing.T) {
 
 	put("env:/blue/spaces/only.tfstate", stateOf("w", "10.6.0.3"))
 	wantIn(t, b.succeeds("spaces.yml", "--list", "--workspace", "blue"), "10.6.0.2", "10.6.0.3")
+
+	b.checkWorkspaces(func(stack, workspace string) string {
+		return strings.TrimPrefix("env:/"+workspace+"/"+stack+"/terraform.tfstate", "env:/default/")
+	})
+	b.write("ws.yml", `sources: [{path: "s3://states/ws/**", prefix: "{path}-{workspace}-"}]`)
+	tap := server.tap()
+	b.with("AWS_ENDPOINT_URL="+tap.url, "AWS_ENDPOINT_URL_S3="+tap.url).succeeds("ws.yml", "--list", "--workspace", "*")
+	if got := tap.count("GET /states"); got != 2 {
+		t.Errorf("the bucket was listed %d times, want once for the stacks and once for their workspaces", got)
+	}
+	put("own/prod/ws/d/terraform.tfstate", stateOf("w", "10.7.0.5"))
+	b.wantHosts("10.7.0.5", "--source", "s3://states/ws/d*/*", "--workspace", "prod", "--backend-config", "workspace_key_prefix=own")
 
 	const onAPage = 1000
 	for i := range onAPage {
@@ -103,6 +162,8 @@ func TestGlobsOnGCS(t *testing.T) {
 	b.checkOddKeys()
 	b.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("storage.objects.list")
 
+	b.checkWorkspaces(func(stack, workspace string) string { return stack + "/" + workspace + ".tfstate" })
+
 	b.put("spaces/a/default.tfstate", unusedState)
 	b.put("spaces/a/prod.tfstate", stateOf("prod", "10.5.0.1"))
 	wantIn(t, b.succeeds("--list", "--source", "gs://states/spaces/**"), `"prod"`)
@@ -125,6 +186,10 @@ func TestGlobsOnAzurite(t *testing.T) {
 	b.checkOddKeys()
 	b.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)")
 	b.fails("only the key", "--source", "azurerm://testacct/*/app.tfstate")
+
+	b.checkWorkspaces(func(stack, workspace string) string {
+		return strings.TrimSuffix(stack+"/terraform.tfstateenv:"+workspace, "env:default")
+	})
 
 	b.put("spaces/a.tfstate", unusedState)
 	b.put("spaces/a.tfstateenv:prod", stateOf("prod", "10.5.0.1"))

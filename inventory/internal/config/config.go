@@ -52,7 +52,7 @@ func (c Config) With(given settings.Values) Config {
 	case given.Has(settings.Backend.Row):
 		c.Sources = source.PickBackend(c.Sources, settings.Backend.In(given))
 	}
-	c.Sources = source.Override(c.Sources, given)
+	c.Sources = source.Override(c.Sources, c.Settings, given)
 	c.Settings = given.Completing(c.Settings).Over(c.Settings)
 	return c
 }
@@ -61,7 +61,7 @@ func (c Config) With(given settings.Values) Config {
 func Read(path string) (Config, error) {
 	text, err := readText(path)
 	if err != nil {
-		return Config{Path: path}, diag.OfKind(diag.Setting, diag.At(path, err))
+		return Config{Path: path}, diag.OfKind(diag.Setting, diag.At(paths.Shown(path), err))
 	}
 	return Parse(path, text)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
@@ -20,12 +21,20 @@ func (s Spec) expand() ([]Spec, error) {
 		return []Spec{s}, nil
 	}
 	base, pattern := splitPath(s.Location)
+	matches, err := s.find(base, pattern)
+	if err != nil && s.Shown() != s.Location { // any other message might quote a part of it
+		err = diag.New("there is no such path, and it is not a URL").
+			Try("A URL starts with its scheme and ://, as https:// does, and has no quotes around it.")
+	}
+	return matches, diag.At(s.Shown(), err)
+}
+
+func (s Spec) find(base, pattern string) ([]Spec, error) {
 	if pattern != "" {
-		matches, err := s.walk(base, pattern)
-		return matches, diag.At(s.Location, err)
+		return s.walk(base, pattern)
 	}
 	if _, err := os.Stat(base); err != nil {
-		return nil, diag.New("cannot read the source: %v", errors.Unwrap(err)).At(s.Location).
+		return nil, diag.New("cannot read the source: %v", errors.Unwrap(err)).
 			Try("Check the path in --source, TF_INVENTORY_SOURCE, TF_STATE or the config.")
 	}
 	s.Location = base
@@ -52,30 +61,47 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	excluded := s.excludesIn(base)
-	skipped := func(name string) bool { return terraform.IsCache(path.Base(name)) || excluded(name) }
-	names, err := pattern.Walk(base, skipped)
+	s.seen = &seen{source: s}
+	relative := paths.Relative(s.Base, base)
+	excluded := func(name string) bool {
+		forms := []string{path.Join(relative, name), path.Join(filepath.ToSlash(base), name)}
+		s.seen.add(forms...)
+		return s.excludes(forms...)
+	}
+	isCache := func(name string) bool { return terraform.IsCache(path.Base(name)) }
+	names, err := pattern.Walk(base, func(name string) bool { return isCache(name) || excluded(name) })
 	if err != nil {
 		return nil, err
 	}
 	survey := terraform.NewSurvey(base, names)
-	names = slices.DeleteFunc(names, excluded)
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return excluded(name) || survey.IsUnit(name) && excluded(path.Join(name, "terragrunt.hcl"))
+	})
 	hasFolders := slices.ContainsFunc(names, survey.IsRoot)
 	var matches []Spec
+	var taken []string
 	for _, name := range names {
 		if survey.DescribesUnits(name) { // opening its folder says what to pass
 			name = path.Dir(name)
 		} else if !isWanted(survey, text, name, filepath.Join(base, name)) {
 			continue
 		}
+		if err := checkNoCopy(text, name); err != nil && !survey.IsRoot(name) {
+			return nil, diag.At(name, err)
+		}
 		match := matchOf(&s, pattern, name, filepath.Join(base, name))
 		match.Incidental = hasFolders && path.Ext(name) == ".json" && path.Ext(text) == ""
-		matches = append(matches, match)
+		matches, taken = append(matches, match), append(taken, name)
 	}
 	if len(matches) == 0 {
 		return nil, diag.New("the pattern matches no folder with a stack, and no state file").
 			Try("Check it, and `exclude`. In a config they are relative to the file.")
 	}
+	if len(s.Exclude) > 0 && len(pattern.UnmatchedChoices(taken)) > 0 { // a choice may be for what is left out
+		all, _ := pattern.Walk(base, isCache)
+		taken = append(taken, slices.DeleteFunc(all, func(name string) bool { return !excluded(name) })...)
+	}
+	s.seen.wrongChoice = checkChoices(pattern, taken, "stack or state file")
 	return matches, nil
 }
 
@@ -93,19 +119,29 @@ func isStateFile(pattern, name string) bool {
 	switch {
 	case isSidecar(pattern, name):
 		return false
-	case path.Ext(pattern) != "", path.Ext(name) == ".tfstate":
+	case path.Ext(pattern) != "", path.Ext(name) == ".tfstate", checkNoCopy(pattern, name) != nil:
 		return true
 	}
 	isCode := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, path.Ext(stem))
 	return isJSON && !isCode && path.Base(pattern) != "**"
 }
 
-// isSidecar reports whether a name is that of a state's lock or backup, which the pattern does not ask for.
+// isSidecar reports whether a name is that of a state's lock, backup or dated copy, which the pattern does not ask for.
 func isSidecar(pattern, name string) bool {
 	extension := path.Ext(name)
-	afterState := strings.Contains(path.Base(name), ".tfstate.") && extension != ".json" && path.Ext(pattern) == ""
-	known := slices.Contains([]string{".tflock", ".backup", ".bak", ".old", ".orig"}, extension)
-	return afterState || known && extension != path.Ext(pattern)
+	_, after, _ := strings.Cut(path.Base(name), ".tfstate.")
+	dated := strings.IndexFunc(after, unicode.IsDigit) == 0 && extension != ".json" && path.Ext(pattern) == ""
+	known := slices.Contains([]string{".tflock", ".lock", ".info", ".backup", ".bak", ".old", ".orig"}, extension)
+	return dated || known && extension != path.Ext(pattern)
+}
+
+// checkNoCopy refuses a name such as app.tfstate.prod, unless the pattern asks for it.
+func checkNoCopy(pattern, name string) error {
+	if !strings.Contains(path.Base(name), ".tfstate.") || path.Ext(name) == ".json" || path.Ext(pattern) != "" {
+		return nil
+	}
+	return diag.New("by its name, this may be a state of its own or a copy of one").
+		Try("Add it to the source's `exclude`. If it is a state, also list it as a source of its own.")
 }
 
 // matchOf returns the spec for a location, whose end is a name that the pattern in written matches.

@@ -35,7 +35,7 @@ func (s Spec) MapPath(f func(path string) string) string {
 func (s Spec) Plausible() bool {
 	word := s.Location
 	switch {
-	case !s.kind().onDisk:
+	case !s.kind().onDisk, s.Shown() != word:
 		return true
 	case isFolder(s):
 		return terraform.IsStack(word) || strings.ContainsAny(word, `/\`) || strings.Trim(word, ".") == ""

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -65,19 +66,18 @@ func fits(name, word string) bool {
 
 // objectsAt returns what a URL, or a narrower glob, leads to among the matches of a bucket's glob.
 func (s Spec) objectsAt(url string) []Spec {
-	base, text := splitKey(s.Location)
-	name, below := strings.CutPrefix(url, base)
-	pattern, err := glob.Compile(text)
-	if !below || err != nil {
+	g, err := parseKeyGlob(s.Location)
+	key, below := strings.CutPrefix(url, g.root)
+	if err != nil || !below {
 		return nil
 	}
-	if _, matches := pattern.Match(name); !matches {
+	name := strings.TrimPrefix(key, g.folder)
+	switch o := g.objectAt(key); {
+	case glob.Index(key) < 0 && g.takes(g.pattern, o):
+		return []Spec{g.matchAt(&s, o)}
+	case !g.matches(g.pattern, key):
 		return nil
-	}
-	switch {
-	case glob.Index(name) < 0:
-		return []Spec{matchOf(&s, pattern, name, url)}
-	case strings.Contains(name, "**") && !strings.Contains(text, "**"): // it only looks narrower
+	case strings.Contains(name, "**") && !strings.Contains(g.text, "**"): // it only looks narrower
 		return nil
 	}
 	s.within = glob.Escape(name, "?[")
@@ -99,13 +99,15 @@ func (s Spec) matchesAt(typed Spec) []Spec {
 	var picked []Spec
 	for _, w := range wanted {
 		location := paths.Physical(w.Location)
+		match := cmp.Or(isKept[location], isMatch[location])
 		switch {
-		case isKept[location] != nil:
-			picked = append(picked, *isKept[location])
-		case isMatch[location] == nil:
+		case match == nil, w.seen != nil && w.seen.wrongChoice != nil:
 			return nil
 		case w.Glob == nil:
-			picked = append(picked, *isMatch[location])
+			match.seen = nil // no slip in the config's glob bears on it
+			picked = append(picked, *match)
+		case isKept[location] != nil:
+			picked = append(picked, *match)
 		}
 	}
 	return picked
@@ -167,9 +169,9 @@ func PickBackend(specs []Spec, backend string) []Spec {
 	return picked
 }
 
-// Override returns specs without the settings that given replaces. Where they list several
-// workspaces of one place, a given workspace picks among them, rather than make them all the same.
-func Override(specs []Spec, given settings.Values) []Spec {
+// Override returns specs without the settings that given replaces; top are those of their config. Where they
+// list several workspaces of one place, a given workspace picks among them, rather than make them all the same.
+func Override(specs []Spec, top, given settings.Values) []Spec {
 	workspace := settings.Workspace.In(given)
 	hasWorkspace := func(s Spec) bool { return workspace != "" && settings.Workspace.In(s.Settings) == workspace }
 	listed := map[string]bool{} // the stacks that have a spec for the workspace
@@ -182,6 +184,7 @@ func Override(specs []Spec, given settings.Values) []Spec {
 			continue
 		}
 		if workspace != "" && !glob.Is(workspace) {
+			s.oneWorkspace = glob.Is(settings.Workspace.In(s.Settings.Over(top)))
 			s = s.inWorkspace(workspace)
 		}
 		own := s.Settings

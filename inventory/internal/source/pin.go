@@ -2,12 +2,9 @@ package source
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -41,13 +38,4 @@ func withLineage(values settings.Values, st *state.State) settings.Values {
 		return values
 	}
 	return values.With(settings.Lineage.Row, st.Lineage)
-}
-
-func holdsCredentials(s Spec) bool {
-	inURL := func(text string) bool { return strings.Contains(text, "://") && withoutCredentials(text) != text }
-	return inURL(s.Location) || slices.ContainsFunc(settings.BackendConfig.In(s.Settings), func(item string) bool {
-		name, text, _ := strings.Cut(item, "=")
-		inProxy := strings.HasSuffix(name, "_proxy") && strings.Contains(text, "@") // it needs no scheme
-		return !terraform.NamesFile(item) && (terraform.SecretArgument(name) || inURL(text) || inProxy)
-	})
 }

@@ -35,10 +35,7 @@ func OpenPlan(specs []Spec, given settings.Values, input Input, path string) (*P
 			Try("Pick one with --source NAME or --source PATH, or keep the plan in its stack's folder.")
 	}
 	p := &Plan{place, path, input.Stdin}
-	p.Label = path
-	if path == stdinLocation {
-		p.Label = stdinLabel
-	}
+	p.Label = Spec{Location: path}.Shown()
 	return p, nil
 }
 
@@ -60,13 +57,17 @@ func (p *Plan) Read(ctx context.Context, need state.Need) (*state.Plan, error) {
 	if !errors.Is(err, state.ErrBinaryPlan) {
 		return plan, err
 	}
-	planner, err := openPlanner()
-	if err != nil {
-		return nil, err
+	const showIt = "`terraform show -json PLAN > plan.json` in the stack's folder, and give guard that file."
+	if !terraform.IsStack(p.stackDir()) {
+		return nil, diag.New("a binary plan can be opened only in its stack's folder, and there is none here").Try("Run " + showIt)
 	}
-	text, err := planner.Show(ctx, paths.Absolute(path))
+	planner, err := openPlanner()
+	var text []byte
+	if err == nil {
+		text, err = planner.Show(ctx, paths.Absolute(path))
+	}
 	if err != nil {
-		return nil, err
+		return nil, alsoTry(err, "Or run "+showIt)
 	}
 	return state.ReadPlan(bytes.NewReader(text), need)
 }
@@ -95,8 +96,8 @@ func isEncrypted(file *os.File) bool {
 
 // stackDir returns the folder whose providers can read a binary plan.
 func (p *Plan) stackDir() string {
-	if dir := filepath.Dir(p.path); !terraform.IsStack(p.Location) && terraform.IsStack(dir) {
-		return dir
+	if terraform.IsStack(p.Location) {
+		return p.Location
 	}
-	return p.Location
+	return filepath.Dir(p.path)
 }

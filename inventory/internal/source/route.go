@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
@@ -50,6 +51,9 @@ type route interface {
 
 // routeTo settles how to read a backend without the user's init. The stack is nil if there is no checkout.
 func (o *opener) routeTo(b terraform.Backend, stack *terraform.Stack, given settings.Values) (route, error) {
+	if err := checkAddress(b); err != nil {
+		return nil, err
+	}
 	t, hasReader := o.backendType(b.Type)
 	encrypted := os.Getenv("TF_ENCRYPTION") != "" || stack != nil && stack.Encrypted()
 	// The variable may be meant for another stack. If the state is encrypted after all, the read says so.
@@ -86,13 +90,17 @@ func follow(ctx context.Context, r route, place Place, chosen string) ([]Source,
 	if err != nil {
 		return nil, err
 	}
-	known, err := r.workspaces(ctx)
+	known := place.listed
+	if known == nil {
+		known, err = r.workspaces(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
+	place.seen.addWorkspaces(text, known)
 	matches := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(name string) bool {
 		_, matches := pattern.Match(name)
-		return !matches || place.excludes(name)
+		return !matches || place.excludesWorkspace(name)
 	})
 	if len(matches) == 0 {
 		return nil, diag.New("no workspace matches %s", diag.Quote(text)).Try("%s", diag.Choose(text, known))
@@ -151,4 +159,13 @@ func checkApplied(st *state.State, err error) error {
 		return diag.OfKind(diag.NoState, err)
 	}
 	return err
+}
+
+// alsoTry adds a line to the next step of each problem of err.
+func alsoTry(err error, more string) error {
+	var problems diag.List
+	for _, p := range diag.From(err) {
+		problems.Add(p.Try("%s", strings.TrimSpace(p.Fix+"\n"+more)))
+	}
+	return problems.Err()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
@@ -46,6 +47,9 @@ type Spec struct {
 	only   string     // if set, the name that the user picked among the matches
 	within string     // if set, the narrower glob that the user picked in a bucket
 	picked bool       // the user picked some of the matches, in any way
+	// oneWorkspace is set if the user picked one in place of the config's glob.
+	oneWorkspace bool
+	seen         *seen // shared by all the matches of a written source
 }
 
 // A Source is one state to read, by a route that is settled.
@@ -67,6 +71,8 @@ type Place struct {
 	Passing bool
 	// Optional is set for a workspace that is listed whether or not it was ever used.
 	Optional bool
+
+	listed []string // the stack's workspaces, if a bucket's listing has shown them
 }
 
 // A Reading is what a read gave.
@@ -134,12 +140,24 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 		place, err := forValue(specs, given)
 		return []Source{openValue(place, input.Value)}, err
 	}
+	for _, written := range specs {
+		if err := checkBackendSettings(written.Settings.Over(given)); err != nil {
+			return nil, err
+		}
+	}
 	problems := diag.From(checkStdin(specs))
+	var globs []Spec // a match of each written source
 	var places []Place
 	for _, written := range specs {
 		problems.Add(written.checkPlaceholders(given))
+		if written.Glob == nil {
+			written.seen = &seen{source: written}
+		}
 		expanded, err := written.expand()
 		problems.Add(err)
+		if err == nil && expanded[0].seen != nil && (len(globs) == 0 || globs[len(globs)-1].seen != expanded[0].seen) {
+			globs = append(globs, expanded[0])
+		}
 		for _, spec := range slices.DeleteFunc(expanded, Spec.unpicked) {
 			places = append(places, spec.place(given))
 		}
@@ -153,7 +171,14 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 	if len(problems) > 0 {
 		return nil, diag.OfKind(diag.Source, problems)
 	}
-	return keepPicked(specs, slices.Concat(opened...))
+	sources, err := keepPicked(specs, slices.Concat(opened...))
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range globs {
+		problems.Add(s.seen.check(s.oneWorkspace))
+	}
+	return sources, diag.OfKind(diag.Source, problems.Err())
 }
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
@@ -184,7 +209,7 @@ func (s Spec) Shown() string {
 	case isURL(s):
 		return withoutCredentials(s.Location)
 	}
-	return s.Location
+	return paths.Shown(s.Location)
 }
 
 func chosenWorkspace(given settings.Values) string {

@@ -20,7 +20,7 @@ var urlScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 func isURL(s Spec) bool { return urlScheme().MatchString(s.Location) }
 
 func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
-	if _, pattern := splitKey(place.Location); pattern != "" {
+	if hasKeyGlob(place.Location) {
 		return o.matchesInBucket(ctx, place)
 	}
 	return o.object(ctx, place)
@@ -73,7 +73,7 @@ func parseURL(text string) (*url.URL, error) {
 	if isWeb(scheme) {
 		u, err := url.Parse(text)
 		if err != nil { // it would quote the URL
-			return nil, diag.New("the URL is malformed").Try("Percent-encode the symbols in it, and give a password in TF_HTTP_PASSWORD.")
+			return nil, errMalformedURL
 		}
 		return u, nil
 	}
@@ -87,29 +87,4 @@ func parseURL(text string) (*url.URL, error) {
 
 func isWeb(scheme string) bool {
 	return strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")
-}
-
-// withoutCredentials drops a URL's user and query. A password may hold a slash that was not encoded.
-func withoutCredentials(text string) string {
-	scheme, rest, _ := strings.Cut(text, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	if strings.ContainsAny(host, ":@") {
-		rest = rest[strings.LastIndex(rest, "@")+1:]
-	}
-	before, query, _ := strings.Cut(rest, "?")
-	if mayBeSecret(scheme, query) {
-		rest = before
-	}
-	return scheme + "://" + rest
-}
-
-// mayBeSecret judges what follows the ? in a URL. In a bucket's, that is part of the key unless it signs the URL.
-func mayBeSecret(scheme, query string) bool {
-	if !slices.Contains([]string{"s3", "gs", "azurerm"}, strings.ToLower(scheme)) {
-		return isWeb(scheme) || strings.Contains(query, "=")
-	}
-	parameters := "&" + strings.ReplaceAll(strings.ToLower(query), "?", "&")
-	return slices.ContainsFunc([]string{"&x-amz-", "&x-goog-", "&sig=", "&signature="}, func(start string) bool {
-		return strings.Contains(parameters, start)
-	})
 }

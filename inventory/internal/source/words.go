@@ -79,10 +79,10 @@ func (s Spec) knownWords() glob.Words {
 
 // HasGlob reports whether the location is a glob.
 func (s Spec) HasGlob() bool {
-	_, pattern := splitKey(s.Location)
-	if s.kind().onDisk {
-		_, pattern = splitPath(s.Location)
+	if !s.kind().onDisk {
+		return hasKeyGlob(s.Location)
 	}
+	_, pattern := splitPath(s.Location)
 	return pattern != ""
 }
 

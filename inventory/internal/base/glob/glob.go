@@ -152,3 +152,22 @@ func (p *Pattern) Start() string {
 	}
 	return p.text
 }
+
+// UnmatchedChoices returns each choice between braces with which the pattern matches none of the names.
+func (p *Pattern) UnmatchedChoices(names []string) []string {
+	var unmatched []string
+	for _, at := range wildcard().FindAllStringIndex(p.text, -1) {
+		token := p.text[at[0]:at[1]]
+		if token[0] != '{' || !strings.Contains(token, ",") {
+			continue
+		}
+		for choice := range strings.SplitSeq(token[1:len(token)-1], ",") {
+			choice = strings.TrimSpace(choice)
+			narrowed, err := Compile(p.text[:at[0]] + choice + p.text[at[1]:])
+			if err != nil || !slices.ContainsFunc(names, func(name string) bool { return narrowed.whole.MatchString(name + "/") }) {
+				unmatched = append(unmatched, choice)
+			}
+		}
+	}
+	return unmatched
+}

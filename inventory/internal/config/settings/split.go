@@ -19,7 +19,8 @@ func splitAtCommas(typed string) []string {
 
 // splitLocations keeps the commas that are part of a path, a glob's braces or a URL.
 func splitLocations(typed string) []string {
-	if exists(typed) {
+	mistypedURL := !strings.Contains(typed, "://") && paths.Shown(typed) != typed // a piece would show its password
+	if exists(typed) || mistypedURL {
 		return []string{typed}
 	}
 	return splitBefore(typed, func(item, next string) bool {

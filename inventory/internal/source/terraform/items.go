@@ -10,6 +10,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
@@ -31,9 +33,35 @@ func NamesFile(item string) bool {
 	return filepath.IsAbs(item) || item != "" && !strings.Contains(item, "=")
 }
 
+var argumentName = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
+
+// CheckItems refuses an item that is neither KEY=VALUE nor a file. That may be a
+// secret whose KEY= was forgotten, so it is quoted only if it is named like a backend's file.
+func CheckItems(items []string) error {
+	var problems diag.List
+	for i, item := range items {
+		name, text, _ := strings.Cut(item, "=")
+		namedLikeFile := slices.Contains([]string{".tfbackend", ".hcl", ".tfvars", ".json"}, filepath.Ext(item))
+		switch {
+		case item == "":
+		case !NamesFile(item) && (!argumentName().MatchString(name) || text == "="): // as base64 ends
+			problems.Add(diag.New(`item %d of --backend-config has a "=" that does not follow an argument's name`, i+1).
+				Try(`Write KEY=VALUE, with KEY in lower case and no spaces around the "=". ` +
+					`Give a file whose name has a "=" by its absolute path.`))
+		case NamesFile(item) && !paths.Exists(item) && (!namedLikeFile || paths.Shown(item) != item):
+			problems.Add(diag.New("item %d of --backend-config is not KEY=VALUE, and there is no such file", i+1).
+				Try("Put its KEY= before it, or correct the path. It is not shown, as it may be a secret."))
+		}
+	}
+	return problems.Err()
+}
+
 // addItems sets the arguments that values lacks. Going from the strongest to the
 // weakest spares evaluating an argument that another replaces.
 func (sc *scope) addItems(values backend.Values, items []string) error {
+	if err := CheckItems(items); err != nil {
+		return err
+	}
 	var problems diag.List
 	for _, item := range slices.Backward(items) {
 		name, text, _ := strings.Cut(item, "=")
@@ -42,9 +70,6 @@ func (sc *scope) addItems(values backend.Values, items []string) error {
 		case item == "":
 		case NamesFile(item):
 			problems.Add(sc.addFile(values, item))
-		case !hclsyntax.ValidIdentifier(name):
-			problems.Add(diag.New(`an item of --backend-config has a "=" that does not follow an argument's name`).
-				Try(`Write KEY=VALUE, with no spaces around the "=". Give a file whose name has a "=" by its absolute path.`))
 		case !replaced:
 			values[name] = text
 		}
@@ -53,8 +78,7 @@ func (sc *scope) addItems(values backend.Values, items []string) error {
 }
 
 func (sc *scope) addFile(values backend.Values, path string) error {
-	// What was meant as a value is taken for a path if its KEY= is forgotten.
-	file, err := parseFile(path, maskItem(path))
+	file, err := parseFile(path, path)
 	if err != nil {
 		return err
 	}

@@ -79,14 +79,6 @@ func maskSecrets(text string, secrets []string) string {
 	return maskCredentials(text)
 }
 
-// maskItem hides what is secret in an item that was taken for a path, as secret_key:VALUE is.
-func maskItem(path string) string {
-	if name, _, found := strings.Cut(path, ":"); found && whollySecret(name) {
-		return name + ":" + value.Masked
-	}
-	return maskCredentials(path)
-}
-
 func maskCredentials(text string) string {
 	credential := regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s]*(@)|([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
 	return credential.ReplaceAllString(text, "$1$3$4(sensitive)$2")

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
@@ -33,8 +35,8 @@ func Selected(dir string) string { return selectedWorkspace(dataDir(dir)) }
 type Survey struct {
 	base    string
 	folders map[string][]fs.DirEntry // by name; the entries are nil if they cannot be listed
-	// aboveUnits holds the folders that have a Terragrunt unit somewhere below them.
-	aboveUnits map[string]bool
+	// included holds the folders whose terragrunt.hcl a unit below them may include.
+	included map[string]bool
 	// called holds the folders that are used as modules, or the ends of their paths.
 	called func() map[string]bool
 	roots  map[string]bool
@@ -42,15 +44,15 @@ type Survey struct {
 
 // NewSurvey looks at the named files and folders in base.
 func NewSurvey(base string, names []string) *Survey {
-	s := &Survey{base: base, folders: map[string][]fs.DirEntry{}, aboveUnits: map[string]bool{}, roots: map[string]bool{}}
+	s := &Survey{base: base, folders: map[string][]fs.DirEntry{}, included: map[string]bool{}, roots: map[string]bool{}}
 	s.called = sync.OnceValue(s.findCalled)
 	for _, name := range names {
 		if paths.IsDir(s.path(name)) {
 			s.folders[name], _ = os.ReadDir(s.path(name))
 		}
-		if s.has(name, terragruntFiles...) {
+		if s.IsUnit(name) && s.includesParent(name) {
 			for _, above := range ancestors(name) {
-				s.aboveUnits[above] = true
+				s.included[above] = true
 			}
 		}
 	}
@@ -62,6 +64,9 @@ func NewSurvey(base string, names []string) *Survey {
 
 // IsRoot reports whether a name is that of a stack's folder.
 func (s *Survey) IsRoot(name string) bool { return s.roots[name] && !s.inWorkspaces(name) }
+
+// IsUnit reports whether a name is that of a folder with Terragrunt's configuration.
+func (s *Survey) IsUnit(name string) bool { return s.has(name, terragruntFiles...) }
 
 // DescribesUnits reports whether a name is that of a terragrunt.stack.hcl whose folder is not among the names.
 func (s *Survey) DescribesUnits(name string) bool {
@@ -121,13 +126,27 @@ func (s *Survey) isRoot(dir string) bool {
 	return !s.isModule(dir) || s.keepsState(dir)
 }
 
+func (s *Survey) includesParent(unit string) bool {
+	return slices.ContainsFunc(terragruntFiles, func(name string) bool {
+		text, _ := os.ReadFile(s.path(unit, name))
+		return parentConfig().Match(text)
+	})
+}
+
 // isShared reports whether a terragrunt.hcl is only what the units below it include, like a root.hcl.
+// One with a module or an include, or that Terragrunt has run, may have a state of its own.
 func (s *Survey) isShared(dir string) bool {
-	if !s.aboveUnits[dir] || s.hasCode(dir) {
+	if !s.included[dir] || s.hasCode(dir) || s.has(dir, terragrunt.CacheName, ".terraform") {
 		return false
 	}
-	text, err := os.ReadFile(s.path(dir, terragruntFiles[0]))
-	return err == nil && !includeBlock().Match(text)
+	file, err := parseFile(s.path(dir, terragruntFiles[0]), terragruntFiles[0])
+	if err != nil {
+		return false
+	}
+	body, isNative := file.Body.(*hclsyntax.Body)
+	return isNative && !slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
+		return block.Type == "include" || block.Type == "terraform" && block.Body.Attributes["source"] != nil
+	})
 }
 
 // isModule reports whether dir lies in a folder of modules, or is called as one.
@@ -156,7 +175,7 @@ func (s *Survey) keepsState(dir string) bool {
 }
 
 var (
-	includeBlock = lazy.Regexp(`(?m)^\s*include\b`)
+	parentConfig = lazy.Regexp(`find_in_parent_folders\(\s*\)|terragrunt\.hcl`)
 	// localSource takes the path from a source that starts with a dot, or with ${a function}.
 	localSource = lazy.Regexp(`\bsource"?\s*[=:]\s*"(?:(\.[^"$\n]*)|\$\{.*\}(/[^"$?\n]*))"`)
 )

@@ -11,8 +11,9 @@ import (
 
 func TestSurvey(t *testing.T) {
 	const (
-		emptyBackend = "terraform {\nbackend \"s3\" {}\n}"
-		ownBackend   = "terraform {\nbackend \"s3\" { key = \"k\" }\n}"
+		includesParent = "include { path = find_in_parent_folders() }"
+		emptyBackend   = "terraform {\nbackend \"s3\" {}\n}"
+		ownBackend     = "terraform {\nbackend \"s3\" { key = \"k\" }\n}"
 	)
 	type files map[string]string
 	for name, test := range map[string]struct {
@@ -31,10 +32,13 @@ func TestSurvey(t *testing.T) {
 			"app/terragrunt.hcl": `terraform { source = "${dirname(find_in_parent_folders("root.hcl"))}/catalog//vm" }`,
 			"catalog/vm/main.tf": emptyBackend, "root.hcl": "",
 		}, "app"},
-		"shared by units":    {files{"terragrunt.hcl": "# units include this", "a/b/terragrunt.hcl": ""}, "a/b"},
-		"a unit above units": {files{"a/terragrunt.hcl": "include {}", "a/b/terragrunt.hcl": ""}, "a a/b"},
-		"a stack's states":   {files{"a/main.tf": "", "a/state/x.tfstate": "", "a/terraform.tfstate.d/w/terraform.tfstate": ""}, "a"},
-		"saved states":       {files{"a/terraform.tfstate": "", "a/x.tfstate": ""}, "a a/x.tfstate"},
+		"shared by units":         {files{"terragrunt.hcl": "# units include this", "a/b/terragrunt.hcl": includesParent}, "a/b"},
+		"included by none":        {files{"a/terragrunt.hcl": "", "a/b/terragrunt.hcl": ""}, "a a/b"},
+		"included, with a module": {files{"a/terragrunt.hcl": `terraform { source = "x" }`, "a/b/terragrunt.hcl": includesParent}, "a a/b"},
+		"included, and run":       {files{"a/terragrunt.hcl": "", "a/.terragrunt-cache/x": "", "a/b/terragrunt.hcl": includesParent}, "a a/b"},
+		"a unit above units":      {files{"a/terragrunt.hcl": "include {}", "a/b/terragrunt.hcl": includesParent}, "a a/b"},
+		"a stack's states":        {files{"a/main.tf": "", "a/state/x.tfstate": "", "a/terraform.tfstate.d/w/terraform.tfstate": ""}, "a"},
+		"saved states":            {files{"a/terraform.tfstate": "", "a/x.tfstate": ""}, "a a/x.tfstate"},
 	} {
 		dir, tree := t.TempDir(), fstest.MapFS{}
 		for file, text := range test.files {

@@ -1,0 +1,58 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// expectNoSecret runs a command that must fail, with a message that lacks "hunter".
+func (s *sandbox) expectNoSecret(args ...string) {
+	s.Helper()
+	r := s.try(args...)
+	if r.status == 0 || r.stderr == "" || strings.Contains(r.stdout+r.stderr, "hunter") {
+		s.Errorf("%q: exit %d\n%s%s", args, r.status, r.stdout, r.stderr)
+	}
+}
+
+func TestMistypedURLShowsNoPassword(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, systemPath())
+	for _, typed := range []string{
+		`"http://u:hunter2@127.0.0.1:1/x"`, `'http://127.0.0.1:1/x?sig=hunter2'`, `<http://u:hunter2@127.0.0.1:1/x>`,
+		"http:/u:hunter2@127.0.0.1:1/x", "http//u:hunter2@127.0.0.1:1/x", "u:hunter2@127.0.0.1:1/x.yml",
+		"http:///u:hunter2@127.0.0.1:1/x", "http://u:hunter2/x", "http://127.0.0.1:1/hunter2@127.0.0.1:1/x",
+		"u:hunter,hunter,hunter@127.0.0.1:1/x", "u:hunter?hunter[z-a]@127.0.0.1:1/x", "http:/127.0.0.1:1/x?a=b@hunter2",
+		"htp://u:hunter2@127.0.0.1:1/x",
+	} {
+		s.write("c.yml", fmt.Sprintf("sources: [%q]", typed))
+		s.expectNoSecret("tf-inventory", "c.yml", "--list")
+		s.expectNoSecret("tf-inventory", "--list", "--source", typed)
+		s.expectNoSecret("tf-inventory", typed, "check")
+		s.expectNoSecret("tf-inventory", typed)
+		s.expectNoSecret("tf-inventory", "explain", typed)
+		s.expectNoSecret("tf-inventory", "guard", typed)
+		s.expectNoSecret("tf-inventory", "init", typed)
+		s.expectNoSecret("env", "TF_INVENTORY_SOURCE="+typed, "tf-inventory", "--list")
+		s.expectNoSecret("env", "TF_STATE="+typed, "tf-inventory", "--list")
+		s.expectNoSecret("env", "TF_HTTP_ADDRESS="+typed, "tf-inventory", "--list", "--backend", "http")
+		s.expectNoSecret("tf-inventory", "--list", "--backend", "http", "--backend-config", "address="+typed)
+		s.expectNoSecret("tf-inventory", "--list", "--backend", typed)
+	}
+}
+
+func TestBareBackendConfigIsNotShown(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, systemPath())
+	s.write("stack/main.tf", "terraform {\n  backend \"http\" {}\n}\n")
+	for _, typed := range []string{"hunter2", "a/hunter2+x", "hunter2==", "Ahunter2=", "password:hunter2", "password hunter2"} {
+		s.write("c.yml", fmt.Sprintf("sources: [{path: stack, backend_config: [%q]}]", typed))
+		s.expectNoSecret("tf-inventory", "c.yml", "--list")
+		s.expectNoSecret("tf-inventory", "--list", "--backend", "http", "--backend-config", typed)
+		s.expectNoSecret("env", "TF_INVENTORY_BACKEND_CONFIG="+typed, "tf-inventory", "stack", "--list")
+		s.expectNoSecret("env", "TF_CLI_ARGS_init=-backend-config='"+typed+"'", "tf-inventory", "stack", "--list")
+	}
+	s.expectNoSecret("tf-inventory", "--list", "--backend-config", "password", "hunter2")
+}
