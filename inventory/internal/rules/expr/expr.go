@@ -34,7 +34,8 @@ type Expr struct {
 	Text  string
 	Where string // its place in the config
 
-	uses []Use
+	syntax hclsyntax.Expression
+	uses   []Use
 	// plain is set if it is just a variable or one field of it, as zone and tags.Role are.
 	plain bool
 }
@@ -59,7 +60,7 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 	if problems.HasErrors() {
 		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
 	}
-	e := &Expr{Text: trimmed, Where: where, plain: isPlain(syntax)}
+	e := &Expr{Text: trimmed, Where: where, syntax: syntax, plain: isPlain(syntax)}
 	checks := new(checker)
 	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
 	for _, traversal := range syntax.Variables() {
@@ -70,6 +71,7 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 		}
 		e.record(traversal)
 	}
+	limitLoops(syntax)
 	return e, checks.problems.Err()
 }
 
@@ -114,7 +116,7 @@ func (c *checker) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	}
 	switch node := node.(type) {
 	case *hclsyntax.FunctionCallExpr:
-		if _, known := functions()[node.Name]; !known {
+		if !slices.Contains(Functions(), node.Name) {
 			c.problems.Add(diag.New("there is no function %s", diag.Quote(node.Name)).
 				Try("%s", diag.Choose(node.Name, Functions())))
 		}
@@ -150,13 +152,17 @@ func (e *Expr) Eval(s *Scope) (any, error) {
 	if text, ok := e.plainText(s); ok {
 		return text, nil
 	}
-	prog := s.program(e)
-	r, sensitive := prog.run(s)
-	if prog.meter.exceeded() {
+	p := s.program(e)
+	if p.ranAway() { // finding that out again for each host would take long
 		return nil, &Error{Reason: errRunaway.Error()}
 	}
-	if r.problems.HasErrors() {
-		return nil, e.failure(s, r.problems[0], sensitive)
+	sensitive := p.start(s)
+	r, problems := p.argument(e.syntax, p.ctx)
+	if p.ranAway() {
+		return nil, &Error{Reason: errRunaway.Error()}
+	}
+	if problems.HasErrors() {
+		return nil, e.failure(s, problems[0], sensitive)
 	}
 	if !sensitive && !e.marks() {
 		return fromCty(r.Value, 0)

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -22,19 +21,22 @@ import (
 )
 
 // Functions returns the names of the functions, sorted.
-func Functions() []string { return value.Keys(functions()) }
+var Functions = sync.OnceValue(func() []string {
+	all := new(program).functions()
+	delete(all, countSteps)
+	return value.Keys(all)
+})
 
-// functions behave as Terraform's do. Those defined here are missing from cty's
-// library, or differ there.
-var functions = sync.OnceValue(func() map[string]function.Function {
+// commonFunctions are those that need no [program]. All behave as Terraform's do.
+// Those defined here are missing from cty's library, or differ there.
+var commonFunctions = sync.OnceValue(func() map[string]function.Function {
 	return map[string]function.Function{
 		"abs":          stdlib.AbsoluteFunc,
-		"alltrue":      quantifier(false),
-		"anytrue":      quantifier(true),
+		"alltrue":      onLists(quantifier(false)),
+		"anytrue":      onLists(quantifier(true)),
 		"base64decode": onText(1, base64Decode),
 		"base64encode": onText(1, base64Encode),
 		"basename":     onText(1, func(s []string) (cty.Value, error) { return text(path.Base(s[0])) }),
-		"can":          tryfunc.CanFunc,
 		"ceil":         stdlib.CeilFunc,
 		"chomp":        stdlib.ChompFunc,
 		"cidrcontains": onText(2, cidrContains),
@@ -42,23 +44,18 @@ var functions = sync.OnceValue(func() map[string]function.Function {
 		"cidrnetmask":  onText(1, cidrNetmask),
 		"coalesce":     dynamic(-1, coalesce),
 		"coalescelist": stdlib.CoalesceListFunc,
-		"compact":      stdlib.CompactFunc,
+		"compact":      onLists(stdlib.CompactFunc),
 		"concat":       stdlib.ConcatFunc,
-		"contains":     searching(contains),
-		"distinct":     distinctFunc(),
-		"element":      searching(element),
+		"distinct":     onLists(distinctFunc()),
 		"endswith":     predicate(strings.HasSuffix),
 		"flatten":      stdlib.FlattenFunc,
 		"floor":        stdlib.FloorFunc,
 		"format":       bounded(stdlib.FormatFunc, formatWidth),
 		"formatlist":   bounded(stdlib.FormatListFunc, formatWidth),
-		"index":        searching(index),
-		"join":         bounded(stdlib.JoinFunc, joinLength),
+		"join":         onLists(bounded(stdlib.JoinFunc, joinLength)),
 		"jsondecode":   stdlib.JSONDecodeFunc,
 		"jsonencode":   stdlib.JSONEncodeFunc,
 		"keys":         stdlib.KeysFunc,
-		"length":       dynamic(1, length),
-		"lookup":       searching(lookup),
 		"lower":        stdlib.LowerFunc,
 		"max":          stdlib.MaxFunc,
 		"merge":        stdlib.MergeFunc,
@@ -72,46 +69,45 @@ var functions = sync.OnceValue(func() map[string]function.Function {
 		"reverse":      stdlib.ReverseListFunc,
 		"sensitive":    dynamic(1, markSensitive),
 		"slice":        stdlib.SliceFunc,
-		"sort":         stdlib.SortFunc,
+		"sort":         onLists(stdlib.SortFunc),
 		"split":        stdlib.SplitFunc,
 		"startswith":   predicate(strings.HasPrefix),
 		"strcontains":  predicate(strings.Contains),
 		"substr":       stdlib.SubstrFunc,
 		"title":        stdlib.TitleFunc,
 		"tobool":       stdlib.MakeToFunc(cty.Bool),
-		"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-		"tomap":        stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+		"tolist":       toCollection(cty.List),
+		"tomap":        toCollection(cty.Map),
 		"tonumber":     stdlib.MakeToFunc(cty.Number),
-		"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+		"toset":        toCollection(cty.Set),
 		"tostring":     stdlib.MakeToFunc(cty.String),
 		"trim":         stdlib.TrimFunc,
 		"trimprefix":   stdlib.TrimPrefixFunc,
 		"trimspace":    stdlib.TrimSpaceFunc,
 		"trimsuffix":   stdlib.TrimSuffixFunc,
-		"try":          tryfunc.TryFunc,
 		"upper":        stdlib.UpperFunc,
 		"values":       stdlib.ValuesFunc,
-		"zipmap":       stdlib.ZipmapFunc,
+		"zipmap":       onLists(stdlib.ZipmapFunc),
 	}
 })
 
 type implementation func(args []cty.Value) (cty.Value, error)
 
-// dynamic makes a function of n arguments, or any number for -1, that sees
-// them as they are: of any type, null or marked.
+// anything is a parameter that takes a value as it is: of any type, null or marked.
+func anything(name string) function.Parameter {
+	return function.Parameter{Name: name, Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true}
+}
+
+// dynamic makes a function that takes [anything] for n arguments, or for any number if n is -1.
 func dynamic(n int, impl implementation) function.Function {
-	anything := function.Parameter{
-		Name: "value", Type: cty.DynamicPseudoType,
-		AllowNull: true, AllowDynamicType: true, AllowMarked: true,
-	}
 	spec := &function.Spec{
 		Type: function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
 	}
 	if n < 0 {
-		spec.VarParam = &anything
+		spec.VarParam = new(anything("value"))
 	} else {
-		spec.Params = slices.Repeat([]function.Parameter{anything}, n)
+		spec.Params = slices.Repeat([]function.Parameter{anything("value")}, n)
 	}
 	return function.New(spec)
 }
@@ -216,12 +212,15 @@ func coalesce(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errors.New("no argument is other than null or an empty string")
 }
 
-func length(args []cty.Value) (cty.Value, error) {
+func length(args []*argument) (cty.Value, error) {
+	if len(args) != 1 {
+		return cty.NilVal, errors.New("it takes one argument")
+	}
 	v, marks := args[0].Unmark()
 	switch {
 	case v.IsNull():
 	case v.Type() == cty.String:
-		return stdlib.Strlen(args[0])
+		return stdlib.Strlen(args[0].Value)
 	case v.CanIterateElements():
 		return cty.NumberIntVal(int64(v.LengthInt())).WithMarks(marks), nil
 	}

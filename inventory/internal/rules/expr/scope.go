@@ -2,11 +2,8 @@ package expr
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
-	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -37,60 +34,6 @@ const (
 	namedSecret mark = iota
 	unnamedSecret
 )
-
-// A program is an expression made ready for one scope, and what it has worked out there.
-type program struct {
-	root  node
-	ctx   *hcl.EvalContext
-	meter meter
-
-	changing        []Use
-	constantSecrets bool
-	constantSlips   func() []string
-}
-
-func (s *Scope) program(e *Expr) *program {
-	if prog := s.programs[e]; prog != nil {
-		return prog
-	}
-	prog := &program{
-		ctx:   &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions()},
-		meter: meter{limit: maxSteps},
-	}
-	p := &planner{meter: &prog.meter, constant: s.Constant}
-	for _, use := range e.uses {
-		if use.Variable != s.Constant {
-			prog.changing = append(prog.changing, use)
-			continue
-		}
-		c := s.convert(use)
-		weight := weigh(c.value, math.MaxInt32)
-		p.identity = share(weight)
-		prog.ctx.Variables[use.Variable] = c.value
-		prog.meter.limit += maxPasses * weight
-		prog.constantSecrets = c.sensitive
-		prog.constantSlips = sync.OnceValue(func() []string { return s.slips(use) })
-	}
-	syntax, _ := parse(e.Text) // Compile has checked it
-	prog.root = p.plan(syntax)
-	if s.programs == nil {
-		s.programs = map[*Expr]*program{}
-	}
-	s.programs[e] = prog
-	return prog
-}
-
-// run also reports whether any variable held a secret.
-func (prog *program) run(s *Scope) (r result, sensitive bool) {
-	sensitive = prog.constantSecrets
-	for _, use := range prog.changing {
-		c := s.convert(use)
-		prog.ctx.Variables[use.Variable] = c.value
-		sensitive = sensitive || c.sensitive
-	}
-	prog.meter.spent = 0
-	return prog.root(prog.ctx), sensitive
-}
 
 // convert takes just the fields that are named, which is an order of magnitude
 // quicker than converting whole resources.

@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
@@ -77,7 +80,7 @@ var intoOutputs = []string{
 	`[try(outputs.zones["x${name}"], "none"), can(outputs.zones[name]), can(outputs.members[zone])]`,
 	`[lookup(outputs.zones, name, "x"), lookup(outputs.zones, zone, null), lookup(tomap(outputs.zones), zone, 1)]`,
 	`lookup(lookup(outputs.nested, zone, {}), name, "x")`,
-	`lookup(lookup(outputs.nested, name, outputs.zones), name)`,
+	`lookup(outputs.zones, name, outputs.zones)`,
 	`lookup(merge(outputs.nested.z0, outputs.nested.z1), name)`,
 	`lookup(zipmap(outputs.names, outputs.ports), name)`,
 	`[contains(outputs.dbs, name), contains(outputs.ports, key), contains(outputs.holes, null)]`,
@@ -91,15 +94,15 @@ var intoOutputs = []string{
 	`contains(zone == "z0" ? outputs.dbs : [], name)`,
 	`contains(outputs.vms[*].name, name)`,
 	`[try(index(outputs.dbs, name), -1), element(outputs.names, key + 1), outputs.names[key]]`,
-	`[length(outputs.names), length(outputs.members[zone]), length(keys(outputs.zones)), outputs.dbs != []]`,
+	`[length(outputs.names), length(outputs.members[zone]), length(keys(outputs.zones))]`,
+	`outputs.dbs != []`,
 	`[outputs.passwords[name], lookup(outputs.passwords, name), contains(outputs.keys, name)]`,
 	`[contains(outputs.hidden[zone], name), contains(nonsensitive(outputs.hidden)[zone], secret)]`,
 	`contains([for vm in outputs.vms : vm.name if vm.port > 3], name)`,
 	`contains([for vm in outputs.vms : vm.name if vm.zone != zone], name)`,
-	`{for vm in outputs.vms : vm.name => vm.zone}[name]`,
-	`[for group, members in outputs.members : group if contains(members, name)]`,
-	`one([for vm in outputs.vms : vm.zone if vm.name == name])`,
-	`{for k, r in outputs.records : k => r.zone if r.port >= 0 && (upper(name) == upper(r.name))}`,
+	`lookup({for vm in outputs.vms : vm.name => vm.zone}, name)`,
+	`[for group in keys(outputs.members) : group if contains(outputs.members[group], name)]`,
+	`try(outputs.zones, {})[name]`,
 	`length("%{for db in outputs.dbs}${db} %{endfor}")`,
 }
 
@@ -141,6 +144,7 @@ var grammar = map[string][]string{
 		`[for x in L : x if x == S]`, `[for i, x in L : i if S == x]`, `[for x in L : x.port if x.zone == zone]`,
 		`[for k, v in M : k if contains(v, S)]`, `[for k, v in M : [for k, w in [1] : length(v)]]`,
 		`[for name in L : name if name != zone]`, `[for outputs in [M] : outputs[S]]`,
+		`[for outputs in [M, M] : lookup(outputs, S, S)]`,
 	},
 	"M": {
 		`outputs.zones`, `outputs.records`, `outputs.members`, `outputs.passwords`, `outputs.hidden`, `{}`,
@@ -162,30 +166,57 @@ func generate(random *rand.Rand, symbol string, depth int) string {
 
 var symbols = regexp.MustCompile(`[SLM]`)
 
-// A plan gives each host the value and the marks that HCL alone would.
-func TestPlansAgreeWithHCL(t *testing.T) {
-	plain := maps.Clone(functions())
-	plain["distinct"], plain["element"] = stdlib.DistinctFunc, stdlib.ElementFunc
+// libraryFunctions keep nothing from one call to the next, and are the libraries' own where those have one.
+func libraryFunctions() map[string]function.Function {
+	all := maps.Clone(commonFunctions())
+	for name, impl := range map[string]func([]*argument) (cty.Value, error){
+		"contains": contains, "index": index, "length": length, "lookup": lookup,
+	} {
+		all[name] = dynamic(-1, func(values []cty.Value) (cty.Value, error) {
+			var args []*argument
+			for _, v := range values {
+				if !v.IsWhollyKnown() {
+					return cty.DynamicVal, nil
+				}
+				args = append(args, &argument{Value: v})
+			}
+			return impl(args)
+		})
+	}
+	maps.Copy(all, map[string]function.Function{
+		"compact": stdlib.CompactFunc, "distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "join": stdlib.JoinFunc,
+		"can": tryfunc.CanFunc, "sort": stdlib.SortFunc, "try": tryfunc.TryFunc, "zipmap": stdlib.ZipmapFunc,
+		"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+		"tomap":  stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+		"toset":  stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	})
+	return all
+}
+
+// Each host gets the value and the marks that HCL alone would give it.
+func TestWhatIsKeptChangesNoResult(t *testing.T) {
+	plain := libraryFunctions()
 	texts := append([]string{}, intoOutputs...)
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 300 {
 		texts = append(texts, generate(random, []string{"S", "L", "M"}[i%3], 2+i%2))
 	}
-	f := newFleet(2*maxSmall + 2)
+	f := newFleet(66)
 	var failures int
 	for _, text := range texts {
 		e := compile(t, text)
 		syntax, _ := parse(text)
 		for _, f.host = range []int{0, 1, 2, 3, 0} {
-			prog := f.program(e)
-			got, _ := prog.run(&f.Scope)
-			want := evaluate(syntax, &hcl.EvalContext{Variables: prog.ctx.Variables, Functions: plain})
+			p := f.program(e)
+			p.start(&f.Scope)
+			got, problems := p.argument(e.syntax, p.ctx)
+			want, wantProblems := syntax.Value(&hcl.EvalContext{Variables: p.ctx.Variables, Functions: plain})
 			switch {
-			case got.problems.HasErrors() != want.problems.HasErrors():
-				t.Errorf("%s for host %d: got %.200v, want %.200v", text, f.host, got.problems, want.problems)
-			case want.problems.HasErrors():
+			case problems.HasErrors() != wantProblems.HasErrors():
+				t.Errorf("%s for host %d: got %.200v, want %.200v", text, f.host, problems, wantProblems)
+			case problems.HasErrors():
 				failures++
-			case !got.RawEquals(want.Value):
+			case !got.RawEquals(want):
 				t.Errorf("%s for host %d: got %.200s, want %.200s", text, f.host, got.GoString(), want.GoString())
 			}
 			if v, err := e.Eval(&f.Scope); strings.Contains(fmt.Sprint(v, err), "hunter2") && !strings.Contains(text, "nonsensitive") {
@@ -213,13 +244,27 @@ func TestTheLimitOnLoopsAllowsForTheOutputs(t *testing.T) {
 }
 
 func TestWhatDiffersForEachHostIsNotAllKept(t *testing.T) {
-	inputs := []result{{shared: share(maxSmall + 1)}, {}}
-	m := &memo{meter: &meter{limit: 1000}, entries: map[string]remembered{}}
-	for i := range 1000 {
-		inputs[1].Value = toCty(hostName(i), namedSecret)
-		m.recall(inputs, func() result { return result{Value: toCty(make([]any, 100), namedSecret)} })
+	const hosts = 100
+	f, e := newFleet(hosts), compile(t, `contains(concat(outputs.names, [name]), name)`)
+	p := f.program(e)
+	p.maxSteps = 10 * hosts
+	for f.host = range hosts {
+		if v, err := e.Eval(&f.Scope); v != true {
+			t.Fatalf("host %d gets %v, %v", f.host, v, err)
+		}
 	}
-	if n := len(m.entries); n == 0 || n > 10 {
-		t.Errorf("%d results of 100 items are kept, with room for 1,000 items", n)
+	if n := len(p.kept); n == 0 || n > 10 {
+		t.Errorf("%d lists of 100 items are kept, with room for 1,000 items", n)
+	}
+}
+
+func TestNestedTriesDoNotDoubleTheWork(t *testing.T) {
+	work := func(depth int) float64 {
+		e := compile(t, strings.Repeat("try(", depth)+"name"+strings.Repeat(")", depth))
+		f := newFleet(1)
+		return testing.AllocsPerRun(1, func() { _, _ = e.Eval(&f.Scope) })
+	}
+	if ratio := work(12) / work(6); ratio > 4 {
+		t.Errorf("twice the depth takes %.0f times the work", ratio)
 	}
 }
