@@ -10,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check/playbook"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -81,6 +82,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	}
 	playFailures, playNotes := listing.Judge(ignore)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
+	failures = append(failures, login.CheckHostKeys(ctx, inv)...)
 	inv.Notes = append(inv.Notes, playNotes...)
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}

@@ -42,6 +42,9 @@ func runSSH(ctx context.Context, in *invocation) error {
 	if s.LoginErr != nil {
 		return diag.At(h.Name, s.LoginErr)
 	}
+	if err := s.CheckKeyStore(ctx); err != nil {
+		return diag.At(h.Name, err)
+	}
 	s, remove, err := s.WithKeyFile()
 	if err != nil {
 		return err

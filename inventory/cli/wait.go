@@ -18,7 +18,7 @@ var (
 	deadline = settings.Flag(settings.Duration, settings.Row{
 		Flag: "deadline", Arg: "TIME", Help: "how long to wait (default 5m)",
 	})
-	login = settings.Flag(settings.Switch, settings.Row{
+	logIn = settings.Flag(settings.Switch, settings.Row{
 		Flag: "login", Help: "log in with ssh, as Ansible will; never prompts",
 	})
 	remoteCommand = settings.Flag(settings.Text, settings.Row{
@@ -36,7 +36,7 @@ func waitCommand() *command {
 container connections need no wait. A host behind a jump host is always logged
 in to, and a login reports a changed host key at once. It names each host that
 it cannot test, or that is not up at the deadline, and exits 3.`,
-		flags: []*settings.Row{limit.Row, deadline.Row, login.Row, remoteCommand.Row},
+		flags: []*settings.Row{limit.Row, deadline.Row, logIn.Row, remoteCommand.Row},
 		run:   runWait,
 	}
 }
@@ -106,7 +106,7 @@ func runWait(ctx context.Context, in *invocation) error {
 
 // waiter returns one that tells how it is getting on with some number of hosts.
 func (in *invocation) waiter(hosts int) wait.Waiter {
-	waiter := wait.Waiter{Login: login.In(in.flags), Command: remoteCommand.In(in.flags)}
+	waiter := wait.Waiter{Login: logIn.In(in.flags), Command: remoteCommand.In(in.flags)}
 	told := map[diag.Problem]bool{} // what is wrong with a jump host is wrong with all behind it
 	waiter.GaveUp = func(t wait.Target, why error) {
 		problem := diag.From(why)[0]

@@ -99,7 +99,10 @@ func staleOutputs(inv *model.Inventory) (found []finding) {
 }
 
 func sharedEndpoints(inv *model.Inventory) (found []finding) {
-	type route struct{ jump, endpoint string }
+	type route struct {
+		model.Route
+		endpoint string
+	}
 	type occupant struct {
 		name      string
 		sensitive bool
@@ -107,7 +110,7 @@ func sharedEndpoints(inv *model.Inventory) (found []finding) {
 	occupants := map[route]occupant{}
 	for _, h := range sharingAnAddress(inv) {
 		s := connection.Of(inv, h)
-		r := route{s.Jump(), strings.ToLower(s.Endpoint())}
+		r := route{s.Route, strings.ToLower(s.Endpoint())}
 		first, taken := occupants[r]
 		switch {
 		case !s.Kind.HasEndpoint(), s.EndpointErr != nil, h.Address == "":

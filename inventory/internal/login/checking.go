@@ -1,6 +1,8 @@
 package login
 
 import (
+	"fmt"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -13,7 +15,7 @@ import (
 // Patterns of such arguments, for Go and Python alike.
 const (
 	acceptsAnyKeyPattern = `StrictHostKeyChecking[^a-z]+(no|off|false)`
-	forgetsKeysPattern   = `UserKnownHostsFile[^a-z]+(dev/null|none)`
+	forgetsKeysPattern   = `UserKnownHostsFile[^a-z]+(dev/null|none($|[^a-z_.-]))`
 )
 
 var (
@@ -21,11 +23,15 @@ var (
 	forgetsKeys   = lazy.Regexp("(?i)" + forgetsKeysPattern)
 )
 
+const (
+	cannotHold = "host_keys: per-machine cannot hold, since %s would let a changed key in"
+	makeItHold = "Remove StrictHostKeyChecking and UserKnownHostsFile there, or set host_keys: ssh"
+)
+
 // argumentsTest is the variable of "all" that holds the template.
 var argumentsTest = model.Var{
 	Name: "tf_host_keys_hold", Origin: hostKeysOrigin, Trusted: true,
-	Value: "{{ undef(hint='host_keys: per-machine cannot hold, since ssh_args or ssh_extra_args would let a changed key in. " +
-		"Remove StrictHostKeyChecking and UserKnownHostsFile from them, or set host_keys: ssh') if " +
+	Value: "{{ undef(hint='" + fmt.Sprintf(cannotHold, "ssh_args or ssh_extra_args") + ". " + makeItHold + "') if " +
 		inForce("ssh_args") + " is search('(?i)" + acceptsAnyKeyPattern + "|" + forgetsKeysPattern + "') or " +
 		inForce("ssh_extra_args") + " is search('(?i)" + forgetsKeysPattern + "') else true }}",
 }

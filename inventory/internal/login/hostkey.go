@@ -10,28 +10,28 @@ import (
 )
 
 var (
-	untied = remark{
+	untied = note{
 		Where: "host_keys",
 		What: "with no tie to a resource, there is no per-machine key for %s: " +
 			"the key is stored by address, and a replacement will be refused",
 		Fix: "Give each entry of the output an `id` or a `resource` field.",
 	}
-	guessedTie = remark{
+	guessedTie = note{
 		Where: "host_keys",
 		What:  "the resource behind %s is a guess, and a new host key is accepted when that resource is replaced",
 		Fix:   "See the guess with `tf-inventory explain HOST`. An `id` field in the output settles it.",
 	}
-	ownHostKey = remark{
+	ownHostKey = note{
 		Where: "host_keys",
 		What:  "the setting does not apply to %s, whose own variables say how to check host keys",
 		Fix:   "To use it, remove ansible_host_key_checking, and the options StrictHostKeyChecking and HostKeyAlias.",
 	}
-	forgottenHostKey = remark{
+	forgottenHostKey = note{
 		Where: "host_keys",
 		What:  "the setting protects nothing on %s, whose own variables leave ssh no file to store a key in",
 		Fix:   "Remove the option UserKnownHostsFile.",
 	}
-	libraryHostKey = remark{
+	libraryHostKey = note{
 		Where: "host_keys",
 		What:  "the setting does not apply to %s, since paramiko and libssh store a host key by address",
 		Fix:   "Use Ansible's ssh plugin where you can.",
@@ -55,17 +55,17 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []s
 	}
 	switch {
 	case checksInItsOwnWay(own):
-		p.remark(ownHostKey, h.Name)
+		p.note(ownHostKey, h.Name)
 		return nil, machine
 	case storesNoKey(own):
-		p.remark(forgottenHostKey, h.Name)
+		p.note(forgottenHostKey, h.Name)
 	}
 	switch {
 	case machine == "":
-		p.remark(untied, h.Name)
+		p.note(untied, h.Name)
 		return firstContact(), ""
 	case !h.Tie.Certain && len(h.Tie.Resources) > 0: // with none, the id is the entry's own
-		p.remark(guessedTie, h.Name)
+		p.note(guessedTie, h.Name)
 	}
 	return append(firstContact(), "-o", "HostKeyAlias="+connection.MachineAlias+machine), machine
 }

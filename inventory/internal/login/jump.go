@@ -16,66 +16,24 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// maxHops bounds a chain, since each hop quotes the one before it once more.
-const maxHops = 4
+// maxJumps bounds a chain, since each jump host's command quotes the one before it once more.
+const maxJumps = 4
 
-var (
-	ownProxy = remark{
-		Where: "jump",
-		What:  "the setting does not apply to %s, whose own variables name a proxy",
-		Fix:   "To use it, remove ProxyJump or ProxyCommand.",
-	}
-	outsideName = remark{
-		Where: "jump",
-		What:  "the inventory has no host named %s, so the name is left to DNS and ~/.ssh/config",
-		Fix:   "If it should be a host, check that its source is read.",
-	}
-	winRMJump = remark{
-		Where: "jump",
-		What:  "the setting does not apply to %s, since WinRM cannot go through an SSH jump host",
-		Fix:   "Reach it over a VPN or a tunnel, or let Ansible use SSH.",
-	}
-)
-
-// A hop is how ssh logs in to a jump host, which may itself be behind one.
-type hop struct {
-	connection.Settings
-	name   string
-	option []string // takes ssh through it
-	length int      // of the chain that ends here
+var outsideName = note{
+	Where: "jump",
+	What:  "the inventory has no host named %s, so the name is left to DNS and ~/.ssh/config",
+	Fix:   "If it should be a host, check that its source is read.",
 }
 
-// A hopKey says which hop a setting means. The prefix and the key can differ from source to source.
-type hopKey struct {
+// A jumpHost is the jump setting as one source means it. The prefix and the key can differ from source to source.
+type jumpHost struct {
+	settings.JumpHost
 	source int
-	jump   settings.JumpHost
 }
 
-// hopFor returns the hop that leads to h, or nil. Behind are the hosts whose way leads through h.
-func (p *planner) hopFor(h *model.Host, own connection.Settings, behind []string) *hop {
-	jump := settings.Jump.In(p.stacks[h.Source].Settings)
-	// A source's own jump host is reached through the one for all sources.
-	if !jump.None() && p.hostNamed(hopKey{h.Source, jump}) == h {
-		jump = settings.Jump.In(p.settings)
-	}
-	key := hopKey{h.Source, jump}
-	if jump.None() || p.hostNamed(key) == h {
-		return nil
-	}
-	switch {
-	case h.Public, !own.Kind.HasEndpoint():
-	case own.Kind == connection.WinRM:
-		p.remark(winRMJump, h.Name)
-	case own.Proxy() != "":
-		p.remark(ownProxy, h.Name)
-	default:
-		return p.hop(key, append(slices.Clip(behind), h.Name))
-	}
-	return nil
-}
-
-func (p *planner) hostNamed(key hopKey) *model.Host {
-	for _, name := range key.jump.Names(p.stacks[key.source].Prefix) {
+// hostNamed returns nil if the jump host is none of the inventory's.
+func (p *planner) hostNamed(jump jumpHost) *model.Host {
+	for _, name := range jump.Names(p.stacks[jump.source].Prefix) {
 		if h := p.inv.Host(name); h != nil {
 			return h
 		}
@@ -83,65 +41,92 @@ func (p *planner) hostNamed(key hopKey) *model.Host {
 	return nil
 }
 
-// hop returns nil after a failure.
-func (p *planner) hop(key hopKey, behind []string) *hop {
-	if known, ok := p.hops[key]; ok {
-		return known
+// routeThrough returns the route of the hosts behind a jump host. It reports any problem.
+func (p *planner) routeThrough(jump jumpHost, behind []string) route {
+	r, known := p.routes[jump]
+	if known {
+		return r
 	}
-	var made *hop
-	if h := p.hostNamed(key); h != nil {
-		made = p.ownHop(h, key.jump, behind)
+	var err error
+	if h := p.hostNamed(jump); h != nil {
+		r, err = p.throughHost(h, jump, behind)
 	} else {
-		made = p.outsideHop(key)
+		r, err = p.throughOutsider(jump)
 	}
-	if made != nil {
-		made.option = []string{"-o", "ProxyCommand=" + made.ProxyCommand(false)}
+	for _, problem := range diag.From(err) {
+		p.fail(problem.At("jump"))
 	}
-	p.hops[key] = made
-	return made
+	p.routes[jump] = r
+	return r
 }
 
-func jumpProblem(format string, args ...any) diag.Problem {
-	return diag.New(format, args...).At("jump")
+// jumpRoute returns the route through a jump host, given the login to it and the route that this takes.
+func jumpRoute(name string, login connection.Settings, before route) route {
+	login.Args = slices.Concat(login.Args, before.options())
+	return route{
+		Route:          model.Route{Kind: model.Jump, Via: name},
+		command:        login.ProxyCommand(false),
+		libraryCommand: login.ProxyCommand(true),
+		origin:         "the jump through " + name,
+		sensitive:      login.Sensitive || before.sensitive,
+		jumps:          before.jumps + 1,
+	}
 }
 
-// ownHop goes to a host of the inventory, as a play would.
-func (p *planner) ownHop(h *model.Host, jump settings.JumpHost, behind []string) *hop {
+// throughHost logs in to a host of the inventory as a play would.
+func (p *planner) throughHost(h *model.Host, jump jumpHost, behind []string) (route, error) {
 	if i := slices.Index(behind, h.Name); i >= 0 {
-		p.fail(jumpProblem("these jump hosts are behind one another: %s", diag.Join(behind[i:])).
-			Try("One of them needs a public address, or its source `jump: none`."))
-		return nil
+		return route{}, diag.New("these jump hosts are behind one another: %s", diag.Join(behind[i:])).
+			Try("One of them needs a public address, or its source `jump: none`.")
 	}
 	vars := p.inv.AnsibleVarsOf(h)
 	if !strings.HasSuffix(h.Name, jump.Text) { // the user and the port are no part of its name
-		vars = withUserAndPort(vars, jump)
+		vars = withUserAndPort(vars, jump.JumpHost)
 	}
 	own := connection.From(vars, h.Address)
 	const otherwise = "give the jump host as USER@ADDRESS."
 	switch {
 	case own.Kind != connection.SSH:
-		p.fail(jumpProblem("Ansible does not reach %s by SSH", h.Name).Try("Name another host, or " + otherwise))
-		return nil
+		return route{}, diag.New("Ansible does not reach %s by SSH", h.Name).Try("Name another host, or " + otherwise)
 	case own.LoginErr != nil:
-		p.fail(jumpProblem("%s: %v", h.Name, own.LoginErr).
-			Try("Write the value out, compute it under `compose`, or " + otherwise))
-		return nil
+		return route{}, diag.New("%s: %v", h.Name, own.LoginErr).
+			Try("Write the value out, compute it under `compose`, or " + otherwise)
+	}
+	before := p.routeTo(h, own, behind)
+	if before.jumps == maxJumps {
+		return route{}, diag.New("the way through %s has more than %d jump hosts", h.Name, maxJumps).Try("Shorten it.")
 	}
 	options, _ := p.hostKeyOf(h, own)
 	// A connection that ~/.ssh/config keeps open may lead to the machine that it replaced.
 	// Ansible would take the word ControlPath for its own option.
 	own.Args = slices.Concat(own.Args, options, []string{"-S", "none"})
-	made := &hop{Settings: p.withKey(own, h.Source, h.Name), name: h.Name, length: 1}
-	if before := p.hopFor(h, own, behind); before != nil {
-		made.Args = append(made.Args, before.option...)
-		made.Sensitive = made.Sensitive || before.Sensitive
-		made.length += before.length
+	return jumpRoute(h.Name, p.withKey(own, h.Source, h.Name), before), nil
+}
+
+// throughOutsider logs in to a machine that is no host. It gets the key and the ssh
+// arguments that all hosts have, and leaves its user and port to ssh.
+func (p *planner) throughOutsider(jump jumpHost) (route, error) {
+	if err := p.likelyMistake(jump); err != nil {
+		return route{}, err
 	}
-	if made.length > maxHops {
-		p.fail(jumpProblem("the way through %s has more than %d jump hosts", h.Name, maxHops).Try("Shorten it."))
-		return nil
+	at, err := address.Parse(jump.Host)
+	if err != nil {
+		return route{}, diag.New("%s is no host of the inventory, and as an address it %v", diag.Quote(jump.Text), err).
+			Try("Give a host's name, or [USER@]HOST[:PORT].")
 	}
-	return made
+	if !strings.ContainsAny(jump.Text, ".:@") {
+		p.note(outsideName, jump.Text)
+	}
+	shared := slices.DeleteFunc(slices.Clone(p.inv.Vars), func(v model.Var) bool { return !connection.SaysHow(v.Name) })
+	own := connection.From(withUserAndPort(shared, jump.JumpHost), at.Host)
+	if own.LoginErr != nil {
+		return route{}, diag.New("%v, and the jump host needs it", own.LoginErr).
+			Try("Write the value out, or move it from `vars` to a group.")
+	}
+	if perMachine(p.settings) && !checksInItsOwnWay(own) {
+		own.Args = append(own.Args, firstContact()...)
+	}
+	return jumpRoute(jump.Text, p.withKey(own, jump.source, ansible.All), route{}), nil
 }
 
 func withUserAndPort(vars model.Vars, jump settings.JumpHost) model.Vars {
@@ -154,62 +139,29 @@ func withUserAndPort(vars model.Vars, jump settings.JumpHost) model.Vars {
 	return vars
 }
 
-// outsideHop goes to a machine that is no host. It gets the key and the ssh
-// arguments that all hosts have, and leaves its user and port to ssh.
-func (p *planner) outsideHop(key hopKey) *hop {
-	if slip, likely := p.slip(key); likely {
-		p.fail(slip)
+// likelyMistake fails if a jump host that is no host was likely meant to be one. With a port it was not.
+func (p *planner) likelyMistake(jump jumpHost) error {
+	typed := jump.Host
+	if _, err := netip.ParseAddr(typed); err == nil || jump.Port != 0 {
 		return nil
 	}
-	at, err := address.Parse(key.jump.Host)
-	if err != nil {
-		p.fail(jumpProblem("%s is no host of the inventory, and as an address it %v", diag.Quote(key.jump.Text), err).
-			Try("Give a host's name, or [USER@]HOST[:PORT]."))
-		return nil
+	problem := diag.New("there is no host named %s", diag.Quote(typed))
+	otherwise := "For a machine outside the inventory, add its port: " + jump.Text + ":22"
+	if slices.ContainsFunc(p.stacks, func(s Stack) bool { return s.found(typed) }) {
+		return problem.Try("It was left out or renamed: see `tf-inventory explain --jump none`. %s", otherwise)
 	}
-	if !strings.ContainsAny(key.jump.Text, ".:@") {
-		p.remark(outsideName, key.jump.Text)
+	if members, _ := p.inv.Members(typed); len(members) > 0 {
+		return problem.Try("That is a group. Name one of its hosts: %s. %s", diag.Join(model.Names(members)), otherwise)
 	}
-	shared := slices.DeleteFunc(slices.Clone(p.inv.Vars), func(v model.Var) bool { return !connection.SaysHow(v.Name) })
-	own := connection.From(withUserAndPort(shared, key.jump), at.Host)
-	if own.LoginErr != nil {
-		p.fail(jumpProblem("%v, and the jump host needs it", own.LoginErr).
-			Try("Write the value out, or move it from `vars` to a group."))
-		return nil
-	}
-	if perMachine(p.settings) && !checksInItsOwnWay(own) {
-		own.Args = append(own.Args, firstContact()...)
-	}
-	return &hop{Settings: p.withKey(own, key.source, ansible.All), name: key.jump.Text, length: 1}
-}
-
-// slip reports whether a jump host that is no host was likely meant to be one. With a port it was not.
-func (p *planner) slip(key hopKey) (problem diag.Problem, likely bool) {
-	typed := key.jump.Host
-	if _, err := netip.ParseAddr(typed); err == nil || key.jump.Port != 0 {
-		return problem, false
-	}
-	problem = jumpProblem("there is no host named %s", diag.Quote(typed))
-	otherwise := "For a machine outside the inventory, add its port: " + key.jump.Text + ":22"
-	prefix := p.stacks[key.source].Prefix
 	var names []string
 	for _, h := range p.inv.Hosts {
-		names = append(names, strings.TrimPrefix(h.Name, prefix))
+		names = append(names, strings.TrimPrefix(h.Name, p.stacks[jump.source].Prefix))
 	}
-	members, _ := p.inv.Members(typed)
 	const maxEdits = 2
-	near := diag.Within(min(maxEdits, len(typed)/2), typed, names)
-	found := func(s Stack) bool { return s.found(typed) }
-	switch {
-	case slices.ContainsFunc(p.stacks, found):
-		return problem.Try("It was left out or renamed: see `tf-inventory explain --jump none`. %s", otherwise), true
-	case len(members) > 0:
-		hosts := diag.Join(model.Names(members))
-		return problem.Try("That is a group. Name one of its hosts: %s. %s", hosts, otherwise), true
-	case near != "":
-		return problem.Try("Did you mean %s? %s", diag.Quote(near), otherwise), true
+	if near := diag.Within(min(maxEdits, len(typed)/2), typed, names); near != "" {
+		return problem.Try("Did you mean %s? %s", diag.Quote(near), otherwise)
 	}
-	return problem, false
+	return nil
 }
 
 // withKey gives a jump host's ssh a file for its key, since no agent may hold one that is in a variable.
@@ -225,19 +177,12 @@ func (p *planner) withKey(own connection.Settings, source int, owner string) con
 	return own
 }
 
-func (h *hop) origin() string { return "the jump through " + h.name }
-
-// checkJumps finds a slip even in a setting that no host needs today.
+// checkJumps finds a mistake even in a setting that no host needs today.
 func (p *planner) checkJumps() {
-	checked := map[int]bool{}
 	for _, h := range p.inv.Hosts {
-		if checked[h.Source] {
-			continue
-		}
-		checked[h.Source] = true
-		key := hopKey{h.Source, settings.Jump.In(p.stacks[h.Source].Settings)}
-		if !key.jump.None() && p.hostNamed(key) == nil {
-			p.hop(key, nil)
+		jump := jumpHost{settings.Jump.In(p.stacks[h.Source].Settings), h.Source}
+		if !jump.None() && p.hostNamed(jump) == nil {
+			p.routeThrough(jump, nil)
 		}
 	}
 }

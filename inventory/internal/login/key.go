@@ -14,7 +14,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-var ownKey = remark{
+var ownKey = note{
 	Where: "key",
 	What:  "the setting does not apply to %s, whose own variables name a key",
 	Fix:   "To use it, remove ansible_ssh_private_key_file or what stands for it.",
@@ -62,7 +62,7 @@ func (p *planner) keyFor(h *model.Host, own connection.Settings) string {
 	case !p.stacks[h.Source].Settings.Has(settings.Key.Row):
 		return ""
 	case own.HasKey:
-		p.remark(ownKey, h.Name)
+		p.note(ownKey, h.Name)
 		return ""
 	}
 	return p.keyPath(h.Source)

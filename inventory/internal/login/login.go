@@ -1,8 +1,8 @@
 // Package login turns the settings key, jump and host_keys into Ansible's variables, so
-// that the first login needs no hand-written ssh options. Whatever reads those
-// variables then connects in the same way.
+// that the first login needs no hand-written ssh options. It chooses each host's route, once.
+// Whatever reads the route and those variables then connects in the same way.
 //
-// A host's own variables win, or are kept and come first. [Apply] does no I/O.
+// A host's own variables win, or are kept and come first.
 package login
 
 import (
@@ -15,7 +15,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -27,15 +26,14 @@ type Stack struct {
 	Passing bool
 	Keys    Keys
 
-	Prefix     string
-	Candidates []*find.Host // before the rules
+	Prefix string
+	// Found are the names that its hosts had before the rules renamed them or left them out.
+	Found []string
 }
 
-// found reports whether a name was that of a candidate.
+// found reports whether a name was among those found, with the prefix or without.
 func (s Stack) found(name string) bool {
-	return slices.ContainsFunc(s.Candidates, func(h *find.Host) bool {
-		return name == h.Name || name == s.Prefix+h.Name
-	})
+	return slices.Contains(s.Found, name) || slices.Contains(s.Found, strings.TrimPrefix(name, s.Prefix))
 }
 
 // Traces reports whether some settings need each host's tie. Of a host from an
@@ -57,8 +55,8 @@ func Require(need *state.Need, given settings.Values) {
 	}
 }
 
-// Apply returns inv with the variables that the settings ask for, and the files
-// that these name, which the caller must save. There is a stack for each of inv's sources.
+// Apply returns inv with the routes and variables that the settings ask for, and the files
+// that these name, which the caller must save: it does no I/O. There is a stack for each of inv's sources.
 func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.Inventory, []KeyFile, error) {
 	asks := func(s Stack) bool { return Traces(s.Settings) || s.Settings.Has(settings.Key.Row) }
 	if !slices.ContainsFunc(stacks, asks) {
@@ -66,26 +64,26 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 	}
 	p := &planner{
 		inv: inv, settings: given, stacks: stacks,
-		keyPaths: map[int]string{}, hops: map[hopKey]*hop{}, remarks: map[remark][]string{},
+		keyPaths: map[int]string{}, routes: map[jumpHost]route{}, noted: map[note][]string{},
 	}
 	if perMachine(given) {
 		p.countMachines()
 	}
 	p.checkJumps()
-	equipped := *inv
-	equipped.Hosts = make([]*model.Host, len(inv.Hosts))
+	out := *inv
+	out.Hosts = make([]*model.Host, len(inv.Hosts))
 	for i, h := range inv.Hosts {
-		equipped.Hosts[i] = p.equip(h)
+		out.Hosts[i] = p.withLogin(h)
 	}
 	if len(p.problems) > 0 {
 		return nil, nil, p.problems
 	}
 	if p.testsArguments {
-		equipped.Vars = slices.Clone(inv.Vars)
-		equipped.Vars.Set(argumentsTest)
+		out.Vars = slices.Clone(inv.Vars)
+		out.Vars.Set(argumentsTest)
 	}
-	equipped.Notes = slices.Concat(inv.Notes, p.notes())
-	return &equipped, p.files, nil
+	out.Notes = slices.Concat(inv.Notes, p.notes())
+	return &out, p.files, nil
 }
 
 // A planner works out the logins of one inventory.
@@ -94,11 +92,11 @@ type planner struct {
 	settings settings.Values // those of no source in particular
 	stacks   []Stack
 
-	hops     map[hopKey]*hop
+	routes   map[jumpHost]route
 	keyPaths map[int]string // by source
 	hostsOf  map[string]int // by machine
 	files    []KeyFile
-	remarks  map[remark][]string // the hosts that each is about
+	noted    map[note][]string // the hosts that each is about
 	problems diag.List
 
 	testsArguments bool // some host's variables refer to [argumentsTest]
@@ -111,44 +109,46 @@ func (p *planner) fail(problem diag.Problem) {
 	}
 }
 
-// equip returns h with its further variables.
-func (p *planner) equip(h *model.Host) *model.Host {
+// withLogin returns h with its route, and its further variables.
+func (p *planner) withLogin(h *model.Host) *model.Host {
 	inherited := p.inv.AnsibleVarsOf(h)
 	own := connection.From(inherited, h.Address)
-	through := p.hopFor(h, own, nil)
+	way := p.routeTo(h, own, nil)
 	if own.Kind != connection.SSH {
 		return h
 	}
-	equipped := new(*h)
-	equipped.Vars = slices.Clone(h.Vars)
+	out := new(*h)
+	out.Vars = slices.Clone(h.Vars)
+	if way.command != "" {
+		out.Route = way.Route
+	}
 	if path := p.keyFor(h, own); path != "" {
 		spelled := own.SpellKeyFile(path)
-		equipped.Vars.Set(model.Var{Name: connection.KeyFileVar, Value: spelled, Origin: "the key setting"})
+		out.Vars.Set(model.Var{Name: connection.KeyFileVar, Value: spelled, Origin: "the key setting"})
 	}
 	var vars []model.Var
 	if own.Library {
-		vars = p.libraryVars(h, through)
+		vars = p.libraryVars(h, way)
 	} else {
-		vars = p.sshVars(h, inherited, own, through)
+		vars = p.sshVars(h, inherited, own, way)
 	}
 	for _, v := range vars {
-		v.Sensitive = v.Sensitive || through != nil && through.Sensitive
-		equipped.Vars.Set(v)
+		out.Vars.Set(v)
 	}
-	return equipped
+	return out
 }
 
-func (p *planner) libraryVars(h *model.Host, through *hop) []model.Var {
+func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 	if perMachine(p.settings) {
-		p.remark(libraryHostKey, h.Name)
+		p.note(libraryHostKey, h.Name)
 	}
-	if through == nil {
+	if way.libraryCommand == "" {
 		return nil
 	}
-	return []model.Var{{Name: connection.LibraryProxyVar, Value: through.ProxyCommand(true), Origin: through.origin()}}
+	return []model.Var{{Name: connection.LibraryProxyVar, Value: way.libraryCommand, Origin: way.origin, Sensitive: way.sensitive}}
 }
 
-func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, through *hop) []model.Var {
+func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, way route) []model.Var {
 	var vars []model.Var
 	var origins []string
 	options, machine := p.hostKeyOf(h, own)
@@ -158,14 +158,18 @@ func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Se
 	if len(options) > 0 && !storesNoKey(own) {
 		vars, p.testsArguments = checkingVars(), true
 	}
-	if through != nil {
-		options, origins = append(options, through.option...), append(origins, through.origin())
+	if way.command != "" {
+		options, origins = append(options, way.options()...), append(origins, way.origin)
 	}
 	if len(options) > 0 {
-		vars = append(vars, commonArgs(inherited, options, strings.Join(origins, " and ")))
+		args := commonArgs(inherited, options, strings.Join(origins, " and "))
+		args.Sensitive = args.Sensitive || way.sensitive
+		vars = append(vars, args)
 	}
-	if (machine != "" || through != nil) && inherited.Get(connection.ControlPathVar) == nil {
-		vars = append(vars, controlPath(own, append(options, machine)...))
+	if (machine != "" || way.command != "") && inherited.Get(connection.ControlPathVar) == nil {
+		path := controlPath(own, append(options, machine)...)
+		path.Sensitive = own.Sensitive || way.sensitive
+		vars = append(vars, path)
 	}
 	return vars
 }
@@ -189,7 +193,7 @@ func controlPath(own connection.Settings, distinctions ...string) model.Var {
 	name := digest(append(distinctions, own.Endpoint())...)[:10]
 	return model.Var{
 		Name: connection.ControlPathVar, Value: "%(directory)s/" + name + "-%%p-%%r",
-		Origin: "the machine, and the way to it", Sensitive: own.Sensitive,
+		Origin: "the machine, and the way to it",
 	}
 }
 
@@ -199,17 +203,17 @@ func digest(texts ...string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:15]))
 }
 
-// A remark is a note that may be true of many hosts. Its What takes their names.
-type remark diag.Problem
+// A note may be true of many hosts. Its What takes their names.
+type note diag.Problem
 
-func (p *planner) remark(r remark, host string) { p.remarks[r] = append(p.remarks[r], host) }
+func (p *planner) note(n note, host string) { p.noted[n] = append(p.noted[n], host) }
 
 func (p *planner) notes() diag.List {
 	var notes diag.List
-	for r, hosts := range p.remarks {
+	for n, hosts := range p.noted {
 		slices.Sort(hosts)
-		r.What = fmt.Sprintf(r.What, diag.Join(slices.Compact(hosts)))
-		notes.Add(diag.Problem(r))
+		n.What = fmt.Sprintf(n.What, diag.Join(slices.Compact(hosts)))
+		notes.Add(diag.Problem(n))
 	}
 	slices.SortFunc(notes, func(a, b diag.Problem) int { return strings.Compare(a.Error(), b.Error()) })
 	return notes

@@ -13,6 +13,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
+// maxAsked bounds the hosts that ssh is asked about, since each takes a process.
+const maxAsked = 1000
+
 // A Setup is what Ansible's own files say about logging in to the SSH hosts of an inventory.
 // Our settings become variables of each host, which beat most of that.
 type Setup struct {
@@ -68,7 +71,6 @@ func (s Setup) Sets(names ...string) string {
 // AgainstPerMachine says why host_keys: per-machine would be weaker than what the user has,
 // or would not work with it. It returns "" only if ssh has told, for each host, that it is not so.
 func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) string {
-	const maxAsked = 1000
 	if where := s.Sets(connection.CommonArgsVar); where != "" {
 		return "would hide " + where
 	}
@@ -111,4 +113,31 @@ func againstPerMachine(ctx context.Context, name string, own connection.Settings
 		return fmt.Errorf("ssh stores no key for %s, by its UserKnownHostsFile", name)
 	}
 	return nil
+}
+
+// CheckHostKeys returns what outside the inventory keeps host_keys: per-machine from holding: Ansible's
+// settings, and ssh's own config for the first [maxAsked] hosts. Where Ansible cannot say, a play will.
+func CheckHostKeys(ctx context.Context, inv *model.Inventory) diag.List {
+	if inv.Vars.Get(argumentsTest.Name) == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, settings.DefaultTimeout)
+	defer cancel()
+	configured, _ := ask.SSHSettings(ctx, ".")
+	var logins []connection.Settings
+	var names []string
+	for _, h := range inv.Hosts {
+		if v := h.Vars.Get(connection.CheckingVar); v == nil || v.Origin != hostKeysOrigin {
+			continue
+		}
+		vars := layered(configured, inv.AnsibleVarsOf(h))
+		if where := turnsChecksOff(vars); where != "" {
+			return diag.List{diag.New(cannotHold, where).Try(makeItHold + ".")}
+		}
+		logins, names = append(logins, connection.From(vars, h.Address)), append(names, h.Name)
+	}
+	problems := diag.From(parallel.Each(min(len(logins), maxAsked), func(i int) error {
+		return diag.At(names[i], logins[i].CheckKeyStore(ctx))
+	}))
+	return problems[:min(len(problems), 1)] // one line of the config is at fault for all
 }

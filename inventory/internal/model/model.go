@@ -43,8 +43,10 @@ type Omission struct{ What, Why string }
 type Host struct {
 	Name    string
 	Address string
-	Vars    Vars
-	Groups  []Membership // those that list the host itself, sorted
+	// Route is set if a setting chose one. If none did, the host's own variables decide.
+	Route  Route
+	Vars   Vars
+	Groups []Membership // those that list the host itself, sorted
 
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string

@@ -144,7 +144,10 @@ func (r Request) finish(
 	built *model.Inventory, found []*rules.Source, stacks []login.Stack,
 ) (*model.Inventory, []login.KeyFile, error) {
 	for i, s := range found {
-		stacks[i].Prefix, stacks[i].Candidates = s.Prefix, s.Catalog.Hosts
+		stacks[i].Prefix = s.Prefix
+		for _, h := range s.Catalog.Hosts {
+			stacks[i].Found = append(stacks[i].Found, h.Name)
+		}
 	}
 	inv, keys, err := login.Apply(built, r.Settings, stacks)
 	if err == nil && !r.dryRun {

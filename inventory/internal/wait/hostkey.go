@@ -10,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // A refusal is why ssh did not accept the key of a host, or of its jump host.
@@ -36,7 +37,7 @@ func refusalIn(output string) refusal {
 
 func (r refusal) explain(t Target, output string) error {
 	whose := "its host key"
-	if t.Jump() != "" {
+	if t.Route.Kind != model.Direct {
 		whose = "its host key, or that of its jump host,"
 	}
 	if r == unknownKey {
@@ -49,7 +50,7 @@ func (r refusal) explain(t Target, output string) error {
 	if file != nil && name != nil && !t.Sensitive {
 		forget = "run: " + shellquote.Join("ssh-keygen", "-f", file[1], "-R", name[1])
 		whose = "the host key of its jump host"
-		if t.Jump() == "" || storesKeyAs(t, name[1]) {
+		if t.Route.Kind == model.Direct || storesKeyAs(t, name[1]) {
 			whose = "its host key"
 		}
 	}

@@ -46,6 +46,9 @@ func (l *login) try(ctx context.Context) error {
 	}
 	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
+	if err := l.CheckKeyStore(attempt); err != nil {
+		return permanent{err}
+	}
 	status, output, err := l.run(attempt, "exit")
 	if status == sshFailed && l.mayGoUnchecked(attempt, output) {
 		l.unchecked = true

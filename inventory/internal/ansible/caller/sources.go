@@ -106,6 +106,7 @@ func (l launch) options() (found []string, given bool) {
 
 // configured returns the paths in every place where Ansible looks without -i. It
 // takes just one of these places, so that this errs on the side of too many.
+// Ansible cannot be asked here: this runs inside its own call of --list.
 func (l launch) configured() (found []string) {
 	add := func(dir, list string) {
 		for source := range strings.SplitSeq(list, ",") {

@@ -24,6 +24,8 @@ type Settings struct {
 	Address string
 	Port    int // 0 if none is set
 	User    string
+	// Route is the way to the host. Args hold what takes ssh along it.
+	Route model.Route
 
 	// KeyFile is a path in which ssh expands tokens, so that a plain % is %%.
 	KeyFile string
@@ -48,18 +50,20 @@ type Settings struct {
 
 // Of returns the settings of h.
 func Of(inv *model.Inventory, h *model.Host) Settings {
-	return From(inv.AnsibleVarsOf(h), h.Address)
+	s := From(inv.AnsibleVarsOf(h), h.Address)
+	s.Route = cmp.Or(h.Route, s.Route)
+	return s
 }
 
 // From returns the settings that vars give to a host that is at fallback unless they say otherwise.
 func From(vars model.Vars, fallback string) Settings {
 	r := reader{vars: vars}
-	r.Plugin = r.route("ansible_connection")
+	r.Plugin = r.whereTo("ansible_connection")
 	p := pluginNamed(r.Plugin)
 	r.Kind, r.Library = p.kind, p.library
-	r.Address = cmp.Or(r.route(p.address...), fallback)
+	r.Address = cmp.Or(r.whereTo(p.address...), fallback)
 	r.readPort(p)
-	r.plainHTTP = r.route(p.scheme...) == "http"
+	r.plainHTTP = r.whereTo(p.scheme...) == "http"
 	r.User = r.credential(p.user...)
 	if p.kind != SSH {
 		return r.Settings
@@ -69,6 +73,9 @@ func From(vars model.Vars, fallback string) Settings {
 		r.readProxy(p)
 	} else {
 		r.readArgs(p)
+	}
+	if proxy := r.Proxy(); proxy != "" && !strings.EqualFold(proxy, "none") {
+		r.Route = model.Route{Kind: model.OwnProxy, Via: proxy}
 	}
 	r.HasKey = r.HasKey || r.Option("IdentityFile") != ""
 	return r.Settings
@@ -95,10 +102,10 @@ func (r *reader) given(names ...string) bool {
 	return v != nil && v.Text() != ""
 }
 
-// route reads a variable that says where to connect.
-func (r *reader) route(names ...string) string {
+// whereTo reads a variable that says where to connect.
+func (r *reader) whereTo(names ...string) string {
 	text, err := r.text(r.find(names...))
-	r.failRoute(err)
+	r.failEndpoint(err)
 	return text
 }
 
@@ -121,17 +128,17 @@ func (r *reader) text(v *model.Var) (string, error) {
 	return v.Text(), nil
 }
 
-func (r *reader) failRoute(err error) {
+func (r *reader) failEndpoint(err error) {
 	if err != nil {
 		r.EndpointErr, r.LoginErr = cmp.Or(r.EndpointErr, err), cmp.Or(r.LoginErr, err)
 	}
 }
 
 func (r *reader) readPort(p *plugin) {
-	text := r.route(p.port...)
+	text := r.whereTo(p.port...)
 	port, ok := address.ParsePort(text)
 	if !ok && text != "" {
-		r.failRoute(diag.New("%s is not a port number", r.find(p.port...).Name).Try("Give one from 1 to 65535."))
+		r.failEndpoint(diag.New("%s is not a port number", r.find(p.port...).Name).Try("Give one from 1 to 65535."))
 	}
 	r.Port = port
 }
@@ -153,7 +160,7 @@ func (r *reader) readKeys(p *plugin) {
 
 // readArgs follows the ssh plugin, which puts its own options after ansible_ssh_args and before the rest.
 func (r *reader) readArgs(p *plugin) {
-	r.Program = r.route("ansible_ssh_executable")
+	r.Program = r.whereTo("ansible_ssh_executable")
 	r.Args = r.words("ansible_ssh_args")
 	if port, ok := address.ParsePort(r.Option("Port")); ok {
 		r.Port = port
@@ -168,7 +175,7 @@ func (r *reader) readProxy(p *plugin) {
 	args := slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
 	ssh := Settings{Args: args}
 	r.Args = r.checking(p)
-	if command := cmp.Or(r.route(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
+	if command := cmp.Or(r.whereTo(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
 		r.Args = append(r.Args, "-o", "ProxyCommand="+onlyTokens(command, "hpr"))
 	}
 }
@@ -186,9 +193,9 @@ func Off(text string) bool {
 }
 
 func (r *reader) words(name string) []string {
-	words, ok := splitWords(r.route(name))
+	words, ok := splitWords(r.whereTo(name))
 	if !ok {
-		r.failRoute(diag.New("%s has a quote that is not closed", name).Try("Close it."))
+		r.failEndpoint(diag.New("%s has a quote that is not closed", name).Try("Close it."))
 	}
 	return words
 }

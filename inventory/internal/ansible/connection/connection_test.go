@@ -63,7 +63,7 @@ func TestWindowsIsReachedBySSHUnlessTold(t *testing.T) {
 	}
 }
 
-func TestJump(t *testing.T) {
+func TestOwnProxy(t *testing.T) {
 	for _, test := range []struct {
 		want string
 		vars []string
@@ -75,7 +75,7 @@ func TestJump(t *testing.T) {
 		{"", []string{"connection=paramiko", "ssh_common_args=-J a"}},
 		{"nc %h 100%%", []string{"connection=paramiko", "paramiko_proxy_command=nc %h 100%"}},
 	} {
-		if got := settingsOf(test.vars...).Jump(); got != test.want {
+		if got := settingsOf(test.vars...).Route.Via; got != test.want {
 			t.Errorf("%q jumps through %q, want %q", test.vars, got, test.want)
 		}
 	}

@@ -1,8 +1,9 @@
 package connection
 
 import (
-	"cmp"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // An Option is an ssh option. A flag that stands for none has its own name, such as "-L".
@@ -109,15 +110,7 @@ func (s Settings) Proxy() string {
 	return ""
 }
 
-// Jump returns the jump host or proxy command, or "" if ssh connects directly.
-func (s Settings) Jump() string {
-	if proxy := s.Proxy(); !strings.EqualFold(proxy, "none") {
-		return proxy
-	}
-	return ""
-}
-
 // Direct reports whether ssh does no more to reach the host than connect to its [Settings.Endpoint].
 func (s Settings) Direct() bool {
-	return cmp.Or(s.Jump(), s.Option("-F"), s.Program) == ""
+	return s.Route.Kind == model.Direct && s.Option("-F") == "" && s.Program == ""
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
 
@@ -34,6 +35,9 @@ func (s Settings) Trust(ctx context.Context) (Trust, error) {
 		name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 		t.options[name] = text
 	}
+	if t.options["hostname"] == "" {
+		return Trust{}, errors.New("cannot understand what ssh -G printed")
+	}
 	return t, nil
 }
 
@@ -46,6 +50,19 @@ func (t Trust) Strict() bool {
 func (t Trust) Forgets() bool {
 	first, _, _ := strings.Cut(t.options["userknownhostsfile"], " ")
 	return first == os.DevNull || first == "none"
+}
+
+// CheckKeyStore fails if the host is to have a key for its machine, and ssh's own config files let it store none.
+// If ssh cannot be asked, the login will say why.
+func (s Settings) CheckKeyStore(ctx context.Context) error {
+	if !strings.HasPrefix(s.Option("HostKeyAlias"), MachineAlias) || s.Option("UserKnownHostsFile") != "" {
+		return nil
+	}
+	if trust, err := s.Trust(ctx); err == nil && trust.Forgets() {
+		return diag.New("host_keys: per-machine cannot hold, since ssh's own config lets it store no key for this host").
+			Try("Remove UserKnownHostsFile from ~/.ssh/config, or set host_keys: ssh.")
+	}
+	return nil
 }
 
 // StricterRule names what vouches for the host's key today, and that host_keys: per-machine would pass over.
