@@ -2,7 +2,6 @@ package find
 
 import (
 	"encoding/base64"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,22 +20,10 @@ const (
 	sensitiveFileResource = "local_sensitive_file"
 )
 
-// RequireFiles adds to need the files that may be inventories. The text of any other is let go at once,
-// unless the user names files: `show -json` tells a resource's module only after its attributes.
-func RequireFiles(need *state.Need, given settings.Values) {
+// RequireFiles adds to need the files that the stack writes, which may be inventories.
+func RequireFiles(need *state.Need) {
 	for _, resourceType := range []string{fileResource, sensitiveFileResource} {
-		hasOtherUse := need.Fields[resourceType] != nil // as when a config teaches the type
 		need.Keep(resourceType, "filename", "content", "sensitive_content", "content_base64")
-		if !hasOtherUse && len(settings.Rendered.In(given)) == 0 {
-			need.Sift(resourceType, dropOtherText)
-		}
-	}
-}
-
-func dropOtherText(inst *state.Instance) {
-	text, _ := contentOf(inst)
-	if !inventorytext.MayBeInventory(filenameOf(inst), text) {
-		maps.DeleteFunc(inst.Attrs, func(name string, _ any) bool { return strings.Contains(name, "content") })
 	}
 }
 

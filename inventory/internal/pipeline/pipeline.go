@@ -119,7 +119,7 @@ func (r Request) need(place source.Place) state.Need {
 		machine.Require(&need, r.Machines, r.Rules.Attributes())
 		tie.Require(&need)
 		tie.SkipStorage(&need)
-		find.RequireFiles(&need, place.Settings)
+		find.RequireFiles(&need)
 	}
 	return need
 }
@@ -172,9 +172,10 @@ func valueIsHosts(place source.Place) settings.Values {
 }
 
 // withoutMachinesAttributes lets go of most of a state's memory, once the machines are described.
+// The disks go too: only some runs read them, and all must come to the same result.
 func withoutMachinesAttributes(st *state.State) *state.State {
 	light := *st
-	light.Instances = slices.Clone(st.Instances)
+	light.Instances = slices.DeleteFunc(slices.Clone(st.Instances), func(inst *state.Instance) bool { return inst.Unsearched })
 	for i, inst := range light.Instances {
 		if machine.Known(inst.Type) && !inst.Data {
 			light.Instances[i] = new(*inst)

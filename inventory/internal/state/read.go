@@ -122,8 +122,7 @@ type reader struct {
 	sawResources, sawRootModule, sawInstance bool
 	keptBytes                                int
 
-	sighted string // the type that sight is for: its instances come one after another
-	sight   Sight
+	typeNeed typeNeed // for the latest type: its instances come one after another
 
 	dependsOn map[*Instance][]string // filled only for a plan
 }
@@ -239,10 +238,7 @@ func (r *reader) add(inst *Instance) error {
 		return nil
 	}
 	inst.ID = value.Text(inst.Attrs["id"])
-	r.need.distill(inst)
-	if sift := r.need.sifters[inst.Type]; sift != nil {
-		sift(inst)
-	}
+	r.needOf(inst.Type).distill(inst)
 	r.state.Instances = append(r.state.Instances, inst)
 	size := instanceBytes + len(inst.Key.Text) + len(inst.Module) + len(inst.Name) + value.Weight(inst.Attrs)
 	for _, clue := range inst.Clues {
@@ -253,51 +249,24 @@ func (r *reader) add(inst *Instance) error {
 
 // attributes decodes the needed attributes of an instance.
 func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
-	fields, sight := r.need.Fields[inst.Type], r.sightOf(inst.Type)
-	switch {
-	case !r.wants(inst.Type):
-		return d.Skip()
-	case fields[AllFields], r.need.LongTexts:
+	switch need := r.needOf(inst.Type); {
+	case need.decodesAll():
 		inst.Attrs, err = allAttributes(d)
-	case sight.FieldsOnly, sight.Nothing:
-		inst.Attrs, err = d.Pick(fields, r.need.parts[inst.Type])
-	case sight.OnlyIf != nil:
-		return r.attributesIf(d, inst, sight.OnlyIf)
+	case need.wanted():
+		inst.Attrs, err = d.Pick(need.fields, need.parts)
 	default:
-		inst.Attrs, err = allAttributes(d)
+		err = d.Skip()
 	}
 	return err
 }
 
-// attributesIf decodes all attributes if their text is worth it, and else just those to keep.
-func (r *reader) attributesIf(d *value.Decoder, inst *Instance, worthIt func([]byte) bool) error {
-	raw, err := d.ReadValue()
-	if err != nil {
-		return err
-	}
-	fields := r.need.Fields[inst.Type]
-	inst.clueless = !worthIt(raw)
-	switch {
-	case !inst.clueless:
-		inst.Attrs, err = allAttributes(d.Over(raw))
-	case fields != nil:
-		inst.Attrs, err = d.Over(raw).Pick(fields, r.need.parts[inst.Type])
-	}
-	return err
-}
+func (r *reader) wants(resourceType string) bool { return r.needOf(resourceType).wanted() }
 
-func (r *reader) wants(resourceType string) bool {
-	return r.need.LongTexts || r.need.Fields[resourceType] != nil || r.need.Clues != nil && !r.sightOf(resourceType).Nothing
-}
-
-func (r *reader) sightOf(resourceType string) Sight {
-	if r.need.Clues == nil || r.need.Sight == nil {
-		return Sight{FieldsOnly: r.need.Clues == nil}
+func (r *reader) needOf(resourceType string) *typeNeed {
+	if r.typeNeed.name != resourceType {
+		r.typeNeed = r.need.of(resourceType)
 	}
-	if r.sighted != resourceType {
-		r.sighted, r.sight = resourceType, r.need.Sight(resourceType)
-	}
-	return r.sight
+	return &r.typeNeed
 }
 
 func allAttributes(d *value.Decoder) (map[string]any, error) {

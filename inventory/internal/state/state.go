@@ -5,12 +5,10 @@
 package state
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 // A Format is a form in which a state was saved.
@@ -62,8 +60,8 @@ type Instance struct {
 	// Attrs are the needed attributes, with a [value.Secret] at each sensitive path.
 	Attrs map[string]any
 	Clues []Clue
-
-	clueless bool // by its [Sight]
+	// Unsearched is set if it is of a type in [Need.Unsearched], and was kept only for its attributes.
+	Unsearched bool
 }
 
 // Live reports whether the instance is a managed object in current use.
@@ -84,136 +82,6 @@ func (i *Instance) Trim(names []string) {
 			i.Attrs[name] = v
 		}
 	}
-}
-
-// A Clue is a short text among an instance's attributes that might identify a host.
-type Clue struct{ Path, Text string }
-
-// A Need says what to keep of a state's resources. The zero Need keeps nothing.
-type Need struct {
-	// Fields names the attributes to keep for each resource type. Instances of
-	// other types are dropped, unless Clues is set.
-	Fields map[string]Fields
-	// Clues, if set, says what to remember of an instance of any type.
-	Clues func(*Instance) []Clue
-	// Sight, if set, limits what Clues sees of a resource type.
-	Sight func(resourceType string) Sight
-	// Updated, if set, names the attributes to keep in the [Update] of a plan's change.
-	Updated func(resourceType string) []string
-	// OutputsWouldDo is set if the hosts come from outputs, and the resources only serve to check them.
-	OutputsWouldDo bool
-
-	// LongTexts also keeps each attribute, of any type, that holds a string of [LongText] bytes or more.
-	LongTexts bool
-
-	sifters map[string]func(*Instance)
-	parts   map[string]value.Parts // by type
-}
-
-// LongText is a length that any SSH key has, and few other attributes.
-const LongText = 64
-
-func holdsLongText(v any) bool {
-	switch v := v.(type) {
-	case value.Secret:
-		return holdsLongText(v.Value)
-	case []any:
-		return slices.ContainsFunc(v, holdsLongText)
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(v)), holdsLongText)
-	}
-	return len(value.Text(v)) >= LongText
-}
-
-// A Sight is how much of an instance is searched for clues. The zero Sight is all of it.
-type Sight struct {
-	// Nothing drops the instances, unless their type has Fields.
-	Nothing bool
-	// FieldsOnly leaves out the attributes that are not kept anyway.
-	FieldsOnly bool
-	// OnlyIf, if set, is asked about the attributes as JSON. If it says no, the instance
-	// has no clues, and no ID either unless its type has Fields.
-	OnlyIf func(attributes []byte) bool
-}
-
-// Fields are top-level attribute names, each true if it is wanted even when null
-// or empty. The name [AllFields] stands for all.
-type Fields map[string]bool
-
-// AllFields is the member of a [Fields] that keeps every attribute.
-const AllFields = "*"
-
-// Keep adds attributes of a resource type to n, where they hold something.
-func (n *Need) Keep(resourceType string, names ...string) { n.keep(resourceType, names, false) }
-
-// KeepAsIs adds attributes of a resource type to n, even null or empty ones.
-func (n *Need) KeepAsIs(resourceType string, names ...string) { n.keep(resourceType, names, true) }
-
-func (n *Need) keep(resourceType string, names []string, asIs bool) {
-	if n.Fields == nil {
-		n.Fields = map[string]Fields{}
-	}
-	fields, parts := n.Fields[resourceType], n.parts[resourceType]
-	if fields == nil {
-		fields = Fields{"id": true}
-		n.Fields[resourceType] = fields
-	}
-	for _, name := range names {
-		fields[name] = asIs || fields[name]
-		delete(parts, name)
-	}
-}
-
-// KeepPart is like [Need.Keep] for a block of which one member is enough.
-func (n *Need) KeepPart(resourceType, block, member string) {
-	members := n.parts[resourceType][block]
-	if _, kept := n.Fields[resourceType][block]; kept && members == nil {
-		return // as a whole
-	}
-	n.Keep(resourceType, block)
-	if members == nil {
-		members = map[string]bool{}
-	}
-	members[member] = true
-	if n.parts == nil {
-		n.parts = map[string]value.Parts{}
-	}
-	if n.parts[resourceType] == nil {
-		n.parts[resourceType] = value.Parts{}
-	}
-	n.parts[resourceType][block] = members
-}
-
-// Sift has each instance of a resource type shown to sift as it is read, which may drop more of its attributes.
-func (n *Need) Sift(resourceType string, sift func(*Instance)) {
-	if n.sifters == nil {
-		n.sifters = map[string]func(*Instance){}
-	}
-	n.sifters[resourceType] = sift
-}
-
-// OutputsOnly reports whether no resource is needed.
-func (n Need) OutputsOnly() bool { return n.Fields == nil && n.Clues == nil }
-
-// distill reduces a fully decoded instance to what is needed.
-func (n Need) distill(inst *Instance) {
-	if n.Clues == nil && !n.LongTexts {
-		return
-	}
-	if n.Clues != nil && !inst.clueless {
-		inst.Clues = n.Clues(inst)
-	}
-	fields := n.Fields[inst.Type]
-	if fields[AllFields] {
-		return
-	}
-	if fields == nil && !n.LongTexts {
-		inst.Attrs = nil
-	}
-	maps.DeleteFunc(inst.Attrs, func(name string, v any) bool {
-		_, wanted := fields[name]
-		return !wanted && (!n.LongTexts || !holdsLongText(v))
-	})
 }
 
 // sort gives each instance its address and puts them in order, live before deposed.

@@ -232,9 +232,14 @@ func TestSensitiveAttributesAreHidden(t *testing.T) {
 func TestNeedSaysWhatIsKept(t *testing.T) {
 	const text = `{"version": 4, "resources": [
 		{"mode": "managed", "type": "vm", "name": "a", "instances": [
-			{"attributes": {"id": "1", "\u0069p": "x", "nics": [], "note": "", "size": 2}}]},
+			{"attributes": {"id": "1", "\u0069p": "10.0.0.1:23", "nics": [], "note": "", "peer": {"at": ["10.0.0.2", "a b"]}}}]},
 		{"mode": "managed", "type": "disk", "name": "b", "instances": [{"attributes": {"id": "2", "size": 3}}]}]}`
-	sizes := func(inst *Instance) []Clue { return []Clue{{"size", value.Text(inst.Attrs["size"])}} }
+	ofDisk := Clue{"id", "2", false}
+	ip := []Clue{{"ip", "10.0.0.1", true}, {"ip", "10.0.0.1:23", true}}
+	described := func(n *Need) {
+		n.Keep("vm", "ip")
+		n.Clues, n.Described, n.Unsearched = true, map[string][]string{"vm": {"id", "ip"}}, []string{"sk"}
+	}
 	for _, c := range []struct {
 		name  string
 		ask   func(*Need)
@@ -243,28 +248,17 @@ func TestNeedSaysWhatIsKept(t *testing.T) {
 	}{
 		{"nothing", func(*Need) {}, nil, nil},
 		{"fields that hold something", func(n *Need) { n.Keep("vm", "ip", "nics", "note", "absent") },
-			[]string{"vm.a map[id:1 ip:x]"}, nil},
+			[]string{"vm.a map[id:1 ip:10.0.0.1:23]"}, nil},
 		{"empty fields too", func(n *Need) { n.KeepAsIs("vm", "nics"); n.Keep("vm", "nics") },
 			[]string{"vm.a map[id:1 nics:[]]"}, nil},
 		{"all fields", func(n *Need) { n.KeepAsIs("disk", AllFields) }, []string{"disk.b map[id:2 size:3]"}, nil},
-		{"clues from every attribute", func(n *Need) { n.Keep("vm", "ip"); n.Clues = sizes },
-			[]string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}, {"size", "2"}}},
-		{"clues from the fields of a described type", func(n *Need) {
-			n.Keep("vm", "ip")
-			n.Clues = sizes
-			n.Sight = func(resourceType string) Sight { return Sight{FieldsOnly: resourceType == "vm"} }
-		}, []string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}, {"size", ""}}},
-		{"clues only where the text promises some", func(n *Need) {
-			n.Keep("vm", "ip")
-			n.Clues = sizes
-			hasThree := func(text []byte) bool { return strings.Contains(string(text), "3") }
-			n.Sight = func(string) Sight { return Sight{OnlyIf: hasThree} }
-		}, []string{"disk.b map[]", "vm.a map[id:1 ip:x]"}, []Clue{{"size", "3"}}},
-		{"nothing of a type that has no fields", func(n *Need) {
-			n.Keep("vm", "ip")
-			n.Clues = sizes
-			n.Sight = func(string) Sight { return Sight{Nothing: true} }
-		}, []string{"vm.a map[id:1 ip:x]"}, []Clue{{"size", ""}}},
+		{"clues from every attribute", func(n *Need) { n.Keep("vm"); n.Clues = true },
+			[]string{"disk.b map[]", "vm.a map[id:1]"},
+			[]Clue{ofDisk, {"id", "1", false}, ip[0], ip[1], {"peer.at", "10.0.0.2", true}}},
+		{"the addresses of a described type, and nothing of an unsearched one", described,
+			[]string{"vm.a map[id:1 ip:10.0.0.1:23]"}, ip},
+		{"more fields, and no more clues", func(n *Need) { described(n); n.Keep("vm", "peer"); n.KeepAsIs("disk", AllFields) },
+			[]string{"disk.b map[id:2 size:3]", "vm.a map[id:1 ip:10.0.0.1:23 peer:map[at:[10.0.0.2 a b]]]"}, ip},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var need Need

@@ -1,138 +1,46 @@
 package tie
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// Require adds to need what ties are made from.
+// Require adds to need what ties are made from. The need must also have what [machine.Require] adds.
 func Require(need *state.Need) {
-	need.Clues, need.Sight = cluesOf, sightOf
+	need.Clues, need.Described, need.Unsearched = true, described(), nil
 }
 
-// SkipStorage has need drop disks and their attachments. They are often most of a state,
-// and none holds a host's address. Those whose attributes were asked for are kept.
+// described has the attributes that the table reads of each known machine.
+// It tells all about one but the addresses in those that it cannot use.
+var described = sync.OnceValue(func() map[string][]string {
+	var table state.Need
+	machine.Require(&table, nil, nil)
+	attributes := map[string][]string{}
+	for resourceType := range table.Fields {
+		if machine.Known(resourceType) {
+			attributes[resourceType] = table.Whole(resourceType)
+		}
+	}
+	return attributes
+})
+
+// SkipStorage has need pass over disks and their attachments. They are often most of a state, and none holds a host's address.
 func SkipStorage(need *state.Need) {
-	need.Sight = func(resourceType string) state.Sight {
-		storage := naming.Says(resourceType, "volume") || naming.Says(resourceType, "disk")
-		if storage && accessoryType(resourceType) {
-			return state.Sight{Nothing: true}
-		}
-		return sightOf(resourceType)
-	}
+	need.Unsearched = []string{"_disk", "_disk_attachment", "_volume", "_volume_attachment", "_volume_attach_v2", "_volume_v3"}
 }
 
-// sightOf spares the work of decoding what the table describes, and what cannot lead to a host.
-func sightOf(resourceType string) state.Sight {
-	switch {
-	case machine.Known(resourceType):
-		return state.Sight{FieldsOnly: true}
+// leadsNowhere reports whether a resource is an accessory with no address. Its id and its name would only crowd out a machine's.
+func leadsNowhere(inst *state.Instance) bool {
 	// An output may give a random value as a host's id, and is not stale for that.
-	case accessoryType(resourceType) && !strings.HasPrefix(resourceType, "random_"):
-		return state.Sight{OnlyIf: holdsAddress}
+	if strings.HasPrefix(inst.Type, "random_") || slices.ContainsFunc(inst.Clues, func(c state.Clue) bool { return c.IsAddress }) {
+		return false
 	}
-	return state.Sight{}
-}
-
-// holdsAddress reports whether some string in a JSON text is an IP address or a dotted name.
-func holdsAddress(json []byte) bool {
-	start, marks := 0, 0 // an address has a dot, or two colons
-	for i, c := range json {
-		switch c {
-		case '.':
-			marks += 2
-		case ':':
-			marks++
-		case '"':
-			if marks > 1 && mayBeAddress(json[start:i]) && addressIn(string(json[start:i])).Host != "" {
-				return true
-			}
-			start, marks = i+1, 0
-		}
-	}
-	return false
-}
-
-// mayBeAddress is a quick test that most other texts fail.
-func mayBeAddress[T string | []byte](text T) bool {
-	dots, colons := 0, 0
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '.':
-			dots++
-		case c == ':' && dots+colons == 0 && i > len("[fe80"): // as in a time of day, after its date
-			return false
-		case c == ':':
-			colons++
-		case c <= ' ', c == ',', colons > 0 && dots == 0 && c > 'f':
-			return false
-		}
-	}
-	return dots > 0 || colons > 1
-}
-
-func startsLikeIP(text string) bool {
-	const longestGroup = len("[fe80:")
-	return '0' <= text[0] && text[0] <= '9' || strings.Contains(text[:min(len(text), longestGroup)], ":")
-}
-
-func addressIn(text string) address.Address {
-	if !mayBeAddress(text) {
-		return address.Address{}
-	}
-	a, _ := address.Parse(text)
-	return a
-}
-
-// cluesOf returns the texts in an instance's attributes that could be a host's name,
-// address or id. They are compared and never shown, so sensitive ones serve too.
-func cluesOf(inst *state.Instance) []state.Clue {
-	const maxLength = 255
-	var clues []state.Clue
-	known := machine.Known(inst.Type)
-	walk(make([]string, 0, 8), inst.Attrs, func(path []string, text string) {
-		// Of a known machine, the table tells all but the addresses that it cannot use.
-		if text == "" || len(text) > maxLength || known && !startsLikeIP(text) || strings.ContainsAny(text, " \n") {
-			return
-		}
-		a := addressIn(text)
-		if known && !isIP(a.Host) {
-			return
-		}
-		attribute := strings.Join(path, ".")
-		clues = append(clues, state.Clue{Path: attribute, Text: cmp.Or(a.Host, text)})
-		if a.Port != 0 {
-			clues = append(clues, state.Clue{Path: attribute, Text: a.String()})
-		}
-	})
-	slices.SortFunc(clues, func(a, b state.Clue) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Text, b.Text))
-	})
-	return slices.Clip(slices.Compact(clues))
-}
-
-func walk(path []string, v any, visit func(path []string, text string)) {
-	switch v := v.(type) {
-	case value.Secret:
-		walk(path, v.Value, visit)
-	case []any:
-		for _, item := range v {
-			walk(path, item, visit)
-		}
-	case map[string]any:
-		for key, field := range v {
-			walk(append(path, key), field, visit)
-		}
-	case string:
-		visit(path, strings.TrimSpace(v))
-	}
+	return accessoryType(inst.Type)
 }
 
 // plainAddress reports whether an attribute is named for a resource's own address, as

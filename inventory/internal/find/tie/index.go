@@ -50,6 +50,9 @@ func newIndex(st *state.State, machines []*machine.Machine) *index {
 			ix.byAddress[inst.Address] = r
 			ix.addKeys(r)
 		}
+		if leadsNowhere(inst) {
+			continue
+		}
 		ix.addID(inst.ID, r)
 		for _, clue := range inst.Clues {
 			ix.hold(clue.Text, holding{resource: r, attribute: clue.Path, deposed: inst.Deposed})

@@ -8,7 +8,6 @@ package tie
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -272,10 +271,4 @@ func addressesOf(h *find.Host) []address.Address {
 	return addresses
 }
 
-func isIP(text string) bool {
-	if !mayBeAddress(text) {
-		return false
-	}
-	_, err := netip.ParseAddr(text)
-	return err == nil
-}
+func isIP(text string) bool { return address.Address{Host: text}.IP().IsValid() }
