@@ -82,7 +82,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	}
 	playFailures, playNotes := listing.Judge(ignore)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
-	failures = append(failures, login.CheckHostKeys(ctx, inv)...)
+	failures.Add(login.CheckHostKeys(ctx, inv))
 	inv.Notes = append(inv.Notes, playNotes...)
 	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}

@@ -8,13 +8,13 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// maxAsked bounds the hosts that ssh is asked about, since each takes a process.
-const maxAsked = 1000
+// Each host that ssh is asked about takes a process or more. To turn host_keys on takes an answer for
+// every host. A check looks for a line of ssh's config, which as a rule is for many.
+const maxAsked, maxChecked = 500, 50
 
 // A Setup is what Ansible's own files say about logging in to the SSH hosts of an inventory.
 // Our settings become variables of each host, which beat most of that.
@@ -77,20 +77,21 @@ func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) st
 	if len(s.hosts) > maxAsked {
 		return "there are too many hosts to ask ssh how it checks each key today"
 	}
-	err := parallel.Each(len(s.hosts), func(i int) error {
-		h := s.hosts[i]
+	for _, h := range s.hosts {
 		if where := turnsChecksOff(h.outside); where != "" {
-			return fmt.Errorf("%s turns the check of host keys off", where)
+			return where + " turns the check of host keys off"
 		}
 		// A rule counts even where Ansible is told to skip the check, since ssh by itself obeys it.
 		checking := layered(h.all, model.Vars{{Name: connection.CheckingVar, Value: true}})
-		return againstPerMachine(ctx, h.Name, connection.From(checking, h.Address))
-	})
-	if err == nil && !jump.None() {
-		err = againstPerMachine(ctx, jump.Host, connection.Settings{Address: jump.Host, User: jump.User, Port: jump.Port})
+		if err := againstPerMachine(ctx, h.Name, connection.From(checking, h.Address)); err != nil {
+			return err.Error()
+		}
 	}
-	if err != nil {
-		return diag.From(err)[0].What
+	if jump.None() {
+		return ""
+	}
+	if err := againstPerMachine(ctx, jump.Host, connection.Settings{Address: jump.Host, User: jump.User, Port: jump.Port}); err != nil {
+		return err.Error()
 	}
 	return ""
 }
@@ -115,29 +116,31 @@ func againstPerMachine(ctx context.Context, name string, own connection.Settings
 	return nil
 }
 
-// CheckHostKeys returns what outside the inventory keeps host_keys: per-machine from holding: Ansible's
-// settings, and ssh's own config for the first [maxAsked] hosts. Where Ansible cannot say, a play will.
-func CheckHostKeys(ctx context.Context, inv *model.Inventory) diag.List {
+// CheckHostKeys fails if something outside the inventory keeps host_keys: per-machine from holding: Ansible's
+// settings, and ssh's own config for the first [maxChecked] hosts. Where Ansible cannot say, a play will.
+func CheckHostKeys(ctx context.Context, inv *model.Inventory) error {
 	if inv.Vars.Get(argumentsTest.Name) == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, settings.DefaultTimeout)
 	defer cancel()
 	configured, _ := ask.SSHSettings(ctx, ".")
-	var logins []connection.Settings
-	var names []string
+	checked := 0
 	for _, h := range inv.Hosts {
 		if v := h.Vars.Get(connection.CheckingVar); v == nil || v.Origin != hostKeysOrigin {
 			continue
 		}
 		vars := layered(configured, inv.AnsibleVarsOf(h))
 		if where := turnsChecksOff(vars); where != "" {
-			return diag.List{diag.New(cannotHold, where).Try(makeItHold + ".")}
+			return diag.New(cannotHold, where).Try(makeItHold + ".")
 		}
-		logins, names = append(logins, connection.From(vars, h.Address)), append(names, h.Name)
+		checked++
+		if checked > maxChecked {
+			continue
+		}
+		if err := connection.From(vars, h.Address).CheckKeyStore(ctx); err != nil {
+			return diag.At(h.Name, err)
+		}
 	}
-	problems := diag.From(parallel.Each(min(len(logins), maxAsked), func(i int) error {
-		return diag.At(names[i], logins[i].CheckKeyStore(ctx))
-	}))
-	return problems[:min(len(problems), 1)] // one line of the config is at fault for all
+	return nil
 }
