@@ -101,10 +101,11 @@ func trace(inv *model.Inventory, h *model.Host) hostTrace {
 	}
 	t.Groups = append([]string{}, value.Keys(t.GroupOrigins)...)
 	for _, v := range inv.VarsOf(h) {
-		if v.Masked() {
-			v.Value = value.Masked
+		shown := varTrace{v.Name, v.Value, v.Origin, v.Masked()}
+		if shown.Sensitive {
+			shown.Value = value.Masked
 		}
-		t.Vars = append(t.Vars, varTrace{v.Name, v.Value, v.Origin, v.Masked()})
+		t.Vars = append(t.Vars, shown)
 	}
 	return t
 }

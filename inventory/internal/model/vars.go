@@ -1,11 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 )
@@ -33,7 +35,50 @@ func (v Var) Secrecy() naming.Secrecy {
 	case v.Template():
 		return naming.Plain
 	}
-	return naming.SecrecyOf(v.Name)
+	secrecy := naming.SecrecyOf(v.Name)
+	if secrecy == naming.Plain && v.holdsSecret(v.Value) {
+		return naming.Suspected
+	}
+	return secrecy
+}
+
+var passwordInURL = lazy.Regexp(`://[^/\s:@]*:[^\s@]+@`)
+
+// holdsSecret reports whether a part of the value is named like a secret, or is a URL with a password.
+func (v Var) holdsSecret(part any) bool {
+	switch part := part.(type) {
+	case string:
+		if strings.HasPrefix(part, "{") || strings.HasPrefix(part, "[") { // as from jsonencode
+			if decoded, err := value.ParseJSON([]byte(part)); err == nil {
+				return v.holdsSecret(decoded)
+			}
+		}
+		return strings.Contains(part, "://") && v.isLiteral(part) && passwordInURL().MatchString(part)
+	case []any:
+		return slices.ContainsFunc(part, v.holdsSecret)
+	case map[string]any:
+		for key, field := range part {
+			name := key
+			if key == "value" { // as in {name: DB_PASSWORD, value: …}
+				name = cmp.Or(value.Text(part["name"]), value.Text(part["key"]))
+			}
+			if naming.LikeSecret(name) && v.isLiteral(field) || v.holdsSecret(field) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isLiteral reports whether a part of the value could be a secret itself. A flag, a blank or a template cannot.
+func (v Var) isLiteral(part any) bool {
+	switch part := part.(type) {
+	case nil, bool:
+		return false
+	case string:
+		return part != "" && (!v.Trusted || !ansible.HasJinja(part))
+	}
+	return true
 }
 
 // Masked reports whether reports and caches must leave the value out.

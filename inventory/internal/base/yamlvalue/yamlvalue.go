@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -53,6 +54,11 @@ func syntaxError(err error) error {
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
 		message = load.Message
 		place = fmt.Sprintf("%d:%d", max(load.Mark.Line, 1), max(load.Mark.Column, 1))
+	}
+	// This is the one message that quotes the text, and a password may well start with a star.
+	if strings.Contains(message, "unknown anchor") {
+		return diag.New(Invalid + `: a value starts with "*", and so is an alias, but no anchor has its name`).At(place).
+			Try("If it is text, quote it.")
 	}
 	return diag.New(Invalid+": %s", diag.Clip(message, 200)).At(place).
 		Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
