@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
@@ -13,9 +14,12 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
+// ownRecords follows the snapshot's name where an executable config keeps its records apart, as it does if it names none.
+const ownRecords = "#own"
+
 func (in *invocation) snapshotPath() string {
 	if path := settings.Snapshot.In(in.request.Settings); path != "" {
-		return path
+		return strings.TrimSuffix(path, ownRecords)
 	}
 	return filepath.Join(in.request.Dir(), settings.SnapshotName)
 }
@@ -33,9 +37,10 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 		scope.File = name
 	}
 	// The executable configs of one folder share the default file, and may run different playbooks.
+	named := settings.Snapshot.In(in.request.Settings)
 	switch {
 	case filepath.Ext(in.request.Path) != config.ExecutableExtension:
-	case in.request.Settings.Has(settings.Snapshot.Row):
+	case named != "" && !strings.HasSuffix(named, ownRecords):
 		scope.Sharer = filepath.Base(in.request.Path)
 	default:
 		scope.Config = filepath.Base(in.request.Path)
@@ -78,12 +83,51 @@ func sameBackend(a, b source.Spec) bool {
 		slices.Equal(settings.BackendConfig.In(a.Settings), settings.BackendConfig.In(b.Settings))
 }
 
+// configOfSnapshot returns the config that names the snapshot, or is to. With none in use it lies beside the snapshot.
+func (in *invocation) configOfSnapshot() string {
+	switch {
+	case in.request.Path != "":
+		return in.request.Path
+	case len(in.request.Sources) > 0 && in.request.Sources[0].HasGlob(): // its first match may change
+		return config.In(".")
+	}
+	return config.In(in.request.Dir())
+}
+
+// snapshotIsNamed reports whether there should be a snapshot.
+func (in *invocation) snapshotIsNamed() bool {
+	if in.request.Settings.Has(settings.Snapshot.Row) {
+		return true
+	}
+	// A config is passed over if the source is a file beside it, or one of several.
+	return in.request.Path == "" && config.NamesSnapshot(in.configOfSnapshot())
+}
+
+// nameSnapshot has the config name a snapshot that is about to be made, so that its loss stops a run.
+// To an executable config, which keeps its own records, the file may be new although it exists.
+func (in *invocation) nameSnapshot() error {
+	keepsOwn := in.snapshotScope().Config != ""
+	if in.request.Ledger != nil && !keepsOwn || in.snapshotIsNamed() {
+		return nil
+	}
+	path, name := in.configOfSnapshot(), in.snapshotPath()
+	if keepsOwn {
+		name += ownRecords
+	}
+	if err := config.NameSnapshot(path, name); err != nil {
+		return err
+	}
+	in.printf("Named the snapshot in %s, so that a run stops if it is lost. Keep or commit both files.", path)
+	return nil
+}
+
 // missingSnapshot is the doubt for a run that was told of a snapshot, and finds none.
 func (in *invocation) missingSnapshot() diag.Doubt {
 	path := in.snapshotPath()
 	return diag.New("the snapshot is missing, so there is no group %s, and a play on it runs on nothing",
 		model.Pending).
-		At(path).Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.").
+		At(path).Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.\n" +
+		"To do without a snapshot, remove the setting `snapshot`.").
 		About(filepath.Base(path))
 }
 

@@ -61,7 +61,7 @@ func (in *invocation) prepare(d depth) error {
 	}
 	in.request.Ledger = ledger
 	in.request.Trace = d >= traced
-	if ledger == nil && d != recording && in.request.Settings.Has(settings.Snapshot.Row) {
+	if ledger == nil && d != recording && in.snapshotIsNamed() {
 		in.request.Doubts = append(in.request.Doubts, in.missingSnapshot())
 	}
 	if d != mayCache {

@@ -93,6 +93,9 @@ func (in *invocation) recordHosts(ctx context.Context, inv *model.Inventory) err
 	case in.flags.Has(limit.Row):
 		change = func(ledger *snapshot.Ledger) { ledger.Mark(inv, hosts) }
 	}
+	if err := in.nameSnapshot(); err != nil {
+		return err
+	}
 	if err := snapshot.Update(ctx, in.snapshotPath(), in.snapshotScope(), change); err != nil {
 		return err
 	}
