@@ -33,7 +33,11 @@ executable. It never overwrites a file.`,
 func runInit(ctx context.Context, in *invocation) error {
 	path := cmp.Or(settings.Config.In(in.request.Settings), settings.ConfigName)
 	errExists := diag.New("%s exists already, and init never overwrites", path).Try("Edit it, or name another file with --config.")
-	if _, err := os.Lstat(path); err == nil {
+	write := writeNew
+	if config.IsOnlyForSnapshot(path) { // that is ours, and its line is kept
+		made, _ := config.Read(path)
+		in.request.Settings, write = in.request.Settings.Over(made.Settings), os.WriteFile
+	} else if _, err := os.Lstat(path); err == nil {
 		return errExists
 	}
 	text, inv, err := pipeline.Starter(ctx, in.request, path)
@@ -44,7 +48,7 @@ func runInit(ctx context.Context, in *invocation) error {
 	if strings.EqualFold(filepath.Ext(path), config.ExecutableExtension) {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
 	}
-	err = writeNew(path, text, mode)
+	err = write(path, text, mode)
 	if errors.Is(err, os.ErrExist) {
 		return errExists
 	}
@@ -60,6 +64,9 @@ func runInit(ctx context.Context, in *invocation) error {
 		next = []string{program, "explain"}
 	} else if !isConfig(path) {
 		next = []string{program, "--config", path, "explain"}
+	}
+	if len(inv.Doubts) > 0 && settings.Strict.In(in.request.Settings) {
+		in.note("Ansible will stop until that is settled, in Terraform or in %s", path)
 	}
 	in.printf("Wrote %s, which gives %s. See them with `%s`.", path, diag.Count(len(inv.Hosts), "host"), shellquote.Join(next...))
 	return nil

@@ -2,6 +2,7 @@
 package ansible
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"unicode"
@@ -91,12 +92,21 @@ func SafeKey(key string) bool {
 	return !HasJinja(key) && !strings.HasPrefix(key, "__ansible_")
 }
 
-// CheckKeys refuses a value with a key, at any depth, that is not a [SafeKey].
-func CheckKeys(v any) error {
+// maxDigits is the length of the longest whole number that Python loads.
+const maxDigits = 4300
+
+// CheckValue refuses a value that holds, at any depth, a key that is no [SafeKey] or a number that Ansible cannot load.
+func CheckValue(v any) error {
 	switch v := v.(type) {
+	case json.Number:
+		digits := strings.TrimPrefix(string(v), "-")
+		if len(digits) > maxDigits && !strings.ContainsAny(digits, ".eE") {
+			return diag.New("a number has more than %d digits, so Ansible would load no host at all", maxDigits).
+				Try("Make it a string, with tostring() or quotes.")
+		}
 	case []any:
 		for _, item := range v {
-			if err := CheckKeys(item); err != nil {
+			if err := CheckValue(item); err != nil {
 				return err
 			}
 		}
@@ -105,7 +115,7 @@ func CheckKeys(v any) error {
 			if !SafeKey(key) {
 				return diag.New("a key holds Jinja or starts with __ansible_, and Ansible would act on it").Try("Rename the key.")
 			}
-			if err := CheckKeys(field); err != nil {
+			if err := CheckValue(field); err != nil {
 				return err
 			}
 		}

@@ -83,12 +83,10 @@ func staleOutputs(inv *model.Inventory) (found []finding) {
 		if h.Tie == nil || h.Tie.Stale == "" {
 			continue
 		}
-		list := "an output"
-		if h.Rendered {
-			list = "a rendered inventory"
-		}
-		p := diag.New("%s is stale and disagrees with the resources: %s", list, h.Tie.Stale).At(h.Name).
-			Try(applyAgain + ` If no resource stands behind the host, give its entry resource = "none".`)
+		p := diag.New("%s is stale and disagrees with the resources: %s", listOf(h), h.Tie.Stale).At(h.Name).
+			Try("If the machine has changed or is gone, an apply failed part-way or is due: run `terraform apply`.\n" +
+				`If the address never was the stack's, as a hypervisor's is not, give the entry resource = "none", ` +
+				"or put this host in `ignore`.")
 		if h.ListedBy == "" {
 			found = append(found, finding{Doubt: p.About(h.Name)})
 		} else {
@@ -96,6 +94,16 @@ func staleOutputs(inv *model.Inventory) (found []finding) {
 		}
 	}
 	return found
+}
+
+func listOf(h *model.Host) string {
+	switch {
+	case h.Rendered:
+		return "a rendered inventory"
+	case h.ListedBy != "" && !strings.HasPrefix(h.ListedBy, "output."):
+		return "a declared host"
+	}
+	return "an output"
 }
 
 func sharedEndpoints(inv *model.Inventory) (found []finding) {

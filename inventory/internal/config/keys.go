@@ -112,7 +112,7 @@ func (p *parser) vars(n *yaml.Node) model.Vars {
 	var vars model.Vars
 	for _, pair := range p.pairs(n) {
 		v := model.Var{Name: p.text(pair.Key, checkVariable), Value: yamlvalue.Value(pair.Value), Origin: p.where(pair.Key), Trusted: true}
-		p.fail(pair.Value, ansible.CheckKeys(v.Value))
+		p.fail(pair.Value, ansible.CheckValue(v.Value))
 		vars.Set(v)
 	}
 	return vars

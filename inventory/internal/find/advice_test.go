@@ -44,10 +44,10 @@ func advices() map[string]advice {
 		"that type alone":   {having(acme), aLine, nil, "db1=10.6.0.4"},
 		"nested attributes": {having(nested, bare), aLine, nil, "v=203.0.113.4 w=10.6.0.5"},
 		"it and an output": {
-			having(acme).and(`"ips": {"w": "10.0.0.5"}`), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 w=10.0.0.5",
+			having(acme).and(`"ips": {"w": "10.0.0.5"}`), aLine + `\n *Then set: ` + aFlag, nil, "db1=10.6.0.4 w=10.0.0.5",
 		},
 		"it and members": {
-			having(acme, listed).with("--from members"), aLine + `\n *Then pass: ` + aFlag, nil, "db1=10.6.0.4 " + members,
+			having(acme, listed).with("--from members"), aLine + `\n *Then set: ` + aFlag, nil, "db1=10.6.0.4 " + members,
 		},
 		"a map of others": {
 			having(gate).and(`"n_ips": {"n": "10.9.0.1"}, "fleet": {"gate": "10.0.0.4"}`), `in: ` + aFlag, nil, g + " n=10.9.0.1",

@@ -1,7 +1,6 @@
 package find
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -54,6 +53,8 @@ type Host struct {
 	Name       string
 	NameOrigin string
 	Origin     string
+	// SharedName is the machine's own name if others have it too, and so it names their group.
+	SharedName string
 
 	// Chosen is the address to use. It is zero if NoAddress says why.
 	Chosen    address.Candidate
@@ -124,6 +125,3 @@ type Entry struct {
 	Fields    map[string]any // each a [value.Secret] if it is sensitive
 	Addresses []address.Candidate
 }
-
-// List returns the output or the file that holds the entry, or "". Either is a copy, which can go stale.
-func (e *Entry) List() string { return cmp.Or(e.Output, e.File) }

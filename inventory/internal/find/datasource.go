@@ -98,6 +98,6 @@ func (f *finder) doubtInventories() {
 		where := blockOf(block[0].Resource)
 		f.catalog.offer("from: [declared]")
 		f.addDoubt(diag.New("it declares an inventory, which is passed over since hosts were found without it").
-			At(where).Try("To take it: --from declared").About(where))
+			At(where).Try("To take it: %s", adviseSetting(settings.From.Row, settings.Declared)).About(where))
 	}
 }

@@ -21,6 +21,9 @@ func (f *finder) doubt() {
 	if len(f.named) == 0 && len(f.from) == 0 {
 		f.doubtInventories()
 	}
+	if !f.asks(settings.Files) {
+		f.compareUnusedFiles()
+	}
 	if !f.gave(settings.Machines, settings.Members, settings.Outputs) {
 		return
 	}
@@ -28,6 +31,12 @@ func (f *finder) doubt() {
 	if f.triesMachines() {
 		for _, d := range f.unseenMachines() {
 			f.addDoubt(d)
+		}
+	}
+	if f.gave(settings.Machines, settings.Members) {
+		for _, d := range f.doubtPorts() {
+			f.addDoubt(d)
+			f.catalog.Instead = d.Error() + "\n" + d.Fix // it may be why a machine has no address
 		}
 	}
 	f.doubtOutputs()
@@ -85,4 +94,13 @@ func few(items []string) string {
 		list += fmt.Sprintf(" and %d more", len(items)-maxShown)
 	}
 	return list
+}
+
+// adviseSetting spells a list as a flag, and as a line of the config, since Ansible passes no flags.
+func adviseSetting(row *settings.Row, items ...string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = diag.YAMLWord(item)
+	}
+	return fmt.Sprintf("--%s %s (in the config, %s: [%s])", row.Flag, strings.Join(items, ","), row.Key, strings.Join(words, ", "))
 }

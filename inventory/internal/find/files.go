@@ -154,7 +154,11 @@ func addressesOf(instances []*state.Instance) []string {
 // pointToFiles tells of an unused inventory where there are no hosts, or some have no address.
 func (f *finder) pointToFiles() {
 	lacksAddress := func(h *Host) bool { return h.NoAddress != "" }
-	if f.asks(settings.Files) || len(f.catalog.Hosts) > 0 && !slices.ContainsFunc(f.catalog.Hosts, lacksAddress) {
+	if len(f.catalog.Hosts) > 0 && !slices.ContainsFunc(f.catalog.Hosts, lacksAddress) {
+		f.catalog.Instead = ""
+		return
+	}
+	if f.asks(settings.Files) {
 		return
 	}
 	files := f.renderedInventories()

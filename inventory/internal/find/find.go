@@ -194,13 +194,16 @@ func (f *finder) gave(kinds ...string) bool {
 
 // offerKind notes the line of a config that would add a kind.
 func (f *finder) offerKind(kind string) {
-	f.catalog.offer("from: [" + strings.ReplaceAll(f.fromWith(kind), ",", ", ") + "]")
+	f.catalog.offer("from: [" + strings.Join(f.kindsWith(kind), ", ") + "]")
 }
 
-// fromWith returns the value of --from that keeps the hosts that were found, and adds a kind.
+// fromWith advises the setting that keeps the hosts that were found, and adds a kind.
 func (f *finder) fromWith(added string) string {
-	kinds := slices.DeleteFunc(slices.Clone(settings.From.Choices), func(kind string) bool {
+	return adviseSetting(settings.From.Row, f.kindsWith(added)...)
+}
+
+func (f *finder) kindsWith(added string) []string {
+	return slices.DeleteFunc(slices.Clone(settings.From.Choices), func(kind string) bool {
 		return kind != added && !f.gave(kind)
 	})
-	return strings.Join(kinds, ",")
 }

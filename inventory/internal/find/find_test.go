@@ -84,6 +84,9 @@ func TestGuessing(t *testing.T) {
 			outputs(`"w_public_ips": {"w": "203.0.113.5"}, "w_private_ips": ["10.0.0.5"]`), "w=203.0.113.5", "",
 		},
 		"a sensitive map":      {outputs(web + `"!db_ips": {"d": "10.0.0.6"}`), w, "output db_ips"},
+		"ports of hosts":       {outputs(`"web_ips": {"w": "10.0.0.5:2201"}`), w + ":2201", ""},
+		"ports of anything":    {outputs(`"app": {"w": "10.0.0.5:9220"}`), w + ":9220", "output app"},
+		"ports of a service":   {outputs(`"db_hosts": {"w": "10.0.0.5:5432"}`), w + ":5432", "output db_hosts"},
 		"a jump host":          {outputs(web + `"bastion_ip": "203.0.113.1"`), w, ""},
 		"whatever the address": {outputs(`"fleet": {"w": "10.0.0.5"}`).with("--address name"), "w=w", ""},
 	})
@@ -143,31 +146,33 @@ func TestOutputsInformMachines(t *testing.T) {
 	const unchanged, unreachable = "db=10.0.0.5", "error: cannot be reached"
 	const guests = `"ips": {"db": "10.0.0.5", "a": "10.0.0.5:2201", "b": "10.0.0.5:2202"}`
 	expect(t, map[string]outcome{
-		"a name":                {db.and(`"fleet": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
-		"a name with a role":    {db.and(`"lb_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
-		"a port like SSH's":     {db.and(`"fleet": {"a": "10.0.0.5:2222"}`), "a=10.0.0.5:2222", ""},
-		"a port that says so":   {db.and(`"ssh_endpoints": {"a": "10.0.0.5:443"}`), "a=10.0.0.5:443", ""},
-		"a port of a host":      {db.and(`"db_ips": {"a": "10.0.0.5:4567"}`), "a=10.0.0.5:4567", ""},
-		"ansible_port":          {db.and(`"fleet": {"a": {"ip": "10.0.0.5", "ansible_port": 80}}`), "a=10.0.0.5:80", ""},
-		"an endpoint":           {db.and(`"endpoints": {"postgres": "10.0.0.5:5432"}`), unchanged, ""},
-		"one with no port":      {db.and(`"dns_records": {"www": "10.0.0.5"}`), unchanged, ""},
-		"any other port":        {db.and(`"app": {"db": "10.0.0.5:4567"}`), unchanged, ""},
-		"a service's port":      {db.and(`"db_hosts": {"postgres": "10.0.0.5:5432"}`), unchanged, ""},
-		"a field":               {db.and(`"cluster": {"endpoint": "10.0.0.5"}`), unchanged, ""},
-		"several services":      {db.and(`"apps": {"grafana": "10.0.0.5", "loki": "10.0.0.5"}`), unchanged, ""},
-		"hosts beat the others": {db.and(`"apps": {"loki": "10.0.0.5"}, "db_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
-		"WinRM's port":          {db.and(`"windows": {"a": "10.0.0.5:5986"}`), "a=10.0.0.5:5986", ""},
-		"a port of a fleet":     {db.and(`"fleet": {"a": "10.0.0.5:50000"}`), "a=10.0.0.5:50000", ""},
-		"ways to log in":        {db.and(`"connection": {"ssh": "10.0.0.5:22", "rdp": "10.0.0.5:3389"}`), unchanged, ""},
-		"a virtual address":     {db.and(`"cluster_ips": {"db": "10.0.0.5", "vip": "10.0.0.100"}`), unchanged, ""},
-		"a variable's name":     {db.and(`"env": {"DB_HOST": "10.0.0.5"}`), unchanged, ""},
-		"a record's name":       {db.and(`"dns": {"www.example.com": "10.0.0.5"}`), unchanged, ""},
-		"one server's port":     {db.and(`"server_address": {"game": "10.0.0.5:25565"}`), unchanged, ""},
-		"a port with 22 in it":  {db.and(`"listeners": {"nats": "10.0.0.5:4222"}`), unchanged, ""},
-		"an exporter's port":    {db.and(`"exporter_addresses": {"db": "10.0.0.5:9999"}`), unchanged, ""},
-		"a port in a field":     {db.and(`"pg": {"primary": {"host": "10.0.0.5", "port": 5432}}`), unchanged, ""},
-		"kinds of address":      {db.and(`"ips": {"private": "10.0.0.5", "ip": "10.0.0.5"}`), unchanged, ""},
-		"guests behind it":      {db.and(guests), unchanged, "output ips"},
+		"a name":                 {db.and(`"fleet": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
+		"a name with a role":     {db.and(`"lb_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
+		"a port like SSH's":      {db.and(`"fleet": {"a": "10.0.0.5:2222"}`), unchanged, "output fleet"},
+		"a port that says so":    {db.and(`"ssh_endpoints": {"a": "10.0.0.5:443"}`), "a=10.0.0.5:443", ""},
+		"a port of a host":       {db.and(`"db_ips": {"a": "10.0.0.5:4567"}`), unchanged, "output db_ips"},
+		"ansible_port":           {db.and(`"fleet": {"a": {"ip": "10.0.0.5", "ansible_port": 80}}`), "a=10.0.0.5:80", ""},
+		"an endpoint":            {db.and(`"endpoints": {"postgres": "10.0.0.5:5432"}`), unchanged, ""},
+		"one with no port":       {db.and(`"dns_records": {"www": "10.0.0.5"}`), unchanged, ""},
+		"any other port":         {db.and(`"app": {"db": "10.0.0.5:4567"}`), unchanged, ""},
+		"a service's port":       {db.and(`"db_hosts": {"postgres": "10.0.0.5:5432"}`), unchanged, ""},
+		"a field":                {db.and(`"cluster": {"endpoint": "10.0.0.5"}`), unchanged, ""},
+		"several services":       {db.and(`"apps": {"grafana": "10.0.0.5", "loki": "10.0.0.5"}`), unchanged, ""},
+		"hosts beat the others":  {db.and(`"apps": {"loki": "10.0.0.5"}, "db_ips": {"a": "10.0.0.5"}`), "a=10.0.0.5", ""},
+		"WinRM's port":           {db.and(`"windows": {"a": "10.0.0.5:5986"}`), "a=10.0.0.5:5986", ""},
+		"a port of a fleet":      {db.and(`"fleet": {"a": "10.0.0.5:50000"}`), unchanged, "output fleet"},
+		"digits in a port":       {db.and(`"app": {"api": "10.0.0.5:9220"}`), unchanged, "output app"},
+		"a port, and no address": {box.and(`"lxc_ips": {"box1": "10.7.0.4:2222"}`), "error: word ssh in the output's name", ""},
+		"ways to log in":         {db.and(`"connection": {"ssh": "10.0.0.5:22", "rdp": "10.0.0.5:3389"}`), unchanged, ""},
+		"a virtual address":      {db.and(`"cluster_ips": {"db": "10.0.0.5", "vip": "10.0.0.100"}`), unchanged, ""},
+		"a variable's name":      {db.and(`"env": {"DB_HOST": "10.0.0.5"}`), unchanged, ""},
+		"a record's name":        {db.and(`"dns": {"www.example.com": "10.0.0.5"}`), unchanged, ""},
+		"one server's port":      {db.and(`"server_address": {"game": "10.0.0.5:25565"}`), unchanged, ""},
+		"a port with 22 in it":   {db.and(`"listeners": {"nats": "10.0.0.5:4222"}`), unchanged, ""},
+		"an exporter's port":     {db.and(`"exporter_addresses": {"db": "10.0.0.5:9999"}`), unchanged, ""},
+		"a port in a field":      {db.and(`"pg": {"primary": {"host": "10.0.0.5", "port": 5432}}`), unchanged, ""},
+		"kinds of address":       {db.and(`"ips": {"private": "10.0.0.5", "ip": "10.0.0.5"}`), unchanged, ""},
+		"guests behind it":       {db.and(guests), unchanged, "output ips"},
 		"guests, taken in": {
 			db.and(guests).with("--from machines,outputs"), "a=10.0.0.5:2201 b=10.0.0.5:2202 db=10.0.0.5", "",
 		},
@@ -301,6 +306,101 @@ func TestDoubts(t *testing.T) {
 			outputs(`"ips": {"a": "10.0.0.1", "b": "10.0.0.2"}`).setting("vars: {ansible_ssh_host: box}"),
 			"a=10.0.0.1 b=10.0.0.2", "b",
 		},
+	})
+}
+
+func TestACopyThatLagsIsADoubt(t *testing.T) {
+	box := `aws_instance.box {"id": "i-1", "private_ip": "10.0.0.5", "public_ip": "203.0.113.20", "public_dns": "ec2-20.aws.test"}`
+	declared := func(name, address string) string {
+		return fmt.Sprintf(`ansible_host.h {"name": %q, "variables": {"ansible_host": %q}}`, name, address)
+	}
+	record := `aws_route53_record.r {"fqdn": "box.example.test", "records": ["203.0.113.9"]}`
+	named := func(s stack, value string) stack { return s.and(`"box_ips": ` + value).with("--output box_ips") }
+	const old = "box=203.0.113.9"
+	expect(t, map[string]outcome{
+		"a declared host":        {having(box, declared("box", "203.0.113.9")), old, "box"},
+		"one that is right":      {having(box, declared("box", "203.0.113.20")), "box=203.0.113.20", ""},
+		"one of another kind":    {having(ec2("box", "box", "10.0.0.5"), declared("box", "203.0.113.9")), old, ""},
+		"one that is a constant": {having(box, declared("nas", "203.0.113.9")), "nas=203.0.113.9", ""},
+		"a cloud's DNS name":     {having(box, declared("box", "ec2-9.aws.test")), "box=ec2-9.aws.test", "box"},
+		"the user's DNS name":    {having(box, record, declared("box", "box.example.test")), "box=box.example.test", ""},
+		"an output":              {named(having(box), `{"box": "203.0.113.9"}`), old, "box"},
+		"with a record as stale": {named(having(box, record), `{"box": "203.0.113.9"}`), old, "box"},
+		"a floating address":     {named(having(box, `acme_floating_ip.f {"address": "203.0.113.9"}`), `{"box": "203.0.113.9"}`), old, ""},
+		"a list":                 {named(having(box), `["203.0.113.9"]`), "box_0=203.0.113.9", "box_0"},
+		"under other names":      {named(having(box), `{"a": "203.0.113.9"}`), "a=203.0.113.9", "a"},
+		"constants":              {named(having(gate), `{"a": "10.9.0.1"}`), "a=10.9.0.1", ""},
+		"a hypervisor":           {named(having(box), `{"box": "10.0.0.5", "pve": "10.0.0.2"}`), "box=10.0.0.5 pve=10.0.0.2", "pve"},
+		"that is said to be one": {
+			named(having(box), `{"box": {"ip": "10.0.0.5"}, "pve": {"ip": "10.0.0.2", "resource": "none"}}`), "box=10.0.0.5 pve=10.0.0.2", "",
+		},
+	})
+}
+
+func TestADeclarationIsJudgedByWhatItIsMadeFrom(t *testing.T) {
+	state := func(dependency string) stack {
+		return stack{file: `{"version": 4, "resources": [
+			{"mode": "managed", "module": "module.m[0]", "type": "aws_instance", "name": "a", "instances": [{"attributes": {"private_ip": "10.0.0.5"}}]},
+			{"mode": "managed", "type": "ansible_host", "name": "h", "instances": [{"dependencies": ["` + dependency + `"],
+				"attributes": {"name": "web", "variables": {"ansible_host": "10.0.0.9"}}}]}]}`}
+	}
+	expect(t, map[string]outcome{
+		"a machine that has moved": {state("module.m.aws_instance.a"), "web=10.0.0.9", "web"},
+		"a machine that is gone":   {state("aws_instance.b"), "web=10.0.0.9", "web"},
+		"no machine":               {state("random_pet.a"), "web=10.0.0.9", ""},
+	})
+}
+
+func TestAnUnusedInventory(t *testing.T) {
+	const g, where = "gate=10.0.0.4", "local_file.i"
+	with := func(text string) stack {
+		return having(gate, fmt.Sprintf(`local_file.i {"filename": "hosts.ini", "content": %q}`, "[web]\n"+text))
+	}
+	expect(t, map[string]outcome{
+		"by another name":      {with("a ansible_host=10.0.0.4"), g, ""},
+		"at another address":   {with("gate ansible_host=gate.example.test"), g, ""},
+		"the controller":       {with("localhost ansible_connection=local"), g, ""},
+		"a host that we lack":  {with("pve ansible_host=10.0.0.2"), g, where},
+		"one with only a name": {with("nas"), g, where},
+		"settled":              {with("nas").with("--ignore local_file.i"), g, ""},
+		"beside named outputs": {with("nas").and(`"ips": {"gate": "10.0.0.4"}`).with("--output ips"), g, ""},
+	})
+}
+
+func TestASharedNameIsAGroup(t *testing.T) {
+	two := having(ec2("web", "web-app", "10.0.0.5"), ec2("more", "web-app", "10.0.0.6"), gate)
+	for name, c := range map[string]struct {
+		stack
+		group, hosts string
+	}{
+		"as it is spelt": {two, "web-app", "more web"},
+		"with a prefix":  {two.setting("sources: [{path: s.json, prefix: eu-}]"), "eu-web-app", "eu-more eu-web"},
+		"that is a resource's name too": {
+			having(ec2("web", "web", "10.0.0.5"), ec2("more", "web", "10.0.0.6")), "web", "aws_instance_web more",
+		},
+	} {
+		got := c.load(t, t.TempDir())
+		if got.err != nil || got.Group(c.group) == nil || strings.Join(got.Group(c.group).Hosts, " ") != c.hosts {
+			t.Errorf("%s: %s is not the group %s of %s", name, c.hosts, c.group, got.hosts())
+		}
+	}
+}
+
+func TestAComposedAddressWinsOverJump(t *testing.T) {
+	s := having(`aws_instance.gate {"private_ip": "10.0.0.4", "public_ip": "203.0.113.4"}`).setting("jump: gate\naddress: [private]")
+	expect(t, map[string]outcome{
+		"a name":           {s.setting(`compose: {ansible_host: '"${name}.example.test"'}`), "gate=gate.example.test", ""},
+		"the private one":  {s.setting("compose: {ansible_host: private_ip}"), "gate=10.0.0.4", ""},
+		"a mere fall-back": {s.setting("compose: {ansible_host: 'try(tags.Host, address)'}"), "gate=203.0.113.4", ""},
+	})
+}
+
+func TestANumberThatAnsibleCannotLoad(t *testing.T) {
+	with := func(number string) stack { return outputs(`"ips": {"a": {"ip": "10.0.0.1", "n": [` + number + `]}}`) }
+	expect(t, map[string]outcome{
+		"at the limit": {with("-" + strings.Repeat("9", 4300)), "a=10.0.0.1", ""},
+		"past it":      {with(strings.Repeat("9", 4301)), "error: more than 4300 digits", ""},
+		"a fraction":   {with(strings.Repeat("9", 4301) + ".5"), "a=10.0.0.1", ""},
 	})
 }
 

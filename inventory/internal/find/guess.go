@@ -97,6 +97,9 @@ func (f *finder) takeGuess(guess []*output) {
 	}
 	f.found(settings.Outputs, "the outputs that map names to addresses: "+diag.Join(namesOf(guess)))
 	f.take(guess)
+	for _, o := range guess {
+		f.doubtGuessedPorts(o)
+	}
 	for _, o := range f.outputsThat((*output).holdsAddresses) {
 		switch {
 		case o.taken, o.Sensitive:
@@ -112,7 +115,7 @@ func (f *finder) takeGuess(guess []*output) {
 	if o := guess[0]; len(guess) == 1 && o.speaksOfOthers() && !f.listsMachines(o) {
 		f.addDoubt(diag.New("it is the only output that maps names to addresses, "+
 			"but its name or keys suggest something other than hosts").
-			At(o.origin).Try("If they are the hosts, name it: --output %s", o.name).About(o.about()))
+			At(o.origin).Try("If they are the hosts, name it: %s", adviseSetting(settings.Output.Row, o.name)).About(o.about()))
 	}
 }
 

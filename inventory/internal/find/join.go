@@ -29,19 +29,14 @@ func (f *finder) informants() []*output {
 // supplyAddresses returns the machines, where each that lacks an address has those that outputs give with its name.
 func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine {
 	f.locator = newLocator(machines)
-	// What an output says of a stopped machine is stale, and the address may be somebody else's by now.
-	lacks := func(m *machine.Machine) bool {
-		_, reachable := f.order.Choose(m.Addresses)
-		return !reachable && !m.Stopped
-	}
-	if !slices.ContainsFunc(machines, lacks) {
+	if !slices.ContainsFunc(machines, f.lacksAddress) {
 		return machines
 	}
 	supplied := map[*machine.Machine]*machine.Machine{}
 	for _, o := range f.informants() {
 		for _, entry := range o.hosts {
 			m := f.locator.called(entry.Entry.Name)
-			if m == nil || !lacks(m) || !o.givesOwnAddress(entry) || f.locator.knows(entry) {
+			if m == nil || !f.lacksAddress(m) || !o.givesOwnAddress(entry) || f.locator.knows(entry) {
 				continue
 			}
 			if supplied[m] == nil {
@@ -63,10 +58,16 @@ func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine
 	return machines
 }
 
+// lacksAddress is false of a stopped machine: what an output says of that is stale, and may be somebody else's by now.
+func (f *finder) lacksAddress(m *machine.Machine) bool {
+	_, reachable := f.order.Choose(m.Addresses)
+	return !reachable && !m.Stopped
+}
+
 // givesOwnAddress tells lxc_ips = { box1 = … } from gateways = { box1 = … }.
 func (o *output) givesOwnAddress(entry *Host) bool {
 	aboutOthers := naming.LikeOthers(o.name) && !naming.Says(o.name, "ssh")
-	return entry.given().Host != "" && !aboutOthers && !o.isService(entry, nil)
+	return entry.given().Host != "" && !aboutOthers && o.purposeOf(entry, nil) == forLogin
 }
 
 // supply adds the addresses of the kinds that m has none of.
@@ -122,8 +123,8 @@ func (f *finder) gatherClaims(o *output, claims map[*machine.Machine][]*Host) (n
 			if entry.given().Host != "" && !f.asks(settings.Outputs) {
 				f.catalog.leaveOut(entry.Origin, "its address is not that of one machine")
 			}
-		case o.isService(entry, m):
-			f.catalog.leaveOut(entry.Origin, "it is taken for a service on "+originOf(m)+
+		case o.purposeOf(entry, m) != forLogin:
+			f.catalog.leaveOut(entry.Origin, "it may be a service on "+originOf(m)+
 				" (an SSH port can be given as "+ansible.PortVar+")")
 		case entry.Entry.Name == "", f.locator.rival(entry, m) != nil:
 			claims[m] = append(claims[m], &Host{Groups: entry.Groups})

@@ -19,6 +19,24 @@ func plainName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return !nameCharacter(r) })
 }
 
+// shareNames turns each name that several machines would take into their group's, and returns those names.
+// A play that was written for the first of them then runs on them all.
+func shareNames(hosts []*Host) (shared []string) {
+	wanted := make(map[string]int, len(hosts))
+	for _, h := range hosts {
+		if h.Name == "" {
+			wanted[h.Machine.OwnName]++
+		}
+	}
+	for _, h := range hosts {
+		if name := h.Machine.OwnName; wanted[name] > 1 && plainName(name) {
+			h.SharedName = name
+			shared = append(shared, name)
+		}
+	}
+	return shared
+}
+
 // nameMachines names the machines that no output did. Each round hands out a
 // name only where just one machine wants it, so that no machine's name depends
 // on which of them comes first.
@@ -26,6 +44,9 @@ func nameMachines(hosts []*Host) {
 	taken := make(map[string]bool, len(hosts))
 	for _, h := range hosts {
 		taken[h.Name] = true
+	}
+	for _, name := range shareNames(hosts) {
+		taken[name] = true
 	}
 	round := func(propose func(*Host) (name, origin string)) {
 		type proposal struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -112,6 +113,8 @@ func (f *finder) unguessedOutputs() []diag.Doubt {
 				"but it is sensitive and so is never guessed")
 		case o.namedLikeHosts() && slices.ContainsFunc(o.entries(), f.isStray):
 			reasons = append(reasons, "the output "+o.name+" holds addresses but no names, and so is never guessed")
+		case !o.keyed && (f.ofGlob || isHostVar(o.name)) && f.mayHoldAHost(o):
+			reasons = append(reasons, "the output "+o.name+" holds an address but no name, and so is never guessed")
 		case f.ofGlob && !o.namedLikeHosts() && o.mapsNames() && o.holdsAddresses() && !o.speaksOfOthers():
 			reasons = append(reasons, "the output "+o.name+" maps names to addresses, "+
 				"but under a glob only one that is named like hosts is guessed")
@@ -124,6 +127,13 @@ func (f *finder) unguessedOutputs() []diag.Doubt {
 		return nil
 	}
 	return []diag.Doubt{diag.New("%s", strings.Join(reasons, "\n")).Try("%s", f.adviseOutputs()).About(names...)}
+}
+
+// mayHoldAHost reports whether an output has an address that nothing in the state accounts for, and whose name does not either.
+func (f *finder) mayHoldAHost(o *output) bool {
+	isAddress := o.holdsIP() || slices.Contains(addressFields, o.name) || naming.Ends(o.name, naming.Address|naming.Machine)
+	isOthers := o.speaksOfOthers() || naming.Holds(o.name, naming.Managed)
+	return isAddress && !isOthers && slices.ContainsFunc(o.entries(), f.isStray)
 }
 
 // lastResorts are the ways to hosts that nothing speaks for.
@@ -150,7 +160,9 @@ func (f *finder) lastResorts() []string {
 
 // adviseOutputs names every output that holds addresses, and gives the line that takes the likely ones.
 func (f *finder) adviseOutputs() string {
-	candidates := f.outputsThat(func(o *output) bool { return o.holdsAddresses() || o.Sensitive && o.mapsNames() })
+	candidates := f.outputsThat(func(o *output) bool {
+		return o.holdsAddresses() || o.Sensitive && o.mapsNames() || f.mayHoldAHost(o)
+	})
 	likely := distinct(keep(candidates, func(o *output) bool {
 		return (o.namedLikeHosts() || !o.speaksOfOthers()) && !f.ignored(o.about()) &&
 			slices.ContainsFunc(o.entries(), f.mayBeHost)
@@ -203,13 +215,23 @@ func AddressOutputs(st *state.State) []string {
 	return namesOf(newFinder(st, nil).outputsThat((*output).holdsAddresses))
 }
 
-// Choices returns sets of outputs that could be named as the hosts, the likeliest first. None is sensitive.
-func Choices(st *state.State) [][]string {
-	usable := newFinder(st, nil).outputsThat(func(o *output) bool { return o.holdsAddresses() && !o.Sensitive })
-	likely := keep(usable, (*output).namedLikeHosts)
-	choices := [][]string{namesOf(distinct(likely))}
-	for _, o := range slices.Concat(likely, keep(usable, func(o *output) bool { return !o.speaksOfOthers() })) {
-		choices = append(choices, []string{o.name})
+// Choice returns the outputs that init may name as the hosts: those that are named like hosts, or else the
+// only one that could hold some. It returns none if that would pass over a sensitive one, or a map that could.
+func Choice(st *state.State) []string {
+	candidates := newFinder(st, nil).outputsThat(func(o *output) bool {
+		return o.holdsAddresses() && (o.namedLikeHosts() || !o.speaksOfOthers())
+	})
+	if len(candidates) == 1 && !candidates[0].Sensitive {
+		return namesOf(candidates)
 	}
-	return slices.DeleteFunc(choices, func(names []string) bool { return len(names) == 0 })
+	isRival := func(o *output) bool {
+		if o.namedLikeHosts() {
+			return o.Sensitive
+		}
+		return o.keyed
+	}
+	if slices.ContainsFunc(candidates, isRival) {
+		return nil
+	}
+	return namesOf(distinct(keep(candidates, (*output).namedLikeHosts)))
 }

@@ -23,6 +23,9 @@ func groupOf(output string) string {
 	return addressSuffix().ReplaceAllString(output, "")
 }
 
+// Group returns the group that the entry has from its output's name, or "".
+func (e *Entry) Group() string { return groupOf(e.Output) }
+
 // bareOutput reads a value that came without its name. A single --output lends it one.
 func (f *finder) bareOutput() {
 	var lent settings.OutputPattern

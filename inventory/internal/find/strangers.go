@@ -97,14 +97,14 @@ func (f *finder) doubtStranger(block []*state.Instance) diag.Doubt {
 	p := diag.New("it looks like a machine, but the type %s is not known", block[0].Type).At(where)
 	if !slices.ContainsFunc(block, hasOwnAddress) {
 		return p.Try("The state has no address for it. Add an output such as vm_ips that maps its name to one, "+
-			"and pass: --from %s", f.fromWith(settings.Outputs)).About(where)
+			"and set: %s", f.fromWith(settings.Outputs)).About(where)
 	}
 	lesson := "machines: [" + f.lessonFor(block[0].Type) + "]"
 	fix := "To take it in, add to the config: " + lesson
 	f.catalog.offer(lesson)
 	if f.gave(settings.Outputs) && !f.gave(settings.Machines) || !f.tries(settings.Machines) {
 		f.offerKind(settings.Machines)
-		fix += "\nThen pass: --from " + f.fromWith(settings.Machines)
+		fix += "\nThen set: " + f.fromWith(settings.Machines)
 	}
 	return p.Try("%s", fix).About(where)
 }

@@ -132,14 +132,14 @@ func (f *finder) takeIn(o *output, allOutputs []string) string {
 	switch {
 	case hasMachines && !o.Sensitive && o.unclear == "":
 		f.offerKind(settings.Outputs)
-		return "To take them in: --from " + f.fromWith(settings.Outputs)
+		return "To take them in: " + f.fromWith(settings.Outputs)
 	case hasMachines, f.gave(settings.Declared):
 		return "To take them in, settle this doubt and list the stack under `sources` a second time, " +
 			"with: outputs: [" + o.name + "]"
 	case len(allOutputs) > maxInAdvice:
 		return "To take them in, name every output that holds hosts with --output, which takes globs."
 	}
-	return "To take them in: --output " + strings.Join(allOutputs, ",")
+	return "To take them in: " + adviseSetting(settings.Output.Row, allOutputs...)
 }
 
 // isStray reports whether an entry has an address that nothing in the state accounts for.

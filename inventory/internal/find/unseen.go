@@ -111,14 +111,14 @@ func (f *finder) doubtGroup(block []*state.Instance) diag.Doubt {
 	case len(unlisted) == 0:
 		f.offerKind(settings.Members)
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
-		p = p.Try("To take them in: --from %s", from)
+		p = p.Try("To take them in: %s", from)
 	case hasListing(unlisted[0]):
 		p.What = "it is a scaling group, and not all its members are in the state: a data source lists " +
 			strconv.Itoa(len(f.listings[unlisted[0]]))
 		p = p.Try("Check that there is one like this, and run `terraform apply` while they are up:\n  %s\n"+
-			"Then take them in: --from %s", snippets(), from)
+			"Then take them in: %s", snippets(), from)
 	default:
-		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n  %s\nThen take them in: --from %s",
+		p = p.Try("Add this beside it, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
 			snippets(), from)
 	}
 	return p.About(where)

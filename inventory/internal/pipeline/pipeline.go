@@ -148,15 +148,12 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	found.Catalog, err = findHosts(st, slices.Concat(machines, listed), valueIsHosts(place))
 	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
 	found.Jump = settings.Jump.In(place.Settings)
-	if r.Trace {
-		found.Catalog = find.WithUnusedFiles(*found.Catalog, st, machines, place.Settings)
-	}
 	if slices.Contains(settings.From.In(place.Settings), settings.Members) {
 		machines = slices.Concat(machines, listed)
 	}
 	// Only an entry can be stale, or have a machine behind it that a rule asks about.
 	isEntry := func(h *find.Host) bool { return h.Machine == nil }
-	if r.traces() || len(st.Instances) > 0 && slices.ContainsFunc(found.Catalog.Hosts, isEntry) {
+	if r.traces() || len(st.Instances)+len(st.Emptied) > 0 && slices.ContainsFunc(found.Catalog.Hosts, isEntry) {
 		found.Ties = tie.Hosts(st, machines, found.Catalog, clues)
 	}
 	return found, err

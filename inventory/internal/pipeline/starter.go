@@ -10,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -29,6 +30,7 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	if err != nil {
 		return nil, nil, err
 	}
+	r.Settings = lenient(r.Settings)
 	// Whoever may read only the outputs gets a config with no logins. Any other failure comes up again below.
 	if found, err := bounded(ctx, r, r.survey); err == nil {
 		found.offerLogins(ctx, draft, ".", filepath.Dir(path))
@@ -40,10 +42,21 @@ func Starter(ctx context.Context, r Request, path string) ([]byte, *model.Invent
 	r.Settings, r.dryRun = r.Settings.With(settings.Cache.Row), true
 	inv, err := Load(ctx, r)
 	if err != nil {
-		return nil, nil, err
+		// Hosts with no address are for the user to settle. Any other failure remains.
+		r.Settings = lenient(r.Settings)
+		if inv, _ = Load(ctx, r); inv == nil {
+			return nil, nil, err
+		}
+		inv.Doubts = append(diag.From(err), inv.Doubts...)
+		offer := config.Offer{Key: settings.MissingAddress.Key, Value: settings.MissingSkips, Why: "leaves out the hosts that have no address"}
+		draft.Offers = append(draft.Offers, offer)
 	}
 	offerTrust(draft, inv)
 	return draft.Text(path), inv, nil
+}
+
+func lenient(given settings.Values) settings.Values {
+	return given.With(settings.MissingAddress.Row, settings.MissingSkips)
 }
 
 func (r Request) draft(ctx context.Context) (*config.Draft, error) {
@@ -72,9 +85,6 @@ func (r Request) draft(ctx context.Context) (*config.Draft, error) {
 		}
 		if place.Glob == nil || len(catalog.Hosts) > 0 {
 			withHosts = append(withHosts, place)
-		}
-		if slices.ContainsFunc(catalog.Hosts, unreachable) {
-			draft.Settings = draft.Settings.With(settings.MissingAddress.Row, settings.MissingSkips)
 		}
 		if place.Glob == nil {
 			draft.Sources = append(draft.Sources, drafted)
@@ -110,10 +120,6 @@ func offerTrust(draft *config.Draft, inv *model.Inventory) {
 	}
 }
 
-func unreachable(h *find.Host) bool {
-	return h.NoAddress != "" && (h.Machine == nil || !h.Machine.Stopped)
-}
-
 // fit returns the settings that give a state's hosts. Where the user chose none, it names the outputs that were taken.
 func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *find.Catalog, error) {
 	chosen := place.Settings.Has(settings.Output.Row) || len(place.Settings.Kinds()) > 0
@@ -139,17 +145,28 @@ func (r Request) fit(place source.Place, st *state.State) (config.DraftSource, *
 	if len(catalog.Offers) > 0 {
 		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
 	}
-	return config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: find.AddressOutputs(st)}, catalog, nil
+	drafted := config.DraftSource{Spec: place.Spec, Rule: rule, Candidates: find.AddressOutputs(st)}
+	if !chosen && len(find.RenderedInventories(st)) > 0 {
+		drafted.Offers = []config.Offer{{Key: settings.From.Key, Value: settings.Files, Why: "takes only the hosts of the rendered inventory"}}
+	}
+	return drafted, catalog, nil
+}
+
+// overlooks reports whether a state has machines that are no hosts of a catalog.
+func (r Request) overlooks(catalog *find.Catalog, place source.Place, st *state.State) bool {
+	machines, err := machine.Find(st, r.Machines, nil)
+	return err != nil || len(find.Overlooked(catalog, st, machines, place.Settings)) > 0
 }
 
 // withFiles returns settings that take the inventory which the stack renders, since its playbooks are written
-// for that. Of several that disagree it takes the first that is sound. A stack that declares its hosts keeps them.
+// for that, unless it lacks some machine. Of several that disagree it takes the first that lacks no host of the others.
+// A stack that declares its hosts keeps them.
 func (r Request) withFiles(place source.Place, st *state.State) (with settings.Values, taken bool) {
 	givesHosts := func(values settings.Values) bool {
 		trial := place
 		trial.Settings = values
 		found, err := r.find(trial, st, tie.Context{})
-		return err == nil && len(found.Catalog.Hosts) > 0
+		return err == nil && len(found.Catalog.Hosts) > 0 && (!takesFiles(values) || !r.overlooks(found.Catalog, trial, st))
 	}
 	files := find.RenderedInventories(st)
 	if len(files) == 0 || givesHosts(place.Settings.With(settings.From.Row, settings.Declared)) {
@@ -166,6 +183,8 @@ func (r Request) withFiles(place source.Place, st *state.State) (with settings.V
 	return place.Settings, false
 }
 
+func takesFiles(given settings.Values) bool { return slices.Contains(given.Kinds(), settings.Files) }
+
 // nameable reports whether a config can name some outputs. Those of a file that Terraform did not
 // write may be called anything.
 func nameable(outputs []string) bool {
@@ -174,17 +193,17 @@ func nameable(outputs []string) bool {
 	})
 }
 
-// tryOutputs takes the likeliest outputs that give hosts, or else fails with err.
+// tryOutputs takes the likely outputs if they give every machine, or else fails with err.
 // Discovery will not choose among outputs, but a config that shows its choice may.
 func (r Request) tryOutputs(place source.Place, st *state.State, err error) (*rules.Source, error) {
-	for _, names := range find.Choices(st) {
-		if !nameable(names) {
-			continue
-		}
-		place.Settings = place.Settings.With(settings.Output.Row, names...)
-		if found, failed := r.find(place, st, tie.Context{}); failed == nil {
-			return found, nil
-		}
+	names := find.Choice(st)
+	if len(names) == 0 || !nameable(names) {
+		return nil, err
 	}
-	return nil, err
+	place.Settings = place.Settings.With(settings.Output.Row, names...)
+	found, failed := r.find(place, st, tie.Context{})
+	if failed != nil || r.overlooks(found.Catalog, place, st) {
+		return nil, err
+	}
+	return found, nil
 }

@@ -23,7 +23,7 @@ func checkVar(v model.Var) error {
 	if v.Name == "" || !ansible.SafeKey(v.Name) {
 		return diag.New("a variable's name is empty, holds Jinja or starts with __ansible_").Try("Rename it.")
 	}
-	if err := ansible.CheckKeys(v.Value); err != nil {
+	if err := ansible.CheckValue(v.Value); err != nil {
 		return diag.At("variable "+diag.Quote(v.Name), err)
 	}
 	if v.Name == ansible.PriorityVar {

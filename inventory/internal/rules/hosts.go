@@ -27,6 +27,7 @@ type host struct {
 	// chosen is zero if noAddress says why.
 	chosen    address.Candidate
 	noAddress string
+	composed  bool // a rule gave the address
 }
 
 func newHost(found *find.Host, source *Source) *host {
@@ -196,6 +197,8 @@ func (a *applier) composeAddress(h *host, e *expr.Expr) bool {
 		if parsed == (address.Address{Host: h.chosen.Host}) {
 			parsed = h.chosen.Address // the same address keeps its port
 		}
+		passesOn := slices.ContainsFunc(e.Uses(), func(use expr.Use) bool { return use.Variable == "address" })
+		h.composed = err == nil && (parsed != h.chosen.Address || !passesOn)
 		h.chosen, h.noAddress = address.Candidate{Address: parsed, Owner: e.Where, Sensitive: sensitive}, ""
 		switch {
 		case errors.Is(err, address.ErrAbsent):
@@ -258,6 +261,11 @@ func (a *applier) compose(h *host, c Named) {
 // finish applies the source's settings, and turns the address into variables.
 func (a *applier) finish(h *host) {
 	source := h.source
+	if shared := h.found.SharedName; shared != "" && h.Name == h.found.Name {
+		const origin = "a name that several machines share"
+		group := a.names.derived(source, source.Prefix+shared, origin)
+		h.join(model.Membership{Group: group, Origin: origin, Derived: true, Spelled: true})
+	}
 	if source.Prefix != "" {
 		h.Name, h.NameOrigin = source.Prefix+h.Name, h.NameOrigin+", after the source's prefix"
 	}

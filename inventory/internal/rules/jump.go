@@ -21,9 +21,9 @@ func jumpHostNames(sources []*Source, given settings.Values) map[string]bool {
 	return names
 }
 
-// moveJumpHost takes a jump host to its public address, if it has one.
+// moveJumpHost takes a jump host to its public address, if it has one and no rule gave it another.
 func (a *applier) moveJumpHost(h *host) {
-	if len(a.jumpHosts) == 0 || !a.jumpHosts[h.source.Prefix+h.Name] || h.source.isPublic(h.found, h.chosen) {
+	if len(a.jumpHosts) == 0 || h.composed || !a.jumpHosts[h.source.Prefix+h.Name] || h.source.isPublic(h.found, h.chosen) {
 		return
 	}
 	public, ok := h.source.PublicAddress(h.found)

@@ -31,6 +31,16 @@ func (r *Resource) InstanceAddress(key Key) string {
 	return module + mode + r.Type + "." + r.Name + key.suffix()
 }
 
+// Block returns the resource's address without any key, as a dependency on it is written.
+func (r *Resource) Block() string {
+	block := Resource{Data: r.Data, Type: r.Type, Name: r.Name}
+	var modules string
+	for _, call := range r.Calls() {
+		modules += "module." + call.Name + "."
+	}
+	return modules + block.InstanceAddress(Key{})
+}
+
 // A Key tells apart the instances of a resource or module. The zero Key is that
 // of a block with neither count nor for_each.
 type Key struct {

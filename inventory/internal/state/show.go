@@ -116,6 +116,9 @@ func (r *reader) shownResource(d *value.Decoder) (*Resource, error) {
 			inst.Deposed = value.Text(v) != ""
 		case "depends_on":
 			v, err = d.Value()
+			if r.need.Fields[inst.Type][AllFields] {
+				inst.Dependencies = value.Texts(v)
+			}
 			if r.dependsOn != nil {
 				r.dependsOn[inst] = value.Texts(v)
 			}

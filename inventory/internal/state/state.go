@@ -36,6 +36,8 @@ type State struct {
 	Instances []*Instance
 	// Managed counts all instances but data sources, whether or not they were kept.
 	Managed int
+	// Emptied are the resources that are listed with no instance, as only an apply that failed leaves them.
+	Emptied []*Resource
 }
 
 // HasResources reports whether the format records resources at all.
@@ -62,6 +64,8 @@ type Instance struct {
 	Clues []Clue
 	// Unsearched is set if it is of a type in [Need.Unsearched], and was kept only for its attributes.
 	Unsearched bool
+	// Dependencies are the resources that it is made from, without their keys. Only an instance that is kept whole has them.
+	Dependencies []string
 }
 
 // Live reports whether the instance is a managed object in current use.

@@ -30,6 +30,7 @@ func (r *reader) resource(d *value.Decoder) error {
 	res := new(Resource)
 	var held []byte
 	var modeKnown bool
+	managed := r.state.Managed
 	err := d.Object(func(name string) (err error) {
 		modeKnown = modeKnown || name == "mode"
 		switch {
@@ -47,11 +48,14 @@ func (r *reader) resource(d *value.Decoder) error {
 		return err
 	case res.Type == "" || res.Name == "":
 		return errUnnamed
-	case held == nil:
-		return nil
+	case held != nil:
+		r.keptBytes -= len(held)
+		err = r.instances(d.Over(held), res)
 	}
-	r.keptBytes -= len(held)
-	return r.instances(d.Over(held), res)
+	if !res.Data && r.state.Managed == managed && r.wants(res.Type) {
+		r.state.Emptied = append(r.state.Emptied, res)
+	}
+	return err
 }
 
 // holdInstances copies the next array without its white space.
@@ -118,6 +122,12 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 		case "deposed":
 			v, err = d.Value()
 			inst.Deposed = value.Text(v) != ""
+		case "dependencies":
+			if !r.need.Fields[res.Type][AllFields] {
+				return d.Skip()
+			}
+			v, err = d.Value()
+			inst.Dependencies = value.Texts(v)
 		case "sensitive_attributes":
 			sensitive, err = d.Value()
 		default:

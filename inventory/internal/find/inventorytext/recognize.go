@@ -20,7 +20,9 @@ var (
 	anySection   = lazy.Regexp(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
 	addressLine  = lazy.Regexp(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
 	variableLine = lazy.Regexp(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
-	yamlProof    = lazy.Regexp(`(?m)^"?all"?:|^ +"?ansible_host"?:`)
+	yamlProof    = lazy.Regexp(`(?m)^"?all"?:|^[ \t]+"?ansible_host"?:`)
+	setsAddress  = lazy.Regexp(`\bansible_(ssh_)?host"?\s*[:=]`)
+	otherTool    = lazy.Regexp(`(?m)^(plugin:|- )`) // the config of an inventory plugin, or a playbook
 	hostsKey     = lazy.Regexp(`\bhosts"?\s*:`)
 )
 
@@ -32,7 +34,17 @@ func MayBeInventory(filename, text string) bool {
 	if text == "" || strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "#cloud-config") {
 		return false
 	}
-	return startsLikeInventory(text) && !strings.Contains(text, "\x00") && !otherPath().MatchString(slashed(filename))
+	return (startsLikeInventory(text) || hasPlaceAndAddress(filename, text)) && !strings.Contains(text, "\x00") && !otherPath().MatchString(slashed(filename))
+}
+
+// isPlaced reports whether a file has an inventory's name, or lies in an inventory folder.
+func isPlaced(filename string) bool {
+	return inventoryName().MatchString(slashed(filename)) || inventoryFolder().MatchString(slashed(filename))
+}
+
+// hasPlaceAndAddress is true of a file that is meant as an inventory, however malformed it is.
+func hasPlaceAndAddress(filename, text string) bool {
+	return isPlaced(filename) && setsAddress().MatchString(text) && !otherTool().MatchString(text)
 }
 
 func startsLikeInventory(text string) bool {
@@ -56,10 +68,12 @@ func IsInventory(filename, text string) bool {
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
 	named := inventoryName().MatchString(slashed(filename))
-	placed := named || inventoryFolder().MatchString(slashed(filename))
+	placed := isPlaced(filename)
 	switch {
 	case len(text) > MaxBytes:
-		return named
+		return placed
+	case hasPlaceAndAddress(filename, text):
+		return true
 	case LikeYAML(text):
 		return isYAMLInventory(text, named, placed)
 	case iniProof().MatchString(text):
@@ -67,7 +81,7 @@ func IsInventory(filename, text string) bool {
 	}
 	d, sections := INI(text, ""), anySection().MatchString(text)
 	if len(d.Problems) > 0 {
-		return named && sections && (len(d.Hosts) > 0 || strings.Contains(text, ansible.HostVar+"="))
+		return sections && (placed && len(d.Hosts) > 0 || setsAddress().MatchString(text))
 	}
 	return named || sections && (placed || addressLine().MatchString(text) || variableLine().MatchString(text))
 }
@@ -78,7 +92,7 @@ func isYAMLInventory(text string, named, placed bool) bool {
 		doc, err = ParseYAML(text)
 	}
 	if err != nil {
-		return hostsKey().MatchString(text) && (named || yamlProof().MatchString(text))
+		return hostsKey().MatchString(text) && (placed || yamlProof().MatchString(text))
 	}
 	groups, _ := doc.Value.(map[string]any)
 	someGroup, onlyGroups := false, true

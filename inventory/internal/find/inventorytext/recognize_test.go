@@ -18,6 +18,12 @@ func TestIsInventory(t *testing.T) {
 		{"inventory.yml", "web:\n  hosts:\n    a:\n"},
 		{"out.json", `{"web": {"hosts": ["a"]}, "_meta": {"hostvars": {}}}`},
 		// With a mistake.
+		{"inventory/db.yml", "db:\n\thosts:\n\t\tdb1:\n"},
+		{"db.yml", "db:\n\thosts:\n\t\tdb1:\n\t\t\tansible_host: 10.0.0.1\n"},
+		{"inventory/db.yml", "db:\n  host:\n    db1:\n      ansible_host: 10.0.0.1\n"},
+		{"inventory/db.yml", "db hosts\n  db1:\n    ansible_host: 10.0.0.1\n"},
+		{"inventory/db.ini", "[db]\na\nb 10.0.0.2\n"},
+		{"db.ini", "[db]\na ansible_host = 10.0.0.2\n"},
 		{"out", "[web]\na ansible_host=10.0.0.1\nb 10.0.0.2\n"},
 		{"out", "[web]\na ansible_host=10.0.0.1 k='\n"},
 		{"out", "a ansible_host= 10.0.0.1\nb ansible_host=10.0.0.2\n"},

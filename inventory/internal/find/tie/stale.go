@@ -1,82 +1,225 @@
 package tie
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// findStale marks the entries that disagree with the resources, as they do when
-// an apply fails before it updates the outputs.
+// An audit finds the entries that disagree with the resources. Outputs, declarations and rendered
+// files are copies, which lag behind after a failed or a targeted apply.
+type audit struct {
+	*linker
+	links map[*find.Host]*link
+	// applyFailed is set if some resource is tainted or deposed.
+	applyFailed bool
+	// emptied is a resource that could be a machine and that a failed apply left with no instance, or "".
+	emptied string
+	lists   map[string]*list
+	// idle has the running machines that no host is tied to, by their resource block.
+	idle map[string][]*resource
+	// blocks has every resource block in the state.
+	blocks map[string]bool
+}
+
+// A list is the entries of one output, file or block of declarations.
+type list struct {
+	size int
+	// A list that neither is set for may be made of constants, and that is no fault.
+	backed, backedByID bool
+	// source is an idle machine that the list seems made from, or nil.
+	source func() *resource
+}
+
+// findStale marks the ties of the entries that disagree with the resources.
 func (l *linker) findStale(st *state.State, catalog *find.Catalog, links map[*find.Host]*link, ties Ties) {
-	applyFailed := slices.ContainsFunc(st.Instances, func(inst *state.Instance) bool { return inst.Tainted || inst.Deposed })
-	// An output of constants has no resources behind it, and that is no fault.
-	backed, backedByID := map[string]bool{}, map[string]bool{}
-	for _, h := range catalog.Hosts {
-		if h.Machine == nil && h.Entry.List() != "" && len(links[h].resources) > 0 {
-			backed[h.Entry.List()] = backed[h.Entry.List()] || l.held(h)
-			backedByID[h.Entry.List()] = backedByID[h.Entry.List()] || l.byID[field(h, "id")] != nil
-		}
-	}
-	disagreement := func(h *find.Host) string {
-		tied := links[h].resources
-		id, named := field(h, "id"), field(h, "resource")
-		switch {
-		case links[h].Unmanaged:
-		case links[h].OnDeposed:
-			return "it points at a deposed object of " + tied[0].Address
-		case named != "" && l.byAddress[named] == nil && l.Moved[named] == "":
-			return "its resource field names no resource in the state"
-		case id != "" && l.byID[id] == nil && (backedByID[h.Entry.List()] || len(tied) == 1 && len(tied[0].ID) == len(id)):
-			return "its id is that of no resource in the state"
-		case l.held(h) || !isIP(h.Chosen.Host):
-		case len(tied) == 1 && hasOtherAddress(tied[0], h.Chosen.Address):
-			return tied[0].Address + " has another address"
-		case len(tied) == 0 && backed[h.Entry.List()]:
-			return "no resource has its address any more"
-		case len(tied) == 0 && applyFailed && h.Entry.List() != "":
-			return "no resource has its address, and the last apply left resources tainted or deposed"
-		}
-		return ""
-	}
+	a := &audit{linker: l, links: links}
+	a.takeStock(st, ties)
+	a.gatherLists(catalog.Hosts)
 	ofMachine := map[*machine.Machine]*Tie{}
 	for _, h := range catalog.Hosts {
 		if h.Machine != nil {
 			ofMachine[h.Machine] = ties[h]
-		} else if why := disagreement(h); why != "" {
+		} else if why := a.disagreement(h); why != "" {
 			ties[h].Stale = h.Origin + ": " + why
 		}
 	}
 	// A stray is no host, so the machine that it names takes the blame.
 	for _, stray := range catalog.Strays {
-		tied, why := links[stray].resources, disagreement(stray)
+		tied, why := links[stray].resources, a.disagreement(stray)
 		if why != "" && len(tied) == 1 && ofMachine[tied[0].machine] != nil {
 			ofMachine[tied[0].machine].Stale = stray.Origin + ": " + why
 		}
 	}
 }
 
-// held reports whether some live object, of whatever type, holds the host's address.
-func (l *linker) held(h *find.Host) bool {
-	return slices.ContainsFunc(l.byText[h.Chosen.Host], func(held holding) bool { return !held.deposed })
+func (a *audit) takeStock(st *state.State, ties Ties) {
+	taken := make(map[string]bool, len(ties))
+	for _, t := range ties {
+		for _, resource := range t.Resources {
+			taken[resource] = true
+		}
+	}
+	a.idle, a.blocks = map[string][]*resource{}, map[string]bool{}
+	for _, r := range st.Emptied {
+		if machine.Known(r.Type) || machine.NamedLikeOne(r.Type) || LikenessOf(r) == Generic {
+			a.emptied = cmp.Or(a.emptied, r.Block())
+		}
+	}
+	var last *state.Resource
+	for _, inst := range st.Instances {
+		a.applyFailed = a.applyFailed || inst.Tainted || inst.Deposed
+		if inst.Resource != last {
+			last, a.blocks[inst.Block()] = inst.Resource, true
+		}
+		r := a.byAddress[inst.Address]
+		if m := r.machine; m != nil && inst.Live() && !m.Stopped && !m.Template && !taken[m.Address] {
+			a.idle[inst.Block()] = append(a.idle[inst.Block()], r)
+		}
+	}
 }
 
-// hasOtherAddress compares like with like: a private address does not contradict a public one.
+func (a *audit) gatherLists(hosts []*find.Host) {
+	a.lists = map[string]*list{}
+	for _, h := range hosts {
+		if h.Machine != nil {
+			continue
+		}
+		l := a.listOf(h)
+		l.size++
+		if len(a.links[h].resources) > 0 {
+			l.backed = l.backed || a.held(h)
+			l.backedByID = l.backedByID || a.byID[field(h, "id")] != nil
+		}
+	}
+}
+
+func (a *audit) listOf(h *find.Host) *list {
+	name := h.ListedBy()
+	if a.lists[name] == nil {
+		l := new(list)
+		l.source = sync.OnceValue(func() *resource { return a.sourceOfOutput(h, l.size) })
+		a.lists[name] = l
+	}
+	return a.lists[name]
+}
+
+// disagreement says how an entry disagrees with the resources, or returns "".
+func (a *audit) disagreement(h *find.Host) string {
+	tied, in := a.links[h].resources, a.listOf(h)
+	id, named := field(h, "id"), field(h, "resource")
+	switch {
+	case a.links[h].Unmanaged:
+		return ""
+	case a.links[h].OnDeposed:
+		return "it points at a deposed object of " + tied[0].Address
+	case named != "" && a.byAddress[named] == nil && a.Moved[named] == "":
+		return "its resource field names no resource in the state"
+	case id != "" && a.byID[id] == nil && (in.backedByID || len(tied) == 1 && len(tied[0].ID) == len(id)):
+		return "its id is that of no resource in the state"
+	case len(tied) == 1 && !a.owned(h) && hasOtherAddress(tied[0], h.Chosen.Address):
+		return tied[0].Address + " has another address"
+	case len(tied) > 0, a.held(h), !isIP(h.Chosen.Host):
+		return ""
+	}
+	return a.whyUnheld(h, in)
+}
+
+// whyUnheld judges an entry whose address nothing in the state has. It may be a constant, unless there are signs against that.
+func (a *audit) whyUnheld(h *find.Host, in *list) string {
+	if declaration := a.byAddress[h.Origin]; declaration != nil && len(declaration.Dependencies) > 0 {
+		if why := a.lagsBehind(declaration.Dependencies, h.Chosen.Address); why != "" {
+			return why
+		}
+	}
+	isCopy := h.Entry.Output != "" || h.Entry.File != ""
+	switch {
+	case in.backed:
+		return "no resource has its address any more"
+	case in.source() != nil:
+		return "no resource has its address, and " + in.source().Address + " is no host"
+	case a.emptied != "" && isCopy:
+		return "no resource has its address, and the last apply left " + a.emptied + " with no instance"
+	case a.applyFailed && isCopy:
+		return "no resource has its address, and the last apply left resources tainted or deposed"
+	}
+	return ""
+}
+
+// lagsBehind judges the address of a declaration by the machines that it is made from.
+func (a *audit) lagsBehind(dependencies []string, declared address.Address) string {
+	for _, block := range dependencies {
+		if idle := a.idle[block]; len(idle) > 0 && hasOtherAddress(idle[0], declared) {
+			return idle[0].Address + ", which it is made from, has another address"
+		}
+		steps := strings.Split(block, ".")
+		if !a.blocks[block] && machine.Known(steps[max(len(steps)-2, 0)]) {
+			return block + ", which it is made from, is gone"
+		}
+	}
+	return ""
+}
+
+// sourceOfOutput returns an idle machine of a resource that has the name of an entry's output or,
+// if the entries have no names, as many machines as there are entries.
+func (a *audit) sourceOfOutput(h *find.Host, size int) *resource {
+	if h.Entry.Output == "" {
+		return nil
+	}
+	for _, block := range value.Keys(a.idle) {
+		idle := a.idle[block]
+		alike := idle[0].Name == h.Entry.Group() || h.Entry.Name == "" && len(idle) == size
+		if alike && hasOtherAddress(idle[0], h.Chosen.Address) {
+			return idle[0]
+		}
+	}
+	return nil
+}
+
+// held reports whether some live object other than a declaration holds the host's address.
+func (a *audit) held(h *find.Host) bool {
+	return slices.ContainsFunc(a.byText[h.Chosen.Host], func(held holding) bool {
+		return !held.deposed && !strings.HasPrefix(held.Type, "ansible_")
+	})
+}
+
+// owned is like held, but also passes over DNS records and triggers. They go stale together with the entry.
+func (a *audit) owned(h *find.Host) bool {
+	return slices.ContainsFunc(a.byText[h.Chosen.Host], func(held holding) bool {
+		isCopy := strings.HasPrefix(held.Type, "ansible_") || naming.Holds(held.Type, naming.Reference) || Trigger(held.attribute)
+		return !held.deposed && (!isCopy || held.attribute == "fqdn")
+	})
+}
+
+// hasOtherAddress compares like with like: a private address does not contradict a public one,
+// and a DNS name contradicts only another that the cloud gave in the same domain.
 func hasOtherAddress(r *resource, a address.Address) bool {
 	contradicts := func(host string) bool {
 		other := address.Address{Host: host}
+		if !isIP(a.Host) {
+			return !isIP(host) && domainOf(host) != "" && domainOf(host) == domainOf(a.Host)
+		}
 		return isIP(host) && (other.Reach() == address.Loopback) == (a.Reach() == address.Loopback) &&
 			address.Classify(other, address.ByRange) == address.Classify(a, address.ByRange)
 	}
 	if r.machine != nil {
 		return slices.ContainsFunc(r.machine.Addresses, func(c address.Candidate) bool { return contradicts(c.Host) })
 	}
-	return slices.ContainsFunc(r.Clues, func(clue state.Clue) bool {
+	return isIP(a.Host) && slices.ContainsFunc(r.Clues, func(clue state.Clue) bool {
 		likeOwn := naming.Ends(clue.Path, naming.Address|naming.Machine) || clue.Path == "input"
-		return likeOwn && contradicts(clue.Text)
+		return likeOwn && clue.Text != a.Host && contradicts(clue.Text)
 	})
+}
+
+func domainOf(name string) string {
+	_, domain, _ := strings.Cut(name, ".")
+	return domain
 }
