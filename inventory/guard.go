@@ -53,13 +53,13 @@ func Guard(ctx context.Context, c Config, planPath string) (*Verdict, error) {
 		return nil, publishError(err)
 	}
 	return &Verdict{
-		Impacts:    each(judged.Impacts, publishImpact),
-		Hosts:      len(judged.Hosts),
+		Impacts:    each(judged.Hosts, publishImpact),
+		Hosts:      len(judged.Inventory.Hosts),
 		Incomplete: judged.Incomplete,
-		Doubts:     each(judged.Doubts, publishProblem),
+		Doubts:     each(judged.Doubts(), publishProblem),
 	}, publishError(r.Strictly(judged.Inventory))
 }
 
-func publishImpact(i pipeline.Impact) Impact {
+func publishImpact(i guard.HostImpact) Impact {
 	return Impact{i.Host, i.Groups, Action(i.Action), i.Resource, i.Reason}
 }

@@ -81,6 +81,7 @@ func Main() int {
 
 	in := &invocation{invokedAs: os.Args[0], stdout: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, terminal: detectTerminal()}
 	err := in.run(ctx, os.Args[1:])
+	in.limitToNoHosts(err)
 	if flushErr := in.stdout.Flush(); flushErr != nil {
 		err = diag.New("cannot write to standard output: %v", errors.Unwrap(flushErr)).Try("Check what reads it, or the disk.")
 	}

@@ -2,21 +2,20 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/pattern"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 var allow = settings.Flag(settings.Patterns, settings.Row{
-	Flag: "allow", Arg: "PATTERN", Help: "let these hosts be wiped, for this run",
+	Flag: "allow", Arg: "PATTERN", Help: "let these hosts or resources be wiped, for this run",
 })
 
 func guardCommand() *command {
@@ -25,9 +24,9 @@ func guardCommand() *command {
 		operand:  "PLAN",
 		summary:  "say which hosts a plan would wipe, and why",
 		examples: "tf-inventory guard tfplan\nterraform show -json tfplan | tf-inventory guard - --allow 'web*'",
-		about: `PLAN is a binary plan, its JSON, or - for JSON on stdin. Exits 3 if a host
-would be replaced or destroyed or would lose a disk, or if that cannot be
-ruled out (unsure). --format limit prints just the names of those hosts.`,
+		about: `PLAN is a binary plan, its JSON, or - for JSON on stdin. Exits 3 if a host or
+another machine would be replaced or destroyed or would lose a disk, or if
+that cannot be ruled out (unsure). --format limit prints just the hosts.`,
 		flags:   []*settings.Row{allow.Row},
 		formats: []string{asText, asJSON, asMarkdown, asLimit},
 		run:     runGuard,
@@ -43,83 +42,78 @@ type guardedHost struct {
 	Allowed  bool     `json:"allowed"`
 }
 
-// A guardReport is a verdict, and what the flags make of it.
-type guardReport struct {
-	Hosts  []guardedHost `json:"hosts"`
-	Doubts []finding     `json:"doubts"`
-
-	verdict *pipeline.Verdict
-	blocked int  // how many of the hosts are not allowed
-	doubted bool // there are doubts, and --strict
+// A guardedResource is a machine or a scaling group that no host stands for.
+type guardedResource struct {
+	Resource string `json:"resource"`
+	Action   string `json:"action"`
+	Reason   string `json:"reason"`
+	Allowed  bool   `json:"allowed"`
 }
 
-const incompletePlan = "The plan is incomplete, as with -target: a later apply may wipe more."
+// A guardReport is a verdict, in the form in which it is printed.
+type guardReport struct {
+	Hosts     []guardedHost     `json:"hosts"`
+	Resources []guardedResource `json:"resources"`
+	Doubts    []finding         `json:"doubts"`
+
+	verdict *guard.Verdict
+	doubted bool // a doubt about the inventory blocks the plan
+}
+
+const (
+	incompletePlan = "The plan is incomplete, as with -target: a later apply may wipe more."
+	blockingDoubts = "A doubt blocks the plan. To go ahead, do what it says, or settle it with --ignore."
+	// noHosts stands for an empty list in a --limit file, since Ansible takes an empty file for every host.
+	noHosts = "!all"
+)
 
 func runGuard(ctx context.Context, in *invocation) error {
 	verdict, err := pipeline.Guard(ctx, in.request, in.operand)
 	if err != nil {
 		return err
 	}
-	report := guardReport{
-		Hosts:   []guardedHost{},
-		Doubts:  findings(verdict.Doubts),
-		verdict: verdict,
-		doubted: in.request.Strictly(verdict.Inventory) != nil,
-	}
-	allowed, err := in.allowed(verdict.Inventory)
+	// The flags alone: what the config or a variable ignores is no leave to wipe it.
+	notes, err := verdict.Allow(allow.In(in.flags), settings.Ignore.In(in.flags))
 	if err != nil {
-		return err
+		return usage(diag.At("--allow", err))
 	}
-	for _, impact := range verdict.Impacts {
-		h := guardedHost{impact.Host, impact.Action, impact.Resource, impact.Reason, impact.Groups, allowed[impact.Host]}
-		report.Hosts = append(report.Hosts, h)
-		if !h.Allowed {
-			report.blocked++
-		}
+	for _, paragraph := range notes.Paragraphs() {
+		in.note("--allow: %s", paragraph)
 	}
-	in.warn(verdict.Doubts)
+	report := reportOf(verdict)
+	report.doubted = in.request.Strictly(verdict.Inventory) != nil
+	in.warn(verdict.Doubts())
 	if err := in.printGuard(report); err != nil || report.passes() {
 		return err
 	}
-	in.noteIdleAllows(verdict)
+	for _, text := range allow.In(in.flags) {
+		if !verdict.Helps(text) {
+			in.note("--allow %s matches no affected host, group or resource", text)
+		}
+	}
 	return errNo
 }
 
-// allowed returns the names of the hosts that --allow picks.
-func (in *invocation) allowed(inv *model.Inventory) (map[string]bool, error) {
-	selection, err := pattern.Allow(inv, allow.In(in.flags))
-	if err != nil {
-		return nil, usage(diag.At("--allow", err))
-	}
-	if len(inv.Hosts) > 0 {
-		for _, paragraph := range selection.Notes.Paragraphs() {
-			in.note("--allow: %s", paragraph)
-		}
-	}
-	return nameSet(selection.Hosts), nil
-}
-
-func nameSet(hosts []*model.Host) map[string]bool {
-	names := make(map[string]bool, len(hosts))
-	for _, h := range hosts {
-		names[h.Name] = true
-	}
-	return names
-}
-
-// noteIdleAllows points out each --allow that did nothing to let a blocked plan pass.
-func (in *invocation) noteIdleAllows(verdict *pipeline.Verdict) {
-	for _, text := range allow.In(in.flags) {
-		selection, _ := pattern.Allow(verdict.Inventory, []string{text}) // it was parsed before
-		picked := nameSet(selection.Hosts)
-		helps := slices.ContainsFunc(verdict.Impacts, func(i pipeline.Impact) bool { return picked[i.Host] })
-		if !helps {
-			in.note("--allow %s matches no affected host or group", text)
-		}
+// limitToNoHosts fills the file that a guard which failed would leave empty.
+func (in *invocation) limitToNoHosts(err error) {
+	failed := err != nil && !errors.Is(err, errNo)
+	if failed && format.In(in.flags) == asLimit && in.command != nil && slices.Contains(in.command.formats, asLimit) {
+		in.printf(noHosts)
 	}
 }
 
-func (r guardReport) passes() bool { return r.blocked == 0 && !r.doubted }
+func reportOf(verdict *guard.Verdict) guardReport {
+	r := guardReport{Hosts: []guardedHost{}, Resources: []guardedResource{}, Doubts: findings(verdict.Doubts()), verdict: verdict}
+	for _, h := range verdict.Hosts {
+		r.Hosts = append(r.Hosts, guardedHost{h.Host, h.Action, h.Resource, h.Reason, h.Groups, h.Allowed})
+	}
+	for _, l := range verdict.Losses {
+		r.Resources = append(r.Resources, guardedResource{l.Resource, l.Action, l.Reason, l.Allowed})
+	}
+	return r
+}
+
+func (r guardReport) passes() bool { return !r.verdict.Forbids() && !r.doubted }
 
 func (in *invocation) printGuard(r guardReport) (err error) {
 	switch format.In(in.flags) {
@@ -141,38 +135,54 @@ func (in *invocation) printGuard(r guardReport) (err error) {
 }
 
 func (r guardReport) summary() string {
-	judged := diag.Count(len(r.verdict.Hosts), "host")
-	unsure := slices.ContainsFunc(r.Hosts, func(h guardedHost) bool { return h.Action == guard.Unsure })
+	judged := len(r.verdict.Inventory.Hosts)
+	verb, allowed := "wipes", 0
+	tally := func(action string, isAllowed bool) {
+		if action == guard.Unsure {
+			verb = "may wipe"
+		}
+		if isAllowed {
+			allowed++
+		}
+	}
+	for _, h := range r.Hosts {
+		tally(h.Action, h.Allowed)
+	}
+	for _, resource := range r.Resources {
+		tally(resource.Action, resource.Allowed)
+	}
+
+	var lost []string
+	if len(r.Hosts) > 0 {
+		lost = append(lost, fmt.Sprintf("%d of %s", len(r.Hosts), diag.Count(judged, "host")))
+	}
+	if len(r.Resources) > 0 {
+		lost = append(lost, diag.Count(len(r.Resources), "resource")+" outside the inventory")
+	}
 	var summary string
 	switch {
-	case len(r.verdict.Hosts) == 0 && len(r.Doubts) == 0:
-		return "There are no hosts yet for this plan to wipe."
-	case len(r.verdict.Hosts) == 0:
-		summary = "There are no hosts to judge"
-	case len(r.Hosts) == 0:
-		summary = "This plan wipes none of " + judged
-	case unsure:
-		summary = fmt.Sprintf("This plan may wipe %d of %s", len(r.Hosts), judged)
+	case len(lost) > 0:
+		summary = "This plan " + verb + " " + strings.Join(lost, " and ")
+	case judged > 0:
+		summary = "This plan wipes none of " + diag.Count(judged, "host")
 	default:
-		summary = fmt.Sprintf("This plan wipes %d of %s", len(r.Hosts), judged)
+		summary = "There are no hosts yet for this plan to wipe, and it wipes no scaling group"
 	}
-	if allowed := len(r.Hosts) - r.blocked; allowed > 0 {
+	if allowed > 0 {
 		summary += fmt.Sprintf(", %d allowed", allowed)
 	}
-	if len(r.Doubts) > 0 {
-		summary += ", with " + diag.Count(len(r.Doubts), "doubt")
+	if doubts := r.verdict.Inventory.Doubts; len(doubts) > 0 {
+		summary += ", with " + diag.Count(len(doubts), "doubt")
 	}
 	return summary + "."
 }
 
-func (h guardedHost) shownAction() string {
-	if h.Allowed {
-		return h.Action + " (allowed)"
+func shownAction(action string, allowed bool) string {
+	if allowed {
+		return action + " (allowed)"
 	}
-	return h.Action
+	return action
 }
-
-const strictDoubts = "With --strict a doubt blocks the plan. To go ahead, settle each with --ignore."
 
 func (in *invocation) guardText(r guardReport) {
 	if r.passes() {
@@ -182,21 +192,26 @@ func (in *invocation) guardText(r guardReport) {
 	}
 	for _, h := range r.Hosts {
 		in.printf("")
-		in.headline(bold, oneLine(h.Name), ": %s", h.shownAction())
+		in.headline(bold, oneLine(h.Name), ": %s", shownAction(h.Action, h.Allowed))
 		rows := [][]string{{"  resource", h.Resource}, {"  cause", h.Reason}}
 		if len(h.Groups) > 0 {
 			rows = append(rows, []string{"  groups", strings.Join(h.Groups, ", ")})
 		}
 		in.table(nil, rows)
 	}
+	for _, l := range r.verdict.Losses {
+		in.printf("")
+		in.headline(bold, oneLine(l.Resource), ": %s", shownAction(l.Action, l.Allowed))
+		in.table(nil, [][]string{{"  affects", l.What}, {"  cause", l.Reason}})
+	}
 	if r.verdict.Incomplete {
 		in.printf("\n%s", incompletePlan)
 	}
-	if r.blocked > 0 {
-		in.printf("\nWhat Ansible put on these machines would be lost. To go ahead, pass --allow HOST_OR_GROUP.")
+	if r.verdict.Forbids() {
+		in.printf("\nWhat Ansible put on these machines would be lost. To go ahead, pass --allow HOST_GROUP_OR_RESOURCE.")
 	}
 	if r.doubted {
-		in.printf("\n%s", strictDoubts)
+		in.printf("\n%s", blockingDoubts)
 	}
 }
 
@@ -210,11 +225,15 @@ func (in *invocation) guardLimit(r guardReport) {
 		}
 		in.printf("%s", line)
 	}
-	switch {
-	case !r.passes():
+	if len(r.Hosts) == 0 {
+		in.printf(noHosts)
+	}
+	for _, resource := range r.Resources {
+		if resource.Allowed { // any other is among the doubts
+			in.note("%s: %s, and is no host that the list could name", resource.Resource, shownAction(resource.Action, true))
+		}
+	}
+	if !r.passes() {
 		in.note("blocked: %s Leave out --format limit to see why.", r.summary())
-	case len(r.Hosts) == 0:
-		in.note("no host is affected, so the list is empty\n" +
-			"  Ansible takes an empty --limit file for every host: skip the play.")
 	}
 }

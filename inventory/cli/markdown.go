@@ -10,7 +10,7 @@ import (
 
 func (in *invocation) guardMarkdown(r guardReport) {
 	// A GitHub comment holds 65,536 characters.
-	const hostBytes, doubtBytes = 50_000, 10_000
+	const hostBytes, resourceBytes, doubtBytes = 40_000, 12_000, 10_000
 	in.printf("### %s", r.summary())
 	if len(r.Hosts) > 0 {
 		in.printf("\n| Host | Action | Resource | Cause | Groups |\n|---|---|---|---|---|")
@@ -19,17 +19,26 @@ func (in *invocation) guardMarkdown(r guardReport) {
 		h := r.Hosts[i]
 		groups := strings.Join(h.Groups, ", ")
 		return fmt.Sprintf("| %s | %s | %s | %s | %s |",
-			markdown(h.Name), h.shownAction(), markdown(h.Resource), markdown(h.Reason), markdown(groups))
+			markdown(h.Name), shownAction(h.Action, h.Allowed), markdown(h.Resource), markdown(h.Reason), markdown(groups))
 	})
-	if len(r.Doubts) > 0 {
+	if len(r.Resources) > 0 {
+		in.printf("\n| Resource outside the inventory | Action | Cause |\n|---|---|---|")
+	}
+	in.markdownLines(len(r.Resources), resourceBytes, "resource", func(i int) string {
+		resource := r.Resources[i]
+		return fmt.Sprintf("| %s | %s | %s |",
+			markdown(resource.Resource), shownAction(resource.Action, resource.Allowed), markdown(resource.Reason))
+	})
+	doubts := r.verdict.Doubts()
+	if len(doubts) > 0 {
 		in.printf("\n#### Doubts\n")
 	}
-	in.markdownLines(len(r.Doubts), doubtBytes, "doubt", func(i int) string {
-		d := r.verdict.Doubts[i]
+	in.markdownLines(len(doubts), doubtBytes, "doubt", func(i int) string {
+		d := doubts[i]
 		return "- " + markdown(d.Error()) + ". " + markdown(d.Fix)
 	})
 	if r.doubted {
-		in.printf("\n**%s**", strictDoubts)
+		in.printf("\n**%s**", blockingDoubts)
 	}
 	if r.verdict.Incomplete {
 		in.printf("\n**%s**", incompletePlan)

@@ -65,6 +65,9 @@ func (f *finder) isHost(host string) bool {
 
 // groupsAtLarge returns the scaling groups that have members which are not known to be hosts.
 func (f *finder) groupsAtLarge() []*state.Instance {
+	if f.state.Format == state.Planned {
+		return nil // guard judges the change of a group whether or not its members are hosts
+	}
 	var groups []*state.Instance
 	isMachine := f.machineTypes()
 	for _, inst := range f.state.Instances {

@@ -69,7 +69,7 @@ func direct(c *state.Change) string {
 
 func happens(c *state.Change) string {
 	switch {
-	case c.Deletes() && c.Creates():
+	case c.Displaces() && c.Creates():
 		return "is replaced (" + direct(c) + ")"
 	case c.Deletes():
 		return "is destroyed"

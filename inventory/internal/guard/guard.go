@@ -27,9 +27,11 @@ type Impact struct{ Action, Resource, Reason string }
 // A Judge weighs hosts against one plan.
 type Judge struct {
 	*Graph
-	taught         machine.Taught
+	plan   *state.Plan
+	taught machine.Taught
+	ties   tie.Ties
+
 	harms          map[string]*harm // by the victim's address
-	wipes          []*harm          // those that may take a whole machine, in the order of addresses
 	deletedDeposed map[string]bool
 	// unclaimed has the wipes of what is no host's, under each likeness that it reaches.
 	unclaimed map[tie.Likeness][]*harm
@@ -38,21 +40,40 @@ type Judge struct {
 
 // NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
 func NewJudge(p *state.Plan, graph *Graph, taught machine.Taught, ties tie.Ties) *Judge {
-	j := &Judge{Graph: graph, taught: taught, harms: harmsOf(p), deletedDeposed: map[string]bool{}}
+	j := &Judge{Graph: graph, plan: p, taught: taught, ties: ties, deletedDeposed: map[string]bool{}}
+	j.harms = graph.harmsOf(p, func(string) bool { return false })
 	for _, c := range p.Changes {
 		if c.Deposed && c.Deletes() {
 			j.deletedDeposed[c.Address] = true
 		}
 	}
-	j.wipes = j.wipesAmong(slices.Sorted(maps.Keys(j.harms)))
-	j.sortOutUnclaimed(ties)
+	j.sortOutUnclaimed()
 	return j
 }
 
-func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
+// without returns a judge of the rest of the plan, once the loss of some resources is accepted.
+func (j *Judge) without(accepted func(address string) bool) *Judge {
+	rest := *j
+	rest.harms = j.harmsOf(j.plan, accepted)
+	rest.deletedDeposed = maps.Clone(j.deletedDeposed)
+	maps.DeleteFunc(rest.deletedDeposed, func(address string, _ bool) bool { return accepted(address) })
+	remaining := func(wipes []*harm) (left []*harm) {
+		for _, h := range wipes {
+			left = append(left, rest.wipesAmong([]string{h.victim.Address})...)
+		}
+		return left
+	}
+	rest.groups, rest.unclaimed = remaining(j.groups), map[tie.Likeness][]*harm{}
+	for likeness, wipes := range j.unclaimed {
+		rest.unclaimed[likeness] = remaining(wipes)
+	}
+	return &rest
+}
+
+func (j *Judge) sortOutUnclaimed() {
 	claimed := map[string]bool{}
 	ofWipedHosts := map[string]bool{} // their ids and addresses
-	for host, t := range ties {
+	for host, t := range j.ties {
 		for _, address := range t.Claims {
 			claimed[address] = true
 		}
@@ -64,7 +85,7 @@ func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
 	}
 	rerun := func(clue state.Clue) bool { return tie.Trigger(clue.Path) && ofWipedHosts[clue.Text] }
 	j.unclaimed = map[tie.Likeness][]*harm{}
-	for _, h := range j.wipes {
+	for _, h := range j.wipesAmong(slices.Sorted(maps.Keys(j.harms))) {
 		if _, isGroup := machine.ScalingGroup(h.victim.Type); isGroup {
 			j.groups = append(j.groups, h)
 		}
@@ -74,6 +95,8 @@ func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
 			continue
 		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && find.LooksLikeMachine(h.victim):
 			likeness = tie.MachineLike
+		case h.unknown && !machine.MayBeOne(h.victim.Type):
+			continue // a cloud's other services are updated every day
 		case likeness == tie.Generic && slices.ContainsFunc(h.victim.Clues, rerun):
 			likeness = tie.Helper // a job that runs again on the new machine
 		}
@@ -83,10 +106,13 @@ func (j *Judge) sortOutUnclaimed(ties tie.Ties) {
 	}
 }
 
-// Deletes reports whether a plan deletes any object at all.
-func Deletes(p *state.Plan) bool {
-	return slices.ContainsFunc(p.Changes, (*state.Change).Deletes)
+// Displaces reports whether a plan deletes or replaces any object at all.
+func Displaces(p *state.Plan) bool {
+	return slices.ContainsFunc(p.Changes, (*state.Change).Displaces)
 }
+
+// isListed reports whether a host is a machine that a data source lists.
+func isListed(t *tie.Tie) bool { return t.Machine != nil && t.Machine.Data }
 
 // Impact reports whether the plan may wipe the host with a tie, and how.
 func (j *Judge) Impact(t *tie.Tie) (Impact, bool) {
@@ -94,7 +120,6 @@ func (j *Judge) Impact(t *tie.Tie) (Impact, bool) {
 	own := j.wipesAmong(t.Resources)
 	suspects := slices.Concat(own, j.wipesAmong(t.Suspects))
 	onlyHelpers := !t.Certain && t.Rivals == tie.Helper
-	listed := t.Machine != nil && t.Machine.Data
 	switch {
 	case len(own) > 0 && len(own) == len(t.Resources) && !onlyHelpers:
 		return j.impactOf(own[0]), true
@@ -103,7 +128,7 @@ func (j *Judge) Impact(t *tie.Tie) (Impact, bool) {
 		return Impact{Replace, t.Resources[0], why}, true
 	case len(suspects) > 0:
 		return j.unsure("the host may be ", suspects[:1], settle), true
-	case listed && len(j.groups) > 0:
+	case isListed(t) && len(j.groups) > 0:
 		return j.unsure("the host may be a member of ", j.groups, ""), true
 	case !t.Certain && len(j.unclaimed[t.Rivals]) > 0:
 		return j.unsure("nothing proves which resource the host is, and it may be ", j.unclaimed[t.Rivals], settle), true

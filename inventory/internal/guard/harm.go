@@ -10,7 +10,7 @@ import (
 // Require adds to need what a plan must tell beyond the ties.
 func Require(need *state.Need) {
 	machine.RequireVolumes(need)
-	need.Updated = machine.UpdateAttributes
+	machine.RequireUpdates(need)
 }
 
 // A harm is what a plan does to the data on a resource, if that is a machine.
@@ -20,20 +20,26 @@ type harm struct {
 	change *state.Change // of the victim, or of its disk
 	// how says what happens, and is "" if the victim is simply deleted.
 	how string
+	// unknown is set if all that speaks against an update is that nothing speaks for it.
+	unknown bool
 }
 
 // severity puts a loss that cannot be ruled out before a smaller one that is certain.
 var severity = map[string]int{Disk: 1, Unsure: 2, Replace: 3, Destroy: 3}
 
-// harmsOf returns the worst harm to each live resource, by its address.
-func harmsOf(p *state.Plan) map[string]*harm {
+// harmsOf returns the worst harm to each live resource, by its address. It
+// passes over the changes of some resources, and the loss of their disks.
+func (g *Graph) harmsOf(p *state.Plan, except func(address string) bool) map[string]*harm {
 	harms := map[string]*harm{}
 	deleted := map[*state.Instance]*state.Change{}
 	for _, c := range p.Changes {
-		if c.Deletes() {
+		if except(c.Address) {
+			continue
+		}
+		if c.Displaces() {
 			deleted[c.Instance] = c
 		}
-		if h := ownHarm(c); h != nil && !c.Deposed {
+		if h := g.ownHarm(c); h != nil && !c.Deposed {
 			harms[c.Address] = h
 		}
 	}
@@ -42,7 +48,7 @@ func harmsOf(p *state.Plan) map[string]*harm {
 	}
 	volumes := machine.Volumes(p.Before)
 	for _, inst := range p.Before.Instances {
-		if !inst.Live() {
+		if !inst.Live() || except(inst.Address) {
 			continue
 		}
 		lost, own := diskHarm(inst, volumes[inst.Address], deleted), harms[inst.Address]
@@ -53,31 +59,27 @@ func harmsOf(p *state.Plan) map[string]*harm {
 	return harms
 }
 
-func ownHarm(c *state.Change) *harm {
+var actionFor = map[machine.Loss]string{
+	machine.DiskLost: Disk, machine.MayWipe: Unsure, machine.Unknown: Unsure, machine.Wipes: Replace,
+}
+
+func (g *Graph) ownHarm(c *state.Change) *harm {
+	h := &harm{victim: c.Instance, change: c}
 	switch {
 	case c.Deletes() && c.Creates():
-		return &harm{Replace, c.Instance, c, ""}
+		h.action = Replace
 	case c.Deletes():
-		return &harm{Destroy, c.Instance, c, ""}
-	case c.Update == nil:
+		h.action = Destroy
+	case c.Displaces():
+		h.action, h.how = Replace, "it is forgotten, and a new one takes its place"
+	case c.Update != nil:
+		effect := machine.EffectOf(c.Type, c.Update, func(names []string) bool { return g.computed(c, names) })
+		h.action, h.how, h.unknown = actionFor[effect.Loss], effect.How, effect.Loss == machine.Unknown
+	}
+	if h.action == "" {
 		return nil
 	}
-	update := machine.Update(*c.Update)
-	reinstall, reinstalls := machine.Reinstalls(c.Type, update)
-	size, shrinks := machine.Shrinks(c.Type, update)
-	_, isGroup := machine.ScalingGroup(c.Type)
-	switch {
-	case reinstalls && isGroup:
-		return &harm{Unsure, c.Instance, c, "a change of " + reinstall.Attribute + " may replace the members of the group"}
-	case reinstalls && reinstall.Certain:
-		return &harm{Replace, c.Instance, c, "a change of " + reinstall.Attribute + " reinstalls the OS"}
-	case reinstalls:
-		how := "a change of " + reinstall.Attribute + " would reinstall the OS, and only the apply will tell"
-		return &harm{Unsure, c.Instance, c, how}
-	case shrinks:
-		return &harm{Unsure, c.Instance, c, "a change of " + size + " may remove any member of the group"}
-	}
-	return nil
+	return h
 }
 
 // diskHarm relies on the boot disk being the first of the volumes.
@@ -91,14 +93,20 @@ func diskHarm(victim *state.Instance, volumes []machine.Volume, deleted map[*sta
 	if len(lost) == 0 {
 		return nil
 	}
-	first := deleted[lost[0].Instance]
+	h := &harm{action: Disk, victim: victim, change: deleted[lost[0].Instance]}
+	gone := "deleted"
+	if !h.change.Deletes() {
+		gone = "swapped for a new one"
+	}
 	switch {
 	case lost[0].Boot:
-		return &harm{Replace, victim, first, "the boot disk of " + victim.Address + " is deleted"}
+		h.action, h.how = Replace, "the boot disk of "+victim.Address+" is "+gone
 	case len(lost) > 1:
-		return &harm{Disk, victim, first, fmt.Sprintf("%d volumes of %s are deleted", len(lost), victim.Address)}
+		h.how = fmt.Sprintf("%d volumes of %s are %s", len(lost), victim.Address, gone)
+	default:
+		h.how = "a volume of " + victim.Address + " is " + gone
 	}
-	return &harm{Disk, victim, first, "a volume of " + victim.Address + " is deleted"}
+	return h
 }
 
 // reason words a harm and its root cause.
@@ -106,7 +114,7 @@ func (g *Graph) reason(h *harm) string {
 	switch {
 	case h.how == "":
 		return g.cause(h.change)
-	case h.change.Deletes():
+	case h.change.Displaces():
 		return h.how + ": " + g.cause(h.change)
 	}
 	return h.how

@@ -10,8 +10,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 )
 
-// doubts gathers those of every stage that the user has not settled.
-func (r Request) doubts(found []*rules.Source, inv *model.Inventory) diag.List {
+// doubts gathers those of every stage that the user has not settled, but for those about some names.
+func (r Request) doubts(found []*rules.Source, inv *model.Inventory, except ...string) diag.List {
 	doubts := slices.Clone(r.Doubts)
 	for _, s := range found {
 		for _, d := range slices.Concat(s.Doubts, s.Catalog.Doubts) {
@@ -21,7 +21,7 @@ func (r Request) doubts(found []*rules.Source, inv *model.Inventory) diag.List {
 			doubts = append(doubts, d)
 		}
 	}
-	ignore := settings.Ignore.In(r.Settings)
+	ignore := slices.Concat(settings.Ignore.In(r.Settings), except)
 	return diag.Unsettled(append(doubts, check.Doubts(inv, ignore)...), ignore)
 }
 

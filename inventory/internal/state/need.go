@@ -27,8 +27,6 @@ type Need struct {
 	// Unsearched are the endings of the types that Clues does not apply to.
 	Unsearched []string
 
-	// Updated, if set, names the attributes to keep in the [Update] of a plan's change.
-	Updated func(resourceType string) []string
 	// OutputsWouldDo is set if the hosts come from outputs, and the resources only serve to check them.
 	OutputsWouldDo bool
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,7 +29,11 @@ type Plan struct {
 	Changes    []*Change         // all but the no-ops
 	NewOutputs []string          // outputs that only the apply will create
 	Moved      map[string]string // the new address for each old one
-	Config     *tfjson.ConfigModule
+	// Deferred are the data sources that only the apply will read. Before lacks them.
+	Deferred []*Resource
+	// UnknownOutputs are those whose new value waits for the apply.
+	UnknownOutputs []string
+	Config         *tfjson.ConfigModule
 	// Incomplete is set if the plan is known to leave changes for later, as with -target.
 	Incomplete bool
 }
@@ -43,18 +48,24 @@ type Change struct {
 	// Unknown are the attributes whose new value waits on another resource or the provider.
 	Unknown   []string
 	DependsOn []string
-	// Update is nil unless the object is changed in place, and [Need.Updated] asks about its type.
+	// Update is nil unless the object is changed in place.
 	Update *Update
 }
 
-// An Update has some top-level attributes of an object. Sensitive ones are not marked.
+// An Update has the top-level attributes of an object that change, and those that
+// the [Need] names. Sensitive ones are not marked.
 type Update struct {
 	Before, After map[string]any
-	AfterUnknown  map[string]any
+	AfterUnknown  map[string]any // true where After lacks a value that waits for the apply
 }
 
 // Deletes reports whether the object is destroyed, with or without a successor.
 func (c *Change) Deletes() bool { return slices.Contains(c.Actions, tfjson.ActionDelete) }
+
+// Displaces reports whether the object is destroyed, or is forgotten while a new one takes its place.
+func (c *Change) Displaces() bool {
+	return c.Deletes() || c.Creates() && slices.Contains(c.Actions, tfjson.ActionForget)
+}
 
 // Creates reports whether a new object is made.
 func (c *Change) Creates() bool { return slices.Contains(c.Actions, tfjson.ActionCreate) }
@@ -207,6 +218,9 @@ func (p *planReader) change(d *value.Decoder) error {
 		return err
 	}
 	if rc.Mode == tfjson.DataResourceMode {
+		if rc.Change.Actions.Read() {
+			p.plan.Deferred = append(p.plan.Deferred, &Resource{Module: rc.ModuleAddress, Data: true, Type: rc.Type, Name: rc.Name})
+		}
 		return nil
 	}
 	index, err := optionalValue(d, rc.Index)
@@ -278,22 +292,24 @@ func (p *planReader) addChange(d *value.Decoder, rc *resourceChange, inst *Insta
 		}
 	}
 	p.plan.Changes = append(p.plan.Changes, c)
-	if !c.Actions.Update() || p.need.Updated == nil {
+	if !c.Actions.Update() {
 		return nil
 	}
 	return p.addUpdate(d, rc, c, unknown)
 }
 
-func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, unknown map[string]any) (err error) {
-	fields := Fields{}
-	for _, name := range p.need.Updated(c.Type) {
-		fields[name] = true
-	}
-	if len(fields) == 0 {
-		return nil
-	}
+func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, unknown map[string]any) error {
 	if rc.Change.Before.Kind() != '{' || rc.Change.After.Kind() != '{' {
 		return corrupt("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
+	}
+	fields, err := differing(d.Over(rc.Change.Before), d.Over(rc.Change.After))
+	if err != nil {
+		return err
+	}
+	maps.Copy(fields, p.need.Fields[c.Type])
+	maps.DeleteFunc(unknown, func(_ string, marks any) bool { return !anyMarked(marks) })
+	for name := range unknown {
+		fields[name] = true // a null that becomes unknown reads the same
 	}
 	c.Update = &Update{AfterUnknown: unknown}
 	c.Update.Before, err = d.Over(rc.Change.Before).Pick(fields, nil)
@@ -305,6 +321,27 @@ func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, 
 		return err
 	}
 	return p.charge(value.Weight(c.Update.Before) + value.Weight(c.Update.After) + value.Weight(unknown))
+}
+
+// differing returns the members whose text is not the same in two objects.
+func differing(before, after *value.Decoder) (Fields, error) {
+	texts, fields := map[string][]byte{}, Fields{}
+	err := before.Object(func(name string) (err error) {
+		fields[name] = true
+		texts[name], err = before.Raw()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fields, after.Object(func(name string) error {
+		text, err := after.ReadValue()
+		fields[name] = true
+		if bytes.Equal(text, texts[name]) {
+			delete(fields, name)
+		}
+		return err
+	})
 }
 
 func anyMarked(marks any) bool {
@@ -388,6 +425,9 @@ func (p *planReader) outputsBefore(d *value.Decoder) error {
 		if change == nil || change.Before == nil {
 			p.plan.NewOutputs = append(p.plan.NewOutputs, name)
 			continue
+		}
+		if anyMarked(change.AfterUnknown) {
+			p.plan.UnknownOutputs = append(p.plan.UnknownOutputs, name)
 		}
 		sensitive := anyMarked(change.BeforeSensitive) || anyMarked(change.AfterSensitive)
 		p.state.Outputs[name] = Output{Value: change.Before, Sensitive: sensitive}

@@ -51,6 +51,7 @@ func TestPlanGivesTheStackBeforeAndItsChanges(t *testing.T) {
 	})
 	expect(t, "managed", p.Before.Managed, 4)
 	expect(t, "moved", p.Moved, map[string]string{"vm.old": "module.m.vm.db"})
+	expect(t, "deferred", p.Deferred[0].InstanceAddress(Key{}), "data.vm.image")
 	expect(t, "new outputs", p.NewOutputs, []string{"added"})
 	expect(t, "incomplete", p.Incomplete, true)
 	expect(t, "configured outputs", len(p.Config.Outputs), 1)
@@ -89,15 +90,17 @@ func TestPlanWithoutCompleteIsIncompleteIfItPassesOverAnObject(t *testing.T) {
 	}
 }
 
-func TestAnUpdateKeepsTheAttributesThatAreAskedFor(t *testing.T) {
+func TestAnUpdateKeepsWhatChangesAndWhatIsAskedFor(t *testing.T) {
 	const plan = `{"format_version": "1.2", "resource_changes": [{"type": "vm", "name": "a", "change": {
-		"actions": ["update"], "before": {"image": "a", "pin": "x"}, "after": %s, "after_unknown": {"ip": true}}}]}`
-	need := Need{Updated: func(string) []string { return []string{"image"} }}
-	p, err := ReadPlan(strings.NewReader(fmt.Sprintf(plan, `{"image": "b", "pin": "y"}`)), need)
+		"actions": ["update"], "before": {"image": "a", "ip": "1", "pin": "x", "size": 1}, "after": %s,
+		"after_unknown": {"ip": true, "tags": {}}}}]}`
+	var need Need
+	need.Keep("vm", "size")
+	p, err := ReadPlan(strings.NewReader(fmt.Sprintf(plan, `{"image": "b", "pin": "x", "size": 1, "new": 2}`)), need)
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, "update", fmt.Sprint(*p.Changes[0].Update), "{map[image:a] map[image:b] map[ip:true]}")
+	expect(t, "update", fmt.Sprint(*p.Changes[0].Update), "{map[image:a ip:1 size:1] map[image:b new:2 size:1] map[ip:true]}")
 
 	_, err = ReadPlan(strings.NewReader(fmt.Sprintf(plan, "null")), need)
 	if err == nil || !strings.Contains(err.Error(), "the update of vm.a lacks its values") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -82,4 +83,17 @@ func (r *row) bootMarks(machine *state.Instance, companions *index) []string {
 	}
 	slices.Sort(marks)
 	return slices.Compact(marks)
+}
+
+// installationOf joins the texts at some places.
+func installationOf(m *Machine, places []place, companions *index) string {
+	var texts []string
+	for _, p := range places {
+		companions.walk(m.Instance, p, "", func(f found) {
+			if text := value.Text(f.value); text != "" {
+				texts = append(texts, text)
+			}
+		})
+	}
+	return strings.Join(texts, " ")
 }

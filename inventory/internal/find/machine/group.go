@@ -22,9 +22,7 @@ type Group struct {
 	weights paths
 	// ceiling is the most members that it may have, if a lower one removes some.
 	ceiling path
-	// rolls are the updates that replace or reimage its members.
-	rolls []rebuild
-	hcl   string // declares DataSource; NAME stands for its name, and GROUP for the group
+	hcl     string // declares DataSource; NAME stands for its name, and GROUP for the group
 }
 
 var groups = sync.OnceValue(groupTable)

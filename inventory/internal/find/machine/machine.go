@@ -66,6 +66,14 @@ func NamedLikeOne(resourceType string) bool {
 	return naming.LikeMachine(resourceType, func(provider string) bool { return providers()[provider] })
 }
 
+// MayBeOne reports whether a resource type could be a machine, or run some. Of a
+// provider that has rows, only those could that have one or are named like one.
+func MayBeOne(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	_, isGroup := ScalingGroup(resourceType)
+	return !providers()[provider] || Known(resourceType) || isGroup || NamedLikeOne(resourceType)
+}
+
 // NamedLikeService reports whether a resource type is a database, a gateway or the like. A
 // provider that is not a known cloud may well call a real machine a storage server.
 func NamedLikeService(resourceType string) bool {

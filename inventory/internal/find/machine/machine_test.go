@@ -1,12 +1,24 @@
 package machine
 
 import (
+	"flag"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
+
+func TestMain(m *testing.M) {
+	// A fixed seed, unless the command line gives another.
+	for name, text := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, text); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
 
 // A stack maps addresses such as "data.aws_instances.web" to attributes in JSON.
 // Further fields of the instance may follow the attributes, after a comma.

@@ -103,11 +103,14 @@ var listings = sync.OnceValue(func() map[string]*row {
 	return byType
 })
 
+// Lists reports whether [Listed] reads a type of data source.
+func Lists(dataType string) bool { return listings()[dataType] != nil }
+
 // Listed returns the machines that the data sources of st describe, such as the
 // members of a scaling group, in the order of the data sources' addresses. It leaves
 // out those that are built-in machines of st, and returns no machine twice.
 func Listed(st *state.State) []*Machine {
-	lists := func(inst *state.Instance) bool { return inst.Data && listings()[inst.Type] != nil }
+	lists := func(inst *state.Instance) bool { return inst.Data && Lists(inst.Type) }
 	if !slices.ContainsFunc(st.Instances, lists) {
 		return nil
 	}

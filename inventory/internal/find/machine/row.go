@@ -25,7 +25,6 @@ type row struct {
 	secrets   []string // attributes that hold secrets, though their names do not say so
 
 	volumes      []volumeSource
-	rebuilds     []rebuild
 	installation []place // changes with each reinstall that the state shows; never a secret
 }
 

@@ -45,7 +45,6 @@ func clouds() []row {
 		secrets: []string{"metadata", "extended_metadata"},
 		listed:  true,
 
-		rebuilds:     rebuiltBy("source_details.source_id"),
 		installation: []place{at("source_details.source_id")},
 		volumes: []volumeSource{
 			bootDisk(via("boot_volume_id", "id", "oci_core_boot_volume")),
@@ -65,7 +64,6 @@ func clouds() []row {
 		stopped: when("status", "stopp.*"),
 		windows: namesWindows("os_type", "os_name"),
 
-		rebuilds:     rebuiltBy("image_id"),
 		installation: []place{at("system_disk_id")},
 		volumes: []volumeSource{
 			bootDisk(via("system_disk_id", "id", "alicloud_ecs_disk", "alicloud_disk")),
@@ -138,8 +136,6 @@ func clouds() []row {
 		windows: namesWindows("os_name"),
 		secrets: []string{"user_data_raw"},
 
-		rebuilds: rebuiltBy("image_id", "keep_image_login",
-			"disable_security_service", "disable_monitor_service", "disable_automation_service"),
 		installation: []place{at("image_id")},
 		volumes: []volumeSource{
 			attachedBy("tencentcloud_cbs_storage_attachment", "instance_id", "storage_id", "tencentcloud_cbs_storage"),
@@ -159,7 +155,6 @@ func clouds() []row {
 		windows: namesWindows("image_name"),
 		listed:  true,
 
-		rebuilds:     rebuiltBy("image_id", "image_name"),
 		installation: []place{at("image_id")},
 		volumes: []volumeSource{
 			attachedBy("huaweicloud_compute_volume_attach", "instance_id", "volume_id", "huaweicloud_evs_volume"),
@@ -190,10 +185,5 @@ func clouds() []row {
 		zone:    paths{"zone_id"},
 		stopped: when("status", "stopp.*|delet.*"),
 		secrets: []string{"metadata", "variables"},
-
-		// The group makes each member anew.
-		rebuilds: rebuiltBy(
-			"instance_template.boot_disk.initialize_params.image_id",
-			"instance_template.boot_disk.initialize_params.snapshot_id"),
 	}}
 }

@@ -13,7 +13,7 @@ func groupTable() map[string]Group {
 
 func machineGroups() map[string]Group {
 	return map[string]Group{
-		"aws_autoscaling_group":                autoScalingGroup(),
+		"aws_autoscaling_group":                ec2Group("desired_capacity", autoScalingTag, "GROUP.name").upTo("max_size"),
 		"awscc_autoscaling_auto_scaling_group": ec2Group("desired_capacity", autoScalingTag, "GROUP.id"),
 		"aws_spot_fleet_request":               ec2Group("target_capacity", "aws:ec2spot:fleet-request-id", "GROUP.id"),
 		"aws_ec2_fleet": ec2Group(
@@ -72,7 +72,8 @@ func machineGroups() map[string]Group {
 func nodePools() map[string]Group {
 	return map[string]Group{
 		"aws_eks_node_group": ec2Group(
-			"scaling_config.desired_size", autoScalingTag, "GROUP.resources[0].autoscaling_groups[0].name"),
+			"scaling_config.desired_size", autoScalingTag, "GROUP.resources[0].autoscaling_groups[0].name",
+		).upTo("scaling_config.max_size"),
 		"alicloud_cs_kubernetes_node_pool": alibabaGroup("", "GROUP.scaling_group_id"),
 
 		"azurerm_kubernetes_cluster":               {},
@@ -106,14 +107,8 @@ func nodePools() map[string]Group {
 
 const autoScalingTag = "aws:autoscaling:groupName"
 
-func autoScalingGroup() Group {
-	g := ec2Group("desired_capacity", autoScalingTag, "GROUP.name")
-	g.ceiling = "max_size"
-	g.rolls = []rebuild{{
-		changed: paths{"launch_template", "launch_configuration", "mixed_instances_policy"}, onlyIf: "instance_refresh",
-	}, {
-		changed: paths{"tag"}, onlyIf: "instance_refresh.triggers",
-	}}
+func (g Group) upTo(ceiling path) Group {
+	g.ceiling = ceiling
 	return g
 }
 
@@ -139,8 +134,6 @@ func alibabaGroup(size path, id string) Group {
 func scaleSet(size path) Group {
 	return Group{
 		size: size, DataSource: "azurerm_virtual_machine_scale_set",
-		// By default the provider reimages the members even if the upgrade mode is manual.
-		rolls: rebuiltBy("source_image_id", "source_image_reference", "custom_data"),
 		hcl: `data "azurerm_virtual_machine_scale_set" "NAME" {
   name = GROUP.name
   resource_group_name = GROUP.resource_group_name
@@ -152,7 +145,6 @@ func scaleSet(size path) Group {
 func googleGroup(groupType, links string) Group {
 	return Group{
 		size: "target_size", DataSource: "google_compute_instance",
-		rolls: []rebuild{{changed: paths{"version.instance_template"}, onlyIf: "update_policy[type=PROACTIVE]"}},
 		hcl: `data "` + groupType + `" "NAME" { self_link = GROUP.instance_group }` + "\n" +
 			eachOf("data."+groupType+".NAME."+links, "google_compute_instance", "self_link"),
 	}

@@ -200,9 +200,17 @@ func hosters() []row {
 		stopped: when("current_state.power_state", novaStopped),
 		windows: namesWindows("current_state.image.name"),
 
-		rebuilds:     rebuiltBy("image_id"),
 		installation: []place{at("image_id")},
 		volumes:      []volumeSource{dataDisk(via("volume_ids", "id", "ovh_cloud_storage_block_volume"))},
+	}, {
+		types:     []string{"ovh_vps"},
+		name:      paths{"display_name", "name"},
+		addresses: []source{public(via("service_name", "service_name", "ovh_vps").at("ips"))},
+		lacks:     unrecorded(always(), "Add a `data \"ovh_vps\"` with its `service_name`."),
+		zone:      paths{"zone"},
+		stopped:   when("state", "stopp.*"),
+
+		installation: []place{at("image_id")},
 	}, {
 		types:     []string{"exoscale_instance_pool"},
 		members:   &roster{list: "instances", size: "size", shared: []string{"labels", "zone"}},

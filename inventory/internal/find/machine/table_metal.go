@@ -14,9 +14,6 @@ func bareMetal() []row {
 		stopped: when("state", "inactive|powering_off"),
 		windows: namesWindows("operating_system"),
 
-		rebuilds: []rebuild{
-			{changed: paths{"operating_system", "user_data", "custom_data"}, onlyIf: "reinstall.enabled"},
-		},
 		installation: []place{at("operating_system")},
 	}, {
 		types:     []string{"vultr_bare_metal_server"},
@@ -27,7 +24,6 @@ func bareMetal() []row {
 		windows:   namesWindows("os"),
 		secrets:   []string{"app_variables"},
 
-		rebuilds:     rebuiltBy("os_id", "app_id"),
 		installation: []place{at("os_id"), at("app_id")},
 	}, {
 		types:     []string{"scaleway_baremetal_server"},
@@ -38,14 +34,16 @@ func bareMetal() []row {
 		zone:      paths{"zone"},
 		windows:   namesWindows("os_name"),
 
-		rebuilds: []rebuild{{changed: paths{"os"}}, {
-			// Turning the flag on is itself a change that reinstalls.
-			changed: paths{
-				"ssh_key_ids", "user", "password", "password_wo_version",
-				"service_password", "service_password_wo_version", "reinstall_on_config_changes",
-			},
-			onlyIf: "reinstall_on_config_changes",
-		}},
+		installation: []place{at("os")},
+	}, {
+		types:     []string{"ovh_dedicated_server"},
+		name:      paths{"display_name", "name"},
+		addresses: []source{public(at("ip"))},
+		zone:      paths{"availability_zone", "datacenter"},
+		stopped:   when("power_state", "poweroff"),
+		windows:   namesWindows("os"),
+		secrets:   []string{"customizations", "boot_script"},
+
 		installation: []place{at("os")},
 	}, {
 		types:     []string{"maas_instance"},

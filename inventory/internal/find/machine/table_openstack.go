@@ -34,7 +34,6 @@ func openStack() []row {
 	}
 	// Open Telekom Cloud replaces the instance instead.
 	nova := instance("openstack")
-	nova.rebuilds = rebuiltBy("image_id", "image_name", "personality")
 	nova.installation = []place{at("image_id")}
 	return []row{nova, instance("opentelekomcloud"), telekomECS(), stackit()}
 }

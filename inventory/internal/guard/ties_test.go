@@ -1,47 +1,9 @@
-package inventory_test
+package guard_test
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/tfinventory/tf-inventory/inventory"
 )
-
-// planOf builds a plan from an output's value and lines of
-// "[deposed:]ACTIONS TYPE.NAME[=KEY] BEFORE [=> AFTER [=> AFTER_UNKNOWN]]".
-func planOf(output, changes string) string {
-	var list []string
-	for line := range strings.Lines(strings.TrimSpace(changes)) {
-		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		actions, deposed := strings.CutPrefix(fields[0], "deposed:")
-		block, key, _ := strings.Cut(fields[1], "=")
-		resourceType, name, _ := strings.Cut(block, ".")
-		details := object{"actions": strings.Split(actions, ",")}
-		for i, values := range strings.Split(fields[2], " => ") {
-			details[[]string{"before", "after", "after_unknown"}[i]] = json.RawMessage(values)
-		}
-		change := object{"mode": "managed", "type": resourceType, "name": name, "change": details}
-		if key != "" {
-			change["index"] = json.RawMessage(key)
-		}
-		if deposed {
-			change["deposed"] = "00000001"
-		}
-		text, _ := json.Marshal(change)
-		list = append(list, string(text))
-	}
-	return fmt.Sprintf(`{"format_version": "1.2", "output_changes": {"ips": {"before": %s}}, "resource_changes": [%s]}`, output, strings.Join(list, ","))
-}
-
-func impactsOf(verdict *inventory.Verdict) string {
-	var impacts []string
-	for _, i := range verdict.Impacts {
-		impacts = append(impacts, fmt.Sprint(i.Host, " ", i.Action, " ", i.Resource))
-	}
-	return strings.Join(impacts, "; ")
-}
 
 func TestGuardTiesHostsToResources(t *testing.T) {
 	const one, two = `{"a": "10.0.0.1"}`, `{"a": "10.0.0.1", "b": "10.0.0.2"}`
@@ -91,8 +53,20 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 			no-op acme_box.x="a" {"ip": "10.0.0.9"}
 			deposed:delete acme_box.x="a" {"ip": "10.0.0.1"}`, `a replace acme_box.x["a"]`},
 		{"a host with no address", `{"a": null}`, `delete acme_box.x="a" {}`, `a destroy acme_box.x["a"]`},
-		{"forget", one, `create,forget acme_box.x="a" {}`, ""},
-		{"forget, in OpenTofu's order", one, `forget,create acme_box.x="a" {}`, ""},
+		{"forget", one, `forget acme_box.x="a" {}`, ""},
+		{"a new one takes a forgotten one's place", one, `create,forget acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
+		{"in OpenTofu's order too", one, `forget,create acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
+		{"an update of an unknown type", one, `update acme_box.x="a" {"os": "11"} => {"os": "12"}`, `a unsure acme_box.x["a"]`},
+		{"of its tags", one, `update acme_box.x="a" {"os": "11"} => {"os": "11", "tags": {"k": "v"}}`, ""},
+		{"of a terraform_data", one, `update terraform_data.x="a" {"input": 1, "output": 1} => {"input": 2} => {"output": true}`, ""},
+		{"of what may be the machine behind a record", one, `
+			no-op zabbix_host.x {"ip": "10.0.0.1"}
+			update acme_box.x {"os": "11"} => {"os": "12"}`, "a unsure acme_box.x"},
+		{"of a cloud's other service", one, `
+			no-op acme_box.x {"ip": "10.0.0.1"}
+			update aws_lambda_function.f {"runtime": "a"} => {"runtime": "b"}`, ""},
+		{"of such a service, if it holds the address", one,
+			`update aws_cloudformation_stack.s {"outputs": {"ip": "10.0.0.1"}} => {"template_body": "b"}`, "a unsure aws_cloudformation_stack.s"},
 		{"a monitoring record clears no host", one, `
 			no-op zabbix_host.x="a" {"name": "a", "interface": [{"ip": "10.0.0.1"}]}
 			delete,create acme_box.x {"cloud_init": "address: 10.0.0.1/24"}`, "a unsure acme_box.x"},
@@ -140,11 +114,7 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 			delete,create terraform_data.network {}`, "a replace acme_box.x[0]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			config := inventory.Config{Outputs: []string{"ips"}, Stdin: strings.NewReader(planOf(c.output, c.changes))}
-			verdict, err := inventory.Guard(t.Context(), config, "-")
-			if err != nil {
-				t.Fatal(err)
-			}
+			verdict := mustJudge(t, "outputs: ips", planOf(c.output, c.changes))
 			if got := impactsOf(verdict); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
@@ -162,10 +132,7 @@ func TestGuardDoesNotTrustAMachineThatMayOnlyForward(t *testing.T) {
 		`{"hv": "203.0.113.5:2201"}`:                    "",
 		`{"db": {"ip": "203.0.113.5:2201", "id": "1"}}`: "",
 	} {
-		verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: strings.NewReader(planOf(output, changes))}, "-")
-		if err != nil {
-			t.Fatal(err)
-		}
+		verdict := mustJudge(t, "", planOf(output, changes))
 		if got := impactsOf(verdict); got != want {
 			t.Errorf("%s: got %q, want %q", output, got, want)
 		}
@@ -178,8 +145,7 @@ func TestGuardFailsClosedWithoutHosts(t *testing.T) {
 		`delete acme_vm.x {"ip_address": "10.0.0.1"}
 		delete aws_autoscaling_group.web {}`,
 	} {
-		config := inventory.Config{Stdin: strings.NewReader(planOf("null", changes))}
-		if _, err := inventory.Guard(t.Context(), config, "-"); err == nil {
+		if _, err := judge(t, "", strings.NewReader(planOf("null", changes))); err == nil {
 			t.Errorf("no hosts were found, and this passed: %s", changes)
 		}
 	}

@@ -1,4 +1,4 @@
-package inventory_test
+package machine_test
 
 import (
 	"bytes"
@@ -14,12 +14,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 const (
-	machineFixtures = "../testdata/machines"
+	machineFixtures = "../../../../testdata/machines"
 	machineSecret   = "SECRET-MARKER"
 )
 
@@ -51,7 +54,7 @@ func TestMachineTypesHaveFixturesAndDocs(t *testing.T) {
 	for _, file := range files {
 		fixtures = append(fixtures, strings.TrimSuffix(filepath.Base(file), ".tfstate"))
 	}
-	_, section, _ := strings.Cut(string(readMachineFile(t, "../docs/machines.md")), "\n## Supported types\n")
+	_, section, _ := strings.Cut(string(readMachineFile(t, "../../../../docs/machines.md")), "\n## Supported types\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*\|([^|]*)\|`).FindAllStringSubmatch(section, -1) {
 		for _, name := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(cell[1], -1) {
@@ -73,16 +76,17 @@ func TestMachineTypesHaveFixturesAndDocs(t *testing.T) {
 func TestMachineFixtures(t *testing.T) {
 	for resourceType, want := range machineCases(t) {
 		t.Run(resourceType, func(t *testing.T) {
-			c := inventory.Config{Sources: []inventory.Source{{Path: machineFixture(resourceType)}}}
+			c := "sources: [" + resourceType + ".tfstate]\nstrict: false\n"
 			unreachable := slices.Contains(slices.Collect(maps.Values(want.LeftOut)), "no address")
-			if _, err := inventory.Load(t.Context(), c); (err != nil) != unreachable {
+			if _, err := pipeline.Load(t.Context(), machineRequest(t, c)); (err != nil) != unreachable {
 				t.Errorf("a running machine has no address: %v, but the error is: %v", unreachable, err)
 			}
 
-			c.SkipMissing = true
-			_, plain := loadMachines(t, c)
-			c.Trace = true
-			inv, traced := loadMachines(t, c)
+			c += "missing_address: skip\n"
+			r := machineRequest(t, c)
+			_, plain := loadMachines(t, r)
+			r.Trace = true
+			inv, traced := loadMachines(t, r)
 			if diff := cmp.Diff(plain, traced); diff != "" {
 				t.Errorf("Trace changes the inventory (-off +on):\n%s", diff)
 			}
@@ -96,13 +100,13 @@ func TestMachineFixtures(t *testing.T) {
 	}
 }
 
-func (want machineCase) checkHosts(t *testing.T, inv *inventory.Inventory) {
+func (want machineCase) checkHosts(t *testing.T, inv *model.Inventory) {
 	t.Helper()
 	got := map[string]machineFacts{}
 	for _, h := range inv.Hosts {
 		facts := machineFactsOf(h)
 		if want.Hosts[h.Name].Identity != "" {
-			facts.Identity = strings.Join(h.Machine.IDs, " ")
+			facts.Identity = strings.Join(h.Tie.IDs, " ")
 		}
 		got[h.Name] = facts
 	}
@@ -111,7 +115,7 @@ func (want machineCase) checkHosts(t *testing.T, inv *inventory.Inventory) {
 	}
 }
 
-func (want machineCase) checkLeftOut(t *testing.T, inv *inventory.Inventory) {
+func (want machineCase) checkLeftOut(t *testing.T, inv *model.Inventory) {
 	t.Helper()
 	got := map[string]string{}
 	for _, o := range inv.Sources[0].LeftOut {
@@ -125,11 +129,10 @@ func (want machineCase) checkLeftOut(t *testing.T, inv *inventory.Inventory) {
 	}
 }
 
-func (want machineCase) checkOrders(t *testing.T, c inventory.Config) {
+func (want machineCase) checkOrders(t *testing.T, c string) {
 	t.Helper()
 	for order, addresses := range want.Orders {
-		c.Address = strings.Split(order, ",")
-		inv, _ := loadMachines(t, c)
+		inv, _ := loadMachines(t, machineRequest(t, c+"address: ["+order+"]\n"))
 		got := map[string]string{}
 		for _, h := range inv.Hosts {
 			facts := machineFactsOf(h)
@@ -179,10 +182,12 @@ func TestMachineSecretsAreHiddenFromExpressions(t *testing.T) {
 	}
 }
 
-func machineFactsOf(h *inventory.Host) machineFacts {
-	get := func(name string) inventory.Var {
-		v, _ := h.Vars.Get(name)
-		return v
+func machineFactsOf(h *model.Host) machineFacts {
+	get := func(name string) model.Var {
+		if v := h.Vars.Get(name); v != nil {
+			return *v
+		}
+		return model.Var{}
 	}
 	facts := machineFacts{
 		Host: get("ansible_host").Text(), Port: json.Number(get("ansible_port").Text()),
@@ -198,15 +203,25 @@ func machineFactsOf(h *inventory.Host) machineFacts {
 	return facts
 }
 
-// loadMachines returns the inventory and its JSON.
-func loadMachines(t *testing.T, c inventory.Config) (*inventory.Inventory, string) {
+// machineRequest takes the text of a config that stands beside the fixtures.
+func machineRequest(t *testing.T, text string) pipeline.Request {
 	t.Helper()
-	inv, err := inventory.Load(t.Context(), c)
+	c, err := config.Parse(filepath.Join(machineFixtures, "c.yml"), []byte(text))
 	if err != nil {
-		t.Fatalf("with the address order %q: %v", c.Address, err)
+		t.Fatal(err)
+	}
+	return pipeline.Request{Config: c}
+}
+
+// loadMachines returns the inventory and its JSON.
+func loadMachines(t *testing.T, r pipeline.Request) (*model.Inventory, string) {
+	t.Helper()
+	inv, err := pipeline.Load(t.Context(), r)
+	if err != nil {
+		t.Fatalf("with %v: %v", r.Settings.Fingerprint(), err)
 	}
 	var text strings.Builder
-	if err := inv.WriteJSON(&text); err != nil {
+	if err := script.List(&text, inv); err != nil {
 		t.Fatal(err)
 	}
 	return inv, text.String()

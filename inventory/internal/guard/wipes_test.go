@@ -1,40 +1,23 @@
-package inventory_test
+package guard_test
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
-
-// guarded judges a plan of [planOf]'s changes, with a config. Its hosts are found as they are by default.
-func guarded(t *testing.T, config, changes string) (*inventory.Verdict, error) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "c.yml")
-	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	c, err := inventory.ReadConfig(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.Stdin = strings.NewReader(planOf("null", changes))
-	return inventory.Guard(t.Context(), c, "-")
-}
 
 func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
 	const (
 		openstack = `update openstack_compute_instance_v2.db {"id": "u", "image_name": "22.04", "flavor_name": "small"} => `
 		ec2       = `no-op aws_instance.db {"id": "i-1", "root_block_device": [{"volume_id": "vol-0"}]}` + "\n"
 		attached  = ec2 + `no-op aws_volume_attachment.a {"instance_id": "i-1", "volume_id": "vol-1"}` + "\n"
-		group     = `update exoscale_instance_pool.g {"size": 2, "instances": [{"id": "1", "name": "a"}, {"id": "2", "name": "b"}]} => `
+		members   = `"instances": [{"id": "1", "name": "a"}, {"id": "2", "name": "b"}]}`
+		group     = `update exoscale_instance_pool.g {"size": 2, ` + members + ` => `
 	)
 	for _, c := range []struct{ name, changes, want, reason string }{
 		{"a rebuild", openstack + `{"image_name": "24.04"}`,
@@ -57,26 +40,27 @@ func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
 		{"a deposed volume that is not", attached + `no-op aws_ebs_volume.v {"id": "vol-1"}
 			deposed:delete aws_ebs_volume.v {"id": "vol-2"}`, "", ""},
 		{"a volume that is attached to nothing", ec2 + `delete aws_ebs_volume.v {"id": "vol-1"}`, "", ""},
+		{"a volume that is forgotten for a new one", attached + `create,forget aws_ebs_volume.v {"id": "vol-1"}`,
+			"db disk aws_ebs_volume.v", "swapped for a new one"},
+		{"a disk in the machine's own block", `update vsphere_virtual_machine.db {"disk": [{"label": "a"}, {"label": "b"}]} => {"disk": [{"label": "a"}]}`,
+			"db disk vsphere_virtual_machine.db", "removes a disk"},
 		{"a forgotten volume", attached + `forget aws_ebs_volume.v {"id": "vol-1"}`, "", ""},
 		{"only the attachment", ec2 + `no-op aws_ebs_volume.v {"id": "vol-1"}
 			delete aws_volume_attachment.a {"instance_id": "i-1", "volume_id": "vol-1"}`, "", ""},
 		{"the machine goes with its volume", `
 			delete aws_instance.db {"id": "i-1", "root_block_device": [{"volume_id": "vol-0"}]}
 			delete aws_ebs_volume.v {"id": "vol-0"}`, "db destroy aws_instance.db", ""},
-		{"a group that shrinks", group + `{"size": 1}`,
+		{"a group that shrinks", group + `{"size": 1, ` + members,
 			"a unsure exoscale_instance_pool.g; b unsure exoscale_instance_pool.g", "may remove any member"},
-		{"a group that grows", group + `{"size": 3}`, "", ""},
+		{"a group that grows", group + `{"size": 3, ` + members, "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			verdict, err := guarded(t, "", c.changes)
-			if err != nil {
-				t.Fatal(err)
+			verdict := mustJudge(t, "", planOf("null", c.changes))
+			if got := impactsOf(verdict); got != c.want || len(verdict.Doubts()) > 0 {
+				t.Fatalf("got %q and the doubts %v, want %q", got, verdict.Doubts(), c.want)
 			}
-			if got := impactsOf(verdict); got != c.want || len(verdict.Doubts) > 0 {
-				t.Fatalf("got %q and the doubts %v, want %q", got, verdict.Doubts, c.want)
-			}
-			if c.want != "" && !strings.Contains(verdict.Impacts[0].Reason, c.reason) {
-				t.Errorf("the reason is %q, want %q", verdict.Impacts[0].Reason, c.reason)
+			if c.want != "" && !strings.Contains(verdict.Hosts[0].Reason, c.reason) {
+				t.Errorf("the reason is %q, want %q", verdict.Hosts[0].Reason, c.reason)
 			}
 		})
 	}
@@ -113,7 +97,12 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 		{"what looks like a machine", "", db + `delete proxmox_cloned_vm.x {}`, "proxmox_cloned_vm.x", "looks like a machine"},
 		{"a scaling group that stays, and no hosts", "", `no-op aws_autoscaling_group.web {"desired_capacity": 2}`, "", ""},
 		{"an empty scaling group", "", db + `delete aws_autoscaling_group.web {"desired_capacity": 0}`, "", ""},
-		{"an ignored scaling group", "ignore: [aws_autoscaling_group.web]", db + group, "", ""},
+		{"an ignored scaling group", "ignore: [aws_autoscaling_group.web]", db + group, "aws_autoscaling_group.web", "wipes the members"},
+		{"a scaling group, though doubts only warn", "strict: false", db + group, "aws_autoscaling_group.web", "wipes the members"},
+		{"an update that is not known", "", `update aws_autoscaling_group.web {"max_instance_lifetime": 0} => {"max_instance_lifetime": 86400}`,
+			"aws_autoscaling_group.web", "max_instance_lifetime is not known to be harmless"},
+		{"a disk of a machine", "", declared + `update linode_instance.old {"disk": [{"label": "a"}]} => {"disk": []}`,
+			"linode_instance.old", "deletes a disk of this machine"},
 		{"a machine", "", declared + other, "aws_instance.old", "no host of the inventory"},
 		{"a machine that is reinstalled", "", declared + `update alicloud_instance.old {"image_id": "a"} => {"image_id": "b"}`,
 			"alicloud_instance.old", "reinstalls the OS"},
@@ -122,25 +111,20 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 		{"a template", "", db + `delete proxmox_virtual_environment_vm.t {"template": true}`, "", ""},
 		{"a leftover deposed object", "", db + `deposed:delete aws_instance.db {"id": "i-0"}`, "", ""},
 		{"a host that the filter leaves out", `filter: name == "db"`, db + other, "aws_instance.old", `"old", which the filter leaves out`},
-		{"and that is ignored by its name", "filter: name == \"db\"\nignore: [old]", db + other, "", ""},
+		{"and that is ignored by its name", "filter: name == \"db\"\nignore: [old]", db + other, "aws_instance.old", "which the filter leaves out"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			verdict, err := guarded(t, c.config+"\nstrict: true\n", c.changes)
-			if verdict == nil || len(verdict.Impacts) > 0 {
-				t.Fatalf("got %+v, %v", verdict, err)
+			verdict := mustJudge(t, c.config, planOf("null", c.changes))
+			if _, err := verdict.Allow(nil, nil); err != nil || len(verdict.Hosts) > 0 {
+				t.Fatalf("got %+v, %v", verdict.Hosts, err)
 			}
-			var found []inventory.Problem
-			for _, d := range verdict.Doubts {
-				if strings.HasPrefix(d.What, "the plan ") {
-					found = append(found, d)
-				}
-			}
+			losses := verdict.Doubts()[:len(verdict.Losses)]
 			switch {
-			case (err != nil) != (len(verdict.Doubts) > 0):
-				t.Errorf("the config is strict, the doubts are %v, and the error is %v", verdict.Doubts, err)
-			case c.where == "" && len(found) == 0:
-			case len(found) != 1 || found[0].Where != c.where || !strings.Contains(found[0].What, c.what):
-				t.Errorf("got %v, want %q at %q", found, c.what, c.where)
+			case verdict.Forbids() != (c.where != ""):
+				t.Errorf("the losses are %v, and the plan is forbidden: %v", losses, verdict.Forbids())
+			case c.where == "":
+			case len(losses) != 1 || losses[0].Where != c.where || !strings.Contains(losses[0].What, c.what):
+				t.Errorf("got %v, want %q at %q", losses, c.what, c.where)
 			}
 		})
 	}
@@ -149,8 +133,8 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 func TestGuardBlamesNoBackendForATimeOut(t *testing.T) {
 	stdin, writer := io.Pipe()
 	defer writer.Close()
-	_, err := inventory.Guard(t.Context(), inventory.Config{Stdin: stdin, Timeout: time.Millisecond}, "-")
-	if !errors.Is(err, context.DeadlineExceeded) {
+	_, err := judge(t, "timeout: 1ms", stdin)
+	if failure, _ := errors.AsType[pipeline.Failure](err); !errors.Is(failure.Cause, context.DeadlineExceeded) {
 		t.Fatalf("got %v, want a time-out", err)
 	}
 	if text := err.Error(); strings.Contains(text, "backend") || !strings.Contains(text, "--timeout") {
@@ -173,8 +157,8 @@ func TestGuardIsLinearInTheBlocksThatAnOutputRefersTo(t *testing.T) {
 			"configuration": {"root_module": {"outputs": {"ips": {"expression": {"references": [%s]}}}, "resources": [%s]}}}`,
 			strings.Join(hosts, ","), strings.Join(changes, ","), strings.Join(references, ","), strings.Join(resources, ","))
 		return testing.AllocsPerRun(1, func() {
-			verdict, err := inventory.Guard(t.Context(), inventory.Config{Stdin: strings.NewReader(plan)}, "-")
-			if err != nil || len(verdict.Impacts) != blocks {
+			verdict, err := judge(t, "", strings.NewReader(plan))
+			if err != nil || len(verdict.Hosts) != blocks {
 				t.Fatalf("got %v", err)
 			}
 		})

@@ -1,14 +1,15 @@
-package inventory_test
+package guard_test
 
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
 )
 
 // A fleet is a generated plan, and the truth about it.
@@ -66,9 +67,15 @@ func (f *fleet) addMachine(t *rapid.T, i, nodes int) bool {
 	if rapid.Bool().Draw(t, "has a floating IP") {
 		f.add("no-op", "acme_floating_ip.f"+drawKey(t, i), i, `{"address": "ADDRESS", "server": "ID"}`)
 	}
-	action := drawAction(t)
-	f.add(action, resourceType+".machine"+drawKey(t, i), i, "{"+attributes+"}")
-	f.wiped[nodeName(i)] = strings.Contains(action, "delete")
+	action, values := drawAction(t), "{"+attributes+"}"
+	f.wiped[nodeName(i)] = strings.Contains(action, "delete") || strings.Contains(action, "create")
+	// The types that are left out here have no update, or none that harms.
+	if slices.Contains([]string{"acme_vm", "acme_box", "odd_thing_v2"}, resourceType) && rapid.IntRange(0, 2).Draw(t, "is updated") == 0 {
+		attribute := rapid.SampledFrom([]string{"tags", "description", "os", "flavor", "x"}).Draw(t, "attribute")
+		action, values = "update", fmt.Sprintf(`%s => {%s, %q: "new"}`, values, attributes, attribute)
+		f.wiped[nodeName(i)] = attribute != "tags" && attribute != "description"
+	}
+	f.add(action, resourceType+".machine"+drawKey(t, i), i, values)
 
 	entry := object{"ip": nodeAddress(i)}
 	if rapid.IntRange(0, 4).Draw(t, "states its id") == 4 {
@@ -79,7 +86,7 @@ func (f *fleet) addMachine(t *rapid.T, i, nodes int) bool {
 }
 
 func drawAction(t *rapid.T) string {
-	actions := []string{"no-op", "no-op", "no-op", "no-op", "forget", "delete", "delete,create", "create,delete"}
+	actions := []string{"no-op", "no-op", "no-op", "no-op", "forget", "delete", "delete,create", "create,delete", "create,forget"}
 	return rapid.SampledFrom(actions).Draw(t, "action")
 }
 
@@ -94,20 +101,19 @@ func (f *fleet) add(action, resource string, i int, attributes string) {
 	f.changes = append(f.changes, action+" "+resource+" "+filled.Replace(attributes))
 }
 
-func TestGuardNeverCallsAWipedHostSafe(t *testing.T) {
+func TestGuardNeverCallsAWipedHostSafe(outer *testing.T) {
 	// A generator without hard cases, or a guard that accuses everyone, would pass but for these counts.
 	var wipedThoughMasked, named, spared int
-	rapid.Check(t, func(t *rapid.T) {
+	rapid.Check(outer, func(t *rapid.T) {
 		f := drawFleet(t)
 		output, _ := json.Marshal(f.entries)
 		changes := strings.Join(f.changes, "\n")
-		config := inventory.Config{Outputs: []string{"ips"}, Stdin: strings.NewReader(planOf(string(output), changes))}
-		verdict, err := inventory.Guard(t.Context(), config, "-")
+		verdict, err := judge(outer, "outputs: ips", strings.NewReader(planOf(string(output), changes)))
 		if err != nil {
 			t.Fatal(err)
 		}
-		actions := map[string]inventory.Action{}
-		for _, impact := range verdict.Impacts {
+		actions := map[string]string{}
+		for _, impact := range verdict.Hosts {
 			actions[impact.Host] = impact.Action
 		}
 		for host, wiped := range f.wiped {
@@ -116,16 +122,16 @@ func TestGuardNeverCallsAWipedHostSafe(t *testing.T) {
 				t.Fatalf("%s is wiped and called safe:\n%s\n%s", host, output, changes)
 			case wiped && f.masked[host]:
 				wipedThoughMasked++
-			case wiped && action != inventory.Unsure:
+			case wiped && action != guard.Unsure:
 				named++
 			case action == "" && len(actions) > 0:
 				spared++
 			}
 		}
 	})
-	t.Logf("%d masked hosts were wiped, %d wipes were named, and %d hosts were spared beside another",
+	outer.Logf("%d masked hosts were wiped, %d wipes were named, and %d hosts were spared beside another",
 		wipedThoughMasked, named, spared)
 	if min(wipedThoughMasked, named, spared) < 30 {
-		t.Error("that is too few to prove anything")
+		outer.Error("that is too few to prove anything")
 	}
 }
