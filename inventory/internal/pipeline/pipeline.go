@@ -145,7 +145,7 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 	if place.Glob != nil {
 		findHosts = find.HostsOfMatch
 	}
-	found.Catalog, err = findHosts(st, slices.Concat(machines, listed), valueIsHosts(place))
+	found.Catalog, err = findHosts(st, slices.Concat(machines, listed), place.Settings)
 	found.NameIsLiteral, found.Children = found.Name == place.Name, settings.Children.In(place.Settings)
 	found.Jump = settings.Jump.In(place.Settings)
 	if slices.Contains(settings.From.In(place.Settings), settings.Members) {
@@ -157,15 +157,6 @@ func (r Request) find(place source.Place, st *state.State, clues tie.Context) (*
 		found.Ties = tie.Hosts(st, machines, found.Catalog, clues)
 	}
 	return found, err
-}
-
-// valueIsHosts returns the settings of a place.
-// Whoever hands over a value has said that it holds hosts, as if by naming it.
-func valueIsHosts(place source.Place) settings.Values {
-	if place.Label == settings.ValueVariable && !place.Settings.Has(settings.Output.Row) {
-		return place.Settings.With(settings.Output.Row, "*")
-	}
-	return place.Settings
 }
 
 // withoutMachinesAttributes lets go of most of a state's memory, once the machines are described.

@@ -6,30 +6,28 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
-
-// isBare reports whether a source is a backend with no checkout.
-func isBare(s Spec) bool { return s.Location == "" }
 
 func (o *opener) bare(ctx context.Context, place Place) ([]Source, error) {
 	items := settings.BackendConfig.In(place.Settings)
 	if file := os.Getenv("TF_BACKEND_CONFIG_FILE"); file != "" && len(items) == 0 { // as AWX gives it
 		items = []string{paths.Absolute(file)}
 	}
-	values, err := terraform.ReadBackendConfig(items)
+	values, err := folder.ReadBackendConfig(items)
 	if err != nil {
 		return nil, err
 	}
-	b := terraform.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: paths.Absolute(place.Base)}
+	b := folder.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: paths.Absolute(place.Base)}
 	return o.withoutCheckout(ctx, b, place, chosenWorkspace(place.Settings))
 }
 
-func (o *opener) withoutCheckout(ctx context.Context, b terraform.Backend, place Place, chosen string) ([]Source, error) {
-	r, err := o.routeTo(b, nil, place.Settings)
+func (o *opener) withoutCheckout(ctx context.Context, b folder.Backend, place Place, chosen string) ([]Source, error) {
+	s := stack{settings: place.Settings, chosen: chosen, folder: folder.Folder{Dir: b.Dir}}
+	r, err := o.routeTo(s, b)
 	if err != nil {
-		return nil, explainIncomplete(err, nil)
+		return nil, s.explainIncomplete(err)
 	}
-	sources, err := follow(ctx, r, place, chosen)
-	return sources, explainIncomplete(err, nil)
+	sources, err := s.open(ctx, r, place)
+	return sources, s.explainIncomplete(err)
 }

@@ -4,96 +4,86 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A binaryRoute reads a stack as Terraform would: through its binary, or from a local state's file.
+// A binaryRoute has Terraform or OpenTofu read a remote backend.
 type binaryRoute struct {
-	stacks  stacks
-	backend terraform.Backend
-	// store sees what the binary does not tell. It fails if the backend cannot be read directly.
-	store  func() (backend.Store, error)
-	turns  *semaphore.Weighted
-	before func() // see [Input.BeforeBinary]
+	opener  *opener
+	stack   stack
+	through binary.Stack
+	creates backend.Creates
+	// store sees what the binary does not tell. It is nil if the backend cannot be read directly.
+	store func() (backend.Store, error)
 }
 
-// stacks are the workspaces of a folder, or of a backend that is initialised privately.
-type stacks interface {
-	Workspaces(ctx context.Context) ([]string, error)
-	At(workspace string) (*terraform.Stack, error)
+func (o *opener) binaryRoute(s stack, b folder.Backend, private bool) binaryRoute {
+	t, hasReader := o.backendType(b.Type)
+	r := binaryRoute{opener: o, stack: s, creates: t.ReadingCreates}
+	r.through = binary.Stack{
+		Program: s.program(), Folder: s.folder, Backend: b,
+		Private: private, InitCreatesState: t.ReadingCreates == backend.CreatesState,
+	}
+	if hasReader {
+		r.store = sync.OnceValues(func() (backend.Store, error) { return t.Open(b.Values, b.Dir) })
+	}
+	return r
 }
-
-// What the binary creates when it reads something that a backend lacks.
-var (
-	createsState     = []string{"gcs", "azurerm"}
-	createsWorkspace = []string{"cloud", "remote"}
-)
 
 var errNoReader = errors.New("the backend has no direct reader")
 
-func (o *opener) throughBinary(s stacks, b terraform.Backend) binaryRoute {
-	store := sync.OnceValues(func() (backend.Store, error) {
-		if t, hasReader := o.backendType(b.Type); hasReader {
-			return t.Open(b.Values, b.Dir)
-		}
-		return nil, errNoReader
-	})
-	return binaryRoute{stacks: s, backend: b, store: store, turns: o.turns, before: o.BeforeBinary}
+// direct returns the same workspace on the direct route.
+func (r binaryRoute) direct(ctx context.Context, chosen string) (directRoute, workspace, error) {
+	if r.store == nil {
+		return directRoute{}, workspace{}, errNoReader
+	}
+	store, err := r.store()
+	if err != nil {
+		return directRoute{}, workspace{}, err
+	}
+	direct := directRoute{r.through.Backend, store}
+	w, _, err := direct.locate(ctx, chosen)
+	return direct, w, err
 }
 
 // workspaces asks the store where a private init would create a state, and on HCP
 // Terraform, where the binary drops a filter that matches nothing.
 func (r binaryRoute) workspaces(ctx context.Context) ([]string, error) {
-	_, private := r.stacks.(*terraform.Private)
-	if slices.Contains(createsWorkspace, r.backend.Type) || private && slices.Contains(createsState, r.backend.Type) {
-		store, err := r.store()
-		if err != nil {
-			return nil, err
-		}
-		return store.Workspaces(ctx)
+	asksStore := r.creates == backend.CreatesWorkspace || r.creates == backend.CreatesState && r.through.Private
+	if !asksStore {
+		return r.through.Workspaces(ctx)
 	}
-	return r.stacks.Workspaces(ctx)
-}
-
-func (r binaryRoute) at(place Place, chosen string) (Source, error) {
-	stack, err := r.stacks.At(chosen)
+	store, err := r.store()
 	if err != nil {
 		return nil, err
 	}
-	s := viaBinary{binaryRoute: r, place: place.in(stack.Workspace, chosen), stack: stack, chosen: chosen}
-	if stack.Local() || r.backend.Type == "" {
-		return s, stack.CheckIdle()
-	}
-	s.place.Where = "the " + r.backend.Type + " backend"
-	if store, workspace, err := s.inStore(); err == nil {
-		s.place.Where = store.Location(workspace)
-	}
-	return s, stack.CheckIdle()
+	return store.Workspaces(ctx)
 }
 
-// A viaBinary source is one workspace on a [binaryRoute].
-type viaBinary struct {
-	binaryRoute
-	place  Place
-	stack  *terraform.Stack
-	chosen string
+func (r binaryRoute) locate(ctx context.Context, chosen string) (w workspace, where string, err error) {
+	name, err := folder.Workspace(chosen)
+	if err != nil {
+		return workspace{}, "", err
+	}
+	if direct, inStore, err := r.direct(ctx, chosen); err == nil {
+		where = direct.store.Location(inStore.name)
+	} else if r.through.Backend.Type != "" {
+		where = "the " + r.through.Backend.Type + " backend"
+	}
+	return workspace{name, chosen}, where, nil
 }
 
-func (s viaBinary) Place() Place { return s.place }
-
-func (s viaBinary) Fingerprint() (Fingerprint, bool) {
-	ask := func(ctx context.Context) string { return versionSeen(s.lookFirst(ctx)) }
-	return Fingerprint{Parts: s.stack.Fingerprint(), Slow: !s.stack.Direct(), Version: ask}, true
+func (r binaryRoute) fingerprint(w workspace) Fingerprint {
+	ask := func(ctx context.Context) string { return versionSeen(r.lookFirst(ctx, w)) }
+	return Fingerprint{Parts: r.stack.fingerprint(r.through.Backend), Slow: true, Version: ask}
 }
 
 // versionSeen stands for what the store showed before a read. If it showed nothing, the cache goes by age alone.
@@ -104,59 +94,46 @@ func versionSeen(status backend.Status, err error) string {
 	return backend.Digest(status.Version)
 }
 
-func (s viaBinary) Read(ctx context.Context, need state.Need) (Reading, error) {
-	if s.turns.Acquire(ctx, 1) != nil {
-		return Reading{}, context.Cause(ctx)
-	}
-	defer s.turns.Release(1)
-	status, err := s.lookFirst(ctx)
-	if err != nil {
-		return Reading{Doubts: status.Doubts()}, checkApplied(nil, err)
-	}
-	if status.OnlyOutputs && need.OutputsWouldDo {
-		if s.backend.Type == "remote" && settings.Read.In(s.place.Settings) != settings.ReadTerraform {
-			return s.readOutputs(ctx, need) // there, `terraform output` downloads the state
-		}
-		need = state.Need{}
-	}
-	if s.before != nil && !s.stack.Direct() {
-		s.before()
-	}
-	st, how, err := s.stack.Read(ctx, need)
-	if !s.stack.Local() {
-		err = explainIncomplete(checkApplied(st, err), s.stack.BackendFiles())
-	}
-	if err != nil && slices.Contains(createsWorkspace, s.backend.Type) && diag.From(err)[0].Kind == diag.NoState {
-		err = cmp.Or(s.askStore(ctx), err)
-	}
-	if status.OnlyOutputs {
-		how += onlyOutputs
-	}
-	return Reading{State: st, How: how, Doubts: status.Doubts(), Version: versionSeen(status, nil)}, err
-}
-
-func (s viaBinary) readOutputs(ctx context.Context, need state.Need) (Reading, error) {
-	store, workspace, err := s.inStore()
+func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
+	done, err := r.opener.takeTurn(ctx)
 	if err != nil {
 		return Reading{}, err
 	}
-	st, status, err := backend.Read(ctx, store, workspace, need)
-	how := "the remote backend, read directly" + onlyOutputs
-	return Reading{State: st, How: how, Doubts: status.Doubts(), Version: versionSeen(status, err)}, checkApplied(st, err)
-}
-
-// askStore says why there seems to be no state. The binary takes a token that may not read it for that too.
-func (s viaBinary) askStore(ctx context.Context) error {
-	return checkApplied(s.readDirectly(ctx))
-}
-
-func (s viaBinary) readDirectly(ctx context.Context) (*state.State, error) {
-	store, workspace, err := s.inStore()
+	defer done()
+	status, err := r.lookFirst(ctx, w)
+	reading := Reading{Doubts: status.Doubts(), Version: versionSeen(status, err)}
 	if err != nil {
-		return nil, err
+		return reading, checkApplied(nil, err)
 	}
-	st, _, err := backend.Read(ctx, store, workspace, lineageOnly())
-	return st, err
+	if status.OnlyOutputs && need.OutputsWouldDo {
+		// On the remote backend, `terraform output` downloads the state.
+		if r.through.Backend.Type == folder.Remote && !r.stack.reads(settings.ReadTerraform) {
+			direct, err := r.readDirectly(ctx, w, need)
+			reading.State, reading.How = direct.State, direct.How
+			return reading, err
+		}
+		need = state.Need{}
+	}
+	r.opener.beforeBinary()
+	reading.State, reading.How, err = r.through.Read(ctx, w.name, need)
+	if status.OnlyOutputs {
+		reading.How += onlyOutputs
+	}
+	err = r.stack.checkApplied(w, reading.State, err)
+	if err != nil && r.creates == backend.CreatesWorkspace && diag.From(err)[0].Kind == diag.NoState {
+		// To the binary, a state that the token may not read is no state. The store says which it is.
+		_, why := r.readDirectly(ctx, w, lineageOnly())
+		err = cmp.Or(why, err)
+	}
+	return reading, err
+}
+
+func (r binaryRoute) readDirectly(ctx context.Context, w workspace, need state.Need) (Reading, error) {
+	direct, inStore, err := r.direct(ctx, w.chosen)
+	if err != nil {
+		return Reading{}, err
+	}
+	return direct.read(ctx, inStore, need)
 }
 
 func lineageOnly() (need state.Need) {
@@ -164,62 +141,28 @@ func lineageOnly() (need state.Need) {
 	return need
 }
 
-func (s viaBinary) inStore() (store backend.Store, workspace string, err error) {
-	store, err = s.store()
-	if err != nil {
-		return nil, "", err
-	}
-	workspace, err = store.Workspace(s.chosen)
-	return store, workspace, err
-}
-
 // lookFirst asks the store for its lock, and keeps the binary from creating what it
 // does not find. Where that would be a workspace, the store's answer is required.
-func (s viaBinary) lookFirst(ctx context.Context) (backend.Status, error) {
+func (r binaryRoute) lookFirst(ctx context.Context, w workspace) (backend.Status, error) {
 	const patience = 5 * time.Second
-	if s.backend.Type == "http" || settings.Read.In(s.place.Settings) == settings.ReadDirect {
+	if r.through.Backend.Type == "http" || r.stack.reads(settings.ReadDirect) {
 		return backend.Status{}, nil // the one shows no lock, and the other starts no binary
 	}
-	required := slices.Contains(createsWorkspace, s.backend.Type)
+	required := r.creates == backend.CreatesWorkspace
 	if !required {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
 	var status backend.Status
-	store, workspace, err := s.inStore()
+	direct, inStore, err := r.direct(ctx, w.chosen)
 	if err == nil {
-		status, err = backend.Stat(ctx, store, workspace)
+		status, err = backend.Stat(ctx, direct.store, inStore.name)
 	}
 	_, noState := errors.AsType[backend.NoState](err)
 	_, noWorkspace := errors.AsType[backend.UnknownWorkspace](err)
-	if required || (noState || noWorkspace) && slices.Contains(createsState, s.backend.Type) {
+	if required || (noState || noWorkspace) && r.creates == backend.CreatesState {
 		return status, err
 	}
 	return status, nil
-}
-
-// pin gives the lineage of a remote state. It also pins the direct route, if that gives the same state.
-func (s viaBinary) pin(ctx context.Context, st *state.State) settings.Values {
-	values := s.place.Settings
-	if s.stack.Local() {
-		return values
-	}
-	if st.Lineage == "" {
-		var err error
-		st, _, err = s.stack.Read(ctx, lineageOnly())
-		if err != nil {
-			return values
-		}
-	}
-	values = withLineage(values, st)
-	contradicted := s.stack.Initialised() && !values.Has(settings.BackendConfig.Row) && s.stack.CheckRecorded() != nil
-	if contradicted || values.Has(settings.Read.Row) || s.stack.Encrypted() {
-		return values
-	}
-	same, err := s.readDirectly(ctx)
-	if err != nil || same.Lineage != st.Lineage || same.Serial != st.Serial {
-		return values
-	}
-	return values.With(settings.Read.Row, settings.ReadDirect)
 }

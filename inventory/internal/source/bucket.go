@@ -119,25 +119,11 @@ func (g keyGlob) matchAt(written *Spec, o object) Spec {
 func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, error) {
 	g, keys, err := o.list(ctx, place)
 	if err != nil {
-		return nil, explainIncomplete(err, nil)
+		return nil, stack{}.explainIncomplete(err)
 	}
-	stacks, err := g.stacks(place.Spec, keys)
+	matches, err := g.places(place.Spec, keys)
 	if err != nil {
 		return nil, err
-	}
-	var matches []Place
-	var problems diag.List
-	for _, objects := range stacks {
-		if place.Settings.Has(settings.Workspace.Row) {
-			matches = append(matches, g.stackPlace(&place.Spec, objects))
-			continue
-		}
-		places, err := g.objectPlaces(&place.Spec, objects)
-		matches = append(matches, places...)
-		problems.Add(err)
-	}
-	if len(problems) > 0 {
-		return nil, problems
 	}
 	if len(matches) == 0 {
 		return nil, diag.New("the pattern matches no state among the %s listed for %s",
@@ -151,6 +137,23 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 		return diag.At(matches[i].Label, err)
 	})
 	return slices.Concat(opened...), err
+}
+
+// places returns one for each stack among the keys if a workspace is set, and otherwise one for each object.
+func (g keyGlob) places(written Spec, keys []string) ([]Place, error) {
+	stacks, err := g.stacks(written, keys)
+	problems := diag.From(err)
+	var all []Place
+	for _, objects := range stacks {
+		if written.Settings.Has(settings.Workspace.Row) {
+			all = append(all, g.stackPlace(&written, objects))
+			continue
+		}
+		places, err := g.objectPlaces(&written, objects)
+		all = append(all, places...)
+		problems.Add(err)
+	}
+	return all, problems.Err()
 }
 
 // stacks returns, in order, the objects of each stack that the glob matches and the user does not leave out.
@@ -182,8 +185,8 @@ func (g keyGlob) stacks(written Spec, keys []string) ([][]object, error) {
 		problems.Add(checkChoices(within, names, "state"))
 	}
 	var sorted [][]object
-	for _, stack := range value.Keys(stacks) {
-		sorted = append(sorted, stacks[stack])
+	for _, key := range value.Keys(stacks) {
+		sorted = append(sorted, stacks[key])
 	}
 	return sorted, problems.Err()
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
 // withoutCredentials drops a URL's user and query. A password may hold a slash that was not encoded.
@@ -48,7 +48,7 @@ var errMalformedURL = diag.New("the URL is malformed").
 
 // checkAddress refuses an http backend's address whose password has a symbol that ends the host,
 // as in https://me:/pw@host. The rest of the password would pass for a path, and be shown.
-func checkAddress(b terraform.Backend) error {
+func checkAddress(b folder.Backend) error {
 	if b.Type != "http" {
 		return nil
 	}
@@ -66,7 +66,7 @@ func checkBackendSettings(given settings.Values) error {
 		return diag.New("what is given as the backend is not the type of one").OfKind(diag.Setting).
 			Try("Give a type such as s3 or http, with its arguments in --backend-config. A URL goes in --source.")
 	}
-	return diag.OfKind(diag.Setting, terraform.CheckItems(settings.BackendConfig.In(given)))
+	return diag.OfKind(diag.Setting, folder.CheckItems(settings.BackendConfig.In(given)))
 }
 
 func holdsCredentials(s Spec) bool {
@@ -74,6 +74,6 @@ func holdsCredentials(s Spec) bool {
 	return inURL(s.Location) || slices.ContainsFunc(settings.BackendConfig.In(s.Settings), func(item string) bool {
 		name, text, _ := strings.Cut(item, "=")
 		inProxy := strings.HasSuffix(name, "_proxy") && strings.Contains(text, "@") // it needs no scheme
-		return !terraform.NamesFile(item) && (terraform.SecretArgument(name) || inURL(text) || inProxy)
+		return !folder.NamesFile(item) && (folder.SecretArgument(name) || inURL(text) || inProxy)
 	})
 }

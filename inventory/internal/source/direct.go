@@ -5,70 +5,46 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // A directRoute reads a backend with no binary.
 type directRoute struct {
-	backend terraform.Backend
+	backend folder.Backend
 	store   backend.Store
-	stack   *terraform.Stack // nil if there is no checkout
 }
 
 func (r directRoute) workspaces(ctx context.Context) ([]string, error) {
 	return r.store.Workspaces(ctx)
 }
 
-func (r directRoute) at(place Place, chosen string) (Source, error) {
-	workspace, err := r.store.Workspace(chosen)
+func (r directRoute) locate(_ context.Context, chosen string) (workspace, string, error) {
+	name, err := r.store.Workspace(chosen)
 	if err != nil {
-		return nil, err
+		return workspace{}, "", err
 	}
-	if r.stack != nil {
-		if _, err := r.stack.At(chosen); err != nil { // we may be its provisioner
-			return nil, err
-		}
-	}
-	place = place.in(workspace, chosen)
-	place.Where = r.store.Location(workspace)
-	if r.stack == nil {
-		place.Label = place.Where
-	}
-	return direct{r, place}, nil
+	return workspace{name, chosen}, r.store.Location(name), nil
 }
 
-// A direct source is one workspace on a [directRoute].
-type direct struct {
-	directRoute
-	place Place
-}
-
-func (d direct) Place() Place { return d.place }
-
-func (d direct) Fingerprint() (Fingerprint, bool) {
+func (r directRoute) fingerprint(w workspace) Fingerprint {
 	return Fingerprint{
-		Parts:   []string{d.place.Where, fmt.Sprint(d.backend)},
+		Parts:   []string{r.store.Location(w.name), fmt.Sprint(r.backend)},
 		Slow:    true,
-		Version: func(ctx context.Context) string { return version(d.store.Stat(ctx, d.place.Workspace)) },
-	}, true
+		Version: func(ctx context.Context) string { return version(r.store.Stat(ctx, w.name)) },
+	}
 }
 
 const onlyOutputs = "; only its outputs, since the token may not read the state"
 
-func (d direct) Read(ctx context.Context, need state.Need) (Reading, error) {
-	st, status, err := backend.Read(ctx, d.store, d.place.Workspace, need)
-	how := "the " + d.backend.Type + " backend, read directly"
+func (r directRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
+	st, status, err := backend.Read(ctx, r.store, w.name, need)
+	how := "the " + r.backend.Type + " backend, read directly"
 	if status.OnlyOutputs {
 		how += onlyOutputs
 	}
 	return Reading{st, how, status.Doubts(), version(status, err)}, checkApplied(st, err)
-}
-
-func (d direct) pin(_ context.Context, st *state.State) settings.Values {
-	return withLineage(d.place.Settings, st).With(settings.Read.Row, settings.ReadDirect)
 }
 
 // version stands for what a store answered, and to whom.

@@ -12,12 +12,11 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 )
 
 // expand returns a spec for each match of a glob on disk, or else s. It returns at least one. Their paths are absolute.
 func (s Spec) expand() ([]Spec, error) {
-	if !s.kind().onDisk {
+	if !s.onDisk() {
 		return []Spec{s}, nil
 	}
 	base, pattern := splitPath(s.Location)
@@ -68,25 +67,24 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 		s.seen.add(forms...)
 		return s.excludes(forms...)
 	}
-	isCache := func(name string) bool { return terraform.IsCache(path.Base(name)) }
 	names, err := pattern.Walk(base, func(name string) bool { return isCache(name) || excluded(name) })
 	if err != nil {
 		return nil, err
 	}
-	survey := terraform.NewSurvey(base, names)
+	found := newTree(base, names)
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return excluded(name) || survey.IsUnit(name) && excluded(path.Join(name, "terragrunt.hcl"))
+		return excluded(name) || found.isUnit(name) && excluded(path.Join(name, "terragrunt.hcl"))
 	})
-	hasFolders := slices.ContainsFunc(names, survey.IsRoot)
+	hasFolders := slices.ContainsFunc(names, found.isStack)
 	var matches []Spec
 	var taken []string
 	for _, name := range names {
-		if survey.DescribesUnits(name) { // opening its folder says what to pass
+		if found.describesUnits(name) { // opening its folder says what to pass
 			name = path.Dir(name)
-		} else if !isWanted(survey, text, name, filepath.Join(base, name)) {
+		} else if !isWanted(found, text, name, filepath.Join(base, name)) {
 			continue
 		}
-		if err := checkNoCopy(text, name); err != nil && !survey.IsRoot(name) {
+		if err := checkNoCopy(text, name); err != nil && !found.isStack(name) {
 			return nil, diag.At(name, err)
 		}
 		match := matchOf(&s, pattern, name, filepath.Join(base, name))
@@ -105,12 +103,12 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	return matches, nil
 }
 
-func isWanted(survey *terraform.Survey, pattern, name, location string) bool {
+func isWanted(found *tree, pattern, name, location string) bool {
 	if paths.IsDir(location) {
-		return survey.IsRoot(name)
+		return found.isStack(name)
 	}
 	mayBeLostFolder := !paths.Exists(location) && path.Ext(name) == "" // a link to nowhere
-	return mayBeLostFolder || isStateFile(pattern, name) && !survey.Owned(name)
+	return mayBeLostFolder || isStateFile(pattern, name) && !found.ownedByStack(name)
 }
 
 // isStateFile judges a file that a pattern matches by its name.

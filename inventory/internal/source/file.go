@@ -5,17 +5,14 @@ import (
 	"os"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // A file is a saved state, or saved outputs.
 type file struct{ place Place }
-
-func (*opener) file(_ context.Context, place Place) ([]Source, error) {
-	return []Source{file{place}}, checkSaved(place)
-}
 
 // checkSaved refuses the settings that would pick another state than the one that was saved.
 func checkSaved(place Place) error {
@@ -34,11 +31,11 @@ func (f file) Place() Place { return f.place }
 
 func (f file) Fingerprint() (Fingerprint, bool) {
 	info, err := os.Stat(f.place.Location)
-	return Fingerprint{Parts: []string{terraform.Stamp(f.place.Location)}}, err == nil && info.Mode().IsRegular()
+	return Fingerprint{Parts: []string{files.Stamp(f.place.Location)}}, err == nil && info.Mode().IsRegular()
 }
 
 func (f file) Read(ctx context.Context, need state.Need) (Reading, error) {
-	return saved(terraform.ReadFile(ctx, f.place.Location, need))
+	return saved(folder.ReadFile(ctx, f.place.Location, need))
 }
 
 func saved(st *state.State, err error) (Reading, error) {

@@ -4,82 +4,107 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
-func isFolder(s Spec) bool { return paths.IsDir(s.Location) }
-
+// folder opens a checkout, be it Terraform's or a unit of Terragrunt's.
 func (o *opener) folder(ctx context.Context, place Place) ([]Source, error) {
-	stack, err := terraform.Open(ctx, place.Location, terraformOptions(place.Settings))
+	dir, program := place.Location, settings.Binary.In(place.Settings)
+	if !IsStack(dir) {
+		return nil, notAStack(dir)
+	}
+	stackAt, routeOf := folderStack, o.folderRoute
+	if terragrunt.IsUnit(dir, program) {
+		stackAt, routeOf = o.unitStack, o.unitRoute
+	}
+	s, err := stackAt(ctx, place)
 	if err != nil {
 		return nil, err
 	}
-	if stack.Terragrunt() {
-		return o.unit(ctx, stack, place)
-	}
-	r, err := o.folderRoute(stack, place.Settings)
+	s.settings, s.checkout, s.applies = place.Settings, true, appliesOf(o.ancestors(), dir, program)
+	r, err := routeOf(s)
 	if err != nil {
-		return nil, explainIncomplete(err, stack.BackendFiles())
+		return nil, s.explainIncomplete(err)
 	}
-	return followIn(ctx, stack, r, place)
+	sources, err := s.open(ctx, r, place)
+	return sources, s.explainIncomplete(err)
 }
 
-// followIn is [follow] for a stack that has a folder.
-func followIn(ctx context.Context, stack *terraform.Stack, r route, place Place) ([]Source, error) {
-	sources, err := follow(ctx, r, place, stack.Chosen())
-	if err != nil {
-		return nil, explainIncomplete(err, stack.BackendFiles())
-	}
-	for i, s := range sources {
-		if stack.Invoking(s.Place().Workspace) {
-			sources[i] = invoked{s}
-		}
-	}
-	return sources, nil
+func folderStack(_ context.Context, place Place) (stack, error) {
+	f, err := folder.Read(place.Location, settings.Binary.In(place.Settings))
+	return stack{folder: f, chosen: cmp.Or(chosenWorkspace(place.Settings), f.Selected)}, err
 }
 
-// An invoked source is read by one of its own actions. The lock is then that action's, and no reason for doubt.
-type invoked struct{ Source }
-
-func (s invoked) Read(ctx context.Context, need state.Need) (Reading, error) {
-	reading, err := s.Source.Read(ctx, need)
-	reading.Doubts = nil
-	return reading, err
+// appliesOf returns those of the stack in dir, given the program that the user chose or "".
+// Terragrunt itself is none: its hooks run before Terraform has begun or after it has ended.
+func appliesOf(all folder.Applies, dir, chosen string) folder.Applies {
+	return slices.DeleteFunc(slices.Clone(all), func(a folder.Apply) bool {
+		wellKnown := strings.HasPrefix(a.Program, "terraform") || strings.Contains(a.Program, "tofu")
+		isTerraform := wellKnown || a.Program == filepath.Base(chosen) && !terragrunt.IsProgram(chosen)
+		runsHere := paths.Same(a.Dir, dir) || terragrunt.IsCopyOf(a.Dir, dir, a.PWD)
+		return !isTerraform || !runsHere
+	})
 }
 
-// folderRoute goes by what init recorded, unless there is none or the user pins the backend.
-func (o *opener) folderRoute(stack *terraform.Stack, given settings.Values) (route, error) {
-	items := settings.BackendConfig.In(given)
-	_, hasReader := o.backendType(stack.Recorded().Type)
-	wantsDirect := settings.Read.In(given) == settings.ReadDirect && hasReader
-	switch {
-	case len(items) > 0:
-	case stack.Local():
-		return o.throughBinary(stack, terraform.Backend{}), nil
-	case stack.Initialised() && !wantsDirect:
-		return o.throughBinary(stack, stack.Recorded()), nil
-	case stack.Initialised():
-		if err := stack.CheckRecorded(); err != nil {
-			return nil, err
-		}
-		return o.routeTo(stack.Recorded(), stack, given)
+// IsStack reports whether dir holds Terraform's files, Terragrunt's or a local state.
+func IsStack(dir string) bool {
+	if !paths.IsDir(dir) { // opening a pipe would wait for its writer
+		return false
 	}
-	declared, err := stack.Declared(items)
-	if _, unchosen := errors.AsType[terraform.Unchosen](err); unchosen {
-		// What the backend lacks says more, and lists the files too.
-		_, lacking := o.routeTo(declared, stack, given)
-		lacking = cmp.Or(lacking, declared.CheckRequired())
-		if _, incomplete := errors.AsType[backend.Incomplete](lacking); incomplete {
-			return nil, lacking
-		}
-	}
+	opened, err := os.Open(dir)
 	if err != nil {
-		return nil, err
+		return false
 	}
-	return o.routeTo(declared, stack, given)
+	defer opened.Close()
+	names, _ := opened.Readdirnames(0) // unsorted: it may be the executable's folder, with thousands
+	return slices.ContainsFunc(names, func(name string) bool {
+		isState := name == folder.StateName || name == folder.WorkspacesName
+		return isState || folder.IsCode(name) || slices.Contains(terragrunt.ConfigFiles, name)
+	})
+}
+
+func notAStack(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return diag.New("cannot list the folder: %v", errors.Unwrap(err)).Try("Check the path and its permissions.")
+	}
+	if paths.Exists(filepath.Join(dir, terragrunt.StackFile)) {
+		const fix = "Run `terragrunt stack generate` there, and give the units as the source: %s. " +
+			"Under a wider glob, also add this folder to exclude, or that file if the glob starts here."
+		return diag.New("the folder's %s only describes units, each of which has a state of its own", terragrunt.StackFile).
+			Try(fix, filepath.Join(dir, ".terragrunt-stack", "**"))
+	}
+	var below []string
+	for _, entry := range entries[:min(len(entries), 200)] {
+		if entry.IsDir() && entry.Name()[0] != '.' && IsStack(filepath.Join(dir, entry.Name())) {
+			below = append(below, entry.Name())
+		}
+	}
+	fix := "Run from the stack's folder, or name it with --source or TF_INVENTORY_SOURCE."
+	if len(below) > 0 {
+		fix += " These subfolders hold Terraform files: " + diag.Join(below) + "."
+	}
+	fix += adviseGlob(dir)
+	return diag.New("not a Terraform folder: it has no *.tf, *.tofu, terragrunt.hcl or terraform.tfstate").Try("%s", fix)
+}
+
+// adviseGlob returns a sentence for a folder that has Terragrunt units not far below it, or "".
+func adviseGlob(dir string) string {
+	for _, below := range []string{"*/", "*/*/", "*/*/*/"} {
+		units, _ := fs.Glob(os.DirFS(dir), below+terragrunt.ConfigFiles[0]) // the pattern is valid
+		if slices.ContainsFunc(units, func(unit string) bool { return !strings.HasPrefix(unit, ".") }) {
+			return " To read the units below it, give the source '" + filepath.Join(dir, "**") + "'."
+		}
+	}
+	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
 )
 
 // Default returns the source to read if none is given: $TF_STATE, else the first
@@ -16,7 +15,7 @@ func Default(dirs ...string) Spec {
 		return Spec{Location: paths.Home(path)}
 	}
 	for _, dir := range dirs {
-		if dir != "" && terraform.IsStack(dir) {
+		if dir != "" && IsStack(dir) {
 			return Spec{Location: dir}
 		}
 	}
@@ -25,7 +24,7 @@ func Default(dirs ...string) Spec {
 
 // MapPath returns the location changed by f if it is a path, and as it is otherwise.
 func (s Spec) MapPath(f func(path string) string) string {
-	if s.kind().onDisk {
+	if s.onDisk() {
 		return f(s.Location)
 	}
 	return s.Location
@@ -35,10 +34,10 @@ func (s Spec) MapPath(f func(path string) string) string {
 func (s Spec) Plausible() bool {
 	word := s.Location
 	switch {
-	case !s.kind().onDisk, s.Shown() != word:
+	case !s.onDisk(), s.Shown() != word:
 		return true
 	case isFolder(s):
-		return terraform.IsStack(word) || strings.ContainsAny(word, `/\`) || strings.Trim(word, ".") == ""
+		return IsStack(word) || strings.ContainsAny(word, `/\`) || strings.Trim(word, ".") == ""
 	}
 	return paths.Exists(word)
 }
@@ -47,13 +46,10 @@ func (s Spec) Plausible() bool {
 func (s Spec) Dir() string {
 	expanded, err := s.expand()
 	switch {
-	case err != nil, !s.kind().onDisk:
+	case err != nil, !s.onDisk():
 		return "."
 	case isFolder(expanded[0]):
 		return expanded[0].Location
 	}
 	return filepath.Dir(expanded[0].Location)
 }
-
-// IsStack reports whether dir is a stack's folder.
-func IsStack(dir string) bool { return terraform.IsStack(dir) }

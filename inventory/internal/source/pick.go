@@ -29,7 +29,7 @@ func Pick(specs []Spec, typed []string) []Spec {
 
 func (s Spec) pick(word string) []Spec {
 	location := Spec{Location: word}.MapPath(paths.Absolute)
-	if s.Name == word || s.Location == location || s.kind().onDisk && paths.Same(s.Location, location) {
+	if s.Name == word || s.Location == location || s.onDisk() && paths.Same(s.Location, location) {
 		return []Spec{s}
 	}
 	s.picked = true
@@ -53,7 +53,7 @@ func (s Spec) mayHaveName(word string) bool {
 		return false
 	}
 	typed := Spec{Location: word}
-	isLocation := !typed.kind().onDisk || paths.Exists(word) || glob.Is(word)
+	isLocation := !typed.onDisk() || paths.Exists(word) || glob.Is(word)
 	matches, err := s.expand()
 	hasName := func(match Spec) bool { return match.knownWords().Fill(s.Name) == word }
 	return err == nil && (!isLocation || slices.ContainsFunc(matches, hasName))

@@ -5,13 +5,9 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
-
-// A pinner is a source whose state is remote.
-type pinner interface {
-	pin(ctx context.Context, st *state.State) settings.Values
-}
 
 // Pin returns the place of s as a config should give it, so that it goes on
 // reading st and no other state, by the quickest route. It refuses to put a credential there.
@@ -27,15 +23,50 @@ func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
 	if place.Glob != nil { // it stays a glob, whose matches come and go
 		return place, nil
 	}
-	if remote, ok := s.(pinner); ok {
-		place.Settings = remote.pin(ctx, st)
+	if inStack, ok := s.(stackSource); ok {
+		place.Settings = inStack.pinned(ctx, st)
 	}
 	return place, nil
 }
 
-func withLineage(values settings.Values, st *state.State) settings.Values {
-	if st.Lineage == "" {
+// pinned adds the workspace, and the lineage of a remote state. It also asks for the direct route, if that gives st.
+func (s stackSource) pinned(ctx context.Context, st *state.State) settings.Values {
+	values := s.place.Settings
+	if chosen := s.workspace.chosen; chosen != "" && chosen != backend.DefaultWorkspace {
+		values = values.With(settings.Workspace.Row, chosen)
+	}
+	var direct bool
+	switch r := s.route.(type) {
+	case directRoute:
+		direct = true
+	case binaryRoute:
+		if st.Lineage == "" {
+			whole, err := r.read(ctx, s.workspace, lineageOnly())
+			if err != nil {
+				return values
+			}
+			st = whole.State
+		}
+		direct = r.couldBeDirect(ctx, s.workspace, st)
+	default:
 		return values
 	}
-	return values.With(settings.Lineage.Row, st.Lineage)
+	if st.Lineage != "" {
+		values = values.With(settings.Lineage.Row, st.Lineage)
+	}
+	if direct && s.stack.unit == nil { // only Terragrunt can tell a unit's backend
+		values = values.With(settings.Read.Row, settings.ReadDirect)
+	}
+	return values
+}
+
+// couldBeDirect reports whether the user leaves the route open, and a direct read gives the same state.
+func (r binaryRoute) couldBeDirect(ctx context.Context, w workspace, st *state.State) bool {
+	f, given := r.stack.folder, r.stack.settings
+	contradicted := f.Initialised() && !given.Has(settings.BackendConfig.Row) && f.CheckRecorded() != nil
+	if contradicted || given.Has(settings.Read.Row) || f.Encrypted() {
+		return false
+	}
+	same, err := r.readDirectly(ctx, w, lineageOnly())
+	return err == nil && same.State.Lineage == st.Lineage && same.State.Serial == st.Serial
 }

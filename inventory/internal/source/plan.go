@@ -13,7 +13,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -42,34 +44,59 @@ func OpenPlan(specs []Spec, given settings.Values, input Input, path string) (*P
 // Read returns the plan.
 func (p *Plan) Read(ctx context.Context, need state.Need) (*state.Plan, error) {
 	if p.path == stdinLocation {
-		return terraform.Interruptible(ctx, func() (*state.Plan, error) { return state.ReadPlan(p.stdin, need) })
+		return folder.Interruptible(ctx, func() (*state.Plan, error) { return state.ReadPlan(p.stdin, need) })
 	}
-	openPlanner := sync.OnceValues(func() (*terraform.Planner, error) {
-		return terraform.OpenPlanner(ctx, paths.Absolute(p.stackDir()), settings.Binary.In(p.Settings))
-	})
+	config := sync.OnceValues(func() (*terragrunt.Config, error) { return p.unitConfig(ctx) })
 	path := p.path
 	if !paths.Exists(path) { // Terragrunt writes it in its copy of the unit
-		if planner, err := openPlanner(); err == nil {
-			path = cmp.Or(planner.Find(paths.Absolute(path)), path)
+		if unit, _ := config(); unit != nil {
+			path = cmp.Or(unit.FindPlan(paths.Absolute(path)), path)
 		}
 	}
-	plan, err := terraform.Interruptible(ctx, func() (*state.Plan, error) { return readPlan(path, need) })
+	plan, err := folder.Interruptible(ctx, func() (*state.Plan, error) { return readPlan(path, need) })
 	if !errors.Is(err, state.ErrBinaryPlan) {
 		return plan, err
 	}
 	const showIt = "`terraform show -json PLAN > plan.json` in the stack's folder, and give guard that file."
-	if !terraform.IsStack(p.stackDir()) {
+	if !IsStack(p.stackDir()) {
 		return nil, diag.New("a binary plan can be opened only in its stack's folder, and there is none here").Try("Run " + showIt)
 	}
-	planner, err := openPlanner()
-	var text []byte
-	if err == nil {
-		text, err = planner.Show(ctx, paths.Absolute(path))
+	unit, err := config()
+	if err != nil {
+		return nil, err
 	}
+	text, err := p.show(ctx, unit, paths.Absolute(path))
 	if err != nil {
 		return nil, alsoTry(err, "Or run "+showIt)
 	}
 	return state.ReadPlan(bytes.NewReader(text), need)
+}
+
+// unitConfig returns nil unless the plan's stack is a unit.
+func (p *Plan) unitConfig(ctx context.Context) (*terragrunt.Config, error) {
+	dir, program := p.stackDir(), settings.Binary.In(p.Settings)
+	if !IsStack(dir) || !terragrunt.IsUnit(dir, program) {
+		return nil, nil
+	}
+	return terragrunt.RenderForPlan(ctx, dir, program)
+}
+
+// show returns the JSON form of a binary plan.
+func (p *Plan) show(ctx context.Context, unit *terragrunt.Config, path string) ([]byte, error) {
+	if unit != nil {
+		f, err := unit.PlanFolder(path)
+		if err != nil {
+			return nil, err
+		}
+		return binary.ShowPlan(ctx, terragrunt.Wrapped(f, unit.Binary), f, path)
+	}
+	f, err := folder.Read(p.stackDir(), settings.Binary.In(p.Settings))
+	if err != nil {
+		return nil, err
+	}
+	program := stack{settings: p.Settings, folder: f, checkout: true}.program()
+	program.Forbidden = false // --read is about states
+	return binary.ShowPlan(ctx, program, f, path)
 }
 
 func readPlan(path string, need state.Need) (*state.Plan, error) {
@@ -96,8 +123,8 @@ func isEncrypted(file *os.File) bool {
 
 // stackDir returns the folder whose providers can read a binary plan.
 func (p *Plan) stackDir() string {
-	if terraform.IsStack(p.Location) {
-		return p.Location
+	if IsStack(p.Location) {
+		return paths.Absolute(p.Location)
 	}
-	return filepath.Dir(p.path)
+	return paths.Absolute(filepath.Dir(p.path))
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/azurerm"
@@ -17,7 +15,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/hcp"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/httpstate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/s3"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -45,108 +44,84 @@ func (o *opener) backendType(name string) (backend.Type, bool) {
 // A route is the one way in which a stack's workspaces are read. A failure never falls back to another.
 type route interface {
 	workspaces(ctx context.Context) ([]string, error)
-	// at returns the source for a workspace, or for the stack's own choice if that is "".
-	at(place Place, workspace string) (Source, error)
+	// locate returns the workspace for the user's choice, which may be "", and where its state is if that is remote.
+	locate(ctx context.Context, chosen string) (w workspace, where string, err error)
+	fingerprint(w workspace) Fingerprint
+	read(ctx context.Context, w workspace, need state.Need) (Reading, error)
 }
 
-// routeTo settles how to read a backend without the user's init. The stack is nil if there is no checkout.
-func (o *opener) routeTo(b terraform.Backend, stack *terraform.Stack, given settings.Values) (route, error) {
+// A workspace has the name that a route gives it. On HCP Terraform, to choose none is not to choose "default".
+type workspace struct{ name, chosen string }
+
+// folderRoute goes by what init recorded, unless there is none or the user gives the backend's arguments.
+func (o *opener) folderRoute(s stack) (route, error) {
+	items := settings.BackendConfig.In(s.settings)
+	if len(items) > 0 {
+		return o.declaredRoute(s, items)
+	}
+	if b, isLocal := s.folder.LocalBackend(); isLocal {
+		return localRoute{o, s, b, binary.NeedsPrivateInit(s.folder, b), s.folder.LocalIsSettled()}, nil
+	}
+	if !s.folder.Initialised() {
+		return o.declaredRoute(s, nil)
+	}
+	b := s.folder.Recorded()
+	if _, hasReader := o.backendType(b.Type); !hasReader || !s.reads(settings.ReadDirect) {
+		return o.binaryRoute(s, b, binary.NeedsPrivateInit(s.folder, b)), nil
+	}
+	if err := s.folder.CheckRecorded(); err != nil {
+		return nil, err
+	}
+	return o.routeTo(s, b)
+}
+
+func (o *opener) declaredRoute(s stack, items []string) (route, error) {
+	b, err := s.folder.Declared(items)
+	if _, unchosen := errors.AsType[folder.Unchosen](err); unchosen {
+		// What the backend lacks says more, and lists the files too.
+		_, lacking := o.routeTo(s, b)
+		lacking = cmp.Or(lacking, binary.CheckRequired(b))
+		if _, incomplete := errors.AsType[backend.Incomplete](lacking); incomplete {
+			return nil, lacking
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return o.routeTo(s, b)
+}
+
+func (o *opener) unitRoute(s stack) (route, error) {
+	switch {
+	case s.unit.OnlyTerragrunt != "":
+		return terragruntRoute{o, s}, nil
+	case s.unit.NeedsBinary():
+		r := o.binaryRoute(s, s.unit.Backend, true)
+		r.store = nil // it would not have the unit's variables
+		return r, nil
+	}
+	return o.routeTo(s, s.unit.Backend)
+}
+
+// routeTo settles how to read a backend without the user's init.
+func (o *opener) routeTo(s stack, b folder.Backend) (route, error) {
 	if err := checkAddress(b); err != nil {
 		return nil, err
 	}
-	t, hasReader := o.backendType(b.Type)
-	encrypted := os.Getenv("TF_ENCRYPTION") != "" || stack != nil && stack.Encrypted()
-	// The variable may be meant for another stack. If the state is encrypted after all, the read says so.
-	if settings.Read.In(given) == settings.ReadDirect && (stack == nil || !stack.DeclaresEncryption()) {
-		encrypted = false
+	if b.Type == folder.Local {
+		return localRoute{opener: o, stack: s, backend: b, private: true, settled: true}, nil
 	}
-	if !hasReader || encrypted || settings.Read.In(given) == settings.ReadTerraform {
-		return o.throughBinary(terraform.NewPrivate(b, stack, terraformOptions(given)), b), nil
+	encrypted := s.folder.Encrypted()
+	if s.reads(settings.ReadDirect) {
+		// TF_ENCRYPTION may be meant for another stack. If the state is encrypted after all, the read says so.
+		encrypted = len(s.folder.Encryption) > 0
+	}
+	t, hasReader := o.backendType(b.Type)
+	if !hasReader || encrypted || s.reads(settings.ReadTerraform) {
+		return o.binaryRoute(s, b, true), nil
 	}
 	store, err := t.Open(b.Values, b.Dir)
-	return directRoute{b, store, stack}, err
-}
-
-func terraformOptions(given settings.Values) terraform.Options {
-	options := terraform.Options{
-		Binary:      settings.Binary.In(given),
-		NeverDirect: settings.Read.In(given) == settings.ReadTerraform,
-		OnlyDirect:  settings.Read.In(given) == settings.ReadDirect,
-	}
-	if workspace := settings.Workspace.In(given); !glob.Is(workspace) {
-		options.Workspace = workspace
-	}
-	return options
-}
-
-// follow returns the source for the chosen workspace, or one for each that a glob matches.
-func follow(ctx context.Context, r route, place Place, chosen string) ([]Source, error) {
-	text := settings.Workspace.In(place.Settings)
-	if !glob.Is(text) {
-		s, err := r.at(place, chosen)
-		return []Source{s}, err
-	}
-	pattern, err := glob.Compile(text)
-	if err != nil {
-		return nil, err
-	}
-	known := place.listed
-	if known == nil {
-		known, err = r.workspaces(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	place.seen.addWorkspaces(text, known)
-	matches := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(name string) bool {
-		_, matches := pattern.Match(name)
-		return !matches || place.excludesWorkspace(name)
-	})
-	if len(matches) == 0 {
-		return nil, diag.New("no workspace matches %s", diag.Quote(text)).Try("%s", diag.Choose(text, known))
-	}
-	place.Glob = cmp.Or(place.Glob, new(place.Spec))
-	var sources []Source
-	for _, name := range matches {
-		match := place
-		match.Spec = place.inWorkspace(name)
-		match.Optional = name == terraform.DefaultWorkspace && len(matches) > 1
-		if match.unpicked() {
-			continue
-		}
-		s, err := r.at(match, name)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, s)
-	}
-	return sources, nil
-}
-
-// in returns the place of one of a stack's workspaces.
-func (p Place) in(workspace, chosen string) Place {
-	p.Workspace = workspace
-	if chosen != "" && chosen != terraform.DefaultWorkspace {
-		p.Settings = p.Settings.With(settings.Workspace.Row, chosen)
-	}
-	if workspace != terraform.DefaultWorkspace {
-		p.Label += " (workspace " + diag.Clip(workspace, 100) + ")"
-	}
-	return p
-}
-
-// explainIncomplete adds the next step to a [backend.Incomplete], given the files that might complete the backend.
-func explainIncomplete(err error, files []string) error {
-	missing, incomplete := errors.AsType[backend.Incomplete](err)
-	if !incomplete {
-		return err
-	}
-	fix := "Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, " +
-		"as for `terraform init`, or as backend_config in the config."
-	if len(files) > 0 {
-		fix += " These files are in the folder: " + diag.Join(files) + "."
-	}
-	return diag.New("%v", missing).Try("%s", fix).OfKind(diag.Setting)
+	return directRoute{b, store}, err
 }
 
 // checkApplied refuses the empty state that Terraform leaves in a backend, which would pass for a destroyed stack.

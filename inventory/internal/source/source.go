@@ -1,7 +1,10 @@
 // Package source opens the places that hold states. Nothing outside it asks what kind a source is.
 //
-// A kind of source is one file, and one line in [kinds]. A backend that can be
-// read directly is one package, and one line in [backendTypes].
+// A [Spec] is what the user wrote. Its globs are expanded into matches, and each match becomes a [Place]
+// with all its settings. A saved file is then ready to be read. For a folder, a URL or a bare backend, a
+// stack and a route to it are settled, and each of its workspaces that is asked for is one [Source].
+//
+// A backend that can be read directly is one package, and one line in [backendTypes].
 package source
 
 import (
@@ -21,7 +24,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -62,7 +65,8 @@ type Source interface {
 
 // A Place says where a source is, and how the user wants it read.
 type Place struct {
-	// Spec has the settings in force, and no glob. Its location may hold credentials.
+	// Spec has all the settings in force for it, its own over the given ones, and no glob.
+	// Its location may hold credentials.
 	Spec
 	Label     string // for messages
 	Where     string // where the state is, for reports
@@ -92,28 +96,15 @@ type Fingerprint struct {
 	Version func(context.Context) string
 }
 
-// A kind is a sort of source.
-type kind struct {
-	claims func(Spec) bool
-	onDisk bool // its location is a path or a glob
-	open   func(*opener, context.Context, Place) ([]Source, error)
-}
+func isStdin(s Spec) bool { return s.Location == stdinLocation }
 
-// kinds lists the sorts of source. The first that claims a spec opens it.
-func kinds() []kind {
-	return []kind{
-		{claims: isStdin, open: (*opener).stdin},
-		{claims: isBare, open: (*opener).bare},
-		{claims: isURL, open: (*opener).url},
-		{claims: isFolder, open: (*opener).folder, onDisk: true},
-		{claims: func(Spec) bool { return true }, open: (*opener).file, onDisk: true},
-	}
-}
+// isBare reports whether a source is a backend with no checkout.
+func isBare(s Spec) bool { return s.Location == "" }
 
-func (s Spec) kind() kind {
-	all := kinds()
-	return all[slices.IndexFunc(all, func(k kind) bool { return k.claims(s) })]
-}
+func isFolder(s Spec) bool { return paths.IsDir(s.Location) }
+
+// onDisk reports whether the location is a path, or a glob for some.
+func (s Spec) onDisk() bool { return !isStdin(s) && !isBare(s) && !isURL(s) }
 
 // Input is what a program hands to its sources.
 type Input struct {
@@ -128,10 +119,33 @@ type Input struct {
 type opener struct {
 	Input
 	backendTypes func() []backend.Type // they share their sign-ins
-	turns        *semaphore.Weighted   // at reading a folder, which may take a process
+	ancestors    func() folder.Applies
+	turns        *semaphore.Weighted
 }
 
-const maxFoldersAtOnce = 8
+func newOpener(ctx context.Context, input Input) *opener {
+	const maxFoldersAtOnce = 8
+	return &opener{
+		Input:        input,
+		backendTypes: sync.OnceValue(backendTypes),
+		ancestors:    sync.OnceValue(func() folder.Applies { return folder.Ancestors(ctx) }),
+		turns:        semaphore.NewWeighted(maxFoldersAtOnce),
+	}
+}
+
+// takeTurn waits until a folder may be read, which may take a process.
+func (o *opener) takeTurn(ctx context.Context) (done func(), err error) {
+	if o.turns.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	return func() { o.turns.Release(1) }, nil
+}
+
+func (o *opener) beforeBinary() {
+	if o.BeforeBinary != nil {
+		o.BeforeBinary()
+	}
+}
 
 // Open returns the sources that specs stand for, in order. It reads no state.
 // Their own settings lie over the given ones.
@@ -162,7 +176,7 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 			places = append(places, spec.place(given))
 		}
 	}
-	o := &opener{input, sync.OnceValue(backendTypes), semaphore.NewWeighted(maxFoldersAtOnce)}
+	o := newOpener(ctx, input)
 	opened := make([][]Source, len(places))
 	problems.Add(parallel.Each(len(places), func(i int) (err error) {
 		opened[i], err = o.open(ctx, places[i])
@@ -186,7 +200,19 @@ func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
 		return nil, diag.New("a backend is a source of its own, and does not go with a path or a URL").OfKind(diag.Setting).
 			Try("Keep one of them. To complete a folder's backend block, backend_config alone is enough.")
 	}
-	return place.kind().open(o, ctx, place)
+	switch {
+	case isStdin(place.Spec):
+		return o.stdin(place)
+	case isBare(place.Spec):
+		return o.bare(ctx, place)
+	case hasKeyGlob(place.Location) && isURL(place.Spec):
+		return o.matchesInBucket(ctx, place)
+	case isURL(place.Spec):
+		return o.object(ctx, place)
+	case isFolder(place.Spec):
+		return o.folder(ctx, place)
+	}
+	return []Source{file{place}}, checkSaved(place)
 }
 
 // place settles what can be known of a spec without opening it.
@@ -195,7 +221,7 @@ func (s Spec) place(given settings.Values) Place {
 	if workspace := settings.Workspace.In(s.Settings); workspace != "" { // it may use the location's words
 		s.Settings = s.Settings.With(settings.Workspace.Row, cmp.Or(s.words.Fill(workspace), workspace))
 	}
-	workspace := cmp.Or(chosenWorkspace(s.Settings), terraform.DefaultWorkspace)
+	workspace := cmp.Or(chosenWorkspace(s.Settings), backend.DefaultWorkspace)
 	return Place{Spec: s, Label: s.Shown(), Where: s.Shown(), Workspace: workspace}
 }
 

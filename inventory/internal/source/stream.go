@@ -9,7 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -22,8 +22,6 @@ type stream struct {
 	open  func() (io.Reader, error)
 }
 
-func isStdin(s Spec) bool { return s.Location == stdinLocation }
-
 func checkStdin(specs []Spec) error {
 	first := slices.IndexFunc(specs, isStdin)
 	if first >= 0 && slices.ContainsFunc(specs[first+1:], isStdin) {
@@ -32,7 +30,7 @@ func checkStdin(specs []Spec) error {
 	return nil
 }
 
-func (o *opener) stdin(_ context.Context, place Place) ([]Source, error) {
+func (o *opener) stdin(place Place) ([]Source, error) {
 	place.Passing = true
 	return []Source{stream{place, func() (io.Reader, error) { return o.Stdin, nil }}}, checkSaved(place)
 }
@@ -40,6 +38,9 @@ func (o *opener) stdin(_ context.Context, place Place) ([]Source, error) {
 func openValue(place Place, text []byte) Source {
 	place.Label, place.Where, place.Passing = settings.ValueVariable, settings.ValueVariable, true
 	place.Settings = place.Settings.With(settings.Lineage.Row) // it stands in for the state, and has none
+	if !place.Settings.Has(settings.Output.Row) {              // whoever hands over a value has said that it holds hosts
+		place.Settings = place.Settings.With(settings.Output.Row, "*")
+	}
 	return stream{place, func() (io.Reader, error) {
 		// If there is JSON among other text, the reader says where.
 		if _, err := value.ParseJSON(text); err != nil && !value.HasStrayText(text) {
@@ -58,5 +59,5 @@ func (s stream) Read(ctx context.Context, need state.Need) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	return saved(terraform.Interruptible(ctx, func() (*state.State, error) { return state.Read(r, need) }))
+	return saved(folder.Interruptible(ctx, func() (*state.State, error) { return state.Read(r, need) }))
 }

@@ -2,60 +2,42 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"os"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/cache"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// unit opens a folder of Terragrunt's.
-func (o *opener) unit(ctx context.Context, stack *terraform.Stack, place Place) ([]Source, error) {
-	unit, err := o.settleUnit(ctx, stack, place)
-	if err != nil {
-		return nil, err
+// unitStack asks Terragrunt where a unit's state is.
+func (o *opener) unitStack(ctx context.Context, place Place) (stack, error) {
+	if settings.Read.In(place.Settings) == settings.ReadDirect {
+		return stack{}, diag.New("--read direct starts no binary, but only Terragrunt can tell where this unit's state is").
+			Try("Drop --read direct, or give the state's own address as the source.")
 	}
-	stack = stack.As(unit)
-	r, err := o.unitRoute(stack, unit, place.Settings)
-	if err != nil {
-		return nil, explainIncomplete(err, stack.BackendFiles())
-	}
-	sources, err := followIn(ctx, stack, r, place)
-	for i, s := range sources {
-		sources[i] = unitSource{s, unit}
-	}
-	return sources, err
+	unit, err := o.resolveUnit(ctx, place)
+	chosen := cmp.Or(settings.Workspace.In(place.Settings), unit.Workspace, os.Getenv("TF_WORKSPACE"), unit.Selected)
+	return stack{folder: unit.Folder(), unit: &unit, chosen: chosen}, err
 }
 
-var errOwnVariables = errors.New("a direct reader would not have the unit's variables")
-
-func (o *opener) unitRoute(stack *terraform.Stack, unit terraform.Unit, given settings.Values) (route, error) {
-	switch {
-	case unit.Through:
-		return o.throughBinary(stack, terraform.Backend{}), nil
-	case unit.NeedsBinary():
-		r := o.throughBinary(terraform.NewPrivate(unit.Backend, stack, terraformOptions(given)), unit.Backend)
-		r.store = func() (backend.Store, error) { return nil, errOwnVariables }
-		return r, nil
-	}
-	return o.routeTo(unit.Backend, stack, given)
-}
-
-// settleUnit asks Terragrunt, unless the cache has its answer. That takes far longer than to read the state.
-func (o *opener) settleUnit(ctx context.Context, stack *terraform.Stack, place Place) (terraform.Unit, error) {
+// resolveUnit looks in the cache first, since to ask Terragrunt takes far longer than to read the state.
+func (o *opener) resolveUnit(ctx context.Context, place Place) (terragrunt.Unit, error) {
 	var entry *cache.Entry
 	maxAge := settings.Cache.In(place.Settings)
 	if maxAge > 0 {
-		key := slices.Concat(stack.Fingerprint(), place.Settings.Fingerprint(), settings.Environment())
+		key := slices.Concat(terragrunt.Stamps(place.Location), place.Settings.Fingerprint(), settings.Environment())
 		entry = cache.For(append(key, "unit", place.Location))
 	}
 	if entry != nil {
-		var unit terraform.Unit
+		var unit terragrunt.Unit
 		data, found := entry.Get(maxAge)
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.UseNumber()
@@ -64,11 +46,18 @@ func (o *opener) settleUnit(ctx context.Context, stack *terraform.Stack, place P
 		}
 	}
 
-	if o.turns.Acquire(ctx, 1) != nil {
-		return terraform.Unit{}, context.Cause(ctx)
+	done, err := o.takeTurn(ctx)
+	if err != nil {
+		return terragrunt.Unit{}, err
 	}
-	defer o.turns.Release(1)
-	unit, err := stack.Unit(ctx, settings.BackendConfig.In(place.Settings), settings.Workspace.In(place.Settings))
+	defer done()
+	unit, err := terragrunt.Resolve(ctx, place.Location, terragrunt.Options{
+		Program:          settings.Binary.In(place.Settings),
+		Items:            settings.BackendConfig.In(place.Settings),
+		HasWorkspace:     place.Settings.Has(settings.Workspace.Row),
+		PreferTerragrunt: settings.Read.In(place.Settings) == settings.ReadTerraform,
+		Types:            o.backendTypes(),
+	})
 	if entry != nil && err == nil && unit.Storable() {
 		data, _ := json.Marshal(unit) // it holds only what JSON gave
 		entry.Put(data)
@@ -76,27 +65,41 @@ func (o *opener) settleUnit(ctx context.Context, stack *terraform.Stack, place P
 	return unit, err
 }
 
-// A unitSource is one workspace of a unit, on any route.
-type unitSource struct {
-	Source
-	unit terraform.Unit
+// A terragruntRoute reads a unit that only Terragrunt can.
+type terragruntRoute struct {
+	opener *opener
+	stack  stack
 }
 
-func (s unitSource) Read(ctx context.Context, need state.Need) (Reading, error) {
-	reading, err := s.Source.Read(ctx, need)
-	if s.unit.Through {
-		reading.How += ", since " + s.unit.Why
-	} else {
-		reading.How += ", as Terragrunt configures it"
-	}
-	return reading, err
+func (r terragruntRoute) workspaces(context.Context) ([]string, error) {
+	return nil, diag.New("workspaces cannot be listed through Terragrunt, which reads this unit since %s", r.stack.unit.OnlyTerragrunt).
+		Try("Drop the workspace setting, or give the state's own address as the source.")
 }
 
-// pin leaves the route open, since only Terragrunt can tell the backend.
-func (s unitSource) pin(_ context.Context, st *state.State) settings.Values {
-	values := s.Place().Settings
-	if s.unit.Through || s.unit.Backend.Type == "local" {
-		return values
+func (r terragruntRoute) locate(ctx context.Context, chosen string) (workspace, string, error) {
+	name, err := folder.Workspace(chosen)
+	if err != nil {
+		return workspace{}, "", err
 	}
-	return withLineage(values, st)
+	return workspace{name, chosen}, "", r.stack.unit.CheckIdle(ctx, name)
+}
+
+func (r terragruntRoute) fingerprint(w workspace) Fingerprint {
+	b := r.stack.unit.Backend
+	parts := r.stack.fingerprint(b)
+	if b.Type == folder.Local {
+		parts = append(parts, files.Stamp(b.StatePath(w.name)))
+	}
+	return Fingerprint{Parts: parts, Slow: true}
+}
+
+func (r terragruntRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
+	done, err := r.opener.takeTurn(ctx)
+	if err != nil {
+		return Reading{}, err
+	}
+	defer done()
+	r.opener.beforeBinary()
+	st, how, err := r.stack.unit.Read(ctx, settings.Binary.In(r.stack.settings), w.name, need)
+	return Reading{State: st, How: how}, r.stack.checkApplied(w, st, err)
 }

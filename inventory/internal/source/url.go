@@ -12,19 +12,12 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
 var urlScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 
 func isURL(s Spec) bool { return urlScheme().MatchString(s.Location) }
-
-func (o *opener) url(ctx context.Context, place Place) ([]Source, error) {
-	if hasKeyGlob(place.Location) {
-		return o.matchesInBucket(ctx, place)
-	}
-	return o.object(ctx, place)
-}
 
 // object opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
 func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {
@@ -36,7 +29,7 @@ func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {
 }
 
 // backendAt returns what a URL stands for. backend_config adds the arguments that it does not give.
-func (o *opener) backendAt(location string, place Place) (t backend.Type, b terraform.Backend, workspace string, err error) {
+func (o *opener) backendAt(location string, place Place) (t backend.Type, b folder.Backend, workspace string, err error) {
 	u, err := parseURL(location)
 	if err != nil {
 		return t, b, "", err
@@ -45,11 +38,11 @@ func (o *opener) backendAt(location string, place Place) (t backend.Type, b terr
 	if err != nil {
 		return t, b, "", err
 	}
-	given, err := terraform.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
+	given, err := folder.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
 	if err != nil {
 		return t, b, "", err
 	}
-	b = terraform.Backend{Type: t.Name, Dir: paths.Absolute(place.Base)}
+	b = folder.Backend{Type: t.Name, Dir: paths.Absolute(place.Base)}
 	b.Values, workspace, err = t.At(u, given, b.Dir)
 	return t, b, workspace, err
 }

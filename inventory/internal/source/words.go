@@ -12,7 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terraform"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
 // The placeholders that need not be in the glob.
@@ -32,14 +32,14 @@ func (s Spec) folderName() string {
 	if paths.IsDir(s.Location) {
 		return strings.TrimSuffix(filepath.Base(s.Location), ".tfstate")
 	}
-	return stackName(filepath.ToSlash(s.Shown()), !s.kind().onDisk)
+	return stackName(filepath.ToSlash(s.Shown()), !s.onDisk())
 }
 
 // stackName returns the name of a state's file or, if that is the usual one, of its folder.
 func stackName(location string, remote bool) string {
 	name := strings.Replace(path.Base(location), ".tfstate"+workspaceMark, "-", 1)
 	name = strings.TrimSuffix(name, ".tfstate")
-	if name == "terraform" || remote && name == terraform.DefaultWorkspace {
+	if name == "terraform" || remote && name == backend.DefaultWorkspace {
 		return path.Base(path.Dir(location))
 	}
 	return name
@@ -79,7 +79,7 @@ func (s Spec) knownWords() glob.Words {
 
 // HasGlob reports whether the location is a glob.
 func (s Spec) HasGlob() bool {
-	if !s.kind().onDisk {
+	if !s.onDisk() {
 		return hasKeyGlob(s.Location)
 	}
 	_, pattern := splitPath(s.Location)
@@ -89,7 +89,7 @@ func (s Spec) HasGlob() bool {
 // PathGlob returns the location as a glob for absolute paths with slashes, or "" if it is no glob on disk.
 func (s Spec) PathGlob() string {
 	base, pattern := splitPath(s.Location)
-	if !s.kind().onDisk || pattern == "" {
+	if !s.onDisk() || pattern == "" {
 		return ""
 	}
 	return path.Join(glob.Escape(filepath.ToSlash(base), "*?[{"), pattern)

@@ -25,6 +25,8 @@ type Type struct {
 	Name string
 	// Arguments says what becomes of each argument that Terraform or OpenTofu takes.
 	Arguments Table
+	// ReadingCreates says what Terraform creates if it is asked to read something that the backend lacks.
+	ReadingCreates Creates
 
 	// Schemes start the URLs that name a state of this backend.
 	Schemes []string
@@ -37,6 +39,15 @@ type Type struct {
 	// environment say where the state is, its error is an [Incomplete].
 	New func(*Arguments) (Store, error)
 }
+
+// Creates is what a read by Terraform may add to a backend, even for the default workspace.
+type Creates int
+
+// The zero value is nothing.
+const (
+	CreatesState Creates = iota + 1
+	CreatesWorkspace
+)
 
 // Open checks values against the type's table, and returns the store that they describe.
 // Relative paths among them start at dir.

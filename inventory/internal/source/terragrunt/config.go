@@ -1,7 +1,7 @@
-// Package terragrunt asks Terragrunt what a unit's configuration says, and knows where it runs the unit.
+// Package terragrunt turns a unit into a plain backend, by what Terragrunt says of its configuration.
 //
-// Nothing here reads a state, downloads a module or writes into a checkout. No
-// error quotes the configuration, which may hold secrets.
+// That downloads no module and writes nothing into the checkout. Only a unit whose configuration
+// does not settle the backend is read by Terragrunt itself. No error quotes the configuration, which may hold secrets.
 package terragrunt
 
 import (

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
 // CacheName is the download folder of a unit that chooses none.
@@ -24,8 +25,14 @@ type Copy struct {
 	Unit string
 }
 
-// IsCopy reports whether a folder that holds a file of this name is a [Copy].
-func IsCopy(name string) bool { return name == ".terragrunt-module-manifest" }
+// IsCopy reports whether dir is a [Copy].
+func IsCopy(dir string) bool { return paths.Exists(filepath.Join(dir, ".terragrunt-module-manifest")) }
+
+// OutsideCache returns the unit's folder for one in its cache, and any other as it is.
+func OutsideCache(dir string) string {
+	unit, _, _ := strings.Cut(dir, string(filepath.Separator)+CacheName+string(filepath.Separator))
+	return unit
+}
 
 // Copies returns the unit's. It has several if its source or the spelling of its path has changed.
 func (c *Config) Copies() []Copy {
@@ -40,7 +47,16 @@ func (c *Config) Copies() []Copy {
 			}
 		}
 	}
+	// Terragrunt before 1.0 ran a unit that has no source in its own folder.
+	if len(copies) == 0 && c.Source == "" && wasUsed(folder.Folder{Dir: c.Dir}) {
+		return []Copy{{Dir: c.Dir, Unit: c.Dir}}
+	}
 	return copies
+}
+
+// wasUsed reports whether init or an apply has left in a folder what a read needs.
+func wasUsed(f folder.Folder) bool {
+	return folder.ReadRecord(f.DataDir()).Type != "" || folder.Backend{Dir: f.Dir}.HasStates()
 }
 
 // Downloads returns the folder that holds the unit's copies, or will.

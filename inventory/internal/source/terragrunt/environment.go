@@ -62,16 +62,16 @@ var (
 	}
 )
 
-// Environment returns this process's variables, made fit for reading the unit in dir and no other.
+// environment returns this process's variables, made fit for reading the unit in dir and no other.
 //
 // Of Terragrunt's own variables, only the kept ones pass. The prefix does not tell which
 // those are, since a configuration may well take its bucket from get_env("TG_BUCKET").
-// So for a name in neither list, the binary's help decides.
-func Environment(ctx context.Context, binary, dir string) map[string]string {
+// So for a name in neither list, the program's help decides.
+func environment(ctx context.Context, program, dir string) map[string]string {
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
 		name, text, _ := strings.Cut(entry, "=")
-		if name != "" && !isDropped(ctx, binary, name) {
+		if name != "" && !isDropped(ctx, program, name) {
 			env[name] = text
 		}
 	}
@@ -107,7 +107,7 @@ func chosenConfig(dir string) string {
 	return filepath.Join(dir, filepath.Base(file))
 }
 
-func isDropped(ctx context.Context, binary, name string) bool {
+func isDropped(ctx context.Context, program, name string) bool {
 	prefix, word, _ := strings.Cut(name, "_")
 	switch {
 	case prefix != "TG" && prefix != "TERRAGRUNT", slices.Contains(kept, word):
@@ -117,38 +117,25 @@ func isDropped(ctx context.Context, binary, name string) bool {
 	case strings.HasPrefix(word, "CTX_"): // what Terragrunt tells a hook
 		return false
 	}
-	return slices.Contains(helps.variables(ctx, binary), word)
+	listed, _ := helps.LoadOrStore(program, sync.OnceValue(func() []string { return variablesInHelp(ctx, program) }))
+	return slices.Contains(listed.(func() []string)(), word)
 }
 
-// A helpMemo holds the variables that each binary's help lists, so that many units ask once.
-type helpMemo struct {
-	mu     sync.Mutex
-	listed map[string][]string
-}
+// helps holds the variables that each program's help lists, so that many units ask once.
+var helps sync.Map // of func() []string
 
-var helps helpMemo
-
-func (m *helpMemo) variables(ctx context.Context, binary string) []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if words, asked := m.listed[binary]; asked {
-		return words
-	}
+func variablesInHelp(ctx context.Context, program string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "TG_") || strings.HasPrefix(entry, "TERRAGRUNT_")
 	})
 	// It lists the flags of run and the global ones too. A version without render has none that are news.
-	help, _, _ := run(ctx, binary, "", env, "render", "--help")
+	help, _, _ := run(ctx, program, "", env, "render", "--help")
+	if ctx.Err() != nil {
+		helps.Delete(program) // the answer may be cut short
+	}
 	var words []string
 	for _, match := range regexp.MustCompile(`\$TG_(\w+)`).FindAllSubmatch(help, -1) {
 		words = append(words, string(match[1]))
 	}
-	if ctx.Err() != nil {
-		return words
-	}
-	if m.listed == nil {
-		m.listed = map[string][]string{}
-	}
-	m.listed[binary] = words
 	return words
 }

@@ -2,14 +2,12 @@ package terragrunt
 
 import (
 	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 // sources are the files of a configuration. They tell what render does not:
@@ -33,29 +31,13 @@ func (s sources) add(dir string, names ...string) {
 		if _, known := s.files[path]; known || name == "" {
 			continue
 		}
-		text, err := os.ReadFile(path)
+		file, err := syntax.ReadFile(path, path)
 		if err != nil {
 			continue
 		}
-		file, problems := parse(text, path)
-		if problems.HasErrors() {
-			continue
-		}
-		locals := hcl.Attributes{}
 		content, _, _ := file.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "locals"}}})
-		for _, block := range content.Blocks {
-			more, _ := block.Body.JustAttributes()
-			maps.Copy(locals, more)
-		}
-		s.files[path] = source{text, file.Body, locals}
+		s.files[path] = source{file.Bytes, file.Body, syntax.Locals(content.Blocks)}
 	}
-}
-
-func parse(text []byte, path string) (*hcl.File, hcl.Diagnostics) {
-	if strings.HasSuffix(path, ".json") {
-		return hcljson.Parse(text, path)
-	}
-	return hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 }
 
 // only narrows the sources to one file, if that is among them.
@@ -113,7 +95,7 @@ func mayGive(expression hcl.Expression, key string) []hcl.Expression {
 
 // usesOutputs also sees local.shared.dependency, as read_terragrunt_config gives it.
 func (file source) usesOutputs(expressions ...hcl.Expression) bool {
-	return slices.ContainsFunc(References(expressions, file.locals), func(reference []string) bool {
+	return slices.ContainsFunc(syntax.References(expressions, file.locals), func(reference []string) bool {
 		return reference[0] == "dependency" || len(reference) > 2 && reference[2] == "dependency"
 	})
 }
@@ -121,14 +103,14 @@ func (file source) usesOutputs(expressions ...hcl.Expression) bool {
 // expressionsAt returns those in the attribute or the blocks at a path of types and labels.
 func expressionsAt(body hcl.Body, path []string) []hcl.Expression {
 	if len(path) == 0 {
-		return Expressions(body)
+		return syntax.Expressions(body)
 	}
 	attributes, _ := body.JustAttributes() // it complains of blocks, and returns the rest
 	if attribute := attributes[path[0]]; attribute != nil {
 		return []hcl.Expression{attribute.Expr}
 	}
 	var expressions []hcl.Expression
-	for _, block := range blocksIn(body) {
+	for _, block := range syntax.Blocks(body) {
 		header := append([]string{block.Type}, block.Labels...)
 		if len(header) <= len(path) && slices.Equal(header, path[:len(header)]) {
 			expressions = append(expressions, expressionsAt(block.Body, path[len(header):])...)

@@ -16,16 +16,16 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
 
-// ErrNoRender is the error for a version of Terragrunt that is too old.
-var ErrNoRender = diag.New("this version of Terragrunt is too old to render the unit's configuration").
+// errNoRender is the error for a version of Terragrunt that is too old.
+var errNoRender = diag.New("this version of Terragrunt is too old to render the unit's configuration").
 	Try("Upgrade Terragrunt, or run `terragrunt init` in the unit's folder.")
 
 // noDownloads names a download folder that cannot be made.
 const noDownloads = "no-downloads"
 
-// Render returns the configuration of the unit in dir, an absolute path.
-func Render(ctx context.Context, binary, dir string) (*Config, error) {
-	r := renderer{binary: binary, dir: dir}
+// render returns the configuration of the unit in dir, an absolute path.
+func render(ctx context.Context, program, dir string) (*Config, error) {
+	r := renderer{program: program, dir: dir}
 	from := sources{files: map[string]source{}}
 	from.add(dir, cmp.Or(chosenConfig(dir), "terragrunt.hcl"))
 	var rendered rendering
@@ -33,11 +33,11 @@ func Render(ctx context.Context, binary, dir string) (*Config, error) {
 	// It may have stumbled over an output that it was not let to fetch, and may again in another file.
 	for err != nil && ctx.Err() == nil {
 		from.add(dir, filesAtFault(log)...)
-		lenient := from.lenient()
-		if len(lenient) == len(r.edited) {
+		withFallbacks := from.withFallbacks()
+		if len(withFallbacks) == len(r.edited) {
 			break
 		}
-		r.edited = lenient
+		r.edited = withFallbacks
 		log, err = r.render(ctx, &rendered, "--with-metadata")
 	}
 	if err != nil {
@@ -58,49 +58,49 @@ func Render(ctx context.Context, binary, dir string) (*Config, error) {
 	return config, err
 }
 
-// Unrendered returns what can be told of the unit in dir without Terragrunt.
-func Unrendered(dir string) *Config { return rendering{}.config(dir, sources{}) }
+// unrendered returns what can be told of the unit in dir without Terragrunt.
+func unrendered(dir string) *Config { return rendering{}.config(dir, sources{}) }
 
 // A renderer runs render for one unit.
 type renderer struct {
-	binary, dir string
-	edited      map[string][]byte // by path; with any, the unit is rendered from a mirror that has these
+	program, dir string
+	edited       map[string][]byte // by path; with any, the unit is rendered from an overlay that has these
 }
 
 // render decodes what the command prints into v, and returns its log.
 func (r renderer) render(ctx context.Context, v any, flags ...string) (log string, err error) {
-	var mirror string
+	var overlay string
 	if len(r.edited) > 0 {
 		var remove func()
-		mirror, remove, err = makeMirror(r.dir, r.edited)
+		overlay, remove, err = makeOverlay(r.dir, r.edited)
 		defer remove()
 	}
 	if err != nil {
 		return "", diag.New("cannot prepare a temporary folder for render: %v", err).Try("Check TMPDIR and its free space.")
 	}
-	dir := mirrored(mirror, r.dir)
-	env := Environment(ctx, r.binary, r.dir)
+	dir := inOverlay(overlay, r.dir)
+	env := environment(ctx, r.program, r.dir)
 	env["PWD"] = dir
 	if file := chosenConfig(r.dir); file != "" {
-		configFile.set(env, mirrored(mirror, file))
+		configFile.set(env, inOverlay(overlay, file))
 	}
 	// Each way of fetching a dependency's outputs starts by making the download folder.
 	// Below a file there can be none, and render then goes on with the mocks.
-	nowhere := filepath.Join(r.binary, noDownloads)
+	nowhere := filepath.Join(r.program, noDownloads)
 	downloadDir.set(env, nowhere)
 	var environ []string
 	for name, text := range env {
 		environ = append(environ, name+"="+text)
 	}
-	stdout, stderr, err := run(ctx, r.binary, dir, environ, append([]string{"render", "--json"}, flags...)...)
+	stdout, stderr, err := run(ctx, r.program, dir, environ, append([]string{"render", "--json"}, flags...)...)
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}
 	log = string(stderr)
-	document := withPath(lastObject(stdout), nowhere, Unrendered(r.dir).DownloadDir) // as get_working_dir() gives it
-	if mirror != "" {
-		log = strings.ReplaceAll(log, mirror, "")
-		document = withPath(document, mirror, filepath.VolumeName(r.dir))
+	document := withPath(lastObject(stdout), nowhere, unrendered(r.dir).DownloadDir) // as get_working_dir() gives it
+	if overlay != "" {
+		log = strings.ReplaceAll(log, overlay, "")
+		document = withPath(document, overlay, filepath.VolumeName(r.dir))
 	}
 	if err != nil {
 		return log, failure(log, err)
@@ -109,7 +109,7 @@ func (r renderer) render(ctx context.Context, v any, flags ...string) (log strin
 	decoder.UseNumber()
 	if decoder.Decode(v) != nil {
 		return log, diag.New("cannot use what `terragrunt render --json` printed: it is not a unit's configuration").
-			Try("Run it in the unit's folder to see why, and check that --binary is the real program.")
+			Try("Run it in the unit's folder to see why, and check that --program is the real program.")
 	}
 	return log, nil
 }
@@ -183,11 +183,11 @@ func failure(log string, err error) error {
 	all := complaints(log)
 	switch {
 	case !exited:
-		return cannot(err.Error()).Try("Check that --binary is the real program.")
+		return cannot(err.Error()).Try("Check that --program is the real program.")
 	case unset != "":
 		return cannot("it needs the variable " + unset).Try("Set it, as for `terragrunt plan`.")
 	case len(all) == 0 && last(`(no command named "render"|`+noDownloads+`)`) != "": // it took render for Terraform's
-		return ErrNoRender
+		return errNoRender
 	case len(all) > 0:
 		// One about a missing output is not what ended the run, unless it is alone.
 		i := max(0, slices.IndexFunc(all, func(c complaint) bool { return !c.aboutMissingValue() }))

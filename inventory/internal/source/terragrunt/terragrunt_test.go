@@ -100,7 +100,7 @@ func TestFailureQuotesNothing(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	if err := failure(`OpenTofu has no command named "render".`, exited); !errors.Is(err, ErrNoRender) {
+	if err := failure(`OpenTofu has no command named "render".`, exited); !errors.Is(err, errNoRender) {
 		t.Errorf("got %v", err)
 	}
 }

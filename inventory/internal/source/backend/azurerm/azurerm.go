@@ -41,7 +41,8 @@ var process = session{
 
 func typeIn(shared *session) backend.Type {
 	return backend.Type{
-		Name: "azurerm",
+		Name:           "azurerm",
+		ReadingCreates: backend.CreatesState,
 		Arguments: backend.Table{
 			Honoured: []string{
 				"storage_account_name", "container_name", "key", "customer_provided_key",

@@ -35,7 +35,8 @@ var process = session{client: sync.OnceValue(func() *http.Client {
 
 func typeIn(shared *session) backend.Type {
 	return backend.Type{
-		Name: "gcs",
+		Name:           "gcs",
+		ReadingCreates: backend.CreatesState,
 		Arguments: backend.Table{
 			Honoured: []string{
 				"bucket", "prefix", "storage_custom_endpoint", "universe_domain",

@@ -29,7 +29,8 @@ const (
 // Cloud returns the cloud block, which also stands behind remote:// URLs.
 func Cloud() backend.Type {
 	return backend.Type{
-		Name: "cloud",
+		Name:           "cloud",
+		ReadingCreates: backend.CreatesWorkspace,
 		Arguments: backend.Table{
 			Honoured: []string{
 				"hostname", "organization", "token", "workspaces.name", "workspaces.tags", "workspaces.project",
@@ -44,7 +45,8 @@ func Cloud() backend.Type {
 // Remote returns the remote backend.
 func Remote() backend.Type {
 	return backend.Type{
-		Name: "remote",
+		Name:           "remote",
+		ReadingCreates: backend.CreatesWorkspace,
 		Arguments: backend.Table{
 			Honoured: []string{"hostname", "organization", "token", "workspaces.name", "workspaces.prefix"},
 		},

@@ -1,0 +1,111 @@
+package binary
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
+)
+
+// required lists the arguments that backends with no direct reader must have, each with the variables that can stand in.
+var required = []struct {
+	backend, argument string
+	variables         []string
+}{
+	{"consul", "path", nil},
+	{"cos", "bucket", nil},
+	{"cos", "region", []string{"TENCENTCLOUD_REGION"}},
+	{"kubernetes", "secret_suffix", nil},
+	{"oci", "bucket", nil},
+	{"oci", "namespace", nil},
+	{"oss", "bucket", nil},
+	{"pg", "conn_str", []string{"PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}},
+}
+
+// CheckRequired returns a [backend.Incomplete] if b has no direct reader and lacks an argument.
+func CheckRequired(b folder.Backend) error {
+	var missing backend.Incomplete
+	for _, r := range required {
+		inEnvironment := slices.ContainsFunc(r.variables, func(name string) bool { return os.Getenv(name) != "" })
+		if r.backend == b.Type && value.Text(b.Values[r.argument]) == "" && !inEnvironment {
+			missing = append(missing, r.argument)
+		}
+	}
+	if len(missing) > 0 {
+		return missing
+	}
+	return nil
+}
+
+// forReading returns b with the arguments that read a workspace and write nothing.
+func forReading(b folder.Backend, workspace string) (folder.Backend, error) {
+	if err := CheckRequired(b); err != nil {
+		return folder.Backend{}, err
+	}
+	values := backend.Values{}
+	maps.Copy(values, b.Values)
+	switch {
+	case b.Type == "pg": // connecting would issue CREATE statements
+		values["skip_schema_creation"] = true
+		values["skip_table_creation"] = true
+		values["skip_index_creation"] = true
+	case b.Type == "consul": // reading any workspace but the default would lock it
+		values["lock"] = false
+	case b.Type == folder.Local: // the private folder hides the states, which init would offer to move
+		values["path"] = b.StatePath(backend.DefaultWorkspace)
+		values["workspace_dir"] = b.WorkspaceDir()
+	case b.NeedsWorkspaceName() && workspace == backend.DefaultWorkspace:
+		return folder.Backend{}, diag.New("the cloud block names no workspace").
+			Try("Choose one with --workspace or TF_WORKSPACE.")
+	case b.NeedsWorkspaceName():
+		values["workspaces"] = map[string]any{"name": workspace}
+	}
+	b.Values = values
+	return b, nil
+}
+
+// privateSession returns a session in a temporary folder, initialised for a
+// workspace. If the backend has only one, init selects that instead.
+func (s Stack) privateSession(ctx context.Context, workspace string) (*session, error) {
+	b, err := forReading(s.Backend, workspace)
+	if err != nil {
+		return nil, err
+	}
+	code, secrets, err := privateFiles(s.Folder, b)
+	if err != nil {
+		return nil, err
+	}
+	private, err := makePrivateFolder(b.Dir, code, workspace)
+	if err != nil {
+		return nil, diag.New("cannot prepare a temporary folder for init: %v", err).
+			Try("Check TMPDIR and its free space.")
+	}
+	x, err := newSession(ctx, s.Program, private.dir, s.Folder.Env)
+	if err != nil {
+		private.remove()
+		return nil, err
+	}
+	x.private, x.close = true, private.remove
+	x.workspace = workspace
+	x.secrets = append(secrets, b.Secrets()...)
+	x.env["TF_DATA_DIR"] = private.dataDir
+	err = supervise(ctx, func(ctx context.Context) error {
+		return x.Init(ctx, tfexec.Get(false), tfexec.PluginDir(private.noPlugins))
+	})
+	// Once init has recorded the backend, it fails over the providers that the state
+	// names. Any other failure from then on comes again with the read.
+	if folder.ReadRecord(private.dataDir).Type != "" && ctx.Err() == nil {
+		return x, nil
+	}
+	x.close()
+	return nil, x.failure(ctx, "init", cmp.Or(err, errors.New("it recorded no backend")))
+}

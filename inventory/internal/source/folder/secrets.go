@@ -1,0 +1,63 @@
+package folder
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+)
+
+// SecretArgument reports whether a backend's argument of this name can hold a credential, at any depth.
+func SecretArgument(name string) bool {
+	return whollySecret(name) || name == "exec" || name == "assume_role_with_web_identity"
+}
+
+func whollySecret(argument string) bool {
+	endings := []string{
+		"password", "secret", "token", "_key", "_key_pem", "credentials", "conn_str", "_auth", "certificate",
+		"headers", "env",
+	}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(argument, ending) })
+}
+
+// Secrets returns the texts among b's arguments that no message may show.
+func (b Backend) Secrets() []string { return secretArguments(b.Values) }
+
+// MayHoldSecret reports whether b must not be written to disk.
+func (b Backend) MayHoldSecret() bool {
+	inText := func(text string) bool { return MaskCredentials(text) != text }
+	return slices.ContainsFunc(value.Keys(b.Values), SecretArgument) || len(b.Secrets()) > 0 ||
+		slices.ContainsFunc(LeafTexts(map[string]any(b.Values)), inText)
+}
+
+func secretArguments(values backend.Values) []string {
+	var secrets []string
+	for name, v := range values {
+		if whollySecret(name) {
+			secrets = slices.Concat(secrets, LeafTexts(v), LeafTexts(blockFields(v)))
+		} else if fields := blockFields(v); fields != nil {
+			secrets = append(secrets, secretArguments(fields)...)
+		}
+	}
+	return secrets
+}
+
+// LeafTexts returns every text in v, at any depth.
+func LeafTexts(v any) []string {
+	texts := value.Texts(v)
+	for _, item := range value.Flatten(v) {
+		fields, _ := item.(map[string]any)
+		for _, field := range fields {
+			texts = append(texts, LeafTexts(field)...)
+		}
+	}
+	return texts
+}
+
+// MaskCredentials hides whatever looks like one in a URL or a connection string.
+func MaskCredentials(text string) string {
+	credential := regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s]*(@)|([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
+	return credential.ReplaceAllString(text, "$1$3$4(sensitive)$2")
+}
