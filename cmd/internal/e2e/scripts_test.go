@@ -44,11 +44,12 @@ func runScripts(t *testing.T, folder, path string) {
 			env.Vars = append(env.Vars, "BIN="+binary, "TESTDATA="+filepath.Join(repository, "testdata"))
 			return os.Mkdir(home, 0o700)
 		},
-		Condition: func(condition string) (bool, error) { return have(strings.TrimPrefix(condition, "have:")) },
+		Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": positive(status), "fails": positive(fails), "stops": positive(stops),
 			"hosts": positive(hosts), "groups": positive(groups), "json": positive(jsonAt),
 			"mode": positive(mode), "files": positive(files), "example": positive(example),
+			"await": positive(await), "gate": positive(gate), "ungate": positive(ungate),
 			"sshd": positive(startSSHD), "backend": positive(backend), "postgres": positive(startPostgres), "listen": positive(listen),
 		},
 	})
