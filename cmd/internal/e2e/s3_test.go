@@ -73,8 +73,8 @@ func TestS3OnMinIO(t *testing.T) {
 
 	t.Run("a slip shows no secret", func(t *testing.T) {
 		r := store.emptyFolder(t)
-		r.fails("cannot read", append(source, "--backend-config", "secret_key: +"+awsSecret)...)
-		r.fails("no argument (sensitive)", append(source, "--backend-config", "QSBrZXkgaW4gYmFzZTY0IGZvcm0=")...)
+		r.fails("is not KEY=VALUE", append(source, "--backend-config", "secret_key: +"+awsSecret)...)
+		r.fails("does not follow an argument", append(source, "--backend-config", "QSBrZXkgaW4gYmFzZTY0IGZvcm0=")...)
 		got := r.inventory("init", source[1], "--backend-config", "https_proxy=u:p@127.0.0.1:1")
 		wantIn(t, got.stderr, "a config is no place for it")
 	})
