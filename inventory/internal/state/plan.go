@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,6 +21,10 @@ const savePlan = "Save one with `terraform plan -out=tfplan`, and pass that file
 // ErrBinaryPlan reports a plan that only Terraform itself can read.
 var ErrBinaryPlan = diag.New("a binary plan cannot be read from a stream").
 	Try("Pass the plan's path, or pipe `terraform show -json PLAN`.")
+
+func corruptPlan(why string) diag.Problem {
+	return diag.New("the input is corrupt or not a Terraform plan: %s", why).Try(savePlan)
+}
 
 // A Plan is a stack as it stands, and what an apply would do to it.
 type Plan struct {
@@ -95,11 +98,7 @@ func ReadPlan(r io.Reader, need Need) (*Plan, error) {
 		err = p.finish(d)
 	}
 	if err != nil {
-		problem := diag.From(rd.explain(err))[0]
-		if why, isCorrupt := strings.CutPrefix(problem.What, corrupt("").What); isCorrupt {
-			problem = diag.New("the input is corrupt or not a Terraform plan: %s", why).Try(savePlan)
-		}
-		return nil, problem
+		return nil, rd.explain(err, corruptPlan)
 	}
 	return &p.plan, nil
 }
@@ -180,7 +179,7 @@ func decodeInto(d *value.Decoder, target any) error {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if err := decoder.Decode(target); err != nil {
-		return corrupt("the value at " + diag.Quote(string(d.StackPointer())) + " has the wrong form")
+		return errors.New("the value at " + diag.Quote(string(d.StackPointer())) + " has the wrong form")
 	}
 	return nil
 }
@@ -212,7 +211,7 @@ func (p *planReader) change(d *value.Decoder) error {
 	var rc resourceChange
 	err = jsonv2.Unmarshal(raw, &rc)
 	if err != nil || len(rc.Change.Actions) == 0 || rc.Type == "" || rc.Name == "" {
-		return corrupt("a resource change is malformed, or has no type, name or actions")
+		return errors.New("a resource change is malformed, or has no type, name or actions")
 	}
 	if err := p.charge(changeBytes); err != nil {
 		return err
@@ -300,7 +299,7 @@ func (p *planReader) addChange(d *value.Decoder, rc *resourceChange, inst *Insta
 
 func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, unknown map[string]any) error {
 	if rc.Change.Before.Kind() != '{' || rc.Change.After.Kind() != '{' {
-		return corrupt("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
+		return errors.New("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
 	}
 	fields, err := differing(d.Over(rc.Change.Before), d.Over(rc.Change.After))
 	if err != nil {

@@ -28,7 +28,7 @@ var (
 			Try("Give --source the stack's folder, the one that holds .terraform.")
 )
 
-func corrupt(why string) diag.Problem {
+func corruptState(why string) diag.Problem {
 	return diag.New("the input is corrupt or not a Terraform state: %s", why).
 		Try("Save it again with `terraform state pull` or `terraform output -json`, or restore it from a backup.")
 }
@@ -56,14 +56,17 @@ func read(r io.Reader, need Need, end func(*value.Document) error) (*State, erro
 	if err == nil {
 		err = rd.classify(d)
 	}
-	if err != nil {
-		return nil, rd.explain(err)
+	if err == nil {
+		err = rd.state.sort()
 	}
-	return &rd.state, rd.state.sort()
+	if err != nil {
+		return nil, rd.explain(err, corruptState)
+	}
+	return &rd.state, nil
 }
 
-// explain words a decoding error without quoting the input.
-func (r *reader) explain(err error) error {
+// explain words a decoding error without quoting the input. Corrupt words what is wrong with its form.
+func (r *reader) explain(err error, corrupt func(why string) diag.Problem) error {
 	if p, ok := errors.AsType[diag.Problem](err); ok {
 		return p
 	}
@@ -204,7 +207,7 @@ func (r *reader) classify(d *value.Decoder) error {
 	case versioned && (hasContent || r.has("serial", '0')):
 		return r.finishVersioned(d)
 	case r.sawResources, r.sawRootModule, r.has("lineage", '"') && r.has("serial", '0'):
-		return corrupt("it has no version")
+		return errors.New("it has no version")
 	}
 	return r.finishOutputs(d)
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,7 +53,7 @@ func (r *reader) shownOutputs(d *value.Decoder) error {
 	}
 	if raw, ok := r.members["values"]; ok {
 		if err := json.Unmarshal(raw, &values); err != nil {
-			return corrupt("its values are not an object")
+			return errors.New("its values are not an object")
 		}
 	}
 	return r.outputs(d, values.Outputs)

@@ -5,6 +5,7 @@
 package state
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (s *State) sort() error {
 	for i := 1; i < len(s.Instances); i++ {
 		previous, inst := s.Instances[i-1], s.Instances[i]
 		if !inst.Deposed && inst.Address == previous.Address {
-			return corrupt("it lists " + diag.Clip(inst.Address, 200) + " twice")
+			return errors.New("it lists " + diag.Clip(inst.Address, 200) + " twice")
 		}
 	}
 	return nil

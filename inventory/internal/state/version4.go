@@ -1,6 +1,7 @@
 package state
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
@@ -10,7 +11,7 @@ func (r *reader) finishVersion4(d *value.Decoder) error {
 	r.state.Format = Version4
 	// A list would have been streamed, not held.
 	if r.members["resources"] != nil && !r.has("resources", 'n') {
-		return corrupt("its resources are not a list")
+		return errors.New("its resources are not a list")
 	}
 	if err := r.outputs(d, r.members["outputs"]); err != nil {
 		return err
