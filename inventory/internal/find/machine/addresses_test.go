@@ -51,7 +51,7 @@ func TestAConfiguredAddressWinsOverAReportedOne(t *testing.T) {
 			c.resourceType + ".vm":                       c.attributes,
 			"data.libvirt_domain_interface_addresses.vm": `{"domain": "u", "interfaces": [{"addrs": [{"addr": "192.0.2.10"}]}]}`,
 		}.only(t)
-		if got, _ := (address.Order{}).Choose(m.Addresses); got.Address.String() != c.want {
+		if got, _ := (address.Order{}).Choose(m.Addresses); got.String() != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.resourceType, c.attributes, got.Address, c.want)
 		}
 	}

@@ -30,6 +30,7 @@ type Machine struct {
 	// Installation changes when the OS is reinstalled and Identity stays. It is ""
 	// where the state does not say, which is no evidence of a change.
 	Installation string
+	Handle       Handle
 	Addresses    []address.Candidate
 	Lack         Lack // why there is no address to choose from
 	Tags         any  // a map of texts, a list of texts, or nil
@@ -113,6 +114,7 @@ func (r *row) require(need *state.Need, resourceType string) {
 		return
 	}
 	need.Keep(resourceType, slices.Concat(r.name, r.identity, r.zone, r.login.at).roots()...)
+	need.Keep(resourceType, r.handle.reads...)
 	for _, s := range r.addresses {
 		s.require(need, resourceType, append([]string{s.network, s.port}, s.extra...)...)
 	}
@@ -162,7 +164,7 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 func Find(st *state.State, taught Taught, attributes []string) ([]*Machine, error) {
 	var machines []*Machine
 	var problems diag.List
-	companions, pupil := newIndex(st), newPupil(taught)
+	companions, describer := newIndex(st), newDescriber(taught)
 	for _, inst := range st.Instances {
 		if !inst.Live() || !taught.Knows(inst.Type) {
 			continue
@@ -170,8 +172,8 @@ func Find(st *state.State, taught Taught, attributes []string) ([]*Machine, erro
 		var found []*Machine
 		if taught[inst.Type] != nil {
 			m := &Machine{Instance: inst, Identity: inst.ID}
-			problems.Add(pupil.describe(m))
-			m.Lack = lackOf(m, nil, companions)
+			problems.Add(describer.describe(m))
+			m.Handle, m.Lack = plainHandle(m), lackOf(m, nil, companions)
 			found = []*Machine{m}
 		} else {
 			found = rows()[inst.Type].machines(inst, companions)
@@ -194,6 +196,10 @@ func (r *row) describe(m *Machine, companions *index) {
 		}
 	}
 	m.Identity = cmp.Or(r.identity.first(m.Attrs), m.Identity)
+	m.Handle = plainHandle(m)
+	if r.handle.of != nil {
+		m.Handle = r.handle.of(m)
+	}
 	for i := range r.zone {
 		// Some providers write a word where there is no zone.
 		if zone := r.zone[i : i+1].first(m.Attrs); zone != "" && zone != "none" && zone != "AUTO" {

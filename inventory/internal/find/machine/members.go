@@ -11,9 +11,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A roster says how one resource holds several machines. The other columns of
+// A memberList says how one resource holds several machines. The other columns of
 // its row are read from each member, and follow no companion.
-type roster struct {
+type memberList struct {
 	list string // the attribute with one item for each member
 	// parallel are further lists, with one item for each member that has such a value.
 	parallel []string
@@ -21,7 +21,7 @@ type roster struct {
 	shared   []string // attributes of the resource that hold for every member
 }
 
-func (r *roster) require(need *state.Need, resourceType string) {
+func (r *memberList) require(need *state.Need, resourceType string) {
 	need.Keep(resourceType, r.list)
 	need.Keep(resourceType, r.parallel...)
 	need.Keep(resourceType, r.shared...)
@@ -53,10 +53,10 @@ func (r *row) machines(inst *state.Instance, companions *index) []*Machine {
 	return members
 }
 
-// member describes the item at position i of the roster's list.
+// member describes the item at position i of the list of members.
 func (r *row) member(inst *state.Instance, item any, i int, companions *index) *Machine {
 	if _, hidden := item.(value.Secret); hidden {
-		return &Machine{Instance: inst, HiddenAddress: true, Lack: Lack{Cause: Sensitive}}
+		return &Machine{Instance: inst, Handle: Handle{Kind: Kind(inst.Type)}, HiddenAddress: true, Lack: Lack{Cause: Sensitive}}
 	}
 	view := *inst
 	view.Attrs = r.members.attributes(inst.Attrs, item, i)
@@ -67,7 +67,7 @@ func (r *row) member(inst *state.Instance, item any, i int, companions *index) *
 }
 
 // attributes returns what the resource says of one member.
-func (r *roster) attributes(resource map[string]any, item any, i int) map[string]any {
+func (r *memberList) attributes(resource map[string]any, item any, i int) map[string]any {
 	attrs := map[string]any{}
 	for _, name := range r.shared {
 		attrs[name] = resource[name]

@@ -9,10 +9,11 @@ import (
 // A row describes resource types that are machines.
 type row struct {
 	types     []string
-	members   *roster // set if one resource holds several machines
-	listed    bool    // a data source of the same type has the same attributes
+	members   *memberList // set if one resource holds several machines
+	listed    bool        // a data source of the same type has the same attributes
 	name      paths
-	identity  paths // changes with each replacement; needed where id is made of the name
+	identity  paths        // changes with each replacement; needed where id is made of the name
+	handle    handleSource // zero for a [plainHandle]
 	addresses []source
 	lacks     []lackRule // why it may have no address, other than for want of a refresh
 	tags      []tagSource

@@ -14,6 +14,7 @@ func amazon() []row {
 			listed:   id == "id",
 			name:     paths{"tags.Name", "tags_all.Name"},
 			identity: paths{id},
+			handle:   ec2Handle(),
 			addresses: []source{
 				attached(via(nic, "network_interface_id", "aws_eip_association").at("public_ip")),
 				attached(via(nic, "network_interface", "aws_eip").unlessMoved(bound).at("public_ip")),
@@ -57,8 +58,9 @@ func amazon() []row {
 				via("disk_name", "name", "aws_lightsail_disk")),
 		},
 	}, {
-		types: []string{"awscc_ec2_instance"},
-		name:  paths{"tags[key=Name].value"},
+		types:  []string{"awscc_ec2_instance"},
+		name:   paths{"tags[key=Name].value"},
+		handle: ec2Handle(),
 		addresses: []source{
 			attached(via("id", "instance_id", "awscc_ec2_eip_association", "aws_eip_association").
 				via("allocation_id", "allocation_id", "awscc_ec2_eip", "aws_eip").at("public_ip")),

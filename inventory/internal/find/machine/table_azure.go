@@ -31,6 +31,7 @@ func azure() []row {
 			types:     []string{resourceType},
 			name:      paths{"name", "computer_name", "os_profile.computer_name"},
 			identity:  paths{"virtual_machine_id"},
+			handle:    azureHandle(),
 			addresses: addresses,
 			lacks:     foreignNIC,
 			tags:      tagsAt("tags"),

@@ -9,6 +9,7 @@ func clouds() []row {
 		types:    []string{"google_compute_instance", "google_compute_instance_from_template"},
 		name:     paths{"name", "hostname"},
 		identity: paths{"instance_id"},
+		handle:   googleHandle(),
 		addresses: []source{
 			public(at("network_interface.access_config.nat_ip")),
 			public(at("network_interface.access_config.assigned_nat_ip")),
@@ -170,7 +171,7 @@ func clouds() []row {
 		windows: when("platform_type", "wnd.*"),
 	}, {
 		types: []string{"yandex_compute_instance_group"},
-		members: &roster{
+		members: &memberList{
 			list: "instances", size: "scale_policy.fixed_scale.size", shared: []string{"instance_template"},
 		},
 		listed:   true,

@@ -213,7 +213,7 @@ func hosters() []row {
 		installation: []place{at("image_id")},
 	}, {
 		types:     []string{"exoscale_instance_pool"},
-		members:   &roster{list: "instances", size: "size", shared: []string{"labels", "zone"}},
+		members:   &memberList{list: "instances", size: "size", shared: []string{"labels", "zone"}},
 		listed:    true,
 		name:      paths{"name"},
 		identity:  paths{"id"},

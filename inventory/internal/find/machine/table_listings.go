@@ -3,15 +3,18 @@ package machine
 // listingTable has the data sources that list machines, and share no row with a resource.
 func listingTable() []row {
 	return []row{{
-		types:     []string{"aws_instances"},
-		members:   &roster{list: "ids", parallel: []string{"public_ips", "private_ips", "ipv6_addresses"}},
+		types: []string{"aws_instances"},
+		members: &memberList{
+			list: "ids", parallel: []string{"public_ips", "private_ips", "ipv6_addresses"}, shared: []string{"region"},
+		},
 		name:      paths{"ids"},
 		identity:  paths{"ids"},
+		handle:    ec2Handle(),
 		addresses: []source{public(at("public_ips")), private(at("private_ips")), ipv6(at("ipv6_addresses"))},
 		lacks:     unrecorded(always(), "Add a `data \"aws_instance\"` for each of its `ids`."),
 	}, {
 		types:    []string{"azurerm_virtual_machine_scale_set"},
-		members:  &roster{list: "instances", shared: []string{"location"}},
+		members:  &memberList{list: "instances", shared: []string{"location"}},
 		name:     paths{"name", "computer_name"},
 		identity: paths{"virtual_machine_id"},
 		addresses: []source{
@@ -22,7 +25,7 @@ func listingTable() []row {
 		stopped: when("power_state", "stopp.*|deallocat.*"),
 	}, {
 		types:     []string{"alicloud_instances"},
-		members:   &roster{list: "instances"},
+		members:   &memberList{list: "instances"},
 		name:      paths{"name"},
 		identity:  paths{"id"},
 		addresses: []source{attached(at("eip")), public(at("public_ip")), private(at("private_ip"))},
@@ -31,7 +34,7 @@ func listingTable() []row {
 		stopped:   when("status", "stopp.*"),
 	}, {
 		types:    []string{"ibm_is_instances"},
-		members:  &roster{list: "instances"},
+		members:  &memberList{list: "instances"},
 		name:     paths{"name"},
 		identity: paths{"id"},
 		addresses: []source{
@@ -43,7 +46,7 @@ func listingTable() []row {
 		stopped: when("status", "stopp.*"),
 	}, {
 		types:     []string{"tencentcloud_instances"},
-		members:   &roster{list: "instance_list"},
+		members:   &memberList{list: "instance_list"},
 		name:      paths{"instance_name"},
 		identity:  paths{"instance_id"},
 		addresses: []source{public(at("public_ip")), private(at("private_ip"))},

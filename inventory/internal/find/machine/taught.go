@@ -19,36 +19,36 @@ var (
 	TaughtVariables = []string{"attrs", "resource", "resource_name", "type", "module", "key"}
 )
 
-// A pupil describes machines of taught types, one at a time.
-type pupil struct {
+// A describer describes machines of taught types, one at a time.
+type describer struct {
 	taught  Taught
 	scope   expr.Scope
 	current *Machine
 }
 
-func newPupil(taught Taught) *pupil {
-	p := &pupil{taught: taught}
-	p.scope.Variable = func(name string) any { return p.current.Fact(name) }
-	p.scope.Hide = func(_, field string, v any) any { return HideSecrets(p.current.Type, field, v) }
-	return p
+func newDescriber(taught Taught) *describer {
+	d := &describer{taught: taught}
+	d.scope.Variable = func(name string) any { return d.current.Fact(name) }
+	d.scope.Hide = func(_, field string, v any) any { return HideSecrets(d.current.Type, field, v) }
+	return d
 }
 
-func (p *pupil) describe(m *Machine) error {
-	p.current = m
+func (d *describer) describe(m *Machine) error {
+	d.current = m
 	for _, field := range TaughtFields {
-		e := p.taught[m.Type][field]
+		e := d.taught[m.Type][field]
 		if e == nil {
 			continue
 		}
-		if err := p.fill(m, field, e); err != nil {
+		if err := d.fill(m, field, e); err != nil {
 			return e.Problem(m.Address, err)
 		}
 	}
 	return nil
 }
 
-func (p *pupil) fill(m *Machine, field string, e *expr.Expr) error {
-	v, err := e.Eval(&p.scope)
+func (d *describer) fill(m *Machine, field string, e *expr.Expr) error {
+	v, err := e.Eval(&d.scope)
 	if _, secret := v.(value.Secret); secret {
 		return expr.ErrSecretName
 	}
