@@ -76,6 +76,9 @@ func deletions(t *testing.T, input []byte) map[string][]string {
 		if slices.Contains(actions, "update") {
 			deleted[address] = append(deleted[address], guard.Replace, guard.Disk, guard.Unsure)
 		}
+		if slices.Contains(actions, "forget") {
+			deleted[address] = append(deleted[address], guard.Unsure)
+		}
 		swapped := slices.Contains(actions, "forget") && slices.Contains(actions, "create")
 		if !slices.Contains(actions, "delete") && !swapped {
 			continue

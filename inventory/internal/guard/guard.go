@@ -106,9 +106,10 @@ func (j *Judge) sortOutUnclaimed() {
 	}
 }
 
-// Displaces reports whether a plan deletes or replaces any object at all.
-func Displaces(p *state.Plan) bool {
-	return slices.ContainsFunc(p.Changes, (*state.Change).Displaces)
+// Harmless reports whether the plan deletes or replaces no object at
+// all, and may wipe nothing that could be a machine and is no host's.
+func (j *Judge) Harmless() bool {
+	return !slices.ContainsFunc(j.plan.Changes, (*state.Change).Displaces) && len(j.unclaimed[tie.Helper]) == 0
 }
 
 // isListed reports whether a host is a machine that a data source lists.

@@ -20,7 +20,7 @@ type harm struct {
 	change *state.Change // of the victim, or of its disk
 	// how says what happens, and is "" if the victim is simply deleted.
 	how string
-	// unknown is set if all that speaks against an update is that nothing speaks for it.
+	// unknown is set if all that speaks against the change is that nothing speaks for it.
 	unknown bool
 }
 
@@ -32,6 +32,12 @@ var severity = map[string]int{Disk: 1, Unsure: 2, Replace: 3, Destroy: 3}
 func (g *Graph) harmsOf(p *state.Plan, except func(address string) bool) map[string]*harm {
 	harms := map[string]*harm{}
 	deleted := map[*state.Instance]*state.Change{}
+	newcomers := map[string]*state.Change{} // one of each type
+	for _, c := range p.Changes {
+		if c.Actions.Create() {
+			newcomers[c.Type] = c
+		}
+	}
 	for _, c := range p.Changes {
 		if except(c.Address) {
 			continue
@@ -39,7 +45,7 @@ func (g *Graph) harmsOf(p *state.Plan, except func(address string) bool) map[str
 		if c.Displaces() {
 			deleted[c.Instance] = c
 		}
-		if h := g.ownHarm(c); h != nil && !c.Deposed {
+		if h := g.ownHarm(c, newcomers[c.Type]); h != nil && !c.Deposed {
 			harms[c.Address] = h
 		}
 	}
@@ -63,7 +69,8 @@ var actionFor = map[machine.Loss]string{
 	machine.DiskLost: Disk, machine.MayWipe: Unsure, machine.Unknown: Unsure, machine.Wipes: Replace,
 }
 
-func (g *Graph) ownHarm(c *state.Change) *harm {
+// ownHarm takes a resource of the same type that the plan adds, or nil.
+func (g *Graph) ownHarm(c, newcomer *state.Change) *harm {
 	h := &harm{victim: c.Instance, change: c}
 	switch {
 	case c.Deletes() && c.Creates():
@@ -72,6 +79,8 @@ func (g *Graph) ownHarm(c *state.Change) *harm {
 		h.action = Destroy
 	case c.Displaces():
 		h.action, h.how = Replace, "it is forgotten, and a new one takes its place"
+	case c.Actions.Forget() && newcomer != nil:
+		h.action, h.how, h.unknown = Unsure, "it is forgotten, and the new "+newcomer.Address+" may take its place", true
 	case c.Update != nil:
 		effect := machine.EffectOf(c.Type, c.Update, func(names []string) bool { return g.computed(c, names) })
 		h.action, h.how, h.unknown = actionFor[effect.Loss], effect.How, effect.Loss == machine.Unknown

@@ -55,7 +55,10 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 		{"a host with no address", `{"a": null}`, `delete acme_box.x="a" {}`, `a destroy acme_box.x["a"]`},
 		{"forget", one, `forget acme_box.x="a" {}`, ""},
 		{"a new one takes a forgotten one's place", one, `create,forget acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
-		{"in OpenTofu's order too", one, `forget,create acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
+		{"or may, at another address", one, `
+			forget acme_box.x="a" {}
+			create acme_box.y null`, `a unsure acme_box.x["a"]`},
+		{"forget and create, in OpenTofu's order", one, `forget,create acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
 		{"an update of an unknown type", one, `update acme_box.x="a" {"os": "11"} => {"os": "12"}`, `a unsure acme_box.x["a"]`},
 		{"of its tags", one, `update acme_box.x="a" {"os": "11"} => {"os": "11", "tags": {"k": "v"}}`, ""},
 		{"of a terraform_data", one, `update terraform_data.x="a" {"input": 1, "output": 1} => {"input": 2} => {"output": true}`, ""},
@@ -132,7 +135,8 @@ func TestGuardDoesNotTrustAMachineThatMayOnlyForward(t *testing.T) {
 		`{"hv": "203.0.113.5:2201"}`:                    "",
 		`{"db": {"ip": "203.0.113.5:2201", "id": "1"}}`: "",
 	} {
-		verdict := mustJudge(t, "", planOf(output, changes))
+		// Only an output that says ssh gives a machine such a port.
+		verdict := mustJudge(t, "", strings.Replace(planOf(output, changes), `"ips"`, `"ssh_hosts"`, 1))
 		if got := impactsOf(verdict); got != want {
 			t.Errorf("%s: got %q, want %q", output, got, want)
 		}
@@ -142,6 +146,7 @@ func TestGuardDoesNotTrustAMachineThatMayOnlyForward(t *testing.T) {
 func TestGuardFailsClosedWithoutHosts(t *testing.T) {
 	for _, changes := range []string{
 		`delete acme_box.x {}`,
+		`update acme_box.x {"os": "11"} => {"os": "12"}`,
 		`delete acme_vm.x {"ip_address": "10.0.0.1"}
 		delete aws_autoscaling_group.web {}`,
 	} {

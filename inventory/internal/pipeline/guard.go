@@ -48,8 +48,9 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 	if err != nil {
 		return r.judgeWithoutHosts(ctx, p, graph, diag.At(place.Label, err))
 	}
-	// The filter may be meant for another source, and a plan that deletes nothing needs no host to pass.
-	found.AllowEmpty = found.AllowEmpty || len(r.Sources) > 1 || !guard.Displaces(p)
+	judge := guard.NewJudge(p, graph, r.Machines, found.Ties)
+	// The filter may be meant for another source, and a harmless plan needs no host to pass.
+	found.AllowEmpty = found.AllowEmpty || len(r.Sources) > 1 || judge.Harmless()
 	sources := []*rules.Source{found}
 	set := r.Rules
 	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
@@ -58,20 +59,21 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 		return nil, err
 	}
 	inv.Doubts = r.doubts(sources, inv, guard.Unreadable(p)...)
-	return guard.NewJudge(p, graph, r.Machines, found.Ties).Verdict(ctx, inv)
+	return judge.Verdict(ctx, inv)
 }
 
 // judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
 func (r Request) judgeWithoutHosts(ctx context.Context, p *state.Plan, graph *guard.Graph, reason error) (*guard.Verdict, error) {
 	inv := new(model.Inventory)
 	inv.Doubts = r.doubts(nil, inv)
-	verdict, err := guard.NewJudge(p, graph, r.Machines, nil).Verdict(ctx, inv)
+	judge := guard.NewJudge(p, graph, r.Machines, nil)
+	verdict, err := judge.Verdict(ctx, inv)
 	if err != nil {
 		return nil, err
 	}
 	empty := diag.IsEmpty(reason)
 	// A stack has no hosts before its first plan, or before the plan that adds its output.
-	tooEarly := !guard.Displaces(p) && (empty || len(p.NewOutputs) > 0)
+	tooEarly := judge.Harmless() && (empty || len(p.NewOutputs) > 0)
 	judgedOtherwise := empty && (len(verdict.Losses) > 0 || guard.DefersMembers(p))
 	if !tooEarly && !judgedOtherwise {
 		return nil, reason
