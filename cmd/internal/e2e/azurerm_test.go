@@ -287,18 +287,18 @@ func (z *azureCloud) testCertificate(t *testing.T, stack *remoteStack) {
 
 func (z *azureCloud) testFailures(t *testing.T) {
 	empty, prod := z.store.emptyFolder(t), z.store.url("prod")
-	empty.fails(`has no container "nope"`, "--source", "azurerm://testacct/nope/app.tfstate")
-	empty.fails(`has no blob "other.tfstate"`, "--source", "azurerm://testacct/states/other.tfstate")
+	empty.fails(`the container "nope" of the storage account "testacct" does not exist`, "--source", "azurerm://testacct/nope/app.tfstate")
+	empty.fails(`there is no object "other.tfstate"`, "--source", "azurerm://testacct/states/other.tfstate")
 	empty.fails(`Did you mean "prod"?`, z.store.flags("--workspace", "prd")...)
 	empty.fails("through the proxy", "--source", "azurerm://otheracct/states/app.tfstate")
 	empty.with("ARM_ACCESS_KEY=").fails("ARM_USE_AZUREAD=true", "--source", prod)
 	empty.with("ARM_ACCESS_KEY=s3cretAA").fails("the access key", "--source", prod)
 	empty.with("SSL_CERT_FILE=").fails("is not trusted", "--source", prod)
-	empty.with(azureSAS(t, "rl", -time.Hour)...).fails("the SAS token expired", "--source", prod)
+	empty.with(azureSAS(t, "rl", -time.Hour)...).fails("the SAS token, which expired", "--source", prod)
 	empty.with(azureSAS(t, "l", time.Hour)...).fails("permission to read (r)", "--source", prod)
-	empty.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)", z.store.flags("--workspace", "*")...)
+	empty.with(azureSAS(t, "r", time.Hour)...).fails("to list (l)", z.store.flags("--workspace", "*")...)
 	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret-old")...).
-		fails(`of the application "app" has expired`, z.store.flags()...)
+		fails("The secret has expired", z.store.flags()...)
 	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret")...).
 		fails(`in the resource group "nope"`, z.store.flags("--backend-config", "resource_group_name=nope")...)
 }

@@ -145,7 +145,7 @@ func TestGlobsOnMinIO(t *testing.T) {
 		"Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::*"]}]}`
 	role := fmt.Sprintf(`assume_role = { role_arn = "arn:aws:iam::111111111111:role/r", policy = %q }`, policy)
 	b.write("role.tfbackend", role)
-	b.fails(`s3:ListBucket for the prefix "live/"`, "--backend-config", "role.tfbackend")
+	b.fails(`cannot list the prefix "live/"`, "--backend-config", "role.tfbackend")
 	b.fails("only the key", "--source", "s3://stat*/app.tfstate")
 	b.fails("disagree on key", "--source", "s3://states/many/last", "--backend-config", "key=other")
 	b.fails("disagree on bucket", "--backend-config", "bucket=other")
@@ -184,7 +184,7 @@ func TestGlobsOnAzurite(t *testing.T) {
 	}}
 	b.checkGlobs()
 	b.checkOddKeys()
-	b.with(azureSAS(t, "r", time.Hour)...).fails("permission to list (l)")
+	b.with(azureSAS(t, "r", time.Hour)...).fails("to list (l)")
 	b.fails("only the key", "--source", "azurerm://testacct/*/app.tfstate")
 
 	b.checkWorkspaces(func(stack, workspace string) string {

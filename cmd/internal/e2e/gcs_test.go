@@ -214,11 +214,11 @@ func (g *googleCloud) testObjects(t *testing.T) {
 func (g *googleCloud) testFailures(t *testing.T) {
 	empty, prod := g.store.emptyFolder(t), g.store.url("prod")
 	empty.fails(`the bucket "nope" does not exist`, "--source", "gs://nope/default.tfstate")
-	empty.fails(`has no object "other/default.tfstate"`, "--source", "gs://states/other/default.tfstate")
-	empty.fails(`has no object "other.json"`, "--source", "gs://states/other.json")
+	empty.fails(`there is no object "other/default.tfstate"`, "--source", "gs://states/other/default.tfstate")
+	empty.fails(`there is no object "other.json"`, "--source", "gs://states/other.json")
 	empty.fails(`Did you mean "prod"?`, g.store.flags("--workspace", "prd")...)
 	empty.fails(`has no workspace "prod"`, "--source", "gs://states/other.json", "--workspace", "prod")
-	empty.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-expired").fails("expired or not valid", "--source", prod)
+	empty.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-expired").fails("wrong, or have expired", "--source", prod)
 	empty.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-stranger").fails("storage.objects.get", "--source", prod)
 	empty.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("storage.objects.list", g.store.flags("--workspace", "*")...)
 	empty.with("GOOGLE_OAUTH_ACCESS_TOKEN=", "GOOGLE_CREDENTIALS="+googleLogin("s3cret-revoked")).

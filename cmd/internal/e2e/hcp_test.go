@@ -71,7 +71,7 @@ func TestCloudByName(t *testing.T) {
 	r.fails(`Did you mean "prod"?`, "--source", m.url("prd"))
 	r.fails("never applied", "--source", m.url("new"))
 	r.fails(`the organization "acne" does not exist`, "--source", "remote://"+m.host+"/acne/prod")
-	r.with(m.login(t, "old")).fails("has expired", prod...)
+	r.with(m.login(t, "old")).fails("have expired", prod...)
 	r.with("TF_CLI_CONFIG_FILE=", "TFE_TOKEN="+hcpOwnerToken).fails("terraform login", prod...)
 	r.with("SSL_CERT_FILE="+newAuthority(t).certFile).fails("is not trusted", prod...)
 	hasHosts(t, r.with("TF_CLOUD_HOSTNAME=127.0.0.1:1", "TF_CLOUD_ORGANIZATION=other", "TF_WORKSPACE=new").succeeds(list...), "prod-1")

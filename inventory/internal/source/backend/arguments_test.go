@@ -9,18 +9,18 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // open returns what use makes of the arguments of a small backend.
-func open(values Values, use func(*Arguments) any) (got any, err error) {
+func open(values Values, use func(*cloud.Arguments) any) (got any, err error) {
 	example := Type{
 		Name: "example",
 		Arguments: Table{
 			Honoured:   []string{"bucket", "x", "role.arn"},
 			Irrelevant: []string{"acl"},
-			Refused:    map[string]string{"magic": "needs a wand", "role.tags": "needs a label"},
 		},
-		New: func(a *Arguments) (Store, error) {
+		New: func(a *cloud.Arguments) (Store, error) {
 			got = use(a)
 			return nil, nil
 		},
@@ -34,17 +34,17 @@ func TestArguments(t *testing.T) {
 	for name, text := range map[string]string{"BLANK": "", "FIRST": "1", "SECOND": "2", "HOME": home, "USERPROFILE": home} {
 		t.Setenv(name, text)
 	}
-	text := func(a *Arguments) any { return a.Text("x", "BLANK", "FIRST", "SECOND") }
-	has := func(a *Arguments) any { return a.Has("x") }
-	on := func(a *Arguments) any { return a.Bool("x", true) }
-	number := func(a *Arguments) any { return a.Int("x", 5) }
-	list := func(a *Arguments) any { return a.List("x") }
-	texts := func(a *Arguments) any { return a.Map("x") }
-	inBlock := func(a *Arguments) any { return a.Block("x").Text("arn") }
-	path := func(a *Arguments) any { return a.Path(a.Text("x")) }
+	text := func(a *cloud.Arguments) any { return a.Text("x", "BLANK", "FIRST", "SECOND") }
+	has := func(a *cloud.Arguments) any { return a.Has("x") }
+	on := func(a *cloud.Arguments) any { return a.Bool("x", true) }
+	number := func(a *cloud.Arguments) any { return a.Int("x", 5) }
+	list := func(a *cloud.Arguments) any { return a.List("x") }
+	texts := func(a *cloud.Arguments) any { return a.Map("x") }
+	inBlock := func(a *cloud.Arguments) any { return a.Block("x").Text("arn") }
+	path := func(a *cloud.Arguments) any { return a.Path(a.Text("x")) }
 	tests := []struct {
 		given   any
-		use     func(*Arguments) any
+		use     func(*cloud.Arguments) any
 		want    any
 		problem string
 	}{
@@ -85,23 +85,23 @@ func TestArguments(t *testing.T) {
 }
 
 func TestAMistypedArgumentIsReportedOnce(t *testing.T) {
-	_, err := open(Values{"x": "maybe"}, func(a *Arguments) any { return a.Bool("x", false) != a.Bool("x", true) })
+	_, err := open(Values{"x": "maybe"}, func(a *cloud.Arguments) any { return a.Bool("x", false) != a.Bool("x", true) })
 	if problems := diag.From(err); len(problems) != 1 {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestTable(t *testing.T) {
-	opened := func(*Arguments) any { return true }
+	opened := func(*cloud.Arguments) any { return true }
 	allowed := Values{"bucket": "b", "acl": "private", "magic": nil, "new": nil, "role": `{arn = "a", tags = null}`}
 	if got, err := open(allowed, opened); err != nil || got != true {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for want, values := range map[string]Values{
-		"magic of the example backend is not supported: it needs a wand": {"magic": "s3cr3t"},
-		"role.tags of the example backend":                               {"role": []any{map[string]any{"tags": "s3cr3t"}}},
-		"Did you mean bucket?":                                           {"buckett": "s3cr3t"},
-		`no argument "role.duration"`:                                    {"role": `{duration = "1h"}`},
+		`no argument "magic"`:         {"magic": "s3cr3t"},
+		`no argument "role.tags"`:     {"role": []any{map[string]any{"tags": "s3cr3t"}}},
+		"Did you mean bucket?":        {"buckett": "s3cr3t"},
+		`no argument "role.duration"`: {"role": `{duration = "1h"}`},
 	} {
 		got, err := open(values, opened)
 		says(t, err, want)

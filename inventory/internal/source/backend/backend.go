@@ -7,17 +7,19 @@ package backend
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"net/url"
 	"time"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // DefaultWorkspace is the workspace that a stack has unless it chooses another.
 const DefaultWorkspace = "default"
+
+// Values are the arguments that the user gave a backend. See [cloud.Arguments].
+type Values map[string]any
 
 // A Type is a backend that can be read without a binary.
 type Type struct {
@@ -37,7 +39,7 @@ type Type struct {
 
 	// New makes no request and starts no process. If neither the arguments nor the
 	// environment say where the state is, its error is an [Incomplete].
-	New func(*Arguments) (Store, error)
+	New func(*cloud.Arguments) (Store, error)
 }
 
 // Creates is what a read by Terraform may add to a backend, even for the default workspace.
@@ -55,10 +57,10 @@ func (t Type) Open(values Values, dir string) (Store, error) {
 	if err := t.Arguments.check(t.Name, values); err != nil {
 		return nil, err
 	}
-	arguments := newArguments(values, dir)
+	arguments := cloud.NewArguments(values, dir)
 	store, err := t.New(arguments)
-	if mistyped := arguments.problems.Err(); mistyped != nil {
-		return nil, mistyped
+	if reported := arguments.Err(); reported != nil {
+		return nil, reported
 	}
 	return store, err
 }
@@ -81,6 +83,13 @@ type Store interface {
 	Get(ctx context.Context, workspace string, need state.Need) (io.ReadCloser, Status, error)
 }
 
+// A Lister is a store whose states are objects among others.
+type Lister interface {
+	// Beside lists the objects in the folder of the default workspace's state, at any depth.
+	// Their names begin with start, and are given without that folder. The list is whole, or an error.
+	Beside(ctx context.Context, start string) ([]string, error)
+}
+
 // Outputs is a download that holds what `terraform output -json` prints, in place of a state.
 type Outputs struct{ io.ReadCloser }
 
@@ -98,10 +107,11 @@ type Status struct {
 	OnlyOutputs bool
 }
 
-// Digest returns a [Status.Identity] for credentials that do not say whose they are.
-func Digest(credentials ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", credentials)))
-}
+// Digest is [cloud.Digest].
+func Digest(texts ...string) string { return cloud.Digest(texts...) }
+
+// Structured is [cloud.Structured].
+func Structured(v any) any { return cloud.Structured(v) }
 
 // A Lock is the record of who holds a state, in the JSON that Terraform writes.
 type Lock struct {

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
 // A download watches a body go by. The reader of states takes any error for a corrupt
 // input, and cannot tell a connection that broke from a document that ended.
 type download struct {
 	body      io.Reader
-	onSilence func() // if set, it is called to end a read that has waited for maxSilence
+	onSilence func() // if set, it is called to end a read that has waited for rest.MaxSilence
 
 	size    int
 	start   []byte // the first few bytes
@@ -31,7 +32,7 @@ func (d *download) Read(p []byte) (int, error) {
 		return 0, errBrokeOff
 	}
 	if d.onSilence != nil {
-		watchdog := time.AfterFunc(maxSilence, d.onSilence)
+		watchdog := time.AfterFunc(rest.MaxSilence, d.onSilence)
 		defer func() { d.stalled = !watchdog.Stop() || d.stalled }()
 	}
 	n, err := d.body.Read(p)
@@ -44,9 +45,8 @@ func (d *download) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// IsWebPage reports whether a body that starts like this is markup.
-func IsWebPage(start []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<"))
+func (d *download) isWebPage() bool {
+	return bytes.HasPrefix(bytes.TrimLeft(d.start, "\ufeff \t\r\n"), []byte("<"))
 }
 
 // A brokenDownload may succeed if it starts again.
@@ -60,19 +60,13 @@ func (d *download) failure(ctx context.Context) error {
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return diag.New("%v: the download stalled after %d bytes", context.Cause(ctx), d.size).
-			Try(checkServer).OfKind(diag.Stopped)
+			Try(rest.CheckServer).OfKind(diag.Stopped)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case d.stalled:
-		return brokenDownload{diag.New("the download stalled after %d bytes", d.size).Try(checkServer)}
+		return brokenDownload{diag.New("the download stalled after %d bytes", d.size).Try(rest.CheckServer)}
 	case worded:
 		return finding
 	}
-	return brokenDownload{CutShort(d.size, d.err)}
-}
-
-// CutShort words the error that ended a body after size bytes.
-func CutShort(size int, err error) diag.Problem {
-	return diag.New("the download was cut short after %d bytes: %s", size, reason(err)).
-		Try("Try again. If it keeps happening, check any proxy or load balancer in front of the backend.")
+	return brokenDownload{rest.CutShort(d.size, d.err)}
 }

@@ -25,9 +25,3 @@ type UnknownWorkspace struct{ diag.Problem }
 
 // Unwrap returns the problem to report.
 func (e UnknownWorkspace) Unwrap() error { return e.Problem }
-
-// A NoAnswer is a request to which the store gave no proper answer: it was not reached, failed, or sent something else.
-type NoAnswer struct{ diag.Problem }
-
-// Unwrap returns the problem to report.
-func (e NoAnswer) Unwrap() error { return e.Problem }

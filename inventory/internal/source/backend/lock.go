@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
 // Meanwhile starts to look for something that a state can be read without, such as
@@ -19,7 +20,7 @@ func Meanwhile[T any](ctx context.Context, look func(context.Context) (T, error)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		ctx, cancel := context.WithTimeout(ctx, patience(ctx))
+		ctx, cancel := context.WithTimeout(ctx, Patience(ctx))
 		defer cancel()
 		found, err = look(ctx)
 	}()
@@ -29,13 +30,31 @@ func Meanwhile[T any](ctx context.Context, look func(context.Context) (T, error)
 	}
 }
 
-// patience leaves at least half of the time to the state itself.
-func patience(ctx context.Context) time.Duration {
-	const most = 5 * time.Second
-	if deadline, limited := ctx.Deadline(); limited {
-		return min(most, time.Until(deadline)/2)
+// Patience is how long to wait for a look at a lock. A longer timeout lengthens it,
+// and it leaves at least half of the time to the state itself.
+func Patience(ctx context.Context) time.Duration {
+	const usual = 5 * time.Second
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		return usual
 	}
-	return most
+	left := time.Until(deadline)
+	return min(max(usual, left/4), left/2)
+}
+
+// A LockFinder looks for the lock on the state in an object. It returns nil if none is held.
+type LockFinder func(ctx context.Context, object string) (*Lock, error)
+
+// LockFile finds a lock that is an object of its own, whose name follows from that of the state.
+func LockFile(bucket Bucket, nameFor func(object string) string) LockFinder {
+	return func(ctx context.Context, object string) (*Lock, error) {
+		record, _, err := bucket.Get(ctx, nameFor(object))
+		if err != nil {
+			return nil, err
+		}
+		defer record.Close()
+		return ParseLock(record), nil
+	}
 }
 
 // ParseLock keeps what it can of a record. Terraform is locked out by one that it cannot read, too.
@@ -52,7 +71,7 @@ func (s Status) Doubts() []diag.Doubt {
 	if s.LockErr != nil {
 		cause := diag.From(s.LockErr)[0]
 		problem := diag.New("cannot tell whether an apply holds the state's lock: %v", cause)
-		return []diag.Doubt{problem.Try("%s", cmp.Or(cause.Fix, checkServer)).About("lock")}
+		return []diag.Doubt{problem.Try("%s", cmp.Or(cause.Fix, rest.CheckServer)).About("lock")}
 	}
 	if lock == nil || lock.Operation != "OperationTypeApply" && lock.Operation != "" {
 		return nil

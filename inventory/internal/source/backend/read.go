@@ -4,27 +4,20 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
-)
-
-const (
-	maxDownloads = 3
-	// maxSilence is how long a download may stand still before it starts again.
-	// The last one has until the deadline, so that a longer timeout always helps.
-	maxSilence = 20 * time.Second
 )
 
 // Read downloads a workspace's state, and keeps what is needed of it.
 // A state that is missing is a [NoState] or an [UnknownWorkspace].
 func Read(ctx context.Context, store Store, workspace string, need state.Need) (*state.State, Status, error) {
 	for attempt := 1; ; attempt++ {
-		last := attempt == maxDownloads
+		last := attempt == rest.MaxTries
 		found, status, err := readOnce(ctx, store, workspace, need, last)
 		_, broke := errors.AsType[brokenDownload](err)
-		if !broke || last || !Pause(ctx, DefaultRetries.WaitMin) {
+		if !broke || last || !rest.Pause(ctx, rest.DefaultRetries.WaitMin) {
 			return found, status, err
 		}
 	}
@@ -37,9 +30,9 @@ func Stat(ctx context.Context, store Store, workspace string) (Status, error) {
 	if err == nil {
 		return status, nil
 	}
-	_, unanswered := errors.AsType[NoAnswer](err)
+	cause := rest.CauseOf(err)
 	err = explain(ctx, store, workspace, err)
-	if unanswered || ctx.Err() != nil {
+	if cause == rest.Unreachable || cause == rest.Throttled || ctx.Err() != nil {
 		status.LockErr = err
 	}
 	return status, err
@@ -66,8 +59,9 @@ func readOnce(ctx context.Context, store Store, workspace string, need state.Nee
 	case errors.Is(err, state.ErrBlank):
 		return nil, status, diag.New("the state at %s is empty: it has no content at all", store.Location(workspace)).
 			Try("Check the address. If it is right, run `terraform apply`, or restore an earlier version of the state.")
-	case err != nil && IsWebPage(stream.start):
-		return nil, status, WebPage("a state")
+	case err != nil && stream.isWebPage():
+		return nil, status, diag.New("the backend sent a web page, such as a login page, in place of a state").
+			Try("Check the address and the credentials, and whether a proxy or a single sign-on stands in front of it.")
 	case err != nil:
 		return nil, status, err
 	case found.Format != state.Version4 && found.Format != state.Flat && !outputsOnly:
@@ -77,16 +71,10 @@ func readOnce(ctx context.Context, store Store, workspace string, need state.Nee
 	return found, status, nil
 }
 
-// WebPage reports an answer in HTML where something else was wanted.
-func WebPage(wanted string) error {
-	return NoAnswer{diag.New("the backend sent a web page, such as a login page, in place of %s", wanted).
-		Try("Check the address and the credentials, and whether a proxy or a single sign-on stands in front of it.")}
-}
-
 // explain improves on a store's error, where the deadline or a listing tells more.
 func explain(ctx context.Context, store Store, workspace string, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(checkServer).OfKind(diag.Stopped)
+		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(rest.CheckServer).OfKind(diag.Stopped)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -184,7 +185,7 @@ func TestEndedContext(t *testing.T) {
 }
 
 func TestAStoreThatGivesNoAnswerHasNotShownItsLock(t *testing.T) {
-	for err, want := range map[error]int{Unexpected(503): 1, Unreachable(io.EOF): 1, diag.New("access denied"): 0} {
+	for err, want := range map[error]int{rest.Refusal{Status: 429}: 1, rest.NoResponse(io.EOF): 1, rest.Refusal{Status: 403}: 0} {
 		if status, _ := Stat(t.Context(), &scriptedStore{err: err}, "default"); len(status.Doubts()) != want {
 			t.Errorf("%v gives the doubts %v", err, status.Doubts())
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // A Table sorts every argument of a backend. One that it does not list is
@@ -14,22 +15,14 @@ import (
 // The arguments of a block are written "block.argument", and the block itself is not listed.
 type Table struct {
 	Honoured   []string
-	Irrelevant []string          // they bear only on writing
-	Refused    map[string]string // with the reason, which completes "it …"
+	Irrelevant []string // they bear only on writing
 }
-
-const readThroughTerraform = "pass --read terraform, which lets Terraform or OpenTofu do the reading."
 
 func (t Table) check(backend string, values Values) error {
 	var problems diag.List
-	known := slices.Concat(t.Honoured, t.Irrelevant, value.Keys(t.Refused))
+	known := slices.Concat(t.Honoured, t.Irrelevant)
 	for _, name := range argumentNames(values, "", known) {
-		reason, refused := t.Refused[name]
-		switch {
-		case refused:
-			problems.Add(diag.New("the argument %s of the %s backend is not supported: it %s", name, backend, reason).
-				Try("Remove it, or " + readThroughTerraform))
-		case !slices.Contains(known, name):
+		if !slices.Contains(known, name) {
 			problems.Add(unknownArgument(backend, name, known))
 		}
 	}
@@ -37,7 +30,7 @@ func (t Table) check(backend string, values Values) error {
 }
 
 func unknownArgument(backend, name string, known []string) error {
-	fix := diag.Suggest(name, known, "If the name is right, "+readThroughTerraform)
+	fix := diag.Suggest(name, known, "If the name is right, pass --read terraform, which lets Terraform or OpenTofu do the reading.")
 	shown := diag.Quote(name)
 	if len(name) > 20 && name != strings.ToLower(name) { // a key in base64 ends in "=", and passes for KEY=
 		shown = value.Masked
@@ -54,7 +47,7 @@ func argumentNames(values Values, prefix string, known []string) []string {
 		switch {
 		case values[key] == nil:
 		case isBlock:
-			fields, _ := blockFields(values[key])
+			fields, _ := cloud.BlockFields(values[key])
 			names = append(names, argumentNames(fields, name+".", known)...)
 		default:
 			names = append(names, name)

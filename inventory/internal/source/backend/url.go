@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // At returns the arguments and the workspace of the state at a URL. The given arguments
@@ -38,7 +39,7 @@ func sameArgument(named, given any) bool {
 	if text, isText := named.(string); isText {
 		return strings.Trim(text, "/") == strings.Trim(value.Text(given), "/")
 	}
-	namedFields, _ := blockFields(named)
-	givenFields, _ := blockFields(given)
+	namedFields, _ := cloud.BlockFields(named)
+	givenFields, _ := cloud.BlockFields(given)
 	return reflect.DeepEqual(namedFields, givenFields)
 }

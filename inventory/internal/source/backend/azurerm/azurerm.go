@@ -1,6 +1,4 @@
 // Package azurerm reads the states of the azurerm backend from Azure Blob Storage.
-//
-// Where Terraform and OpenTofu sign in differently, it does as Terraform does.
 package azurerm
 
 import (
@@ -11,33 +9,29 @@ import (
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/azure"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/signin"
 )
 
 // Type describes the azurerm backend.
 func Type() backend.Type { return typeIn(&process) }
 
-// A session is what stores share: connections, sign-ins and look-ups.
+// A session is what stores share: sign-ins and look-ups.
 type session struct {
-	client    func() *http.Client
-	unproxied func() *http.Client // for the service of managed identities, which is local
-
-	clouds   signin.Shared[string, cloud]
-	tokens   signin.Shared[tokenRequest, token]
-	accounts signin.Shared[lookup, account]
+	azure.Session
+	accounts cloud.Shared[lookup, account]
 }
 
-var process = session{
-	client: sync.OnceValue(func() *http.Client {
-		return backend.NewClient(backend.NewTransport(nil), backend.DefaultRetries)
-	}),
-	unproxied: sync.OnceValue(func() *http.Client {
-		transport := backend.NewTransport(nil)
+var process = session{Session: azure.Session{
+	Client: rest.DefaultClient,
+	Unproxied: sync.OnceValue(func() *http.Client {
+		transport := rest.NewTransport(nil)
 		transport.Proxy = nil
-		return backend.NewClient(transport, backend.DefaultRetries)
+		return rest.NewClient(transport, rest.DefaultRetries)
 	}),
-}
+}}
 
 func typeIn(shared *session) backend.Type {
 	return backend.Type{
@@ -63,7 +57,7 @@ func typeIn(shared *session) backend.Type {
 		},
 		Schemes: []string{"azurerm"},
 		FromURL: fromURL,
-		New:     func(a *backend.Arguments) (backend.Store, error) { return newStore(shared, a) },
+		New:     func(a *cloud.Arguments) (backend.Store, error) { return newStore(shared, a) },
 	}
 }
 
@@ -76,7 +70,7 @@ func fromURL(u *url.URL) (backend.Values, string, error) {
 	return backend.Values{"storage_account_name": u.Host, "container_name": container, "key": blob}, "", nil
 }
 
-func newStore(shared *session, a *backend.Arguments) (backend.Store, error) {
+func newStore(shared *session, a *cloud.Arguments) (backend.Store, error) {
 	var missing backend.Incomplete
 	required := func(name string) string {
 		text := a.Text(name)
@@ -85,42 +79,37 @@ func newStore(shared *session, a *backend.Arguments) (backend.Store, error) {
 		}
 		return text
 	}
-	s := &store{
+	b := bucket{
 		session:   shared,
 		account:   strings.ToLower(required("storage_account_name")),
 		container: required("container_name"),
-		key:       required("key"),
 	}
+	key := required("key")
 	if missing != nil {
 		return nil, missing
 	}
 
-	var problems diag.List
-	var err error
 	// The name becomes part of the host that gets the credentials.
-	if !regexp.MustCompile(`^[a-z0-9]+$`).MatchString(s.account) {
-		problems.Add(diag.New("%s is not the name of a storage account", diag.Quote(s.account)).
+	if !regexp.MustCompile(`^[a-z0-9]+$`).MatchString(b.account) {
+		a.Report(diag.New("%s is not the name of a storage account", diag.Quote(b.account)).
 			Try("Give the name alone, in letters and digits, without .blob.core.windows.net."))
 	}
-	if strings.Contains(s.container, "/") {
-		problems.Add(diag.New("the container %s has a slash in its name", diag.Quote(s.container)).
-			Try("Folders go in key."))
+	if strings.Contains(b.container, "/") {
+		a.Report(diag.New("the container %s has a slash in its name", diag.Quote(b.container)).Try("Folders go in key."))
 	}
-	s.cloud, err = cloudChoiceOf(a)
-	problems.Add(err)
-	s.access, err = accessOf(a)
-	problems.Add(err)
-	s.customerKey, err = signin.ParseCustomerKey("customer_provided_key", setting(a, "customer_provided_key"))
-	problems.Add(err)
-	if len(problems) > 0 {
-		return nil, problems
+	b.cloud = azure.CloudOf(a)
+	b.access = accessOf(a)
+	b.customerKey = a.CustomerKey("customer_provided_key", azure.Setting(a, "customer_provided_key"))
+
+	store := &backend.BucketStore{
+		Bucket: b,
+		Layout: backend.Layout{Default: key, Before: key + "env:"},
+		Name:   "the container " + diag.Quote(b.container) + " of the storage account " + diag.Quote(b.account),
+		URL:    "azurerm://" + b.account + "/" + b.container + "/",
+		Advice: b.access.advice(),
 	}
-	return s, nil
+	if b.cloud.Name != azure.PublicCloud {
+		store.Server = " in " + b.cloud.Name
+	}
+	return store, nil
 }
-
-// setting returns an argument, or else its variable ARM_<NAME>, or else the first of the other variables.
-func setting(a *backend.Arguments, name string, others ...string) string {
-	return strings.TrimSpace(a.Text(name, append([]string{variableOf(name)}, others...)...))
-}
-
-func variableOf(name string) string { return "ARM_" + strings.ToUpper(name) }

@@ -3,14 +3,14 @@ package azurerm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/azure"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
 // A lookup asks Resource Manager about a storage account.
@@ -24,26 +24,26 @@ type lookup struct {
 // An account is what a lookup found.
 type account struct{ endpoint, key string }
 
-func (s *store) lookUp(ctx context.Context, azure cloud) (account, error) {
-	user, err := s.token(ctx, tokenRequest{s.access.principal, azure.login, azure.resourceManager})
+func (b bucket) lookUp(ctx context.Context, in azure.Cloud) (account, error) {
+	user, err := b.session.Token(ctx, b.access.principal, in, in.ResourceManager)
 	if err != nil {
 		return account{}, err
 	}
 	l := lookup{
-		manager:      azure.resourceManager,
-		subscription: cmp.Or(s.access.subscription, user.defaultSubscription),
-		group:        s.access.resourceGroup,
-		account:      s.account,
-		bearer:       user.value,
-		who:          s.access.principal.String(),
-		key:          s.access.lookUpKey,
-		endpoint:     s.access.lookUpEndpoint,
+		manager:      in.ResourceManager,
+		subscription: cmp.Or(b.access.subscription, user.DefaultSubscription),
+		group:        b.access.resourceGroup,
+		account:      b.account,
+		bearer:       user.Value,
+		who:          b.access.principal.String(),
+		key:          b.access.lookUpKey,
+		endpoint:     b.access.lookUpEndpoint,
 	}
 	if l.subscription == "" {
 		return account{}, diag.New("the storage account cannot be looked up without its subscription").
 			Try("Set subscription_id or ARM_SUBSCRIPTION_ID.")
 	}
-	return s.accounts.Get(ctx, l, func(ctx context.Context) (account, error) { return l.run(ctx, s.client()) })
+	return b.session.accounts.Get(ctx, l, func(ctx context.Context) (account, error) { return l.run(ctx, b.session.Client()) })
 }
 
 func (l lookup) run(ctx context.Context, client *http.Client) (account, error) {
@@ -53,8 +53,7 @@ func (l lookup) run(ctx context.Context, client *http.Client) (account, error) {
 	}
 	err := l.ask(ctx, client, http.MethodGet, "", &answer)
 	// OpenTofu never asks for the endpoint, so its users may have the right to the keys alone.
-	refusal, _ := errors.AsType[rest.Refusal](err)
-	dispensable := refusal.Status == http.StatusForbidden && !l.endpoint
+	dispensable := rest.CauseOf(err) == rest.Denied && !l.endpoint
 	if err != nil && !dispensable {
 		return account{}, l.failure("look up", "Microsoft.Storage/storageAccounts/read", err)
 	}
@@ -91,19 +90,12 @@ func (l lookup) ask(ctx context.Context, client *http.Client, method, action str
 }
 
 func (l lookup) failure(action, permission string, err error) error {
-	refusal, refused := errors.AsType[rest.Refusal](err)
-	name := diag.Quote(l.account)
-	switch {
-	case !refused:
-		return diag.At("looking up the storage account", err)
-	case refusal.Status == http.StatusNotFound:
-		return diag.New("Resource Manager finds no storage account %s in the resource group %s of the subscription %s (%v)",
-			name, diag.Quote(l.group), diag.Quote(l.subscription), refusal).
-			Try("Check storage_account_name, resource_group_name and subscription_id.")
-	case refusal.Status == http.StatusForbidden:
-		return diag.New("%s has no permission to %s the storage account %s (%v)", l.who, action, name, refusal).
-			Try("Grant %s on the account. %s", permission, readWithEntra)
+	advice := rest.Advice{
+		Who:    l.who,
+		Denied: "Grant " + permission + " on the account. " + readWithEntra,
+		Other:  "Check storage_account_name, resource_group_name, subscription_id and tenant_id. " + readWithEntra,
+		Quote:  true,
 	}
-	return diag.New("Resource Manager refuses to %s the storage account %s (%v)", action, name, refusal).
-		Try("Check subscription_id and tenant_id. %s", readWithEntra)
+	return advice.Explain(fmt.Sprintf("%s the storage account %s in the resource group %s of the subscription %s",
+		action, diag.Quote(l.account), diag.Quote(l.group), diag.Quote(l.subscription)), err)
 }

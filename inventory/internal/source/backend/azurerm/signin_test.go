@@ -15,7 +15,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/azure"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest/resttest"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 	asApp       = "tenant_id=tenant client_id=app client_secret=s3cret "
 )
 
-func (z azure) write(t *testing.T, name, content string) {
+func (z fake) write(t *testing.T, name, content string) {
 	t.Helper()
 	if err := os.WriteFile(filepath.Join(z.dir, name), []byte(content), 0o700); err != nil {
 		t.Fatal(err)
@@ -32,7 +33,7 @@ func (z azure) write(t *testing.T, name, content string) {
 }
 
 // installCLI puts a script on the PATH as az.
-func (z azure) installCLI(t *testing.T, script string) {
+func (z fake) installCLI(t *testing.T, script string) {
 	z.write(t, "az", "#!/bin/sh\n"+script)
 	t.Setenv("PATH", z.dir)
 }
@@ -40,16 +41,8 @@ func (z azure) installCLI(t *testing.T, script string) {
 // The token is the arguments after the command, and the tenant is home unless another is asked for.
 const workingCLI = `shift 2; echo "{\"accessToken\": \"cli $*\", \"tenant\": \"${6:-home}\", \"subscription\": \"sub\"}"`
 
-func (z azure) describeTenant() {
-	z.HandleFunc("/tenant/v2.0/.well-known/openid-configuration", func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"token_endpoint": "https://%[1]s%[2]s", "authorization_endpoint": "https://%[1]s/tenant/authorize",
-			"issuer": "https://%[1]s/tenant/v2.0"}`, r.Host, tokenPath)
-	})
-}
-
 // issueTokens hands out tokens that say what they were given for.
-func (z azure) issueTokens() {
-	z.describeTenant()
+func (z fake) issueTokens() {
 	z.HandleFunc("POST "+tokenPath, func(w http.ResponseWriter, r *http.Request) {
 		proof := r.FormValue("client_secret") + r.FormValue("client_assertion")
 		if strings.HasPrefix(proof, "eyJ") {
@@ -68,7 +61,7 @@ func (z azure) issueTokens() {
 	})
 }
 
-func (z azure) wantToken(t *testing.T, want string) {
+func (z fake) wantToken(t *testing.T, want string) {
 	t.Helper()
 	if got := z.AskedOnce(t, blobPath).Header.Get("Authorization"); got != "Bearer "+want {
 		t.Errorf("read with %q, want the token %q", got, want)
@@ -95,7 +88,7 @@ func TestTheFirstWayOfSigningInWins(t *testing.T) {
 		{"certificate", "ARM_CLIENT_CERTIFICATE=" + base64.StdEncoding.EncodeToString(certificatePEM(t)), "app signed"},
 		{"secret", "ARM_CLIENT_SECRET_FILE_PATH=secret.txt", "app in-file"},
 		{"OIDC token", "ARM_OIDC_TOKEN=given", "app given"},
-		{"Azure DevOps", "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID=link", "app POST Bearer job link"},
+		{"Azure DevOps", "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID=link", "app POST Bearer job api://AzureADTokenExchangelink"},
 		{"GitHub", "ACTIONS_ID_TOKEN_REQUEST_URL=https://ci.test/oidc?run=1",
 			"app GET Bearer job api://AzureADTokenExchange"},
 		{"managed identity", "ARM_USE_MSI=true", "msi true app https://storage.azure.com"},
@@ -140,16 +133,28 @@ func TestKubernetesVariablesCountOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
-func TestRegionIsNeverDetected(t *testing.T) {
-	z := newAzure(t)
-	t.Setenv("MSAL_FORCE_REGION", "TryAutoDetect")
-	_, err := z.open(strings.Fields(asApp + "use_azuread_auth=true")...)
-	resttest.WantProblem(t, err, "MSAL_FORCE_REGION")
+func TestGitHubsAudienceInANationalCloud(t *testing.T) {
+	for _, trusted := range []string{"api://AzureADTokenExchange", "api://AzureADTokenExchangeUSGov"} {
+		z := newAzure(t)
+		z.HandleFunc("/oidc", func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, `{"value": %q}`, r.FormValue("audience"))
+		})
+		z.HandleFunc("login.microsoftonline.us"+tokenPath, func(w http.ResponseWriter, r *http.Request) {
+			if r.FormValue("client_assertion") != trusted {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			fmt.Fprint(w, `{"access_token": "granted"}`)
+		})
+		z.Answer(blobPath, 200, "{}")
+		z.mustGet(t, strings.Fields("use_azuread_auth=true environment=usgovernment tenant_id=tenant client_id=app "+
+			"use_oidc=true oidc_request_token=job oidc_request_url=https://ci.test/oidc")...)
+		z.wantToken(t, "granted")
+	}
 }
 
 func TestIdentityOutlivesAToken(t *testing.T) {
 	identity := func(claims string) string {
-		return token{value: "h." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".s"}.identity()
+		return azure.Token{Value: "h." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".s"}.Identity()
 	}
 	first := identity(`{"tid": "t", "oid": "a", "exp": 1}`)
 	if identity(`{"tid": "t", "oid": "a", "exp": 2}`) != first || identity(`{"tid": "t", "oid": "b", "exp": 1}`) == first {
@@ -160,7 +165,7 @@ func TestIdentityOutlivesAToken(t *testing.T) {
 	}
 }
 
-func (z azure) describeAccount(status int) {
+func (z fake) describeAccount(status int) {
 	z.Answer("GET "+accountPath, status, `{"properties": {"primaryEndpoints": {"blob": "https://acct.z7.blob.test/"}}}`)
 }
 
@@ -237,25 +242,25 @@ func TestSignInFailures(t *testing.T) {
 	}{
 		{entra + asApp, tokenPath, 401, `{"error": "invalid_client",
 			"error_description": "AADSTS7000215: s3cret is wrong. Trace ID: 1"}`,
-			`refuses the secret of the application "app" (HTTP 401 invalid_client: AADSTS7000215: … is wrong.)`},
+			`(HTTP 401 invalid_client: AADSTS7000215: … is wrong. Trace ID: 1)`},
 		{entra + asApp, tokenPath, 401, `{"error_description": "AADSTS7000222: Too old.\r\nTrace"}`,
-			`the secret of the application "app" has expired`},
-		{entra + asApp, tokenPath, 502, "s3cret", "signing in to Entra ID: the backend is failing"},
+			`the secret of the application "app": the credentials are wrong, or have expired`},
+		{entra + asApp, tokenPath, 502, "s3cret", "the server is failing (HTTP 502)"},
 		{entra + asApp, tokenPath, 200, "<html>s3cret", "login page"},
 		{entra + asApp + "client_certificate=s3cretAA", tokenPath, 200, "", "cannot open the client certificate"},
 		{entra + asApp + "metadata_host=a.test", "/metadata/endpoints", 200,
 			`{"suffixes": {"storage": "a.test"}}`, "metadata_host is not what"},
-		{withKey + " metadata_host=a.test", "/metadata/endpoints", 404, "", "does not describe an Azure cloud"},
+		{withKey + " metadata_host=a.test", "/metadata/endpoints", 404, "", "description of a cloud from the metadata_host a.test"},
 		{inCI, "/oidc", 403, `{"message": "not s3cret"}`, "id-token: write"},
 		{inCI + "ado_service_connection_id=link", "/oidc", 401, "", "System.AccessToken"},
 		{inCI + "oidc_request_url=s3cret", "/oidc", 200, "", "oidc_request_url is not a URL"},
 		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 400,
 			`{"error_description": "Identity not found"}`, "Identity not found"},
-		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 502, "", "no managed identity answers"},
+		{entra + "use_msi=true msi_endpoint=http://a.test/none", "/none", 200, "<html>", "no managed identity answers"},
 		{entra + "client_secret=s3cret", "/none", 200, "", "counts only with both tenant_id and client_id"},
 		{lookUp + "subscription_id=", "/none", 200, "", "ARM_SUBSCRIPTION_ID"},
 		{lookUp, accountPath, 404, `{"error": {"code": "ResourceGroupNotFound"}}`,
-			`finds no storage account "acct" in the resource group "rg"`},
+			`"acct" in the resource group "rg" of the subscription "sub" with the managed identity: it does not exist`},
 		{lookUp, "/subscriptions/", 403, "", "listKeys/action"},
 		{lookUp + "lookup_blob_endpoint=true", accountPath, 403, "", "storageAccounts/read"},
 		{lookUp, accountPath, 401, `{"error": {"code": "InvalidAuthenticationTokenTenant"}}`,
@@ -265,7 +270,6 @@ func TestSignInFailures(t *testing.T) {
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			z := newAzure(t)
-			z.describeTenant()
 			z.Answer("/msi", 200, `{"access_token": "s3cret"}`)
 			z.Answer(test.path, test.status, test.body)
 			_, err := z.get(t, strings.Fields(test.arguments)...)

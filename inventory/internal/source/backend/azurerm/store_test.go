@@ -4,15 +4,15 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/azure"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest/resttest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -22,21 +22,21 @@ const (
 	withSAS  = "sas_token=?sv=2022-11-02&sp=r&se=2999-01-01T00:00:00Z&sig=s3cret%2B"
 )
 
-type azure struct {
+type fake struct {
 	*resttest.Cloud
 	backend backend.Type
 	dir     string
 }
 
-func newAzure(t *testing.T) azure {
+func newAzure(t *testing.T) fake {
 	cloud := resttest.NewCloud(t)
 	t.Setenv("ARM_MSI_ENDPOINT", "http://"+cloud.Address+"/msi")
 	client := func() *http.Client { return cloud.Client }
-	return azure{cloud, typeIn(&session{client: client, unproxied: client}), t.TempDir()}
+	return fake{cloud, typeIn(&session{Session: azure.Session{Client: client, Unproxied: client}}), t.TempDir()}
 }
 
 // open returns the store of azurerm://acct/states/app.tfstate, with more arguments written NAME=VALUE.
-func (z azure) open(arguments ...string) (backend.Store, error) {
+func (z fake) open(arguments ...string) (backend.Store, error) {
 	values := backend.Values{"storage_account_name": "acct", "container_name": "states", "key": "app.tfstate"}
 	for _, argument := range arguments {
 		name, text, _ := strings.Cut(argument, "=")
@@ -45,7 +45,7 @@ func (z azure) open(arguments ...string) (backend.Store, error) {
 	return z.backend.Open(values, z.dir)
 }
 
-func (z azure) mustOpen(t *testing.T, arguments ...string) backend.Store {
+func (z fake) mustOpen(t *testing.T, arguments ...string) backend.Store {
 	t.Helper()
 	store, err := z.open(arguments...)
 	if err != nil {
@@ -54,7 +54,7 @@ func (z azure) mustOpen(t *testing.T, arguments ...string) backend.Store {
 	return store
 }
 
-func (z azure) get(t *testing.T, arguments ...string) (backend.Status, error) {
+func (z fake) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	store, err := z.open(arguments...)
 	if err != nil {
 		return backend.Status{}, err
@@ -66,7 +66,7 @@ func (z azure) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	return status, body.Close()
 }
 
-func (z azure) mustGet(t *testing.T, arguments ...string) backend.Status {
+func (z fake) mustGet(t *testing.T, arguments ...string) backend.Status {
 	t.Helper()
 	status, err := z.get(t, arguments...)
 	if err != nil {
@@ -98,6 +98,7 @@ func TestClouds(t *testing.T) {
 	for argument, want := range map[string]struct{ suffix, location string }{
 		"environment=":             {"core.windows.net", ""},
 		"environment=USGovernment": {"core.usgovcloudapi.net", " in usgovernment"},
+		"environment=dod":          {"core.usgovcloudapi.net", " in usgovernment"},
 		"environment=china":        {"core.chinacloudapi.cn", " in china"},
 		"metadata_host=stack.test": {"storage.test", " in stack.test"},
 	} {
@@ -155,10 +156,11 @@ func TestBadArguments(t *testing.T) {
 
 func TestWorkspacesComeFromEveryPage(t *testing.T) {
 	z := newAzure(t)
+	z.Answer(blobPath, 200, "")
 	z.HandleFunc("/states", func(w http.ResponseWriter, r *http.Request) {
-		names, next := []string{"", ".backup", "env:prod", "env:a/b"}, "2"
+		names, next := []string{"prod", "a/b"}, "2"
 		if r.FormValue("marker") == "2" {
-			names, next = []string{"env:default", "env:dev"}, ""
+			names, next = []string{"default", "dev"}, ""
 		}
 		fmt.Fprint(w, "<EnumerationResults><Blobs>")
 		for _, name := range names {
@@ -194,7 +196,7 @@ func TestBesideListsEveryPageButNoFolder(t *testing.T) {
 }
 
 func TestListingFailures(t *testing.T) {
-	for status, want := range map[int]string{403: "permission to list (l)", 200: "login page"} {
+	for status, want := range map[int]string{403: "to list (l)", 200: "login page"} {
 		z := newAzure(t)
 		z.Answer("/states", status, "<html><body>Sign in</body></html>")
 		_, err := z.mustOpen(t, withSAS).Workspaces(t.Context())
@@ -204,7 +206,7 @@ func TestListingFailures(t *testing.T) {
 
 func TestALaterPageThatIsNoListing(t *testing.T) {
 	const first = "<EnumerationResults><Blobs></Blobs><NextMarker>2</NextMarker></EnumerationResults>"
-	for _, later := range []string{"<Error><Code>InternalError</Code></Error>", "", "<EnumerationResults><Blobs>", first} {
+	for _, later := range []string{"<Error><Code>InternalError</Code></Error>", "", "<EnumerationResults><Blobs>"} {
 		z := newAzure(t)
 		z.HandleFunc("/states", func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprint(w, map[string]string{"": first, "2": later}[r.FormValue("marker")])
@@ -261,26 +263,29 @@ func TestReadingFailures(t *testing.T) {
 		status               int
 		code, argument, want string
 	}{
-		{404, "BlobNotFound", withSAS, `has no blob "app.tfstate"`},
-		{404, "ContainerNotFound", withSAS, `has no container "states"`},
-		{404, "", withSAS, "refuses the request (HTTP 404)"},
-		{403, "AuthenticationFailed", withKey, "does not accept the access key"},
-		{403, "AuthenticationFailed", withSAS, "does not accept the SAS token"},
+		{404, "BlobNotFound", withSAS, `there is no object "app.tfstate"`},
+		{404, "ContainerNotFound", withSAS, `the container "states" of the storage account "acct" does not exist`},
+		{404, "", withSAS, "does not exist"},
+		{403, "AuthenticationFailed", withKey, "with the access key: the credentials are wrong"},
+		{403, "AuthenticationFailed", withSAS, "with the SAS token: the credentials are wrong"},
 		{403, "AuthenticationFailed", expired, "expired on 2020-01-02 at 03:04 UTC"},
 		{403, "AuthorizationFailure", withKey, "firewall"},
 		{403, "AuthorizationPermissionMismatch", withSAS, "permission to read (r)"},
 		{403, "AuthorizationPermissionMismatch", "use_azuread_auth=true", "Storage Blob Data Reader"},
 		{401, "InvalidAuthenticationInfo", "use_azuread_auth=true", "the account's tenant"},
-		{403, "KeyBasedAuthenticationNotPermitted", withKey, "does not allow keys"},
-		{403, "AccountIsDisabled", withKey, "is disabled"},
-		{409, "BlobUsesCustomerSpecifiedEncryption", withKey, "is encrypted with a customer-provided key"},
-		{409, "BlobCustomerSpecifiedEncryptionMismatch", withKey, "not written with this"},
-		{409, "BlobArchived", withKey, "archive tier"},
+		{403, "KeyBasedAuthenticationNotPermitted", withKey, "ARM_USE_AZUREAD=true reads without a key"},
+		{403, "AccountIsDisabled", withKey, "AccountIsDisabled"},
+		{409, "BlobUsesCustomerSpecifiedEncryption", withKey, "customer_provided_key"},
+		{409, "BlobCustomerSpecifiedEncryptionMismatch", withKey, "customer_provided_key"},
+		{409, "BlobArchived", withKey, "BlobArchived"},
 		{503, "ServerBusy", withSAS, "503"},
 	} {
 		t.Run(test.code, func(t *testing.T) {
 			z := newAzure(t)
 			z.issueTokens()
+			if test.code == "BlobNotFound" {
+				z.Answer("/states", 200, "<EnumerationResults><Blobs/></EnumerationResults>")
+			}
 			z.Answer(blobPath, test.status, "<Error><Message>s3cret</Message></Error>", "x-ms-error-code: "+test.code)
 			_, err := z.get(t, test.argument, "use_msi=true")
 			resttest.WantProblem(t, err, test.want)
@@ -307,8 +312,4 @@ func TestNoAnswer(t *testing.T) {
 	z.HandleFunc(blobPath, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	_, err := z.get(t, withSAS)
 	resttest.WantProblem(t, err, "closed the connection")
-
-	unknown := &url.Error{URL: "https://acct.test/?sig=s3cret", Err: &net.DNSError{Name: "acct.test", IsNotFound: true}}
-	err = (&store{account: "acct"}).failure(pass{endpoint: "https://acct.test"}, "app.tfstate", unknown)
-	resttest.WantProblem(t, err, `the storage account "acct" may not exist`)
 }

@@ -16,10 +16,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest/resttest"
 )
 
-func (g google) write(t *testing.T, name, content string) {
+func (g fake) write(t *testing.T, name, content string) {
 	t.Helper()
 	path := filepath.Join(g.dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -36,7 +36,7 @@ func login(name string) string {
 		"refresh_token": %q, "quota_project_id": "billed"}`, name)
 }
 
-func (g google) issueTokens() {
+func (g fake) issueTokens() {
 	g.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		name := r.FormValue("refresh_token") + r.FormValue("subject_token")
@@ -50,7 +50,7 @@ func (g google) issueTokens() {
 	g.Answer(statePath, 200, "{}")
 }
 
-func (g google) wantToken(t *testing.T, want string) {
+func (g fake) wantToken(t *testing.T, want string) {
 	t.Helper()
 	if got := g.AskedOnce(t, ".tfstate").Header.Get("Authorization"); got != "Bearer "+want {
 		t.Errorf("read with %q, want the token %q", got, want)
@@ -137,7 +137,7 @@ func TestManyStacksShareOneImpersonation(t *testing.T) {
 	g := newGoogle(t)
 	g.issueTokens()
 	g.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
-		want := `{"scope":["` + readScope + `"],"delegates":["projects/-/serviceAccounts/hop@p.test"]}`
+		want := `{"scope":["https://www.googleapis.com/auth/devstorage.read_only"],"delegates":["projects/-/serviceAccounts/hop@p.test"]}`
 		if body, _ := io.ReadAll(r.Body); string(body) != want {
 			t.Errorf("asked for %s", body)
 		}
@@ -176,16 +176,16 @@ func TestSignInFailures(t *testing.T) {
 		body, want string
 	}{
 		{"credentials=" + login("s3cret/1"), 400, `{"error": "invalid_grant", "error_description": "s3cret/1 is revoked"}`,
-			"may have expired or been revoked (HTTP 400 invalid_grant: … is revoked)"},
-		{"credentials=" + login("x"), 500, "s3cret", "signing in to Google: the backend is failing"},
+			"(HTTP 400 invalid_grant: … is revoked)\nThey may have expired or been revoked"},
+		{"credentials=" + login("x"), 500, "s3cret", "the server is failing (HTTP 500)"},
 		{"credentials=" + login("x"), 200, "<html>s3cret", "cannot sign in with the credentials in the argument credentials"},
 		{`credentials={"type": "service_account", "client_email": "a", "private_key": "s3cret"}`, 200, "",
 			"cannot sign in with"},
 		{`credentials={"type": "api_key", "key": "s3cret"}`, 200, "", "unsupported"},
 		{federation, 403, "not for key=s3cret", "HTTP 403"},
-		{"prefix=app", 404, "", "cannot sign in with this machine's service account"},
+		{"prefix=app", 404, "", "cannot sign in with gcloud's login or this machine's service account"},
 		{impersonation, 403, `{"error": {"code": 403, "message": "denied"}}`, `cannot impersonate "reader@p.test"`},
-		{impersonation, 401, "", "expired or not valid"},
+		{impersonation, 401, "", "wrong, or have expired"},
 		{impersonation, 200, "{}", "not what its service sends"},
 	} {
 		t.Run(test.want, func(t *testing.T) {

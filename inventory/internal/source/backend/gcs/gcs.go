@@ -3,16 +3,15 @@ package gcs
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/google"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/signin"
 )
 
 const (
@@ -23,17 +22,9 @@ const (
 // Type describes the gcs backend.
 func Type() backend.Type { return typeIn(&process) }
 
-// A session is what stores share: connections and sign-ins.
-type session struct {
-	client func() *http.Client
-	grants signin.Shared[string, grant]
-}
+var process = google.Session{Client: rest.DefaultClient}
 
-var process = session{client: sync.OnceValue(func() *http.Client {
-	return backend.NewClient(backend.NewTransport(nil), backend.DefaultRetries)
-})}
-
-func typeIn(shared *session) backend.Type {
+func typeIn(session *google.Session) backend.Type {
 	return backend.Type{
 		Name:           "gcs",
 		ReadingCreates: backend.CreatesState,
@@ -48,37 +39,60 @@ func typeIn(shared *session) backend.Type {
 		},
 		Schemes: []string{"gs"},
 		FromURL: fromURL,
-		New:     func(a *backend.Arguments) (backend.Store, error) { return newStore(shared, a) },
+		New:     func(a *cloud.Arguments) (backend.Store, error) { return newStore(session, a) },
 	}
 }
 
-func newStore(shared *session, a *backend.Arguments) (backend.Store, error) {
-	names, err := newLayout(a)
-	if err != nil {
-		return nil, err
+func newStore(session *google.Session, a *cloud.Arguments) (backend.Store, error) {
+	name := a.Text("bucket")
+	if name == "" {
+		return nil, backend.Incomplete{"bucket"}
+	}
+	if strings.Contains(name, "/") {
+		return nil, diag.New("the bucket %s has a slash in its name", diag.Quote(name)).
+			Try("Give the name alone, without gs://. Folders go in prefix.")
 	}
 	universe := a.Text("universe_domain", "GOOGLE_BACKEND_UNIVERSE_DOMAIN", "GOOGLE_CLOUD_UNIVERSE_DOMAIN")
 	universe = cmp.Or(universe, publicUniverse)
 	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
-	s := &store{session: shared, layout: names}
-
-	var problems diag.List
-	s.endpoint, err = endpointOf(a, emulator, universe)
-	problems.Add(err)
-	s.key, err = customerKeyOf(a)
-	problems.Add(err)
+	endpoint, err := endpointOf(a, emulator, universe)
+	if err != nil {
+		return nil, err
+	}
+	plain := bucket{session: session, name: name, endpoint: endpoint}
 	if emulator == "" { // Google's library signs in to no emulator
-		s.account, err = newAccount(a, universe)
-		problems.Add(err)
+		plain.account = google.AccountOf(a, universe)
 	}
-	if len(problems) > 0 {
-		return nil, problems
+	encrypted := plain
+	setting, text := a.First("encryption_key", "GOOGLE_ENCRYPTION_KEY")
+	encrypted.key = a.CustomerKey(setting, a.FileOrText(setting, text))
+
+	store := &backend.BucketStore{
+		Bucket: encrypted,
+		Layout: layoutOf(a),
+		Name:   "the bucket " + diag.Quote(name),
+		URL:    "gs://" + name + "/",
+		Advice: rest.Advice{
+			Who:     plain.account.String(),
+			Missing: "Check its name, and the endpoint if one is set.",
+			Denied: "Grant roles/storage.objectViewer on the bucket: storage.objects.get to read, and storage.objects.list " +
+				"for a glob. Without the right to list, a misspelt name gets this answer too.",
+			NotSignedIn: google.SignInAgain,
+			Other:       "Check the bucket and the endpoint, and that encryption_key or GOOGLE_ENCRYPTION_KEY is set as for Terraform.",
+			Quote:       true,
+		},
 	}
-	return s, nil
+	if endpoint.String() != "https://storage."+publicUniverse+apiRoot {
+		store.Server = " at " + endpoint.String()
+	}
+	if strings.HasSuffix(store.Default, stateSuffix) { // Terraform cannot have locked any other object
+		store.Locks = []backend.LockFinder{backend.LockFile(plain, lockOf)}
+	}
+	return store, nil
 }
 
 // endpointOf returns the root of the JSON API, with no slash at the end.
-func endpointOf(a *backend.Arguments, emulator, universe string) (*url.URL, error) {
+func endpointOf(a *cloud.Arguments, emulator, universe string) (*url.URL, error) {
 	scheme, setting, address := "https://", "universe_domain", "storage."+universe
 	if emulator != "" {
 		scheme, setting, address = "http://", "STORAGE_EMULATOR_HOST", emulator
@@ -99,34 +113,4 @@ func endpointOf(a *backend.Arguments, emulator, universe string) (*url.URL, erro
 	// Terraform's manual ends the endpoint with /b, which is part of each request's own path.
 	path := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/b")
 	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: cmp.Or(path, apiRoot)}, nil
-}
-
-func customerKeyOf(a *backend.Arguments) (signin.CustomerKey, error) {
-	setting, text := firstSet(a, "encryption_key", "GOOGLE_ENCRYPTION_KEY")
-	encoded, err := contents(a, setting, text)
-	if err != nil {
-		return signin.CustomerKey{}, err
-	}
-	return signin.ParseCustomerKey(setting, encoded)
-}
-
-// firstSet is like [backend.Arguments.Text], and also says where the text came from.
-func firstSet(a *backend.Arguments, name string, variables ...string) (setting, text string) {
-	if text := a.Text(name); text != "" {
-		return "the argument " + name, text
-	}
-	for _, variable := range variables {
-		if text := os.Getenv(variable); text != "" {
-			return variable, text
-		}
-	}
-	return "", ""
-}
-
-// contents returns what is in the file that text names or, if there is none, text itself.
-func contents(a *backend.Arguments, setting, text string) (string, error) {
-	if paths.Exists(a.Path(text)) {
-		return signin.ReadText(setting, a.Path(text))
-	}
-	return strings.TrimSpace(text), nil
 }

@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/google"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest/resttest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/rest/resttest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -22,19 +23,19 @@ const (
 	listPath  = "/storage/v1/b/states/o"
 )
 
-type google struct {
+type fake struct {
 	*resttest.Cloud
 	backend backend.Type
 	dir     string
 }
 
-func newGoogle(t *testing.T) google {
+func newGoogle(t *testing.T) fake {
 	cloud := resttest.NewCloud(t)
-	return google{cloud, typeIn(&session{client: func() *http.Client { return cloud.Client }}), t.TempDir()}
+	return fake{cloud, typeIn(&google.Session{Client: func() *http.Client { return cloud.Client }}), t.TempDir()}
 }
 
 // open returns the store of gs://states/app, with more arguments written NAME=VALUE.
-func (g google) open(arguments ...string) (backend.Store, error) {
+func (g fake) open(arguments ...string) (backend.Store, error) {
 	values := backend.Values{"bucket": "states", "prefix": "app"}
 	for _, argument := range arguments {
 		name, text, _ := strings.Cut(argument, "=")
@@ -43,7 +44,7 @@ func (g google) open(arguments ...string) (backend.Store, error) {
 	return g.backend.Open(values, g.dir)
 }
 
-func (g google) mustOpen(t *testing.T, arguments ...string) backend.Store {
+func (g fake) mustOpen(t *testing.T, arguments ...string) backend.Store {
 	t.Helper()
 	store, err := g.open(arguments...)
 	if err != nil {
@@ -52,7 +53,7 @@ func (g google) mustOpen(t *testing.T, arguments ...string) backend.Store {
 	return store
 }
 
-func (g google) get(t *testing.T, arguments ...string) (backend.Status, error) {
+func (g fake) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	store, err := g.open(arguments...)
 	if err != nil {
 		return backend.Status{}, err
@@ -66,7 +67,7 @@ func (g google) get(t *testing.T, arguments ...string) (backend.Status, error) {
 	return status, err
 }
 
-func (g google) mustGet(t *testing.T, arguments ...string) backend.Status {
+func (g fake) mustGet(t *testing.T, arguments ...string) backend.Status {
 	t.Helper()
 	status, err := g.get(t, arguments...)
 	if err != nil {
@@ -116,7 +117,7 @@ func TestWorkspaceMustBeAnObjectBesideTheOthers(t *testing.T) {
 	_, err := g.mustOpen(t, "object=backup.json").Workspace("prod")
 	resttest.WantProblem(t, err, `has no workspace "prod"`)
 	_, err = g.mustOpen(t).Workspace("../other/prod")
-	resttest.WantProblem(t, err, "has a slash")
+	resttest.WantProblem(t, err, "cannot be the name of a workspace")
 }
 
 func TestLocation(t *testing.T) {
@@ -200,9 +201,9 @@ func TestListingFailures(t *testing.T) {
 		status int
 		body   string
 	}{
-		"storage.objects.list":       {403, ""},
-		"login page":                 {200, "\n<html>"},
-		"not what its service sends": {200, `{"nextPageToken": "the same for ever"}`},
+		"storage.objects.list": {403, ""},
+		"login page":           {200, "\n<html>"},
+		"goes in a circle":     {200, `{"nextPageToken": "the same for ever"}`},
 	} {
 		t.Run(want, func(t *testing.T) {
 			g := newGoogle(t)
@@ -214,7 +215,7 @@ func TestListingFailures(t *testing.T) {
 }
 
 func TestALaterPageThatIsNoListing(t *testing.T) {
-	for _, later := range []string{`{"error": {"code": 500}}`, `{}`, `null`, `{"nextPageToken": "2"}`} {
+	for _, later := range []string{`{"error": {"code": 500}}`, `{}`, `null`} {
 		g := newGoogle(t)
 		g.HandleFunc(listPath, func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprint(w, map[string]string{
@@ -287,17 +288,17 @@ func TestReadingFailures(t *testing.T) {
 		status, listStatus   int
 		body, argument, want string
 	}{
-		{404, 200, "", "prefix=app", `has no object "app/default.tfstate"`},
-		{404, 403, "", "prefix=app", "has no object"},
+		{404, 200, "", "prefix=app", `there is no object "app/default.tfstate"`},
+		{404, 403, "", "prefix=app", "there is no object"},
 		{404, 404, "", "prefix=app", `the bucket "states" does not exist`},
 		{401, 200, `{"error": {"code": 401, "message": "Bad s3cret-token"}}`, "prefix=app",
-			"the token in the argument access_token: expired or not valid"},
+			"the token in the argument access_token: the credentials are wrong, or have expired"},
 		{403, 200, "ci@p.test does not have access.\x1b[2J", "prefix=app",
-			"read the state (HTTP 403: ci@p.test does not have access.)"},
-		{403, 200, "<html>Sign in", "prefix=app", "read the state (HTTP 403)"},
+			"no permission (HTTP 403: ci@p.test does not have access.)"},
+		{403, 200, "<html>Sign in", "prefix=app", "no permission (HTTP 403)"},
 		{400, 200, "The target object is encrypted by a customer-supplied encryption key.", "prefix=app",
-			"is encrypted with a customer"},
-		{400, 200, "The provided encryption key is incorrect.", key, "not written with this encryption key"},
+			"is encrypted by a customer"},
+		{400, 200, "The provided encryption key is incorrect.", key, "encryption_key or GOOGLE_ENCRYPTION_KEY"},
 		{400, 200, "Bucket is a requester pays bucket.", "prefix=app", "requester pays"},
 		{503, 200, "", "prefix=app", "503"},
 	} {

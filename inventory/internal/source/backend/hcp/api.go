@@ -2,8 +2,6 @@ package hcp
 
 import (
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -11,25 +9,23 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
 // maxParallel bounds the requests for one list's details. The API takes 30 a second.
 const maxParallel = 8
 
-var retries = backend.Retries{
-	Max: backend.DefaultRetries.Max, Throttled: 30,
-	WaitMin: backend.DefaultRetries.WaitMin, WaitMax: backend.DefaultRetries.WaitMax,
+var retries = rest.Retries{
+	Max: rest.DefaultRetries.Max, Throttled: 30,
+	WaitMin: rest.DefaultRetries.WaitMin, WaitMax: rest.DefaultRetries.WaitMax,
 }
 
 // client is one for all stores, so that they share connections.
-var client = sync.OnceValue(func() *http.Client { return backend.NewClient(backend.NewTransport(nil), retries) })
+var client = sync.OnceValue(func() *http.Client { return rest.NewClient(rest.NewTransport(nil), retries) })
 
-// errNotFound is the API's answer both to what is missing and to what is forbidden.
-var errNotFound = errors.New("not found, or not permitted")
+// notFound reports the API's answer both to what is missing and to what is forbidden.
+func notFound(err error) bool { return rest.CauseOf(err) == rest.Missing }
 
 // An api is a server's JSON:API, signed in.
 type api struct {
@@ -52,87 +48,39 @@ type resource[Attributes any] struct {
 
 func (r resource[Attributes]) id() string { return r.ID }
 
-// open requests a path below the base, or a URL that the server gave. Only the API's own host gets the token.
-func (a api) open(ctx context.Context, address string) (io.ReadCloser, error) {
+// request asks for a path below the base, or a URL that the server gave. Only the API's own host gets the token.
+func (a api) request(address string) (rest.Request, error) {
 	target, err := a.base.Parse(address)
 	if err != nil {
-		return nil, a.malformed()
+		return rest.Request{}, rest.Garbled(a.base.Host)
 	}
-	request := &http.Request{Method: http.MethodGet, URL: target, Header: http.Header{}}
-	request.Header.Set("User-Agent", "tf-inventory")
-	request.Header.Set("Accept", "application/vnd.api+json, application/json")
-	if backend.SameOrigin(target, a.base) {
-		request.Header.Set("Authorization", "Bearer "+a.token.secret)
+	request := rest.Request{URL: target, Header: http.Header{"Accept": {"application/vnd.api+json, application/json"}}}
+	if rest.SameOrigin(target, a.base) {
+		request.Bearer = a.token.secret
 	}
-	response, err := client().Do(request.WithContext(ctx))
-	if err != nil {
-		return nil, backend.Unreachable(err)
-	}
-	if response.StatusCode != http.StatusOK {
-		_ = response.Body.Close()
-		return nil, a.refusal(response)
-	}
-	return response.Body, nil
+	return request, nil
 }
 
-func (a api) refusal(response *http.Response) error {
-	status, from := response.StatusCode, response.Request.URL
-	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
-	switch {
-	case denied && !backend.SameOrigin(from, a.base):
-		return diag.New("%s refers to %s, which refused the request (%d)", a.base.Host, from.Host, status).
-			Try("The token is sent to no other host. Check that the hostname is the one that the server has for itself.")
-	case status == http.StatusUnauthorized:
-		return diag.New("%s does not accept the token from %s (401): it is wrong, or has expired", a.base.Host, a.token.origin).
-			Try("Replace it, or run `terraform login %s`.", a.base.Host)
-	case status == http.StatusForbidden:
-		return diag.New("%s gives no permission to the token from %s (403)", a.base.Host, a.token.origin).
-			Try("Check the token's rights, and whether the organization limits the addresses that may connect.")
-	case status == http.StatusNotFound:
-		return errNotFound
-	}
-	return backend.Unexpected(status)
-}
-
-func (a api) malformed() error {
-	return backend.NoAnswer{Problem: diag.New("the answer of %s is not that of Terraform's API", a.base.Host).
-		Try("Check the hostname, and any proxy in front of it.")}
-}
-
-// get decodes the document at path.
+// get decodes the document at path. The server's objection comes as a [rest.Refusal].
 func (a api) get(ctx context.Context, path string, document any) error {
-	text, err := a.fetch(ctx, path)
-	switch {
-	case err != nil:
+	request, err := a.request(path)
+	if err != nil {
 		return err
-	case backend.IsWebPage(text):
-		return backend.WebPage("an answer of its API")
-	case json.Unmarshal(text, document) != nil:
-		return a.malformed()
 	}
-	return nil
+	return request.Decode(ctx, client(), document)
 }
 
-func (a api) fetch(ctx context.Context, path string) ([]byte, error) {
-	const maxTries, maxBytes = 3, 64 << 20
-	for try := 1; ; try++ {
-		body, err := a.open(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		text, err := io.ReadAll(io.LimitReader(body, maxBytes+1))
-		_ = body.Close()
-		switch {
-		case len(text) > maxBytes:
-			return nil, diag.New("an answer of %s is past the limit of 64 MiB", a.base.Host).
-				Try("Check the hostname. If the stack's outputs are that large, make them smaller.")
-		case err == nil:
-			return text, nil
-		case try == maxTries || !backend.Pause(ctx, retries.WaitMin):
-			return nil, backend.CutShort(len(text), err)
-		}
+func (a api) advice() rest.Advice {
+	return rest.Advice{
+		Who:         "the token from " + a.token.origin,
+		Denied:      "Check the token's rights, and whether the organization limits the addresses that may connect.",
+		NotSignedIn: "Replace the token, or run `terraform login " + a.base.Host + "`.",
+		Other:       "Check the hostname, and any proxy in front of it.",
 	}
 }
+
+// explain words a refusal that no caller has.
+func (a api) explain(err error) error { return a.advice().Explain("read from "+a.base.Host, err) }
 
 // one returns the resource at path.
 func one[T any](ctx context.Context, a api, path string) (T, error) {
@@ -141,7 +89,7 @@ func one[T any](ctx context.Context, a api, path string) (T, error) {
 	}
 	err := a.get(ctx, path, &document)
 	if err == nil && document.Data == nil {
-		err = a.malformed()
+		err = rest.Garbled(a.base.Host)
 	}
 	if err != nil {
 		var none T
@@ -191,7 +139,7 @@ func walk[T any](ctx context.Context, a api, path string, filter url.Values) (it
 		paging := document.Meta.Pagination
 		switch {
 		case document.Data == nil:
-			return nil, 0, a.malformed()
+			return nil, 0, rest.Garbled(a.base.Host)
 		case paging.Next == 0 && paging.Total <= page && document.Links.Next == "":
 			return items, page, nil
 		case paging.Next != page+1, page == maxPages:

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -64,7 +65,7 @@ func fromURL(source *url.URL) (backend.Values, string, error) {
 	return backend.Values{"hostname": source.Host, "organization": organization, "workspaces": only}, workspace, nil
 }
 
-func newCloud(a *backend.Arguments) (backend.Store, error) {
+func newCloud(a *cloud.Arguments) (backend.Store, error) {
 	workspaces := a.Block("workspaces")
 	tags, err := parseTags(workspaces.Value("tags"))
 	if err != nil {
@@ -84,7 +85,7 @@ func newCloud(a *backend.Arguments) (backend.Store, error) {
 	return s.at(a.Text("hostname", "TF_CLOUD_HOSTNAME"), cloudService, a.Text("token"))
 }
 
-func newRemote(a *backend.Arguments) (backend.Store, error) {
+func newRemote(a *cloud.Arguments) (backend.Store, error) {
 	workspaces := a.Block("workspaces")
 	name, prefix := workspaces.Text("name"), workspaces.Text("prefix")
 	s := &store{

@@ -21,6 +21,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -75,8 +77,8 @@ func newSite(t *testing.T, changes map[string]string) *site {
 	}}
 	maps.Copy(s.answers, changes)
 	original := client
-	client = func() *http.Client { return backend.NewClient(s, retries) }
-	discovered.answers.Clear()
+	client = func() *http.Client { return rest.NewClient(s, retries) }
+	discovered = cloud.Shared[string, *url.URL]{}
 	t.Cleanup(func() {
 		client = original
 		for _, r := range s.requests {
@@ -166,12 +168,12 @@ func TestRead(t *testing.T) {
 		"cannot tell":     {answers{prod: prodWith("", ""), current: "", outputs: ""}, "or the token has no permission", "or the token has no permission"},
 		"no link":         {answers{current: `{"data": {"id": "sv-1"}}`}, "not there for download", ""},
 		"refused link":    {answers{"https://files.test/s3cr3t": "403"}, "refers to files.test, which refused", ""},
-		"bad token":       {answers{prod: "401"}, "the token from TF_TOKEN_tfe_test (401)", "(401)"},
+		"bad token":       {answers{prod: "401"}, "the token from TF_TOKEN_tfe_test: the credentials are wrong", "(HTTP 401)"},
 		"no organization": {answers{prod: "", acme + "workspaces": ""}, `the organization "acme" does not exist`, "organization"},
 		"login page":      {answers{discovery: "<html>"}, "login page", "login page"},
 		"another server":  {answers{discovery: ""}, "is not HCP Terraform", "is not HCP Terraform"},
 		"API elsewhere":   {answers{discovery: `{"tfe.v2": "https://other.test/api/"}`}, "is not sent there", "is not sent there"},
-		"other JSON":      {answers{prod: `{"message": "s3cr3t"}`}, "not that of Terraform's API", "not that of Terraform's API"},
+		"other JSON":      {answers{prod: `{"message": "s3cr3t"}`}, "not what its service sends", "not what its service sends"},
 	}
 	for name, test := range tests {
 		for want, need := range map[*string]state.Need{&test.state: wholeState, &test.outputs: {}} {
@@ -364,7 +366,7 @@ func TestFailedListings(t *testing.T) {
 	_, err = open(t, Cloud(), `{}`).Workspaces(t.Context())
 	says(t, err, "do not end")
 	for later, want := range map[string]string{
-		`{"errors": [{"status": "500"}]}`:                          "not that of Terraform's API",
+		`{"errors": [{"status": "500"}]}`:                          "not what its service sends",
 		`{"data": [], "meta": {"pagination": {"total-pages": 3}}}`: "out of order",
 		`{"data": [], "links": {"next": "?page[number]=3"}}`:       "out of order",
 	} {
@@ -455,25 +457,4 @@ func TestStoresShareDiscovery(t *testing.T) {
 	if n := len(s.asked(discovery)); n != 1 {
 		t.Errorf("%d discoveries", n)
 	}
-}
-
-func TestSharedAnswerOutlivesItsAsker(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var answers shared[int]
-		short, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		go func() {
-			_, _ = answers.get(short, "key", func() (int, error) {
-				<-short.Done()
-				return 0, short.Err()
-			})
-		}()
-		synctest.Wait()
-		for i, want := range []int{1, 1, 3} {
-			if got, err := answers.get(t.Context(), "key", func() (int, error) { return i + 1, nil }); got != want || err != nil {
-				t.Errorf("got %d, %v; want %d", got, err, want)
-			}
-			time.Sleep(40 * time.Second)
-		}
-	})
 }

@@ -9,11 +9,12 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -24,14 +25,14 @@ type output struct {
 
 // printed is an output as `terraform output -json` prints it. The value stays text, which keeps numbers exact.
 type printed struct {
-	Sensitive bool           `json:"sensitive"`
-	Value     jsontext.Value `json:"value"`
+	Sensitive bool            `json:"sensitive"`
+	Value     json.RawMessage `json:"value"`
 }
 
 // outputs needs only the right to read outputs.
 func (a api) outputs(ctx context.Context, w workspace) (io.ReadCloser, error) {
 	outputs, err := a.currentOutputs(ctx, w)
-	if errors.Is(err, errNotFound) {
+	if notFound(err) {
 		needed := w.Attributes.Permissions.ReadOutputs
 		if needed == nil && !denied(w.Attributes.Permissions.ReadState) {
 			needed = w.Attributes.Permissions.ReadState // it includes the lesser right
@@ -58,10 +59,10 @@ func (a api) currentOutputs(ctx context.Context, w workspace) ([]resource[output
 	const maxTries = 30 // each with the client's own retries: about two minutes
 	for try := 1; ; try++ {
 		outputs, err := all[resource[output]](ctx, a, w.path()+"/current-state-version-outputs", nil)
-		if !errors.Is(err, backend.Unexpected(http.StatusServiceUnavailable)) {
+		if refusal, _ := errors.AsType[rest.Refusal](err); refusal.Status != http.StatusServiceUnavailable {
 			return outputs, err
 		}
-		if try == maxTries || !backend.Pause(ctx, time.Second) {
+		if try == maxTries || !rest.Pause(ctx, time.Second) {
 			return nil, diag.New("the server is still processing the outputs of the workspace %v (503)", w).
 				Try("Try again in a moment, or raise --timeout.")
 		}
@@ -80,7 +81,7 @@ func (a api) reveal(ctx context.Context, listed []resource[output]) ([]resource[
 		}
 		group.Go(func() error {
 			whole, err := one[resource[output]](ctx, a, "state-version-outputs/"+url.PathEscape(out.ID))
-			if errors.Is(err, errNotFound) {
+			if notFound(err) {
 				name := diag.Quote(out.Attributes.Name)
 				return diag.New("the token has no permission to read the sensitive output %s", name).
 					Try("Give it the right to read outputs.")

@@ -2,13 +2,13 @@ package hcp
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
 // A server is a host, and the means to sign in to it.
@@ -19,7 +19,7 @@ type server struct {
 	configs func() []*cliConfig
 }
 
-var discovered shared[*url.URL]
+var discovered cloud.Shared[string, *url.URL]
 
 func (s server) signIn(ctx context.Context) (api, error) {
 	found, err := s.findToken(ctx)
@@ -37,18 +37,18 @@ func (s server) signIn(ctx context.Context) (api, error) {
 			return api{base, found}, err
 		}
 	}
-	base, err := discovered.get(ctx, s.host+" "+s.service, func() (*url.URL, error) { return s.discover(ctx, site) })
+	base, err := discovered.Get(ctx, s.host+" "+s.service, func(ctx context.Context) (*url.URL, error) { return s.discover(ctx, site) })
 	return api{base, found}, err
 }
 
 func (s server) discover(ctx context.Context, site api) (*url.URL, error) {
 	var services map[string]any
 	err := site.get(ctx, "terraform.json", &services)
-	if err != nil && !errors.Is(err, errNotFound) {
-		return nil, err
+	if err != nil && !notFound(err) {
+		return nil, site.explain(err)
 	}
 	base, err := s.serviceURL(site.base, services, "its /.well-known/terraform.json")
-	if err == nil && !backend.SameOrigin(base, site.base) {
+	if err == nil && !rest.SameOrigin(base, site.base) {
 		return nil, diag.New("%s has its API at %s://%s, and its token is not sent there", s.host, base.Scheme, base.Host).
 			Try("If you trust that address, give it as %q in a host block of the CLI configuration.", s.service)
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -16,8 +18,8 @@ type store struct {
 	organization string
 	scope
 
-	projectIDs shared[string]
-	bindings   shared[[]binding] // by the workspace's ID
+	projectIDs cloud.Shared[string, string]
+	bindings   cloud.Shared[string, []binding] // by the workspace's ID
 }
 
 func (s *store) Location(local string) string {
@@ -37,7 +39,7 @@ func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) 
 	}
 	current, err := a.currentVersion(ctx, w)
 	status.Version = current.ID
-	return status, err
+	return status, a.explain(err)
 }
 
 func (s *store) Get(ctx context.Context, local string, need state.Need) (io.ReadCloser, backend.Status, error) {
@@ -51,7 +53,7 @@ func (s *store) Get(ctx context.Context, local string, need state.Need) (io.Read
 	var body io.ReadCloser
 	body, status.Version, err = s.download(ctx, a, w, need)
 	status.Lock, status.LockErr = lock()
-	return body, status, err
+	return body, status, a.explain(err)
 }
 
 // download gives the outputs in place of the state where they are all that is needed, or all that
@@ -61,8 +63,7 @@ func (s *store) download(ctx context.Context, a api, w workspace, need state.Nee
 	preferred := need.OutputsOnly() && s.server.service == cloudService
 	if !announced && !preferred {
 		body, version, err := a.state(ctx, w)
-		_, unanswered := errors.AsType[backend.NoAnswer](err)
-		if err == nil || unanswered || !need.OutputsOnly() {
+		if err == nil || rest.CauseOf(err) == rest.Unreachable || !need.OutputsOnly() {
 			return body, version, err
 		}
 	}
@@ -76,7 +77,7 @@ func (s *store) open(ctx context.Context, local string) (api, workspace, error) 
 		return a, workspace{}, err
 	}
 	w, err := s.find(ctx, a, local)
-	return a, w, err
+	return a, w, a.explain(err)
 }
 
 // status counts the token's rights as part of its identity, so that nothing cached outlives them.
@@ -85,7 +86,7 @@ func (a api) status(w workspace) backend.Status {
 	lacking := fmt.Sprint(denied(rights.ReadState), denied(rights.ReadOutputs))
 	return backend.Status{
 		Version:  w.Relationships.StateVersion.Data.ID,
-		Identity: backend.Digest(a.token.secret, lacking),
+		Identity: cloud.Digest(a.token.secret, lacking),
 
 		OnlyOutputs: denied(rights.ReadState) && !denied(rights.ReadOutputs),
 	}
@@ -95,13 +96,15 @@ type stateVersion struct {
 	DownloadURL string `json:"hosted-state-download-url"` // a credential in itself
 }
 
+const readOutputsAlone = "For --list with --output NAME and `strict: false`, the right to read outputs is enough."
+
 func (a api) currentVersion(ctx context.Context, w workspace) (resource[stateVersion], error) {
 	current, err := one[resource[stateVersion]](ctx, a, w.path()+"/current-state-version")
-	if errors.Is(err, errNotFound) {
+	if notFound(err) {
 		return current, w.absent("state", w.Attributes.Permissions.ReadState,
 			"Give it the right to read state versions. "+readOutputsAlone)
 	}
-	return current, orOutputsAlone(err)
+	return current, a.stateFailure(err)
 }
 
 func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, version string, err error) {
@@ -109,25 +112,33 @@ func (a api) state(ctx context.Context, w workspace) (body io.ReadCloser, versio
 	if err != nil {
 		return nil, "", err
 	}
-	if current.Attributes.DownloadURL != "" {
-		body, err = a.open(ctx, current.Attributes.DownloadURL)
-		if !errors.Is(err, errNotFound) {
-			return body, current.ID, orOutputsAlone(err)
-		}
-	}
-	return nil, "", diag.New("the current state of the workspace %v is not there for download", w).
+	notThere := diag.New("the current state of the workspace %v is not there for download", w).
 		Try("If it is being uploaded, try again. It may also be encrypted with your own key. " + readOutputsAlone)
+	if current.Attributes.DownloadURL == "" {
+		return nil, "", notThere
+	}
+	request, err := a.request(current.Attributes.DownloadURL)
+	if err != nil {
+		return nil, "", err
+	}
+	response, err := request.Send(ctx, client())
+	if notFound(err) {
+		return nil, "", notThere
+	}
+	if err != nil {
+		return nil, "", a.stateFailure(err)
+	}
+	return response.Body, current.ID, nil
 }
 
-const readOutputsAlone = "For --list with --output NAME and `strict: false`, the right to read outputs is enough."
-
-// orOutputsAlone adds the way around a refusal to hand out the state.
-func orOutputsAlone(err error) error {
-	problem, worded := errors.AsType[diag.Problem](err)
-	if _, unanswered := errors.AsType[backend.NoAnswer](err); unanswered || !worded {
+// stateFailure adds the way around a refusal to hand out the state.
+func (a api) stateFailure(err error) error {
+	err = a.advice().Explain("download the state", err)
+	failure, _ := errors.AsType[rest.Failure](err)
+	if failure.Cause != rest.Denied && failure.Cause != rest.NotSignedIn {
 		return err
 	}
-	return problem.Try("%s %s", problem.Fix, readOutputsAlone)
+	return failure.Cause.Of(failure.Try("%s %s", failure.Fix, readOutputsAlone))
 }
 
 // absent tells apart the two meanings of 404, as far as the workspace allows.

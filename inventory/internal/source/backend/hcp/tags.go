@@ -2,7 +2,6 @@ package hcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -99,12 +98,12 @@ func (s *store) hasTags(ctx context.Context, a api, w workspace) (bool, error) {
 	if s.tags.allAmong(plain) {
 		return true, nil
 	}
-	bindings, err := s.bindings.get(ctx, w.ID, func() ([]binding, error) { return tagBindings(ctx, a, w) })
+	bindings, err := s.bindings.Get(ctx, w.ID, func(ctx context.Context) ([]binding, error) { return tagBindings(ctx, a, w) })
 	switch {
-	case errors.Is(err, errNotFound) && s.tags.haveValues():
+	case notFound(err) && s.tags.haveValues():
 		return false, diag.New("%s does not show the key-value tags of the workspace %v", s.server.host, w).
 			Try("If the server is too old for them, give the tags as a list of keys.")
-	case errors.Is(err, errNotFound):
+	case notFound(err):
 		return false, nil
 	}
 	return s.tags.allAmong(slices.Concat(plain, bindings)), err
@@ -113,7 +112,7 @@ func (s *store) hasTags(ctx context.Context, a api, w workspace) (bool, error) {
 // tagBindings includes those of the workspace's project, where the server knows of such.
 func tagBindings(ctx context.Context, a api, w workspace) ([]binding, error) {
 	found, err := all[resource[binding]](ctx, a, w.path()+"/effective-tag-bindings", nil)
-	if errors.Is(err, errNotFound) {
+	if notFound(err) {
 		found, err = all[resource[binding]](ctx, a, w.path()+"/tag-bindings", nil)
 	}
 	var bindings []binding

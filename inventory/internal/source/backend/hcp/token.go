@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json"
+
 	"github.com/hashicorp/go-version"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // A token is a secret, and for messages the place that it came from.
@@ -71,7 +73,7 @@ type helper struct {
 	dataDirs []string
 }
 
-var helperTokens shared[token]
+var helperTokens cloud.Shared[string, token]
 
 // token returns an empty one if the helper has none for the host.
 func (h helper) token(ctx context.Context, host string) (token, error) {
@@ -85,7 +87,7 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	}
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args, []string{"get", host})...)
 	cmd.WaitDelay = time.Second
-	return helperTokens.get(ctx, fmt.Sprintf("%q", cmd.Args), func() (token, error) {
+	return helperTokens.Get(ctx, fmt.Sprintf("%q", cmd.Args), func(ctx context.Context) (token, error) {
 		// Nothing that it prints is shown, since any of it could be the token.
 		fix := fmt.Sprintf("Run `%s get %s`, with its args before `get`, to see why.", program, host)
 		output, err := cmd.Output()

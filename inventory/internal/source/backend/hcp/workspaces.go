@@ -101,7 +101,8 @@ func (s *store) Workspaces(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.list(ctx, a)
+	names, err := s.list(ctx, a)
+	return names, a.explain(err)
 }
 
 // list filters what the server sends: its search for a name is fuzzy, and an old one ignores what it does not know.
@@ -156,7 +157,7 @@ func (s *store) projectID(ctx context.Context, a api) (string, error) {
 	if s.project == "" || s.name != "" {
 		return "", nil
 	}
-	return s.projectIDs.get(ctx, s.project, func() (string, error) {
+	return s.projectIDs.Get(ctx, s.project, func(ctx context.Context) (string, error) {
 		projects, err := all[resource[project]](ctx, a, s.organizationPath()+"/projects", nil)
 		if err != nil {
 			return "", s.inOrganization(a, err)
@@ -174,7 +175,7 @@ func (s *store) projectID(ctx context.Context, a api) (string, error) {
 
 // inOrganization words the failure to list what the organization has.
 func (s *store) inOrganization(a api, err error) error {
-	if !errors.Is(err, errNotFound) {
+	if !notFound(err) {
 		return err
 	}
 	problem := notSeen("organization", s.organization, s.server.host)
@@ -194,7 +195,7 @@ func (s *store) find(ctx context.Context, a api, local string) (workspace, error
 	name := s.remoteName(local)
 	typed := s.localName(name)
 	w, err := one[workspace](ctx, a, s.workspacePath(name))
-	if errors.Is(err, errNotFound) {
+	if notFound(err) {
 		return w, s.unknown(ctx, a, typed, notSeen("workspace", name, s.organization))
 	}
 	if err != nil || len(s.tags) == 0 {

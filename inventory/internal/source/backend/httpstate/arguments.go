@@ -11,6 +11,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -43,9 +45,9 @@ func fromURL(address *url.URL) (backend.Values, string, error) {
 
 func variable(argument string) string { return "TF_HTTP_" + strings.ToUpper(argument) }
 
-func text(a *backend.Arguments, name string) string { return a.Text(name, variable(name)) }
+func text(a *cloud.Arguments, name string) string { return a.Text(name, variable(name)) }
 
-func newStore(a *backend.Arguments) (backend.Store, error) {
+func newStore(a *cloud.Arguments) (backend.Store, error) {
 	given := strings.TrimSpace(text(a, "address"))
 	if given == "" {
 		return nil, backend.Incomplete{"address"}
@@ -72,13 +74,13 @@ func newStore(a *backend.Arguments) (backend.Store, error) {
 	return &store{
 		address:  address,
 		header:   header,
-		identity: backend.Digest(identity...),
-		client:   backend.NewClient(backend.NewTransport(config), retries(a)),
+		identity: cloud.Digest(identity...),
+		client:   rest.NewClient(rest.NewTransport(config), retries(a)),
 	}, nil
 }
 
 // requestHeader signs in with the first of username, an Authorization header and the address's own user.
-func requestHeader(a *backend.Arguments, inAddress *url.Userinfo) (http.Header, error) {
+func requestHeader(a *cloud.Arguments, inAddress *url.Userinfo) (http.Header, error) {
 	request := http.Request{Header: http.Header{}}
 	for name, content := range a.Map("headers") {
 		request.Header.Set(name, content)
@@ -98,7 +100,7 @@ func requestHeader(a *backend.Arguments, inAddress *url.Userinfo) (http.Header, 
 	return request.Header, nil
 }
 
-func tlsConfig(a *backend.Arguments) (*tls.Config, error) {
+func tlsConfig(a *cloud.Arguments) (*tls.Config, error) {
 	const giveContents = "Give the PEM text itself, not the path of a file."
 	config := &tls.Config{InsecureSkipVerify: a.Bool("skip_cert_verification", false)}
 	if authorities := text(a, "client_ca_certificate_pem"); authorities != "" {
@@ -120,9 +122,9 @@ func tlsConfig(a *backend.Arguments) (*tls.Config, error) {
 	return config, nil
 }
 
-func retries(a *backend.Arguments) backend.Retries {
+func retries(a *cloud.Arguments) rest.Retries {
 	number := func(name string, otherwise int) int { return max(0, a.Int(name, otherwise, variable(name))) }
-	return backend.Retries{
+	return rest.Retries{
 		Max:     number("retry_max", 2),
 		WaitMin: time.Duration(number("retry_wait_min", 1)) * time.Second,
 		WaitMax: time.Duration(number("retry_wait_max", 30)) * time.Second,

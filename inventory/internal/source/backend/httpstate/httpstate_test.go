@@ -143,17 +143,17 @@ func TestAnswers(t *testing.T) {
 		want              string
 	}{
 		{address + "/204", "me", true, "never applied"},
-		{address + "/404", "me", true, "there is no state at " + address + "/404 (404)"},
+		{address + "/404", "me", true, "there is no state at " + address + "/404 (HTTP 404)"},
 		{address + "/401", "", false, "A password without a user name is not sent"},
 		{address + "/401", "me", false, "wrong, or have expired"},
 		{address + "/403", "me", false, "no permission"},
-		{address + "/422", "me", false, "answered 422"},
+		{address + "/422", "me", false, "refused (HTTP 422)"},
 		{address + "/429", "me", false, "limits the rate"},
-		{address + "/502", "me", false, "is failing: it answered 502"},
+		{address + "/502", "me", false, "is failing (HTTP 502)"},
 		{moved, "me", false, "not passed on to another host"},
 		{gitLab + "/403", "me", false, "allowlist"},
 		{gitLab + "/404", "me", true, "as %2F"},
-		{gitLab + "/422", "me", false, "is deleting the state"},
+		{gitLab + "/422", "me", false, "it is deleting the state"},
 	}
 	for _, test := range tests {
 		store := open(t, backend.Values{"address": test.address + "?sig=s3cr3t", "username": test.username, "password": "s3cr3t", "retry_max": "0"})

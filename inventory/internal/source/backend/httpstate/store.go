@@ -2,12 +2,14 @@ package httpstate
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -41,13 +43,13 @@ func (s *store) Workspaces(context.Context) ([]string, error) {
 // Stat believes only a HEAD that succeeds. The protocol does not promise that
 // method, and a signed URL is good for GET alone.
 func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, error) {
-	response, err := s.request(ctx, http.MethodHead)
-	if err != nil {
-		return backend.Status{}, err
-	}
-	_ = response.Body.Close()
-	if response.StatusCode == http.StatusOK {
+	response, err := rest.Request{Method: http.MethodHead, URL: s.address, Header: s.header}.Send(ctx, s.client)
+	if err == nil {
+		_ = response.Body.Close()
 		return s.status(response), nil
+	}
+	if _, refused := errors.AsType[rest.Refusal](err); !refused {
+		return backend.Status{}, err
 	}
 	body, status, err := s.Get(ctx, workspace, state.Need{})
 	if err == nil {
@@ -56,25 +58,16 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 	return status, err
 }
 
-func (s *store) Get(ctx context.Context, _ string, _ state.Need) (io.ReadCloser, backend.Status, error) {
-	response, err := s.request(ctx, http.MethodGet)
-	if err != nil {
-		return nil, backend.Status{}, err
+func (s *store) Get(ctx context.Context, workspace string, _ state.Need) (io.ReadCloser, backend.Status, error) {
+	response, err := rest.Request{URL: s.address, Header: s.header}.Send(ctx, s.client)
+	if rest.CauseOf(err) == rest.Missing {
+		problem := diag.New("there is no state at %s (%v)", s.Location(workspace), err)
+		return nil, backend.Status{}, backend.NoState{Problem: problem.Try("%s", s.advice().Missing)}
 	}
-	if response.StatusCode != http.StatusOK {
-		_ = response.Body.Close()
-		return nil, backend.Status{}, s.refusal(response)
+	if err != nil {
+		return nil, backend.Status{}, s.advice().Explain("read "+s.Location(workspace), err)
 	}
 	return response.Body, s.status(response), nil
-}
-
-func (s *store) request(ctx context.Context, method string) (*http.Response, error) {
-	request := &http.Request{Method: method, URL: s.address, Header: s.header.Clone()}
-	response, err := s.client.Do(request.WithContext(ctx))
-	if err != nil {
-		return nil, backend.Unreachable(err)
-	}
-	return response, nil
 }
 
 // status never uses Last-Modified: two applies can fall into one second.
@@ -84,42 +77,18 @@ func (s *store) status(response *http.Response) backend.Status {
 	return backend.Status{Version: version, Identity: s.identity}
 }
 
-func (s *store) isGitLab() bool {
-	return strings.Contains(s.address.Path, "/api/v4/projects/") && strings.Contains(s.address.Path, "/terraform/state/")
-}
-
-func noState(problem diag.Problem) error { return backend.NoState{Problem: problem} }
-
-func (s *store) refusal(response *http.Response) error {
-	status, location := response.StatusCode, s.Location("")
-	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
-	switch {
-	case denied && !backend.SameOrigin(response.Request.URL, s.address):
-		return diag.New("%s redirects to %s, which wants credentials (%d)", location, response.Request.URL.Host, status).
-			Try("Credentials are not passed on to another host. If the state has moved, give its new address.")
-	case status == http.StatusUnauthorized && s.header.Get("Authorization") == "":
-		return diag.New("%s wants credentials (401)", location).
-			Try("Set TF_HTTP_USERNAME and TF_HTTP_PASSWORD. A password without a user name is not sent.")
-	case status == http.StatusUnauthorized:
-		return diag.New("%s does not accept the credentials (401): they are wrong, or have expired", location).
-			Try("Check TF_HTTP_USERNAME and TF_HTTP_PASSWORD, or the backend's arguments, which come first.")
-	case status == http.StatusForbidden && s.isGitLab():
-		return diag.New("no permission to read %s (403)", location).
-			Try("Check the token's scope and its role in the project. Another project's job must be on its allowlist.")
-	case status == http.StatusForbidden:
-		return diag.New("no permission to read %s (403)", location).
-			Try("Check the credentials and their rights. If the address is signed, it may have expired.")
-	case status == http.StatusNotFound && s.isGitLab():
-		return noState(diag.New("there is no state at %s, or the project is hidden from this token (404)", location).
-			Try("Check the state's name, the token, and the project's ID. In a project's path, write each / as %%2F."))
-	case status == http.StatusNotFound:
-		return noState(diag.New("there is no state at %s (404)", location).
-			Try("Check the address, or run `terraform apply`."))
-	case status == http.StatusNoContent:
-		return noState(diag.New("there is no state at %s yet (204): the stack was never applied", location).
-			Try("Run `terraform apply`, or check the address."))
-	case status == http.StatusUnprocessableEntity && s.isGitLab():
-		return diag.New("GitLab is deleting the state at %s (422)", location).Try("Check the state's name.")
+func (s *store) advice() rest.Advice {
+	advice := rest.Advice{
+		Missing: "Check the address. If the stack was never applied, run `terraform apply`.",
+		Denied:  "Check the credentials and their rights. If the address is signed, it may have expired.",
+		NotSignedIn: "Check TF_HTTP_USERNAME and TF_HTTP_PASSWORD, or the backend's arguments, which come first. " +
+			"A password without a user name is not sent.",
+		Other: "Check the address, and whether it needs https://.",
 	}
-	return backend.Unexpected(status)
+	if strings.Contains(s.address.Path, "/api/v4/projects/") { // GitLab
+		advice.Missing += " GitLab also says so of a project that the token cannot see. In a project's path, write each / as %2F."
+		advice.Denied = "Check the token's scope and its role in the project. Another project's job must be on its allowlist."
+		advice.Other = "Check the state's name. GitLab answers 422 while it is deleting the state."
+	}
+	return advice
 }

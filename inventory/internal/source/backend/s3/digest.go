@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -27,28 +27,33 @@ const (
 // errReplaced is no [diag.Problem], so [backend.Read] downloads the state again.
 var errReplaced = errors.New("the state changed while it was read")
 
-// lookForDigest starts to fetch the MD5 that Terraform keeps in the lock table. The function
-// that it returns gives a download's body, which fails at its end if the two disagree.
-func (s *store) lookForDigest(ctx context.Context, key string) func(*awss3.GetObjectOutput) io.ReadCloser {
-	first := s.digest(ctx, key)
-	return func(object *awss3.GetObjectOutput) io.ReadCloser {
-		if s.lockTable == "" {
-			return object.Body
-		}
-		verify := func(sum []byte) error {
-			if agrees(first(), sum) {
-				return nil
-			}
-			return s.recheck(ctx, key, aws.ToString(object.ETag), sum)
-		}
-		return &verifiedBody{ReadCloser: object.Body, hash: md5.New(), verify: verify}
+// A verifiedBucket compares each download with the MD5 that Terraform keeps in the lock table.
+type verifiedBucket struct {
+	bucket
+	table lockTable
+}
+
+// Get returns a body that fails at its end if the two disagree.
+func (b verifiedBucket) Get(ctx context.Context, key string) (io.ReadCloser, backend.Object, error) {
+	digest := b.digest(ctx, key)
+	found, err := b.get(ctx, key)
+	if err != nil {
+		return nil, backend.Object{}, err
 	}
+	verify := func(sum []byte) error {
+		if want := digest(); want == nil || bytes.Equal(want, sum) {
+			return nil
+		}
+		return b.recheck(ctx, key, aws.ToString(found.ETag), sum)
+	}
+	found.Body = &verifiedBody{ReadCloser: found.Body, hash: md5.New(), verify: verify}
+	return decoded(found)
 }
 
 // digest yields nil where there is none to be seen. Terraform then goes on too.
-func (s *store) digest(ctx context.Context, key string) func() []byte {
+func (b verifiedBucket) digest(ctx context.Context, key string) func() []byte {
 	fetched := backend.Meanwhile(ctx, func(ctx context.Context) ([]byte, error) {
-		text, _, _ := s.tableItem(ctx, key+digestSuffix, "Digest")
+		text, _, _ := b.table.item(ctx, key+digestSuffix, "Digest")
 		return hex.DecodeString(text)
 	})
 	return func() []byte {
@@ -60,25 +65,23 @@ func (s *store) digest(ctx context.Context, key string) func() []byte {
 	}
 }
 
-func agrees(digest, sum []byte) bool { return digest == nil || bytes.Equal(digest, sum) }
-
 // recheck tells an apply that is just ending from a state that somebody else replaced.
-func (s *store) recheck(ctx context.Context, key, version string, sum []byte) error {
+func (b verifiedBucket) recheck(ctx context.Context, key, version string, sum []byte) error {
 	for range digestRechecks {
-		if !backend.Pause(ctx, digestPause) {
+		if !rest.Pause(ctx, digestPause) {
 			break
 		}
-		if bytes.Equal(s.digest(ctx, key)(), sum) {
+		if bytes.Equal(b.digest(ctx, key)(), sum) {
 			return nil
 		}
-		if head, err := s.head(ctx, key); err == nil && aws.ToString(head.ETag) != version {
+		if now, err := b.Stat(ctx, key); err == nil && now.Version != version {
 			return errReplaced
 		}
 	}
 	return diag.New("the state is not the one that Terraform last wrote: it does not match its digest in DynamoDB").
 		Try("Terraform refuses it too. If it was restored or edited on purpose, "+
 			"set Digest to %x in the item %s of table %s.",
-			sum, diag.Quote(s.bucket+"/"+key+digestSuffix), diag.Quote(s.lockTable))
+			sum, diag.Quote(b.name+"/"+key+digestSuffix), diag.Quote(b.table.name))
 }
 
 type verifiedBody struct {

@@ -19,6 +19,11 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
+const (
+	assumeRole      = "AssumeRole"
+	assumeWithToken = "AssumeRoleWithWebIdentity"
+)
+
 const emptyState = `{"version": 4, "serial": 1, "lineage": "l", "outputs": {}, "resources": []}`
 
 // A fake stands for every AWS service, and is the proxy to every host, so that no request leaves
@@ -41,6 +46,7 @@ func newFake(t *testing.T) *fake {
 		"GET":               object(emptyState, "v1"),
 		"HEAD":              object("", "v1"),
 		"lock":              refusal(http.StatusNotFound, "NoSuchKey", ""),
+		"list":              page(""),
 		"GetCallerIdentity": stsResult("<Account>111111111111</Account>"),
 		assumeRole:          issue("ROLE"),
 		assumeWithToken:     issue("WEB"),
@@ -166,6 +172,10 @@ func (f *fake) open(arguments string) backend.Store {
 	store, err := f.try(arguments)
 	f.must(err)
 	return store
+}
+
+func (f *fake) bucket(arguments string) bucket {
+	return f.open(arguments).(*backend.BucketStore).Bucket.(bucket)
 }
 
 // read opens a store and downloads its default workspace.

@@ -1,73 +1,118 @@
 // Package s3 reads the s3 backend of Terraform and OpenTofu, on AWS or any compatible store.
-//
-// A [store] is one stack's bucket and key. Stores whose [settings] are the same share a
-// [session], so that many stacks cost one sign-in and one pool of connections.
 package s3
 
 import (
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/amazon"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
+
+const lockSuffix = ".tflock"
 
 // Type returns the s3 backend. The stores that one Type opens share their sign-ins, and
 // what they first found in the environment and the AWS files: call it once for each run.
 func Type() backend.Type {
-	shared := new(sessions)
-	t := backend.Type{
-		Name:      "s3",
-		Arguments: arguments(),
-		Schemes:   []string{"s3"},
-		FromURL:   fromURL,
-		New:       func(a *backend.Arguments) (backend.Store, error) { return newStore(a, shared) },
+	sessions := new(amazon.Sessions)
+	return backend.Type{
+		Name: "s3",
+		Arguments: backend.Table{
+			Honoured: append(amazon.ArgumentNames(),
+				"bucket", "key", "workspace_key_prefix", "encrypt", "sse_customer_key", "use_lockfile", "dynamodb_table",
+				"use_path_style", "force_path_style", "endpoints.s3", "endpoint", "endpoints.dynamodb", "dynamodb_endpoint",
+			),
+			Irrelevant: []string{
+				"acl", "kms_key_id", "skip_s3_checksum", "state_tags", "lock_tags",
+				// No region is checked against a list, and IAM is never asked.
+				"skip_region_validation", "endpoints.iam", "iam_endpoint",
+			},
+		},
+		Schemes:     []string{"s3"},
+		FromURL:     fromURL,
+		CompleteURL: func(values backend.Values, dir string) backend.Values { return forOwnServer(sessions, values, dir) },
+		New:         func(a *cloud.Arguments) (backend.Store, error) { return newStore(sessions, a) },
 	}
-	t.CompleteURL = func(values backend.Values, dir string) backend.Values { return forOwnServer(t, values, dir) }
-	return t
 }
 
-func arguments() backend.Table {
-	return backend.Table{
-		Honoured: []string{
-			"bucket", "key", "workspace_key_prefix", "encrypt", "sse_customer_key",
-			"use_lockfile", "dynamodb_table",
-
-			"region", "sts_region", "use_path_style", "force_path_style",
-			"endpoints.s3", "endpoints.sts", "endpoints.sso", "endpoints.dynamodb",
-			"endpoint", "sts_endpoint", "dynamodb_endpoint", "use_fips_endpoint", "use_dualstack_endpoint",
-
-			"access_key", "secret_key", "token", "profile",
-			"shared_config_files", "shared_credentials_files", "shared_credentials_file",
-			"skip_metadata_api_check", "ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode",
-
-			"assume_role.role_arn", "assume_role.session_name", "assume_role.duration",
-			"assume_role.policy", "assume_role.policy_arns", "assume_role.external_id",
-			"assume_role.tags", "assume_role.transitive_tag_keys", "assume_role.source_identity",
-
-			// The older spelling of assume_role, which OpenTofu keeps.
-			"role_arn", "session_name", "assume_role_duration_seconds",
-			"assume_role_policy", "assume_role_policy_arns", "external_id",
-			"assume_role_tags", "assume_role_transitive_tag_keys",
-
-			"assume_role_with_web_identity.role_arn", "assume_role_with_web_identity.session_name",
-			"assume_role_with_web_identity.duration",
-			"assume_role_with_web_identity.policy", "assume_role_with_web_identity.policy_arns",
-			"assume_role_with_web_identity.web_identity_token",
-			"assume_role_with_web_identity.web_identity_token_file",
-
-			"allowed_account_ids", "forbidden_account_ids",
-			"skip_credentials_validation", "skip_requesting_account_id",
-
-			"custom_ca_bundle", "insecure", "http_proxy", "https_proxy", "no_proxy",
-			"max_retries", "retry_mode",
-		},
-		Irrelevant: []string{
-			"acl", "kms_key_id", "skip_s3_checksum", "state_tags", "lock_tags",
-			// No region is checked against a list, and IAM is never asked.
-			"skip_region_validation", "endpoints.iam", "iam_endpoint",
-		},
+func newStore(sessions *amazon.Sessions, a *cloud.Arguments) (backend.Store, error) {
+	layout := layoutOf(a)
+	b, err := newBucket(sessions, a)
+	var missing backend.Incomplete
+	for _, name := range []string{"bucket", "key"} {
+		if a.Text(name) == "" {
+			missing = append(missing, name)
+		}
 	}
+	if err == nil && b.session.Config.Region == "" && b.endpoint == "" {
+		missing = append(missing, "region (or AWS_REGION)")
+	}
+	if missing != nil {
+		return nil, missing
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	store := &backend.BucketStore{
+		Bucket: b,
+		Layout: layout,
+		Name:   "the bucket " + diag.Quote(b.name),
+		URL:    "s3://" + b.name + "/",
+		Advice: advice(b.session),
+	}
+	if b.endpoint != "" {
+		store.Server = " at " + b.endpoint
+	}
+	tableName := a.Text("dynamodb_table")
+	// A URL, or a few arguments, may not say how the stack locks. A lock file speaks for itself.
+	if a.Bool("use_lockfile", tableName == "") {
+		store.Locks = append(store.Locks, backend.LockFile(b, func(key string) string { return key + lockSuffix }))
+	}
+	if tableName != "" {
+		table := newTable(a, b, tableName)
+		store.Bucket = verifiedBucket{b, table}
+		store.Locks = append(store.Locks, table.lock)
+	}
+	return store, nil
+}
+
+func advice(session *amazon.Session) rest.Advice {
+	const checkEndpoint = "Away from AWS, set AWS_ENDPOINT_URL to the S3 API's address. Most such servers need use_path_style = true."
+	advice := session.Advice()
+	advice.Missing = "Check its name. " + checkEndpoint
+	advice.Denied = "Grant s3:GetObject to read a state, kms:Decrypt if KMS encrypts it, and s3:ListBucket for a glob. " +
+		"S3 gives the same answer for a wrong sse_customer_key and, without s3:ListBucket, for an object that is missing."
+	advice.Other = "Check the region. A state with a customer key needs encrypt = true, and that key in " +
+		"sse_customer_key or AWS_SSE_CUSTOMER_KEY. " + checkEndpoint
+	return advice
+}
+
+// layoutOf cleans the path of a named workspace's state, and not that of the default one, as the tools do.
+func layoutOf(a *cloud.Arguments) backend.Layout {
+	key, prefix := objectPath(a, "key"), "env:"
+	if a.Has("workspace_key_prefix") { // "" is a prefix too
+		prefix = objectPath(a, "workspace_key_prefix")
+	}
+	layout := backend.Layout{Default: key, After: "/" + path.Clean(key)}
+	if folder := path.Clean(prefix); folder != "." {
+		layout.Before = folder + "/"
+	}
+	return layout
+}
+
+// objectPath refuses what Terraform and OpenTofu both do, since no state can be there.
+func objectPath(a *cloud.Arguments, name string) string {
+	text := a.Text(name)
+	if strings.Trim(text, "/") != text {
+		a.Report(diag.New("the %s %s starts or ends with a slash", name, diag.Quote(text)).
+			Try("Write it as the stack's backend block does. A key names one state, like app/terraform.tfstate."))
+	}
+	return text
 }
 
 // fromURL takes the URL's path as the key, letter for letter.
@@ -86,18 +131,17 @@ func fromURL(u *url.URL) (backend.Values, string, error) {
 
 // forOwnServer adds what a URL has no place for, unless the user has chosen. Few servers but AWS's have a
 // host name for each bucket, and Terraform, should it do the reading, would ask AWS for the account.
-func forOwnServer(t backend.Type, values backend.Values, dir string) backend.Values {
-	opened, err := t.Open(values, dir)
-	if err != nil || opened.(*store).session.endpoint == "" { // the caller's Open fails too
+func forOwnServer(sessions *amazon.Sessions, values backend.Values, dir string) backend.Values {
+	b, err := newBucket(sessions, cloud.NewArguments(values, dir))
+	if err != nil || b.endpoint == "" { // the caller's Open fails too
 		return values
 	}
-	session := opened.(*store).session
 	completed := backend.Values{}
 	if values["force_path_style"] == nil {
 		completed["use_path_style"] = true
 	}
-	if session.config.Region == "" {
-		completed["region"] = anyRegion
+	if b.session.Config.Region == "" {
+		completed["region"] = amazon.AnyRegion
 	}
 	if values["allowed_account_ids"] == nil && values["forbidden_account_ids"] == nil {
 		completed["skip_credentials_validation"], completed["skip_requesting_account_id"] = true, true

@@ -225,10 +225,11 @@ func TestAccounts(t *testing.T) {
 
 	f.on("GetCallerIdentity", stsRefusal(http.StatusBadRequest, "InvalidAction"))
 	_, err = f.read(`"forbidden_account_ids": ["222222222222"], ` + withRole)
-	f.wantFailure(err, "checking the AWS account: STS refused")
+	f.wantFailure(err, "cannot ask for the AWS account")
 	if len(f.asked("GET")) > 0 {
 		t.Error("the state was read all the same")
 	}
+	f.on("GetCallerIdentity", stsResult("<Account>111111111111</Account>"))
 	f.mustRead(`"forbidden_account_ids": ["222222222222"]`)
 }
 
@@ -237,25 +238,25 @@ func TestSignInFailures(t *testing.T) {
 		arguments, kind string
 		answer          http.HandlerFunc
 	}{
-		`cannot assume the role "arn:role": AccessDenied`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
+		`cannot assume the role "arn:role" with`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
 		`cannot assume the role of profile "chained"`: {
 			`"profile": "chained"`, assumeRole, stsRefusal(403, "AccessDenied"),
 		},
-		"came from AWS_ACCESS_KEY_ID": {
+		"with AWS_ACCESS_KEY_ID": {
 			withRole, assumeRole, stsRefusal(403, "InvalidClientTokenId"),
 		},
-		"the AWS credentials have expired":          {withRole, assumeRole, stsRefusal(403, "ExpiredToken")},
-		"signing in to AWS: the backend is failing": {withRole + `, "max_retries": 1`, assumeRole, reply(500, "")},
-		"the web identity token has expired": {
+		"have expired (HTTP 403 ExpiredToken)": {withRole, assumeRole, stsRefusal(403, "ExpiredToken")},
+		"the server is failing (HTTP 500":      {withRole + `, "max_retries": 1`, assumeRole, reply(500, "")},
+		"Get a new token": {
 			withToken, assumeWithToken, stsRefusal(400, "ExpiredTokenException"),
 		},
-		`"arn:web" with the web identity token: AccessDenied`: {
+		`"arn:web" with the web identity token: there is no permission`: {
 			withToken + "," + withRole, assumeWithToken, stsRefusal(403, "AccessDenied"),
 		},
 		`aws sso login --profile "sso"`:                {`"profile": "sso"`, "sso", reply(401, "{}")},
 		`aws sso login --profile "signed-out"`:         {arguments: `"profile": "signed-out", ` + withRole},
 		`credential_process of AWS profile "babbling"`: {arguments: `"profile": "babbling"`},
-		"cannot read the token file": {
+		"AWS_WEB_IDENTITY_TOKEN_FILE take its path": {
 			arguments: `"assume_role_with_web_identity": {"role_arn": "r", "web_identity_token_file": "SECRET"}`,
 		},
 	} {
@@ -277,7 +278,7 @@ func TestASignInThatRunsOutOfTime(t *testing.T) {
 		issue("LATE")(w, r)
 	})
 	_, err := f.open(withRole).Workspaces(ctx)
-	f.wantFailure(err, "signing in to AWS: timed out")
+	f.wantFailure(err, "timed out")
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {
@@ -286,9 +287,9 @@ func TestNoRedirectIsFollowed(t *testing.T) {
 	}))
 	defer elsewhere.Close()
 	for _, c := range []struct{ arguments, kind, want string }{
-		{"", "GET", "redirect (307)"},
-		{withToken, assumeWithToken, "does not answer as STS does (307)"},
-		{`"profile": "chained"`, assumeRole, "does not answer as STS does (307)"},
+		{"", "GET", "refused (HTTP 307"},
+		{withToken, assumeWithToken, "refused (HTTP 307"},
+		{`"profile": "chained"`, assumeRole, "refused (HTTP 307"},
 		{`"profile": "sso"`, "sso", "SSO session"},
 	} {
 		f := newFake(t).withProfiles()

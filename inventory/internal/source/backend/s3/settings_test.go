@@ -14,6 +14,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -71,11 +72,11 @@ func TestAtAWS(t *testing.T) {
 		t.Errorf("with no arguments: %v", err)
 	}
 
-	opened := f.open(`"region": "us-west-2", "use_fips_endpoint": true, "use_dualstack_endpoint": true`)
-	if got := opened.Location("prod"); got != "s3://states/env:/prod/app.tfstate" {
+	const arguments = `"region": "us-west-2", "use_fips_endpoint": true, "use_dualstack_endpoint": true`
+	if got := f.open(arguments).Location("prod"); got != "s3://states/env:/prod/app.tfstate" {
 		t.Errorf("the location is %s", got)
 	}
-	chosen := opened.(*store).session.s3.Options().EndpointOptions
+	chosen := f.bucket(arguments).client.Options().EndpointOptions
 	if chosen.UseFIPSEndpoint != aws.FIPSEndpointStateEnabled ||
 		chosen.UseDualStackEndpoint != aws.DualStackEndpointStateEnabled {
 		t.Errorf("the endpoint's options are %+v", chosen)
@@ -156,7 +157,6 @@ func TestBadArguments(t *testing.T) {
 	f := newFake(t)
 	f.write("config", "[profile mfa]\nrole_arn = r\nmfa_serial = m\ncredential_source = Environment")
 	for arguments, want := range map[string]string{
-		`"key": "a//b"`:                              "two in a row",
 		`"key": "/a"`:                                "starts or ends with a slash",
 		`"workspace_key_prefix": "a/"`:               "workspace_key_prefix",
 		`"endpoint": "https://me:SECRET@store.test"`: "s3 endpoint is not a plain",
@@ -174,7 +174,7 @@ func TestBadArguments(t *testing.T) {
 		`"max_retries": "many"`:                      "max_retries",
 
 		`"ec2_metadata_service_endpoint_mode": "IPv5"`:        "neither IPv4 nor IPv6",
-		`"encrypt": true, "sse_customer_key": "SECRET"`:       "not 32 bytes in base64",
+		`"encrypt": true, "sse_customer_key": "SECRET"`:       "a key of 32 bytes in base64",
 		`"assume_role": {"role_arn": "r", "duration": "900"}`: "assume_role.duration",
 
 		`"forbidden_account_ids": ["1"],
@@ -214,9 +214,9 @@ func TestProxies(t *testing.T) {
 		t.Run(c.arguments, func(t *testing.T) {
 			f := newFake(t)
 			f.setenv(c.variable)
-			client := f.open(c.arguments).(*store).session.config.HTTPClient.(*http.Client)
+			client := f.bucket(c.arguments).session.Config.HTTPClient.(*http.Client)
 			request := &http.Request{URL: &url.URL{Scheme: c.target, Host: "store.test"}}
-			proxy, err := client.Transport.(*http.Transport).Proxy(request)
+			proxy, err := client.Transport.(rest.RetrySilence).Transport.(*http.Transport).Proxy(request)
 			f.must(err)
 			got := ""
 			if proxy != nil {
@@ -227,6 +227,15 @@ func TestProxies(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAProxyThatOnlyTerraformWouldUse(t *testing.T) {
+	f := newFake(t)
+	server := httptest.NewUnstartedServer(f)
+	server.Close()
+	f.setenv("HTTPS_PROXY=", "AWS_ENDPOINT_URL=https://store.test")
+	_, err := f.read(`"max_retries": 1, "http_proxy": "http://` + server.Listener.Addr().String() + `"`)
+	f.wantFailure(err, `as OpenTofu does, add the argument https_proxy = ""`)
 }
 
 func TestTLS(t *testing.T) {

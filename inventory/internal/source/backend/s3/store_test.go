@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"compress/gzip"
 	"context"
 	"crypto/md5"
 	"encoding/json"
@@ -28,33 +29,36 @@ func TestRefusals(t *testing.T) {
 		want      string
 		noState   bool
 	}{
-		{"", refusal(404, "NoSuchKey", ""), `there is no object "app.tfstate" in bucket "states"`, true},
-		{"", refusal(404, "NoSuchKey", "", "X-Amz-Delete-Marker", "true"), "was deleted", true},
-		{"", refusal(403, "AccessDenied", "", region, "eu-west-1"), "no permission to read \"app.tfstate\"", false},
+		{"", refusal(404, "NoSuchKey", ""), `there is no object "app.tfstate" in the bucket "states"`, true},
+		{"", refusal(404, "NoSuchKey", "", "X-Amz-Delete-Marker", "true"), "restore an earlier version", true},
+		{"", refusal(403, "AccessDenied", "", region, "eu-west-1"), "no permission (HTTP 403 AccessDenied)", false},
 		{withKey, refusal(403, "AccessDenied", ""), "wrong sse_customer_key", false},
 		{"", refusal(404, "NoSuchBucket", ""), `the bucket "states" does not exist`, false},
-		{"", refusal(403, "AccessDenied", "not authorized to perform: kms:Decrypt"), "Grant it kms:Decrypt", false},
-		{"", refusal(403, "InvalidObjectState", ""), "is archived", false},
-		{"", refusal(400, "ExpiredToken", ""), "have expired. Get new ones. These came from AWS_ACCESS_KEY_ID", false},
-		{"", refusal(403, "InvalidAccessKeyId", ""), "does not know the access key", false},
-		{"", refusal(403, "SignatureDoesNotMatch", ""), "signature does not match", false},
+		{"", refusal(403, "AccessDenied", "not authorized to perform: kms:Decrypt"), "kms:Decrypt", false},
+		{"", refusal(403, "InvalidObjectState", ""), "InvalidObjectState", false},
+		{"", refusal(400, "ExpiredToken", ""), "AWS_SECRET_ACCESS_KEY: the credentials are wrong, or have expired", false},
+		{"", refusal(403, "InvalidAccessKeyId", ""), "have expired (HTTP 403 InvalidAccessKeyId)", false},
+		{"", refusal(403, "SignatureDoesNotMatch", ""), "have expired (HTTP 403 SignatureDoesNotMatch)", false},
 		{"", refusal(400, "InvalidToken", ""), "session token", false},
 		{"", refusal(403, "RequestTimeTooSkewed", ""), "clock", false},
 		{"", refusal(301, "PermanentRedirect", "", region, "eu-west-1"), "is in eu-west-1, not in us-east-1", false},
-		{"", refusal(301, "PermanentRedirect", ""), "is not in us-east-1", false},
-		{"", refusal(400, "AuthorizationHeaderMalformed", "expecting 'eu-west-2'"), "AWS_REGION=eu-west-2", false},
-		{"", refusal(400, "InvalidRequest", "stored using a form of Server Side Encryption"), "none was sent", false},
-		{withKey, refusal(400, "InvalidRequest", "The encryption parameters are not applicable"), "that was sent", false},
+		{"", refusal(301, "PermanentRedirect", ""), "PermanentRedirect). Check the region", false},
+		{"", refusal(400, "AuthorizationHeaderMalformed", "", region, "eu-west-2"), "AWS_REGION=eu-west-2", false},
+		{"", refusal(400, "InvalidRequest", "stored using a form of Server Side Encryption"), "needs encrypt = true", false},
+		{withKey, refusal(400, "InvalidRequest", "The encryption parameters are not applicable"), "sse_customer_key", false},
 		{"", refusal(400, "InvalidArgument", ""), "400 InvalidArgument", false},
-		{"", refusal(400, "SECRET", ""), "answer (400) is not one of S3", false},
-		{"", reply(403, "<html><p>Sign in", "Content-Type", "text/html"), "web page", false},
-		{"", reply(404, "<html></html>", "Content-Type", "text/html"), "web page", false},
+		{"", refusal(400, "SECRET", ""), "refused (HTTP 400)", false},
+		{"", reply(403, "<html><p>Sign in", "Content-Type", "text/html"), "login page", false},
+		{"", reply(404, "<html></html>", "Content-Type", "text/html"), "login page", false},
 		{`"max_retries": 1`, refusal(503, "SlowDown", ""), "503", false},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			f := newFake(t)
 			f.on("GET", c.answer)
 			f.on("HEAD", c.answer)
+			if !c.noState {
+				f.on("list", c.answer)
+			}
 			_, ofGet := f.read(c.arguments)
 			_, ofStat := f.open(c.arguments).Stat(t.Context(), "default")
 			for _, err := range []error{ofGet, ofStat} {
@@ -69,7 +73,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAnUnknownHostWithTheBucketInItsName(t *testing.T) {
 	f := newFake(t)
-	err := f.open("").(*store).readFailure("key", &net.DNSError{Name: "states.store.test", IsNotFound: true})
+	err := f.bucket("").failure(&net.DNSError{Name: "states.store.test", IsNotFound: true})
 	f.wantFailure(err, "use_path_style = true")
 }
 
@@ -145,10 +149,10 @@ func TestAListIsWholeOrAFailure(t *testing.T) {
 		answer http.HandlerFunc
 		want   string
 	}{
-		{refusal(http.StatusForbidden, "AccessDenied", ""), `s3:ListBucket for the prefix "env:/"`},
-		{page("again"), "breaks off"},
-		{reply(http.StatusOK, "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"), "breaks off"},
-		{reply(http.StatusOK, "<html></html>", "Content-Type", "text/html"), "not one of S3"},
+		{refusal(http.StatusForbidden, "AccessDenied", ""), `cannot list the prefix "env:/"`},
+		{page("again"), "goes in a circle"},
+		{reply(http.StatusOK, "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"), "not what its service sends"},
+		{reply(http.StatusOK, "<html></html>", "Content-Type", "text/html"), "not what its service sends"},
 	} {
 		f := newFake(t)
 		f.on("list", c.answer)
@@ -166,7 +170,39 @@ func TestALaterPageMustSayWhetherItIsTheLast(t *testing.T) {
 		f := newFake(t)
 		f.on("list", page("2", "env:/a/app.tfstate"), reply(http.StatusOK, later))
 		_, err := f.open(`"max_retries": 1`).Workspaces(t.Context())
-		f.wantFailure(err, "not one of S3")
+		f.wantFailure(err, "not what its service sends")
+	}
+}
+
+func TestAListingThatIsCutShortIsAskedForAgain(t *testing.T) {
+	f := newFake(t)
+	f.on("list", reply(http.StatusOK, "<ListBucketResult><IsTrunc", "Content-Length", "999"), page("", "env:/a/app.tfstate"))
+	got, err := f.open("").Workspaces(t.Context())
+	if !slices.Equal(got, []string{"a", "default"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAKeyWithTwoSlashesIsReadAsOpenTofuWritesIt(t *testing.T) {
+	for workspace, want := range map[string]string{"default": "/states/a//b", "prod": "/states/env:/prod/a/b"} {
+		f := newFake(t)
+		_, err := f.open(`"key": "a//b", "use_path_style": true`).Stat(t.Context(), workspace)
+		if got := f.only("HEAD").URL.Path; err != nil || got != want {
+			t.Errorf("asked for %s, want %s: %v", got, want, err)
+		}
+	}
+}
+
+func TestAStateWithAContentEncoding(t *testing.T) {
+	var packed strings.Builder
+	packer := gzip.NewWriter(&packed)
+	fmt.Fprint(packer, emptyState)
+	f := newFake(t)
+	f.must(packer.Close())
+	f.on("GET", reply(http.StatusOK, packed.String(), "Content-Encoding", "gzip"))
+	found, _, err := backend.Read(t.Context(), f.open(""), "default", state.Need{})
+	if err != nil || found.Lineage != "l" {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }
 

@@ -1,0 +1,104 @@
+// Package rest sends requests to the services of clouds and backends, tries them again,
+// and sorts their failures by [Cause]. No error holds a credential or a signed URL.
+package rest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+)
+
+// A Request is a GET unless it has another method.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Bearer string
+	Header http.Header
+	Body   any // sent as JSON
+	// Sign, if set, has the last word on the request.
+	Sign func(*http.Request) error
+}
+
+// Send returns a response with the status 200. Its error is a [Refusal], or is fully worded.
+func (r Request) Send(ctx context.Context, client *http.Client) (*http.Response, error) {
+	var body []byte
+	if r.Body != nil {
+		body, _ = json.Marshal(r.Body) // callers pass only texts and lists of them
+	}
+	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, NoResponse(err)
+	}
+	request.Header.Set("User-Agent", "tf-inventory")
+	maps.Copy(request.Header, r.Header)
+	if r.Method == http.MethodPost {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if r.Bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+r.Bearer)
+	}
+	if r.Sign != nil {
+		if err := r.Sign(request); err != nil {
+			return nil, err
+		}
+	}
+	return send(client, request)
+}
+
+func send(client *http.Client, request *http.Request) (*http.Response, error) {
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, NoResponse(err)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	refusal := readRefusal(request, response)
+	cause, last := refusal.Cause(), response.Request.URL
+	if (cause == Denied || cause == NotSignedIn) && !SameOrigin(last, request.URL) {
+		return nil, cause.Of(diag.New("%s refers to %s, which refused the request (%v)", request.URL.Host, last.Host, refusal).
+			Try("Credentials are not passed on to another host. If the service has moved, give its new address."))
+	}
+	return nil, refusal
+}
+
+// Read returns the whole body of a successful response. It asks again if that is cut short.
+func (r Request) Read(ctx context.Context, client *http.Client) ([]byte, error) {
+	const maxBytes = 64 << 20
+	for try := 1; ; try++ {
+		response, err := r.Send(ctx, client)
+		if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
+		_ = response.Body.Close()
+		switch {
+		case len(body) > maxBytes:
+			return nil, diag.New("an answer of %s is past the limit of 64 MiB", r.URL.Host).
+				Try("Check the address. If the stack's outputs are that large, make them smaller.")
+		case err == nil:
+			return body, nil
+		case try == MaxTries || !Pause(ctx, DefaultRetries.WaitMin):
+			return nil, Unreachable.Of(CutShort(len(body), err))
+		}
+	}
+}
+
+// Decode reads the JSON of a successful response into answer.
+func (r Request) Decode(ctx context.Context, client *http.Client, answer any) error {
+	body, err := r.Read(ctx, client)
+	if err != nil {
+		return err
+	}
+	if json.Unmarshal(body, answer) != nil {
+		return Garbled(r.URL.Host)
+	}
+	return nil
+}

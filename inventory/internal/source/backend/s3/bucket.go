@@ -1,0 +1,148 @@
+package s3
+
+import (
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/amazon"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+)
+
+type bucket struct {
+	session  *amazon.Session
+	client   *awss3.Client
+	name     string
+	endpoint string // wherever it was set; "" for AWS's own
+	// These are the headers for a customer's key, or nil.
+	algorithm, key, keyMD5 *string
+}
+
+func newBucket(sessions *amazon.Sessions, a *cloud.Arguments) (bucket, error) {
+	session, err := sessions.Open(a)
+	if err != nil {
+		return bucket{}, err
+	}
+	b := bucket{session: session, name: a.Text("bucket")}
+	b.client = awss3.NewFromConfig(session.Config, func(o *awss3.Options) {
+		older := a.Text("endpoint", "AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT")
+		b.endpoint = amazon.Endpoint(a, "s3", cmp.Or(older, aws.ToString(o.BaseEndpoint)))
+		o.Region = cmp.Or(o.Region, amazon.AnyRegion)
+		o.UsePathStyle = a.Bool("use_path_style", a.Bool("force_path_style", false))
+		if b.endpoint != "" {
+			o.BaseEndpoint = aws.String(b.endpoint)
+			// These choose among AWS's own endpoints, and the SDK refuses them beside another.
+			o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
+			o.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
+		}
+	})
+	// Without encrypt, Terraform writes the state without the key, and S3 then refuses a read with it.
+	if setting, text := a.First("sse_customer_key", "AWS_SSE_CUSTOMER_KEY"); a.Bool("encrypt", false) && text != "" {
+		customer := a.CustomerKey(setting, text)
+		b.algorithm, b.key, b.keyMD5 = aws.String("AES256"), &customer.Key, &customer.MD5
+	}
+	return b, nil
+}
+
+func (b bucket) SignIn(ctx context.Context) (string, error) { return b.session.SignIn(ctx) }
+
+func (b bucket) List(ctx context.Context, q backend.Query) (backend.Page, error) {
+	answer, err := b.client.ListObjectsV2(ctx, &awss3.ListObjectsV2Input{
+		Bucket: &b.name, Prefix: &q.Prefix, ContinuationToken: amazon.Optional(q.Token),
+	})
+	if err != nil {
+		return backend.Page{}, b.failure(err)
+	}
+	page := backend.Page{Next: aws.ToString(answer.NextContinuationToken)}
+	// The SDK takes any XML for an empty last page.
+	if answer.IsTruncated == nil || *answer.IsTruncated && page.Next == "" {
+		return backend.Page{}, rest.Garbled(cmp.Or(b.endpoint, "S3"))
+	}
+	for _, object := range answer.Contents {
+		page.Names = append(page.Names, aws.ToString(object.Key))
+	}
+	return page, nil
+}
+
+func (b bucket) Stat(ctx context.Context, key string) (backend.Object, error) {
+	head, err := b.client.HeadObject(ctx, &awss3.HeadObjectInput{
+		Bucket: &b.name, Key: &key, SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
+	})
+	if err == nil {
+		return backend.Object{Version: aws.ToString(head.ETag)}, nil
+	}
+	err = b.failure(err)
+	if cause := rest.CauseOf(err); cause != rest.Denied && cause != rest.Other {
+		return backend.Object{}, err
+	}
+	// The answer to a HEAD has no body, and only the body tells one 400 or 403 from another.
+	found, err := b.get(ctx, key)
+	if err != nil {
+		return backend.Object{}, err
+	}
+	_ = found.Body.Close()
+	return backend.Object{Version: aws.ToString(found.ETag)}, nil
+}
+
+func (b bucket) Get(ctx context.Context, key string) (io.ReadCloser, backend.Object, error) {
+	found, err := b.get(ctx, key)
+	if err != nil {
+		return nil, backend.Object{}, err
+	}
+	return decoded(found)
+}
+
+func (b bucket) get(ctx context.Context, key string) (*awss3.GetObjectOutput, error) {
+	found, err := b.client.GetObject(ctx, &awss3.GetObjectInput{
+		Bucket: &b.name, Key: &key, SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
+	})
+	return found, b.failure(err)
+}
+
+// decoded undoes a Content-Encoding, as net/http does for the other backends.
+func decoded(found *awss3.GetObjectOutput) (io.ReadCloser, backend.Object, error) {
+	object := backend.Object{Version: aws.ToString(found.ETag)}
+	if !strings.EqualFold(aws.ToString(found.ContentEncoding), "gzip") {
+		return found.Body, object, nil
+	}
+	plain, err := gzip.NewReader(found.Body)
+	if err != nil {
+		_ = found.Body.Close()
+		return nil, object, diag.New("the object's Content-Encoding is gzip, but it does not start as gzip does").
+			Try("Try again. If it keeps happening, remove that header from the object.")
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{plain, found.Body}, object, nil
+}
+
+// failure words what is particular to S3: the bucket's region, and its name in the host's.
+func (b bucket) failure(err error) error {
+	if lookup, unresolved := errors.AsType[*net.DNSError](err); unresolved && strings.HasPrefix(lookup.Name, b.name+".") {
+		return rest.Unreachable.Of(diag.New("cannot look up the host name %s: %s", diag.Quote(lookup.Name), lookup.Err).
+			Try("Check the region, the endpoint and this machine's DNS. Most servers but AWS's need use_path_style = true."))
+	}
+	response := amazon.Response(err)
+	if response == nil || response.StatusCode > http.StatusBadRequest {
+		return b.session.Failure(err)
+	}
+	asked, actual := b.client.Options().Region, response.Header.Get("X-Amz-Bucket-Region")
+	if actual == asked || !regexp.MustCompile(`^[\w-]{1,40}$`).MatchString(actual) {
+		return b.session.Failure(err)
+	}
+	return diag.New("wrong region: bucket %s is in %s, not in %s", diag.Quote(b.name), actual, asked).
+		Try("Set region = %q in the backend, or AWS_REGION=%s where it has none.", actual, actual)
+}
