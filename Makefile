@@ -3,9 +3,7 @@ TESTFLAGS ?=
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      ?= dist
 
-# Not inlining the AWS SDK, which only waits for the network, takes 0.7 MB off the binary.
-# cmd/internal/dist does the same.
-BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -gcflags='github.com/aws/...=-l'
+BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w'
 TOOLS := $(CURDIR)/.tools
 CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 

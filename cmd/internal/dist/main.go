@@ -70,8 +70,7 @@ func archive(platform string) (name string, data []byte, err error) {
 
 // stage puts the binary and the manual in dir.
 func stage(dir, system, architecture string) error {
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-gcflags=github.com/aws/...=-l",
-		"-o", dir, "./cmd/tf-inventory")
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", dir, "./cmd/tf-inventory")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
 	build.Stderr = os.Stderr
 	readme, err := os.ReadFile("README.md")

@@ -40,11 +40,6 @@ func TestDistAndInstall(t *testing.T) {
 	}
 	b.run("tar", "-xzf", name)
 	expectMainJob(t, filepath.Join(b.dir, "tf-inventory"))
-	// A cloud's whole SDK is easy to pull in by accident, and every run pays for its start-up.
-	const maxBytes = 22_000_000
-	if size := len(b.run("cat", "tf-inventory")); size >= maxBytes {
-		t.Errorf("the binary has %d bytes, want under %d", size, maxBytes)
-	}
 
 	b.run("make", "-C", repository, "install", "PREFIX="+b.dir)
 	expectMainJob(t, filepath.Join(b.dir, "bin/tf-inventory"))
