@@ -126,10 +126,10 @@ func checkLockIsNamed(t *testing.T, stack *remoteStack) {
 
 	holder := strings.TrimSpace(stack.run("id", "-un")) + "@"
 	release := stack.holdLock("prod")
-	if got := checkout.inventory(list...); got.status != 0 || !strings.Contains(got.stderr, holder) {
+	if got := checkout.inventory(append(list, "--strict=false")...); got.status != 0 || !strings.Contains(got.stderr, holder) {
 		t.Errorf("the lock's holder %s is not named: %+v", holder, got)
 	}
-	checkout.fails(holder, append(prod, "--strict")...)
+	checkout.fails(holder, prod...)
 	checkout.succeeds("--list", "--workspace", "default")
 	release()
 	checkout.succeeds(list...)

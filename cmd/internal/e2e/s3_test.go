@@ -185,10 +185,10 @@ func checkS3Lock(stack *remoteStack, r *reader, source ...string) {
 	list := append([]string{"--list", "--cache", "1h"}, source...)
 	r.succeeds(list...)
 	release := stack.holdLock("prod")
-	held := r.inventory(list...)
+	held := r.inventory(append(list, "--strict=false")...)
 	wantIn(r.T, held.stdout, `"prod-1"`)
 	wantIn(r.T, held.stderr, "lock", holder)
-	r.fails(holder, append([]string{"--strict"}, source...)...)
+	r.fails(holder, list[1:]...)
 	release()
 	r.succeeds(list...)
 }

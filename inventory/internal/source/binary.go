@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
@@ -91,7 +91,7 @@ func versionSeen(status backend.Status, err error) string {
 	if err != nil || status.Doubts() != nil {
 		return ""
 	}
-	return backend.Digest(status.Version)
+	return cloud.Digest(status.Version)
 }
 
 func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
@@ -144,14 +144,13 @@ func lineageOnly() (need state.Need) {
 // lookFirst asks the store for its lock, and keeps the binary from creating what it
 // does not find. Where that would be a workspace, the store's answer is required.
 func (r binaryRoute) lookFirst(ctx context.Context, w workspace) (backend.Status, error) {
-	const patience = 5 * time.Second
 	if r.through.Backend.Type == "http" || r.stack.reads(settings.ReadDirect) {
 		return backend.Status{}, nil // the one shows no lock, and the other starts no binary
 	}
 	required := r.creates == backend.CreatesWorkspace
 	if !required {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, backend.Patience(ctx))
 		defer cancel()
 	}
 	var status backend.Status

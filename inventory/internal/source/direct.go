@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -58,5 +59,5 @@ func version(status backend.Status, err error) string {
 	if err != nil || status.Version == "" {
 		return ""
 	}
-	return backend.Digest(status.Version, status.Identity)
+	return cloud.Digest(status.Version, status.Identity)
 }

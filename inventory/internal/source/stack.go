@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
@@ -56,7 +57,7 @@ func (s stack) fingerprint(b folder.Backend) []string {
 	if s.unit != nil {
 		parts = s.unit.Fingerprint()
 	}
-	return append(parts, backend.Digest(syntax.Literal(b)))
+	return append(parts, cloud.Digest(syntax.Literal(b)))
 }
 
 // open returns the source for the chosen workspace, or one for each that a glob matches.

@@ -107,12 +107,6 @@ type Status struct {
 	OnlyOutputs bool
 }
 
-// Digest is [cloud.Digest].
-func Digest(texts ...string) string { return cloud.Digest(texts...) }
-
-// Structured is [cloud.Structured].
-func Structured(v any) any { return cloud.Structured(v) }
-
 // A Lock is the record of who holds a state, in the JSON that Terraform writes.
 type Lock struct {
 	Operation string // such as OperationTypeApply; "" if the store does not say

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
@@ -119,7 +120,7 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 			}
 			w.WriteString("}\n")
 		case slices.Contains(collectionArguments, name):
-			fmt.Fprintf(w, "%s = %s\n", name, syntax.Literal(backend.Structured(v)))
+			fmt.Fprintf(w, "%s = %s\n", name, syntax.Literal(cloud.Structured(v)))
 		default:
 			fmt.Fprintf(w, "%s = %s\n", name, syntax.Literal(v))
 		}
@@ -129,7 +130,7 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 
 // blockFields returns the arguments of a block, which may be text or alone in a list. It is nil for anything else.
 func blockFields(v any) map[string]any {
-	items := value.Flatten(backend.Structured(v))
+	items := value.Flatten(cloud.Structured(v))
 	if len(items) != 1 {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
@@ -129,7 +130,7 @@ func (r Record) Follows(b Backend) bool {
 	return r.Type == b.Type && !slices.ContainsFunc(value.Keys(r.values), func(name string) bool {
 		given := b.Values[name]
 		if value.Text(r.values[name]) == "" {
-			given = backend.Structured(given)
+			given = cloud.Structured(given)
 		}
 		return contradicts(r.values[name], given)
 	})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // Storable reports whether u holds nothing that may be a secret.
@@ -27,7 +27,7 @@ func (u Unit) Current() bool {
 
 // Fingerprint lists what, on this machine, decides which state is read.
 func (u Unit) Fingerprint() []string {
-	drawnFrom := backend.Digest(fmt.Sprint(u.Stamps, u.variables, u.OnlyTerragrunt))
+	drawnFrom := cloud.Digest(fmt.Sprint(u.Stamps, u.variables, u.OnlyTerragrunt))
 	return slices.Concat(Stamps(u.Dir), u.Folder().Fingerprint(), []string{drawnFrom})
 }
 
