@@ -18,7 +18,7 @@ import (
 )
 
 // askEntra signs in as an application. In a national cloud, OpenTofu has GitHub address its
-// token to that cloud, and Terraform to the public one. The application trusts either.
+// token to that cloud, and Terraform to the public one. We cannot tell which the application trusts.
 func (r tokenRequest) askEntra(ctx context.Context, client *http.Client) (Token, error) {
 	token, err := r.askLibrary(ctx, client, "")
 	national := map[string]string{
@@ -53,7 +53,8 @@ func (r tokenRequest) askLibrary(ctx context.Context, client *http.Client, audie
 		return Token{}, err
 	}
 	credentials.Environment.Authorization = &environments.Authorization{LoginEndpoint: r.cloud.Login}
-	authorizer, err := auth.NewAuthorizerFromCredentials(ctx, credentials, environments.NewApiEndpoint(r.resource, r.resource, nil))
+	api := environments.NewApiEndpoint(r.resource, r.resource, nil)
+	authorizer, err := auth.NewAuthorizerFromCredentials(ctx, credentials, api)
 	if err != nil {
 		return Token{}, badCertificate(err) // nothing else is looked at yet
 	}

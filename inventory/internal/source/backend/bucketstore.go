@@ -49,7 +49,7 @@ func (s *BucketStore) Get(ctx context.Context, workspace string, _ state.Need) (
 
 // withLock asks for a state, and looks for its lock meanwhile. A state that is missing
 // may be locked too, by its first apply.
-func (s *BucketStore) withLock(ctx context.Context, workspace string, ask func(name string) (Object, error)) (Status, error) {
+func (s *BucketStore) withLock(ctx context.Context, workspace string, ask func(string) (Object, error)) (Status, error) {
 	identity, err := s.Bucket.SignIn(ctx)
 	if err != nil {
 		return Status{}, err

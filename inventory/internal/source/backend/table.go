@@ -30,7 +30,8 @@ func (t Table) check(backend string, values Values) error {
 }
 
 func unknownArgument(backend, name string, known []string) error {
-	fix := diag.Suggest(name, known, "If the name is right, pass --read terraform, which lets Terraform or OpenTofu do the reading.")
+	const otherwise = "If the name is right, pass --read terraform, which lets Terraform or OpenTofu do the reading."
+	fix := diag.Suggest(name, known, otherwise)
 	shown := diag.Quote(name)
 	if len(name) > 20 && name != strings.ToLower(name) { // a key in base64 ends in "=", and passes for KEY=
 		shown = value.Masked

@@ -83,11 +83,13 @@ func (acc access) advice() rest.Advice {
 	switch {
 	case acc.entra:
 		advice.Who = acc.principal.String()
-		advice.Denied = "Grant the role Storage Blob Data Reader on the container. Owner and Contributor do not include it." + firewall
+		advice.Denied = "Grant the role Storage Blob Data Reader on the container. " +
+			"Owner and Contributor do not include it." + firewall
 		advice.NotSignedIn = "Check that tenant_id is the account's tenant, and sign in again."
 	case acc.sas != nil:
 		advice.Who = "the SAS token" + expiry(acc.sas)
-		advice.Denied = "Use a current token for this container, with the permission to read (r), and for a glob to list (l)." + firewall
+		advice.Denied = "Use a current token for this container, " +
+			"with the permission to read (r), and for a glob to list (l)." + firewall
 		advice.NotSignedIn = "Set a new one for this account in sas_token or ARM_SAS_TOKEN. " + readWithEntra
 	default:
 		advice.Who = "the access key"

@@ -78,7 +78,7 @@ func newStore(session *google.Session, a *cloud.Arguments) (backend.Store, error
 			Denied: "Grant roles/storage.objectViewer on the bucket: storage.objects.get to read, and storage.objects.list " +
 				"for a glob. Without the right to list, a misspelt name gets this answer too.",
 			NotSignedIn: google.SignInAgain,
-			Other:       "Check the bucket and the endpoint, and that encryption_key or GOOGLE_ENCRYPTION_KEY is set as for Terraform.",
+			Other:       "Check the endpoint, and that encryption_key or GOOGLE_ENCRYPTION_KEY is set as for Terraform.",
 			Quote:       true,
 		},
 	}

@@ -17,15 +17,13 @@ type holder struct {
 	Created  time.Time `json:"created-at"`
 }
 
-func (s *store) lookForLock(ctx context.Context, a api, w workspace) func() (*backend.Lock, error) {
-	return backend.Meanwhile(ctx, func(ctx context.Context) (*backend.Lock, error) { return s.lock(ctx, a, w), nil })
-}
-
 // lock makes a request only if the workspace is locked, and does without its answer if it must.
 func (s *store) lock(ctx context.Context, a api, w workspace) *backend.Lock {
 	if !w.Attributes.Locked {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, backend.Patience(ctx))
+	defer cancel()
 	var document struct {
 		Included []resource[holder] `json:"included"`
 	}

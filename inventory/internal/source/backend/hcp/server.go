@@ -37,7 +37,8 @@ func (s server) signIn(ctx context.Context) (api, error) {
 			return api{base, found}, err
 		}
 	}
-	base, err := discovered.Get(ctx, s.host+" "+s.service, func(ctx context.Context) (*url.URL, error) { return s.discover(ctx, site) })
+	discover := func(ctx context.Context) (*url.URL, error) { return s.discover(ctx, site) }
+	base, err := discovered.Get(ctx, s.host+" "+s.service, discover)
 	return api{base, found}, err
 }
 

@@ -33,7 +33,7 @@ func (s *store) Stat(ctx context.Context, local string) (backend.Status, error) 
 		return backend.Status{}, err
 	}
 	status := a.status(w)
-	status.Lock, status.LockErr = s.lookForLock(ctx, a, w)()
+	status.Lock = s.lock(ctx, a, w)
 	if status.Version != "" || denied(w.Attributes.Permissions.ReadState) {
 		return status, nil
 	}
@@ -47,12 +47,10 @@ func (s *store) Get(ctx context.Context, local string, need state.Need) (io.Read
 	if err != nil {
 		return nil, backend.Status{}, err
 	}
-	lock := s.lookForLock(ctx, a, w)
-
 	status := a.status(w)
+	status.Lock = s.lock(ctx, a, w)
 	var body io.ReadCloser
 	body, status.Version, err = s.download(ctx, a, w, need)
-	status.Lock, status.LockErr = lock()
 	return body, status, a.explain(err)
 }
 

@@ -87,7 +87,7 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	}
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args, []string{"get", host})...)
 	cmd.WaitDelay = time.Second
-	return helperTokens.Get(ctx, fmt.Sprintf("%q", cmd.Args), func(ctx context.Context) (token, error) {
+	return helperTokens.Get(ctx, fmt.Sprintf("%q", cmd.Args), func(context.Context) (token, error) {
 		// Nothing that it prints is shown, since any of it could be the token.
 		fix := fmt.Sprintf("Run `%s get %s`, with its args before `get`, to see why.", program, host)
 		output, err := cmd.Output()

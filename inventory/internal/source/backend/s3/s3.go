@@ -82,7 +82,8 @@ func newStore(sessions *amazon.Sessions, a *cloud.Arguments) (backend.Store, err
 }
 
 func advice(session *amazon.Session) rest.Advice {
-	const checkEndpoint = "Away from AWS, set AWS_ENDPOINT_URL to the S3 API's address. Most such servers need use_path_style = true."
+	const checkEndpoint = "Away from AWS, set AWS_ENDPOINT_URL to the S3 API's address. " +
+		"Most such servers need use_path_style = true."
 	advice := session.Advice()
 	advice.Missing = "Check its name. " + checkEndpoint
 	advice.Denied = "Grant s3:GetObject to read a state, kms:Decrypt if KMS encrypts it, and s3:ListBucket for a glob. " +
