@@ -177,7 +177,9 @@ func (g keyGlob) stacks(written Spec, keys []string) ([][]object, error) {
 		if !matchedBy(within) || g.excluded(written, o) {
 			continue
 		}
-		problems.Add(diag.At(g.root+o.key, checkNoCopy(g.text, o.stack)))
+		if mayBeCopy(g.text, o.stack) {
+			problems.Add(errMayBeCopy.At(g.root + o.key))
+		}
 		stacks[o.stack] = append(stacks[o.stack], o)
 	}
 	if len(names) > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
 // expand returns a spec for each match of a glob on disk, or else s. It returns at least one. Their paths are absolute.
@@ -73,42 +74,52 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	}
 	found := newTree(base, names)
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return excluded(name) || found.isUnit(name) && excluded(path.Join(name, "terragrunt.hcl"))
+		return excluded(name) || found.isUnit(name) && excluded(path.Join(name, terragrunt.ConfigFiles[0]))
 	})
+	names, err = statesAmong(found, text, names)
+	if err != nil {
+		return nil, err
+	}
 	hasFolders := slices.ContainsFunc(names, found.isStack)
 	var matches []Spec
-	var taken []string
 	for _, name := range names {
-		if found.describesUnits(name) { // opening its folder says what to pass
-			name = path.Dir(name)
-		} else if !isWanted(found, text, name, filepath.Join(base, name)) {
-			continue
-		}
-		if err := checkNoCopy(text, name); err != nil && !found.isStack(name) {
-			return nil, diag.At(name, err)
-		}
 		match := matchOf(&s, pattern, name, filepath.Join(base, name))
 		match.Incidental = hasFolders && path.Ext(name) == ".json" && path.Ext(text) == ""
-		matches, taken = append(matches, match), append(taken, name)
+		matches = append(matches, match)
 	}
-	if len(matches) == 0 {
-		return nil, diag.New("the pattern matches no folder with a stack, and no state file").
-			Try("Check it, and `exclude`. In a config they are relative to the file.")
-	}
-	if len(s.Exclude) > 0 && len(pattern.UnmatchedChoices(taken)) > 0 { // a choice may be for what is left out
+	if len(s.Exclude) > 0 && len(pattern.UnmatchedChoices(names)) > 0 { // a choice may be for what is left out
 		all, _ := pattern.Walk(base, isCache)
-		taken = append(taken, slices.DeleteFunc(all, func(name string) bool { return !excluded(name) })...)
+		names = append(names, slices.DeleteFunc(all, func(name string) bool { return !excluded(name) })...)
 	}
-	s.seen.wrongChoice = checkChoices(pattern, taken, "stack or state file")
+	s.seen.wrongChoice = checkChoices(pattern, names, "stack or state file")
 	return matches, nil
 }
 
-func isWanted(found *tree, pattern, name, location string) bool {
-	if paths.IsDir(location) {
-		return found.isStack(name)
+// statesAmong returns the stacks' folders and the saved states among the names that a pattern matches.
+func statesAmong(found *tree, pattern string, names []string) ([]string, error) {
+	var states []string
+	var problems diag.List
+	for _, name := range names {
+		location := found.path(name)
+		switch {
+		case found.describesUnits(name): // opening its folder says what to pass
+			states = append(states, path.Dir(name))
+		case found.isStack(name):
+			states = append(states, name)
+		case !paths.Exists(location) && path.Ext(name) == "": // a link to a folder that is lost
+			states = append(states, name)
+		case paths.IsDir(location), !isStateFile(pattern, name):
+		case found.isSecondState(name), !found.ownedByStack(name) && mayBeCopy(pattern, name):
+			problems.Add(errMayBeCopy.At(name))
+		case !found.ownedByStack(name):
+			states = append(states, name)
+		}
 	}
-	mayBeLostFolder := !paths.Exists(location) && path.Ext(name) == "" // a link to nowhere
-	return mayBeLostFolder || isStateFile(pattern, name) && !found.ownedByStack(name)
+	if len(states)+len(problems) == 0 {
+		return nil, diag.New("the pattern matches no folder with a stack, and no state file").
+			Try("Check it, and `exclude`. In a config they are relative to the file.")
+	}
+	return states, problems.Err()
 }
 
 // isStateFile judges a file that a pattern matches by its name.
@@ -117,7 +128,7 @@ func isStateFile(pattern, name string) bool {
 	switch {
 	case isSidecar(pattern, name):
 		return false
-	case path.Ext(pattern) != "", path.Ext(name) == ".tfstate", checkNoCopy(pattern, name) != nil:
+	case path.Ext(pattern) != "", path.Ext(name) == ".tfstate", mayBeCopy(pattern, name):
 		return true
 	}
 	isCode := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, path.Ext(stem))
@@ -133,14 +144,13 @@ func isSidecar(pattern, name string) bool {
 	return dated || known && extension != path.Ext(pattern)
 }
 
-// checkNoCopy refuses a name such as app.tfstate.prod, unless the pattern asks for it.
-func checkNoCopy(pattern, name string) error {
-	if !strings.Contains(path.Base(name), ".tfstate.") || path.Ext(name) == ".json" || path.Ext(pattern) != "" {
-		return nil
-	}
-	return diag.New("by its name, this may be a state of its own or a copy of one").
-		Try("Add it to the source's `exclude`. If it is a state, also list it as a source of its own.")
+// mayBeCopy reports whether a name is like app.tfstate.prod, and the pattern does not ask for that.
+func mayBeCopy(pattern, name string) bool {
+	return strings.Contains(path.Base(name), ".tfstate.") && path.Ext(name) != ".json" && path.Ext(pattern) == ""
 }
+
+var errMayBeCopy = diag.New("by its name, this may be a state of its own or a copy of one").
+	Try("Add it to the source's `exclude`. If it is a state, also list it as a source of its own.")
 
 // matchOf returns the spec for a location, whose end is a name that the pattern in written matches.
 func matchOf(written *Spec, pattern *glob.Pattern, name, location string) Spec {

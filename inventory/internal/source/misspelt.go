@@ -56,7 +56,19 @@ func (s *seen) addWorkspaces(pattern string, names []string) {
 	s.workspaces[pattern] = append(s.workspaces[pattern], names...)
 }
 
-// check reports the misspelt words, once the source is open.
+// checkSpelling reports the misspelt words of the sources that gave some matches, once those are open.
+func checkSpelling(matches []Spec) error {
+	var problems diag.List
+	checked := map[*seen]bool{nil: true}
+	for _, match := range matches {
+		if !checked[match.seen] {
+			problems.Add(match.seen.check(match.oneWorkspace))
+		}
+		checked[match.seen] = true
+	}
+	return problems.Err()
+}
+
 func (s *seen) check(oneWorkspace bool) error {
 	problems := diag.From(s.wrongChoice)
 	someStacks := s.source.picked && s.source.HasGlob()

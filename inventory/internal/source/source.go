@@ -159,28 +159,14 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 			return nil, err
 		}
 	}
-	problems := diag.From(checkStdin(specs))
-	var globs []Spec // a match of each written source
-	var places []Place
-	for _, written := range specs {
-		problems.Add(written.checkPlaceholders(given))
-		if written.Glob == nil {
-			written.seen = &seen{source: written}
-		}
-		expanded, err := written.expand()
-		problems.Add(err)
-		if err == nil && expanded[0].seen != nil && (len(globs) == 0 || globs[len(globs)-1].seen != expanded[0].seen) {
-			globs = append(globs, expanded[0])
-		}
-		for _, spec := range slices.DeleteFunc(expanded, Spec.unpicked) {
-			places = append(places, spec.place(given))
-		}
-	}
+	matches, err := expandAll(specs, given)
+	problems := diag.From(err)
 	o := newOpener(ctx, input)
-	opened := make([][]Source, len(places))
-	problems.Add(parallel.Each(len(places), func(i int) (err error) {
-		opened[i], err = o.open(ctx, places[i])
-		return diag.At(places[i].Label, err)
+	opened := make([][]Source, len(matches))
+	problems.Add(parallel.Each(len(matches), func(i int) (err error) {
+		place := matches[i].place(given)
+		opened[i], err = o.open(ctx, place)
+		return diag.At(place.Label, err)
 	}))
 	if len(problems) > 0 {
 		return nil, diag.OfKind(diag.Source, problems)
@@ -189,10 +175,23 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range globs {
-		problems.Add(s.seen.check(s.oneWorkspace))
+	return sources, diag.OfKind(diag.Source, checkSpelling(matches))
+}
+
+// expandAll returns the specs with their globs on disk expanded. With an error it returns the others.
+func expandAll(specs []Spec, given settings.Values) ([]Spec, error) {
+	problems := diag.From(checkStdin(specs))
+	var matches []Spec
+	for _, written := range specs {
+		problems.Add(written.checkPlaceholders(given))
+		if written.Glob == nil {
+			written.seen = &seen{source: written}
+		}
+		expanded, err := written.expand()
+		problems.Add(err)
+		matches = append(matches, slices.DeleteFunc(expanded, Spec.unpicked)...)
 	}
-	return sources, diag.OfKind(diag.Source, problems.Err())
+	return matches, problems.Err()
 }
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {

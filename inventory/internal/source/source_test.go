@@ -67,7 +67,9 @@ func monorepo(t *testing.T) string {
 		"live/prod/db/terraform.tfstate.d/green/terraform.tfstate": "",
 		"live/prod/db/.terraform/modules/m/main.tf":                "",
 		"live/modules/vm/main.tf":                                  "",
-		"saved/a.tfstate":                                          "", "saved/a.tfstate.backup": "", "saved/b.json": "", "saved/notes.txt": "",
+		"two/a/main.tf":                                            "", "two/a/terraform.tfstate": "", "two/a/prod.tfstate": "",
+		"two/b/main.tf": sourcetest.Block(`backend "local"`, `path = "b.tfstate"`), "two/b/b.tfstate": "",
+		"saved/a.tfstate": "", "saved/a.tfstate.backup": "", "saved/b.json": "", "saved/notes.txt": "",
 	})
 }
 
@@ -83,6 +85,8 @@ func TestGlobsOnDisk(t *testing.T) {
 		{"saved/*", "", "", "a/default b.json/default"},
 		{"live/prod/db", "", "workspace=*", "db/blue db/default db/green"},
 		{"live/prod/db", "green ./b*", "workspace=[bg]*", "db/blue"},
+		{"two/**", "", "", "error: a/prod.tfstate: by its name"},
+		{"two/**", "prod.tfstate", "", "a/default b/default"},
 		{"live/*/none", "", "", "error: matches no folder"},
 		{"live/{dev,prd}/app", "", "", `error: the choice "prd"`},
 		{"live/**", "./app", "", `error: "./app" in ` + "`exclude`"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
@@ -75,6 +76,18 @@ func (t *tree) ownedByStack(file string) bool {
 	return slices.ContainsFunc(ancestors(file), func(dir string) bool {
 		return t.stacks[dir] && (t.hasCode(dir) || t.has(dir, terragrunt.ConfigFiles...))
 	})
+}
+
+// isSecondState reports whether a file lies beside the code of a stack whose local state is
+// another, as one that `terraform apply -state=prod.tfstate` writes does.
+func (t *tree) isSecondState(file string) bool {
+	dir := path.Dir(file)
+	if path.Ext(file) != ".tfstate" || path.Base(file) == folder.StateName || !t.stacks[dir] || !t.hasCode(dir) || t.isUnit(dir) {
+		return false
+	}
+	f, err := folder.Read(t.path(dir), "")
+	b, isLocal := f.LocalBackend()
+	return err == nil && isLocal && !paths.Same(b.StatePath(backend.DefaultWorkspace), t.path(file))
 }
 
 func (t *tree) inWorkspaces(name string) bool {

@@ -96,7 +96,7 @@ func (s Stack) privateSession(ctx context.Context, workspace string) (*session, 
 	}
 	x.private, x.close = true, private.remove
 	x.workspace = workspace
-	x.secrets = append(secrets, b.Secrets()...)
+	x.secrets = slices.Concat(secrets, b.Secrets())
 	x.env["TF_DATA_DIR"] = private.dataDir
 	err = supervise(ctx, func(ctx context.Context) error {
 		return x.Init(ctx, tfexec.Get(false), tfexec.PluginDir(private.noPlugins))

@@ -167,7 +167,7 @@ func TestTerraformSeesNoTofuFiles(t *testing.T) {
 }
 
 func TestCheckRecorded(t *testing.T) {
-	const pointer = `{"backend": {"type": "cloud", "config": {"organization": "o", "token": null, "n": 3,
+	const record = `{"backend": {"type": "cloud", "config": {"organization": "o", "token": null, "n": 3,
 		"workspaces": {"name": null, "tags": {"value": ["b", "a"], "type": ["set", "string"]}}}}}`
 	for declared, want := range map[string]string{
 		block("cloud", "n = \"3\"\norganization = \"\""):     "",
@@ -177,7 +177,7 @@ func TestCheckRecorded(t *testing.T) {
 		block("cloud", `token = "SECRET"`):                   "error: disagree on the backend's argument token",
 		s3(""):                                               `error: init recorded the "cloud" backend`,
 	} {
-		dir := sourcetest.InFolder(t, texts{"a.tf": declared, ".terraform/terraform.tfstate": pointer})
+		dir := sourcetest.InFolder(t, texts{"a.tf": declared, ".terraform/terraform.tfstate": record})
 		sourcetest.Expect(t, "", mustRead(t, dir, "").CheckRecorded(), want)
 	}
 }
