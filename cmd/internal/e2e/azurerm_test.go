@@ -49,7 +49,6 @@ func startAzureCloud(t *testing.T) *azureCloud {
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("/metadata/endpoints", z.serveEndpoints)
-	mux.HandleFunc("/"+azureTenant+"/v2.0/.well-known/openid-configuration", z.serveTenant)
 	mux.HandleFunc("/"+azureTenant+"/oauth2/v2.0/token", z.serveToken)
 	mux.HandleFunc("/oidc", z.serveOIDC)
 	mux.HandleFunc("/msi", z.serveManagedIdentity)
@@ -134,12 +133,6 @@ func (z *azureCloud) serveEndpoints(w http.ResponseWriter, r *http.Request) {
 		"authentication": {"loginEndpoint": "https://%[1]s", "audiences": ["https://%[1]s/"],
 			"tenant": "common", "identityProvider": "AAD"},
 		"suffixes": {"storage": "azurite.test"}}`, r.Host)
-}
-
-func (z *azureCloud) serveTenant(w http.ResponseWriter, r *http.Request) {
-	fmt.Fprintf(w, `{"issuer": "%[1]s/v2.0", "token_endpoint": "%[1]s/oauth2/v2.0/token",
-		"authorization_endpoint": "%[1]s/authorize"}`,
-		"https://"+r.Host+"/"+azureTenant)
 }
 
 func (z *azureCloud) serveToken(w http.ResponseWriter, r *http.Request) {

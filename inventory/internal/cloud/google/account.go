@@ -187,10 +187,10 @@ func (acc *Account) find(transport http.RoundTripper) (*auth.Credentials, error)
 
 // failure words the request that failed or, if none did, the library's error.
 func (acc *Account) failure(ofRequest, ofLibrary error) error {
-	const fix = "They may have expired or been revoked. " +
-		"Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN."
+	const fix = "Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN."
 	if ofRequest != nil {
-		return rest.Advice{Who: acc.own(), Other: fix, Quote: true}.Explain("sign in to Google", ofRequest)
+		advice := rest.Advice{Who: acc.own(), Other: "They may have expired or been revoked. " + fix, Quote: true}
+		return advice.Explain("sign in to Google", ofRequest)
 	}
 	return diag.New("cannot sign in with %s: %s", acc.own(), rest.FirstLine(ofLibrary.Error())).Try(fix)
 }

@@ -127,6 +127,10 @@ func TestVersion(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", name, status, err)
 		}
 	}
+	moved := serve(t, http.RedirectHandler(address+"/signed", http.StatusFound).ServeHTTP)
+	if status, err := open(t, backend.Values{"address": moved}).Stat(t.Context(), "default"); status.Version != `"get"` {
+		t.Errorf("behind a redirect: got %+v, %v", status, err)
+	}
 }
 
 func TestAnswers(t *testing.T) {

@@ -48,7 +48,7 @@ func (s *store) Stat(ctx context.Context, workspace string) (backend.Status, err
 		_ = response.Body.Close()
 		return s.status(response), nil
 	}
-	if _, refused := errors.AsType[rest.Refusal](err); !refused {
+	if _, refused := errors.AsType[rest.Refusal](err); !refused && rest.CauseOf(err) == rest.Unreachable {
 		return backend.Status{}, err
 	}
 	body, status, err := s.Get(ctx, workspace, state.Need{})
