@@ -8,11 +8,17 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
-// tuneGC suits a run that keeps most of what it allocates: the collector finds
-// little, so it runs less often, until the input nears its limits.
+// tuneGC suits a run that keeps most of what it allocates: the collector finds little, so it
+// starts late and runs less often, until the input nears its limits. Go's compiler does the same.
 func tuneGC() {
+	const (
+		untilFirstCycle = 1400 // of the runtime's least heap, so 56 MiB
+		fromThenOn      = 150
+	)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
+		debug.SetGCPercent(untilFirstCycle)
+		// Nothing refers to this object, so the first cycle frees it.
+		runtime.AddCleanup(new([16]byte), func(percent int) { debug.SetGCPercent(percent) }, fromThenOn)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(700 << 20)

@@ -36,7 +36,7 @@ func machineVars(m *machine.Machine) model.Vars {
 
 // machineGroups are the groups that every machine gets.
 func machineGroups(m *machine.Machine) []model.Membership {
-	groups := make([]model.Membership, 0, 6)
+	groups := make([]model.Membership, 0, 8)
 	join := func(group, origin string) {
 		groups = append(groups, model.Membership{Group: group, Origin: origin, Derived: true})
 	}

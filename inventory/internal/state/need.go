@@ -90,9 +90,8 @@ func (n Need) OutputsOnly() bool { return n.Fields == nil && !n.Clues }
 
 // A typeNeed is what a [Need] asks of one resource type.
 type typeNeed struct {
-	name      string
 	fields    Fields
-	parts     value.Parts
+	selection *value.Selection // of fields
 	longTexts bool
 
 	allClues    bool
@@ -100,8 +99,11 @@ type typeNeed struct {
 	unsearched  bool
 }
 
-func (n Need) of(resourceType string) typeNeed {
-	t := typeNeed{name: resourceType, fields: n.Fields[resourceType], parts: n.parts[resourceType], longTexts: n.LongTexts}
+func (n Need) of(resourceType string) *typeNeed {
+	t := &typeNeed{fields: n.Fields[resourceType], longTexts: n.LongTexts}
+	if t.fields != nil {
+		t.selection = value.Select(t.fields, n.parts[resourceType])
+	}
 	attributes, described := n.Described[resourceType]
 	switch {
 	case !n.Clues:

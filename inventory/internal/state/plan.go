@@ -311,11 +311,11 @@ func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, 
 		fields[name] = true // a null that becomes unknown reads the same
 	}
 	c.Update = &Update{AfterUnknown: unknown}
-	c.Update.Before, err = d.Over(rc.Change.Before).Pick(fields, nil)
+	c.Update.Before, err = d.Over(rc.Change.Before).Pick(value.Select(fields, nil))
 	if err != nil {
 		return err
 	}
-	c.Update.After, err = d.Over(rc.Change.After).Pick(fields, nil)
+	c.Update.After, err = d.Over(rc.Change.After).Pick(value.Select(fields, nil))
 	if err != nil {
 		return err
 	}

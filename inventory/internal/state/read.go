@@ -125,7 +125,7 @@ type reader struct {
 	sawResources, sawRootModule, sawInstance bool
 	keptBytes                                int
 
-	typeNeed typeNeed // for the latest type: its instances come one after another
+	typeNeeds map[string]*typeNeed
 
 	dependsOn map[*Instance][]string // filled only for a plan
 }
@@ -139,6 +139,7 @@ func newReader(r io.Reader, need Need) (*reader, *value.Decoder, error) {
 		return nil, nil, ErrBinaryPlan
 	}
 	rd := &reader{need: need, meter: meter{r: value.UTF8(buffered)}, members: map[string][]byte{}}
+	rd.typeNeeds = map[string]*typeNeed{}
 	rd.input = value.NewDocument(&rd.meter)
 	return rd, rd.input.Decoder, nil
 }
@@ -256,7 +257,7 @@ func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
 	case need.decodesAll():
 		inst.Attrs, err = allAttributes(d)
 	case need.wanted():
-		inst.Attrs, err = d.Pick(need.fields, need.parts)
+		inst.Attrs, err = d.Pick(need.selection)
 	default:
 		err = d.Skip()
 	}
@@ -266,10 +267,15 @@ func (r *reader) attributes(d *value.Decoder, inst *Instance) (err error) {
 func (r *reader) wants(resourceType string) bool { return r.needOf(resourceType).wanted() }
 
 func (r *reader) needOf(resourceType string) *typeNeed {
-	if r.typeNeed.name != resourceType {
-		r.typeNeed = r.need.of(resourceType)
+	const maxRemembered = 10_000 // no real state has so many types
+	need := r.typeNeeds[resourceType]
+	if need == nil {
+		need = r.need.of(resourceType)
+		if len(r.typeNeeds) < maxRemembered {
+			r.typeNeeds[resourceType] = need
+		}
 	}
-	return &r.typeNeed
+	return need
 }
 
 func allAttributes(d *value.Decoder) (map[string]any, error) {

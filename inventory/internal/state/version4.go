@@ -151,7 +151,9 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 			hidePath(inst.Attrs, steps)
 		}
 	}
-	hideCopies(inst)
+	if len(paths) > 0 {
+		hideCopies(inst)
+	}
 	return r.add(inst)
 }
 
@@ -159,8 +161,11 @@ func (r *reader) instance(d *value.Decoder, res *Resource) error {
 // type the provider leaves open.
 func unwrapDynamic(v any) (any, bool) {
 	wrapper, _ := v.(map[string]any)
+	if len(wrapper) != 2 {
+		return nil, false
+	}
 	inner, ok := wrapper["value"]
-	if !ok || len(wrapper) != 2 {
+	if !ok {
 		return nil, false
 	}
 	switch t := wrapper["type"].(type) {

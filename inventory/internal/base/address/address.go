@@ -39,10 +39,11 @@ var (
 // sentence "the address …".
 func Parse(text string) (Address, error) {
 	text = strings.TrimSpace(text)
-	if ip := (Address{Host: text}).IP(); ip.IsValid() {
+	switch ip := (Address{Host: text}).IP(); {
+	case ip.Is4() && !ip.IsUnspecified(): // it has only one spelling
+		return Address{Host: text}, nil
+	case ip.IsValid():
 		return fromIP(ip, 0)
-	}
-	switch {
 	case text == "":
 		return Address{}, absentError("is empty")
 	case slices.Contains(placeholders, strings.ToLower(text)):

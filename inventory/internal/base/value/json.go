@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"hash/maphash"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,22 +29,22 @@ var (
 // Looking for those in skipped values too would add half to the time.
 type Decoder struct {
 	*jsontext.Decoder
-	names map[string]string
+	texts *recentTexts
 	items int
 }
 
 // NewDecoder returns a Decoder that reads from r.
 func NewDecoder(r io.Reader) *Decoder {
-	return newDecoder(r, map[string]string{})
+	return newDecoder(r, new(recentTexts))
 }
 
-func newDecoder(r io.Reader, names map[string]string) *Decoder {
-	return &Decoder{Decoder: jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true)), names: names}
+func newDecoder(r io.Reader, texts *recentTexts) *Decoder {
+	return &Decoder{Decoder: jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true)), texts: texts}
 }
 
 // Over returns a Decoder for raw, a value that d read earlier.
 func (d *Decoder) Over(raw []byte) *Decoder {
-	return newDecoder(bytes.NewBuffer(raw), d.names)
+	return newDecoder(bytes.NewBuffer(raw), d.texts)
 }
 
 // ParseJSON decodes a whole document.
@@ -86,27 +87,37 @@ func (d *Decoder) value(depth int) (any, error) {
 	case '{':
 		return d.object(depth)
 	case '[':
-		items := []any{}
-		err := d.Array(func() error {
-			item, err := d.value(depth + 1)
-			items = append(items, item)
-			return err
-		})
-		return items, err
+		return d.list(depth)
+	case '"':
+		return d.text()
 	}
 	token, err := d.ReadToken()
 	if err != nil {
 		return nil, err
 	}
 	switch token.Kind() {
-	case '"':
-		return token.String(), nil
 	case '0':
 		return json.Number(token.String()), nil
 	case 't', 'f':
 		return token.Bool(), nil
 	}
 	return nil, nil
+}
+
+// emptyList spares an allocation for each of the many empty blocks in a state.
+var emptyList any = []any{}
+
+func (d *Decoder) list(depth int) (any, error) {
+	var items []any
+	err := d.Array(func() error {
+		item, err := d.value(depth + 1)
+		items = append(items, item)
+		return err
+	})
+	if items == nil {
+		return emptyList, err
+	}
+	return items, err
 }
 
 func (d *Decoder) object(depth int) (map[string]any, error) {
@@ -116,78 +127,22 @@ func (d *Decoder) object(depth int) (map[string]any, error) {
 		if err != nil {
 			return err
 		}
-		if _, seen := fields[name]; seen {
-			return repeated(name)
-		}
-		fields[name], err = d.value(depth + 1)
-		return err
-	})
-}
-
-// Parts name, for some members that hold a list of objects, the members of those objects that are enough.
-type Parts map[string]map[string]bool
-
-// Pick decodes just the members of the next object that are in wanted. Those
-// that map to false are dropped if they are null or empty.
-func (d *Decoder) Pick(wanted map[string]bool, parts Parts) (map[string]any, error) {
-	const typicalSize = 12
-	fields := make(map[string]any, min(typicalSize, len(wanted)))
-	return fields, d.each('{', '}', func() error {
-		quoted, err := d.ReadValue()
+		v, err := d.value(depth + 1)
 		if err != nil {
 			return err
 		}
-		// A name with no escape can be passed over without a copy.
-		_, ok := wanted[string(quoted[1:len(quoted)-1])]
-		if !ok && bytes.IndexByte(quoted, '\\') < 0 {
-			return d.Skip()
-		}
-		name, err := d.unquote(quoted)
-		if err != nil {
-			return err
-		}
-		always, ok := wanted[name]
-		if !ok {
-			return d.Skip()
-		}
-		if _, seen := fields[name]; seen {
-			return repeated(name)
-		}
-		v, err := d.part(parts[name])
-		if always || !isEmpty(v) {
-			fields[name] = v
-		}
-		return err
+		return add(fields, name, v)
 	})
 }
 
-// part decodes the next value. If members are wanted and it is a list, its objects get only those.
-func (d *Decoder) part(wanted map[string]bool) (any, error) {
-	if wanted == nil || d.PeekKind() != '[' {
-		return d.Value()
+// add refuses a name that fields has already.
+func add(fields map[string]any, name string, v any) error {
+	before := len(fields)
+	fields[name] = v
+	if len(fields) == before {
+		return repeated(name)
 	}
-	items := []any{}
-	err := d.Array(func() (err error) {
-		var item any
-		if d.PeekKind() == '{' {
-			item, err = d.Pick(wanted, nil)
-		} else {
-			item, err = d.Value()
-		}
-		items = append(items, item)
-		if len(items) > MaxItems {
-			return ErrTooMany
-		}
-		return err
-	})
-	return items, err
-}
-
-func isEmpty(v any) bool {
-	if list, ok := v.([]any); ok {
-		return len(list) == 0
-	}
-	return v == nil || v == ""
+	return nil
 }
 
 func repeated(name string) error {
@@ -273,23 +228,38 @@ func (d *Decoder) each(open, end jsontext.Kind, next func() error) error {
 }
 
 func (d *Decoder) name() (string, error) {
-	quoted, err := d.ReadValue()
-	if err != nil {
-		return "", err
-	}
-	return d.unquote(quoted)
+	v, err := d.text()
+	name, _ := v.(string)
+	return name, err
 }
 
-// unquote shares the first names that it meets, since a state repeats a few endlessly.
-func (d *Decoder) unquote(quoted []byte) (string, error) {
-	const maxShared, maxLength = 4096, 64
-	if name, ok := d.names[string(quoted)]; ok {
-		return name, nil
+// text decodes a string.
+func (d *Decoder) text() (any, error) {
+	quoted, err := d.ReadValue()
+	if err != nil {
+		return nil, err
 	}
-	text, err := jsontext.AppendUnquote(make([]byte, 0, maxLength), quoted)
-	name := string(text)
-	if len(d.names) < maxShared && len(name) <= maxLength {
-		d.names[string(quoted)] = name
+	content, err := unquoted(quoted)
+	return d.texts.of(content), err
+}
+
+// recentTexts has strings by their hash, so that they can be shared. A state repeats a few endlessly.
+type recentTexts [512]any
+
+var seed = maphash.MakeSeed()
+
+func (t *recentTexts) of(content []byte) any {
+	recent := &t[maphash.Bytes(seed, content)%uint64(len(t))]
+	if text, ok := (*recent).(string); !ok || text != string(content) {
+		*recent = string(content)
 	}
-	return name, err
+	return *recent
+}
+
+// unquoted returns the content of a valid JSON string. It makes no copy of one without escapes.
+func unquoted(quoted []byte) ([]byte, error) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1], nil
+	}
+	return jsontext.AppendUnquote(nil, quoted)
 }
