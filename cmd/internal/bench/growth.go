@@ -27,6 +27,12 @@ func (b *bench) growthCases() []benchmark {
 		grow("40,000 outputs", 40_000, 0, "--list --output *_ip", manyOutputs),
 		grow("`guard`, one output that refers to 5,000 resource blocks", 5_000, 3, "guard plan.json", manyBlocks),
 		grow("200 units under a glob, 50 machines each", 200, 0, "--list", manyUnits),
+		grow("1,000 stacks behind an outside jump host", 1_000, 0, "--list --jump gate.example.test", manyStacks),
+		grow("3,000 local workspaces", 3_000, 0, "--list --workspace w*", manyWorkspaces),
+		grow("INI text, a list of 200,000 items", 200_000, 0, "--list", withText("w\n[all:vars]\na=[", "%d,", "]")),
+		grow("INI text, 100,000 variables of one group", 100_000, 0, "--list", withText("w\n[all:vars]\n", "v%07d=1\n", "")),
+		grow("INI text, one host on 100,000 lines", 100_000, 0, "--list", withText("", "w v%07d=1\n", "")),
+		grow("YAML text, 200,000 items on one line", 200_000, 0, "--list", withText(`all: {hosts: {w: }, vars: {a: ["! "`, ",%d", "]}}")),
 	}
 }
 
@@ -42,6 +48,19 @@ func withRule(rule string) func(dir string, hosts int) error {
 			fmt.Fprint(w, `]}},"resources":[]}`)
 		}
 		return errors.Join(save(filepath.Join(dir, "terraform.tfstate"), state), saveConfig(dir, "outputs: [ips]\n"+rule))
+	}
+}
+
+// withText declares an inventory whose text repeats an item, with numbers that count down.
+func withText(start, item, end string) func(dir string, items int) error {
+	return func(dir string, items int) error {
+		text := []byte(start)
+		for i := range items {
+			text = fmt.Appendf(text, item, items-i)
+		}
+		return save(filepath.Join(dir, "terraform.tfstate"), func(w io.Writer) {
+			fmt.Fprintf(w, `%s"outputs":{"ansible_inventory":{"type":"string","value":%q}}}`, stateHead, append(text, end...))
+		})
 	}
 }
 
@@ -90,4 +109,31 @@ func manyUnits(dir string, units int) error {
 		}
 	}
 	return saveConfig(dir, `sources: [{path: "live/**", prefix: "{folder}-"}]`+"\nignore: ['*']\n")
+}
+
+func manyStacks(dir string, stacks int) error {
+	return errors.Join(saveStates(filepath.Join(dir, "live"), stacks, 10), saveConfig(dir, `sources: ["live/*"]`))
+}
+
+func manyWorkspaces(dir string, workspaces int) error {
+	return errors.Join(
+		saveStates(filepath.Join(dir, "terraform.tfstate.d"), workspaces, 1),
+		os.WriteFile(filepath.Join(dir, "main.tf"), nil, 0o644),
+	)
+}
+
+// saveStates writes states into the folders w0, w1 and so on, each with machines of its own.
+func saveStates(dir string, states, machines int) error {
+	for i := range states {
+		state := func(w io.Writer) {
+			fmt.Fprintf(w, `{"version":4,"serial":1,"lineage":"%d","resources":[{"mode":"managed","type":"aws_instance","name":"a","instances":[`, i)
+			list(w, i*machines, (i+1)*machines, 1, func(n int) { fmt.Fprintf(w, `{"index_key":%d,"attributes":%s}`, n, host(n).instance()) })
+			fmt.Fprint(w, "]}]}")
+		}
+		folder := filepath.Join(dir, fmt.Sprint("w", i))
+		if err := errors.Join(os.MkdirAll(folder, 0o755), save(filepath.Join(folder, "terraform.tfstate"), state)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

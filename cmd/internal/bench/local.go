@@ -19,6 +19,7 @@ keyed_groups: [{key: zone, prefix: az}, {key: tags.Role, prefix: role}]
 
 func (b *bench) localCases() []benchmark {
 	const named = "--list --output target_nodes_ips"
+	const unchecked = " --strict=false" // the outputs alone are read
 	ours := func(hosts int, args string) job { return b.local(hosts, b.binary, args) }
 	read := func(name string, hosts int, args string, target cost) benchmark {
 		return benchmark{name, outputJSON, ours(hosts, args), b.local(hosts, "terraform", "output -json"), target}
@@ -40,12 +41,13 @@ func (b *bench) localCases() []benchmark {
 		return c
 	}
 	return []benchmark{
-		read("3 hosts, local state", 3, "--list", cost{cpu: 0.15, memory: 0.30}),
-		read("10,000 hosts, named output", 10_000, named, cost{cpu: 0.12, memory: 0.15}),
-		read("10,000 machines, default groups", 10_000, "--list", cost{cpu: 0.15, memory: 0.25}),
+		read("3 hosts, local state", 3, "--list", cost{cpu: 0.20, memory: 0.30}),
+		read("10,000 hosts, named output, checked against the resources", 10_000, named, cost{cpu: 0.20, memory: 0.25}),
+		read("the same, unchecked", 10_000, named+unchecked, cost{cpu: 0.12, memory: 0.15}),
+		read("10,000 machines, default groups", 10_000, "--list", cost{cpu: 0.20, memory: 0.25}),
 		read("the same with a filter, a compose and two keyed groups", 10_000, "--list rules.yml",
 			cost{cpu: 0.35, memory: 0.35}),
-		read("10,000 hosts, named output, `--read terraform`", 10_000, named+" --read terraform",
+		read("10,000 hosts, named output, unchecked, `--read terraform`", 10_000, named+unchecked+" --read terraform",
 			cost{cpu: 1.15, memory: 1.15}),
 		{
 			"10,000 machines, `--read terraform`", "`terraform state pull`",
