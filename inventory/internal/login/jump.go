@@ -141,27 +141,63 @@ func withUserAndPort(vars model.Vars, jump settings.JumpHost) model.Vars {
 
 // likelyMistake fails if a jump host that is no host was likely meant to be one. With a port it was not.
 func (p *planner) likelyMistake(jump jumpHost) error {
-	typed := jump.Host
-	if _, err := netip.ParseAddr(typed); err == nil || jump.Port != 0 {
+	if _, err := netip.ParseAddr(jump.Host); err == nil || jump.Port != 0 {
 		return nil
 	}
-	problem := diag.New("there is no host named %s", diag.Quote(typed))
-	otherwise := "For a machine outside the inventory, add its port: " + jump.Text + ":22"
-	if slices.ContainsFunc(p.stacks, func(s Stack) bool { return s.found(typed) }) {
-		return problem.Try("It was left out or renamed: see `tf-inventory explain --jump none`. %s", otherwise)
+	advice := cmp.Or(p.adviceOn(typedName{jump.Host, ""}), p.adviceOn(typedName{jump.Host, p.stacks[jump.source].Prefix}))
+	if advice == "" {
+		return nil
 	}
-	if members, _ := p.inv.Members(typed); len(members) > 0 {
-		return problem.Try("That is a group. Name one of its hosts: %s. %s", diag.Join(model.Names(members)), otherwise)
+	return diag.New("there is no host named %s", diag.Quote(jump.Host)).
+		Try("%s For a machine outside the inventory, add its port: %s:22", advice, jump.Text)
+}
+
+// A typedName is a name that no host has, and the prefix that the user may have left out.
+type typedName struct{ name, prefix string }
+
+// adviceOn says what the user likely meant, or returns "". It goes over the hosts once, however many sources ask.
+func (p *planner) adviceOn(typed typedName) string {
+	advice, known := p.advice[typed]
+	if known {
+		return advice
 	}
-	var names []string
-	for _, h := range p.inv.Hosts {
-		names = append(names, strings.TrimPrefix(h.Name, p.stacks[jump.source].Prefix))
+	if typed.prefix == "" {
+		advice = p.otherMeaning(typed.name)
 	}
+	if advice == "" {
+		advice = p.nearHost(typed)
+	}
+	p.advice[typed] = advice
+	return advice
+}
+
+func (p *planner) otherMeaning(name string) string {
+	if slices.ContainsFunc(p.stacks, func(s Stack) bool { return s.found(name) }) {
+		return "It was left out or renamed: see `tf-inventory explain --jump none`."
+	}
+	if members, _ := p.inv.Members(name); len(members) > 0 {
+		return "That is a group. Name one of its hosts: " + diag.Join(model.Names(members)) + "."
+	}
+	return ""
+}
+
+func (p *planner) nearHost(typed typedName) string {
 	const maxEdits = 2
-	if near := diag.Within(min(maxEdits, len(typed)/2), typed, names); near != "" {
-		return problem.Try("Did you mean %s? %s", diag.Quote(near), otherwise)
+	first, _ := slices.BinarySearchFunc(p.inv.Hosts, typed.prefix, func(h *model.Host, prefix string) int {
+		return strings.Compare(h.Name, prefix)
+	})
+	var names []string
+	for _, h := range p.inv.Hosts[first:] {
+		name, hasPrefix := strings.CutPrefix(h.Name, typed.prefix)
+		if !hasPrefix {
+			break
+		}
+		names = append(names, name)
 	}
-	return nil
+	if near := diag.Within(min(maxEdits, len(typed.name)/2), typed.name, names); near != "" {
+		return "Did you mean " + diag.Quote(near) + "?"
+	}
+	return ""
 }
 
 // withKey gives a jump host's ssh a file for its key, since no agent may hold one that is in a variable.

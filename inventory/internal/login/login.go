@@ -65,6 +65,7 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 	p := &planner{
 		inv: inv, settings: given, stacks: stacks,
 		keyPaths: map[int]string{}, routes: map[jumpHost]route{}, noted: map[note][]string{},
+		advice: map[typedName]string{},
 	}
 	if perMachine(given) {
 		p.countMachines()
@@ -93,6 +94,7 @@ type planner struct {
 	stacks   []Stack
 
 	routes   map[jumpHost]route
+	advice   map[typedName]string
 	keyPaths map[int]string // by source
 	hostsOf  map[string]int // by machine
 	files    []KeyFile
