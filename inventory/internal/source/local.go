@@ -22,6 +22,12 @@ type localRoute struct {
 	backend folder.Backend
 	private bool // the binary would need a private init
 	settled bool // it is certain which file Terraform would read
+	// known are the workspaces, sorted. They are listed once, however many are read.
+	known []string
+}
+
+func (o *opener) localRoute(s stack, b folder.Backend) localRoute {
+	return localRoute{opener: o, stack: s, backend: b, known: slices.Sorted(slices.Values(b.LocalWorkspaces()))}
 }
 
 func (r localRoute) workspaces(context.Context) ([]string, error) {
@@ -46,8 +52,11 @@ func (r localRoute) fingerprint(w workspace) Fingerprint {
 }
 
 func (r localRoute) read(ctx context.Context, w workspace, need state.Need) (reading Reading, err error) {
-	if err := r.backend.CheckLocal(w.name); err != nil {
+	if err := r.backend.CheckLocal(); err != nil {
 		return Reading{}, err
+	}
+	if _, exists := slices.BinarySearch(r.known, w.name); !exists {
+		return Reading{}, folder.UnknownWorkspace(w.name, r.known)
 	}
 	done, err := r.opener.takeTurn(ctx)
 	if err != nil {
@@ -87,7 +96,7 @@ func (r localRoute) neverApplied(w workspace) error {
 			Try("Run `terraform apply` if the stack is new. "+
 				"Otherwise restore the state, for which %s.backup may serve.", name).OfKind(diag.NoState)
 	}
-	others := slices.DeleteFunc(r.backend.LocalWorkspaces(), func(name string) bool { return name == w.name })
+	others := slices.DeleteFunc(slices.Clone(r.known), func(name string) bool { return name == w.name })
 	if len(others) > 0 {
 		p.Fix += " Other workspaces, for --workspace: " + diag.Join(others) + "."
 	}

@@ -60,7 +60,9 @@ func (o *opener) folderRoute(s stack) (route, error) {
 		return o.declaredRoute(s, items)
 	}
 	if b, isLocal := s.folder.LocalBackend(); isLocal {
-		return localRoute{o, s, b, binary.NeedsPrivateInit(s.folder, b), s.folder.LocalIsSettled()}, nil
+		r := o.localRoute(s, b)
+		r.private, r.settled = binary.NeedsPrivateInit(s.folder, b), s.folder.LocalIsSettled()
+		return r, nil
 	}
 	if !s.folder.Initialised() {
 		return o.declaredRoute(s, nil)
@@ -109,7 +111,9 @@ func (o *opener) routeTo(s stack, b folder.Backend) (route, error) {
 		return nil, err
 	}
 	if b.Type == folder.Local {
-		return localRoute{opener: o, stack: s, backend: b, private: true, settled: true}, nil
+		r := o.localRoute(s, b)
+		r.private, r.settled = true, true
+		return r, nil
 	}
 	encrypted := s.folder.Encrypted()
 	if s.reads(settings.ReadDirect) {

@@ -66,7 +66,7 @@ func (b Backend) LocalWorkspaces() []string {
 }
 
 // CheckLocal refuses what would make a local backend read another file than was meant.
-func (b Backend) CheckLocal(workspace string) error {
+func (b Backend) CheckLocal() error {
 	for _, name := range value.Keys(b.Values) {
 		v := b.Values[name]
 		_, isText := v.(string)
@@ -78,10 +78,6 @@ func (b Backend) CheckLocal(workspace string) error {
 		case !isText:
 			return diag.New("the backend's argument %s is not text", name).Try("Correct it.")
 		}
-	}
-	known := b.LocalWorkspaces()
-	if !slices.Contains(known, workspace) {
-		return UnknownWorkspace(workspace, known)
 	}
 	return nil
 }
