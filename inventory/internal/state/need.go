@@ -79,6 +79,28 @@ func (n *Need) KeepPart(resourceType, block, member string) {
 	n.parts[resourceType][block] = members
 }
 
+// KeepAll adds to n all the attributes that other keeps.
+func (n *Need) KeepAll(other Need) {
+	if n.Fields == nil {
+		n.Fields = make(map[string]Fields, len(other.Fields))
+	}
+	for resourceType, fields := range other.Fields {
+		parts := other.parts[resourceType]
+		if n.Fields[resourceType] == nil && parts == nil { // as for most, and this is much quicker
+			n.Fields[resourceType] = maps.Clone(fields)
+			continue
+		}
+		for name, asIs := range fields {
+			if parts[name] == nil {
+				n.keep(resourceType, []string{name}, asIs)
+			}
+			for member := range parts[name] {
+				n.KeepPart(resourceType, name, member)
+			}
+		}
+	}
+}
+
 // Whole returns the attributes of a resource type that n keeps with all their parts, sorted.
 func (n Need) Whole(resourceType string) []string {
 	inParts := func(name string) bool { return n.parts[resourceType][name] != nil }

@@ -283,18 +283,19 @@ func TestAPartOfABlockIsKeptUnlessTheWholeIs(t *testing.T) {
 	for asked, want := range map[string]string{
 		"id": "map[disk:[map[id:d] <nil>]]", "id size": "map[disk:[map[id:d size:8] <nil>]]", "id *": whole, "* id": whole,
 	} {
-		var need Need
+		var need, joined Need
 		for member := range strings.FieldsSeq(asked) {
-			if member == "*" {
-				need.Keep("vm", "disk")
-			} else {
-				need.KeepPart("vm", "disk", member)
+			var alone Need
+			for _, n := range []*Need{&need, &alone} {
+				if member == "*" {
+					n.Keep("vm", "disk")
+				} else {
+					n.KeepPart("vm", "disk", member)
+				}
 			}
+			joined.KeepAll(alone)
 		}
-		st, err := Read(strings.NewReader(text), need)
-		if err != nil {
-			t.Fatal(err)
-		}
-		expect(t, asked, fmt.Sprint(st.Instances[0].Attrs), want)
+		expect(t, asked, fmt.Sprint(mustRead(t, text, need).Instances[0].Attrs), want)
+		expect(t, asked+", joined", fmt.Sprint(mustRead(t, text, joined).Instances[0].Attrs), want)
 	}
 }

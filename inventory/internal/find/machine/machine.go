@@ -96,17 +96,36 @@ func (t Taught) Knows(resourceType string) bool { return t[resourceType] != nil 
 
 // Require adds to need what [Find], [Listed] and [Group.Empty] read.
 func Require(need *state.Need, taught Taught, attributes []string) {
+	need.KeepAll(tableNeed())
 	for name := range taught {
 		need.KeepAsIs(name, state.AllFields)
 	}
 	for _, byType := range []map[string]*row{rows(), listings()} {
-		for name, r := range byType {
+		for name := range byType {
 			need.KeepAsIs(name, attributes...)
-			r.require(need, name)
 		}
 	}
-	requireGroups(need)
 }
+
+// tableNeed is worked out once, since that takes longer than reading a small state.
+var tableNeed = sync.OnceValue(func() (need state.Need) {
+	for _, byType := range []map[string]*row{rows(), listings()} {
+		for name, r := range byType {
+			r.require(&need, name)
+		}
+	}
+	requireGroups(&need)
+	return need
+})
+
+// Attributes returns, for each known type, the attributes that the table reads as a whole.
+var Attributes = sync.OnceValue(func() map[string][]string {
+	attributes := map[string][]string{}
+	for name := range rows() {
+		attributes[name] = tableNeed().Whole(name)
+	}
+	return attributes
+})
 
 func (r *row) require(need *state.Need, resourceType string) {
 	if r.members != nil {

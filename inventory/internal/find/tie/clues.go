@@ -3,7 +3,6 @@ package tie
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
@@ -12,22 +11,10 @@ import (
 
 // Require adds to need what ties are made from. The need must also have what [machine.Require] adds.
 func Require(need *state.Need) {
-	need.Clues, need.Described, need.Unsearched = true, described(), nil
+	need.Clues, need.Unsearched = true, nil
+	// The table tells all about a known machine but the addresses that it cannot use.
+	need.Described = machine.Attributes()
 }
-
-// described has the attributes that the table reads of each known machine.
-// It tells all about one but the addresses in those that it cannot use.
-var described = sync.OnceValue(func() map[string][]string {
-	var table state.Need
-	machine.Require(&table, nil, nil)
-	attributes := map[string][]string{}
-	for resourceType := range table.Fields {
-		if machine.Known(resourceType) {
-			attributes[resourceType] = table.Whole(resourceType)
-		}
-	}
-	return attributes
-})
 
 // SkipStorage has need pass over disks and their attachments. They are often most of a state, and none holds a host's address.
 func SkipStorage(need *state.Need) {
