@@ -9,10 +9,11 @@ import (
 )
 
 func ExampleLoad() {
-	inv, err := inventory.Load(context.Background(), inventory.Config{
-		Sources: []inventory.Source{{Path: "../testdata/demo", Workspace: "default"}},
-		Outputs: []string{"target_nodes_ips"},
-	})
+	request, err := inventory.NewRequest("demo.yml", []byte("sources: [../testdata/demo]"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	inv, err := inventory.Load(context.Background(), request)
 	if err != nil {
 		log.Fatal(err)
 	}

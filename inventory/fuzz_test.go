@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
-func checkInput(t *testing.T, c inventory.Config, input []byte) {
+func checkInput(t *testing.T, c inventory.Request, input []byte) {
 	t.Helper()
 	printed, err := list(t, c, input)
 	if err == nil {
@@ -42,7 +44,7 @@ func FuzzState(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		checkInput(t, inventory.Config{Trace: true, SkipMissing: true}, input)
+		checkInput(t, traced(request(t, "missing_address: skip")), input)
 	})
 }
 
@@ -54,10 +56,10 @@ func FuzzInventoryText(f *testing.F) {
 	f.Add("[p:children]\nb-1\na\n[a]\nw[08:11:2]-[a:c]:22 t=80,(1,)\n[::1]:22\n[b-1]\nb-1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		input, _ := json.Marshal(object{"ansible_inventory": object{"value": text}})
-		checkInput(t, inventory.Config{Trace: true}, input)
+		checkInput(t, traced(request(t, "")), input)
 		file := object{"mode": "managed", "type": "local_file", "name": "f", "instances": []object{{"attributes": object{"content": text}}}}
 		input, _ = json.Marshal(object{"version": 4, "resources": []object{file}})
-		checkInput(t, inventory.Config{Trace: true, From: []string{"files"}}, input)
+		checkInput(t, traced(request(t, "from: files")), input)
 	})
 }
 
@@ -72,16 +74,13 @@ func FuzzConfig(f *testing.F) {
 	f.Add("keyed_groups: [{key: tags, prefix: t, parent_group: p, default_value: d}]\noutput_vars: {all: {v: o}}\nmissing_address: skip\n")
 	f.Add("machines: [{type: aws_eip, public_ip: attrs.public_ip, tags: '[key]'}]\nsources: [{path: x, prefix: p, vars: {a: 1}}]\naddress: [10.0.0.0/8]\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		path := filepath.Join(t.TempDir(), "c.yml")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		c, err := inventory.ReadConfig(path)
+		c, err := inventory.NewRequest(filepath.Join(t.TempDir(), "c.yml"), []byte(text))
 		if err != nil {
 			return
 		}
+		c.Sources, c.Logins = []source.Spec{{Location: "-"}}, inventory.UnsavedLogins
 		// The user's own Jinja stays bare, so only the absence of a crash is checked there.
-		if c.Cache = 0; c.TrustTemplates || strings.Contains(text, "vars") || strings.Contains(text, "user") {
+		if settings.TrustTemplates.In(c.Settings) || strings.Contains(text, "vars") || strings.Contains(text, "user") {
 			_, _ = list(t, c, state)
 		} else {
 			checkInput(t, c, state)

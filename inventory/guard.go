@@ -2,64 +2,86 @@ package inventory
 
 import (
 	"context"
+	"errors"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A Verdict is what a plan would do to the hosts that exist before it.
-type Verdict struct {
-	Impacts []Impact // of the affected hosts alone, sorted by name
-	Hosts   int      // how many were judged
-	// Incomplete is set if the plan shows that it leaves changes for later, as with -target.
-	Incomplete bool
-	// Doubts are those of [Inventory.Doubts], and one for each machine or scaling group that the
-	// plan may wipe and that is no host.
-	Doubts []Problem
+// Guard judges a plan. It finds hosts as [Load] does, but in the plan: it reads no state.
+func Guard(ctx context.Context, r Request, planPath string) (*guard.Verdict, error) {
+	r.Trace = true
+	return WithinTimeout(ctx, r, func(ctx context.Context) (*guard.Verdict, error) {
+		verdict, err := r.guard(ctx, planPath)
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			// No backend is involved, so the usual advice would mislead.
+			late := diag.From(context.Cause(ctx))[0].OfKind(diag.Stopped)
+			return nil, late.Try("Check that whatever writes the plan has finished, or raise --timeout.")
+		}
+		return verdict, err
+	})
 }
 
-// An Impact is a host that a plan would or might wipe.
-type Impact struct {
-	Host     string
-	Groups   []string
-	Action   Action
-	Resource string
-	Reason   string // the root cause; it holds no attribute's value
-}
-
-// An Action is what a plan does to a host.
-type Action string
-
-// The actions. More may be added.
-const (
-	Replace Action = guard.Replace // a new machine, a new boot disk or a reinstalled OS
-	Destroy Action = guard.Destroy
-	Disk    Action = guard.Disk   // a volume that is attached to the host is deleted
-	Unsure  Action = guard.Unsure // the plan may wipe the host, or wipes something that could be it
-)
-
-// Guard judges the plan at planPath, which is JSON, a binary plan, or "-" for
-// JSON on standard input. It finds hosts as [Load] does, but in the plan: it
-// reads no state. Hosts that are stopped or have no address are judged too.
-//
-// If the config is strict, doubts are also an error, which comes with the verdict.
-func Guard(ctx context.Context, c Config, planPath string) (*Verdict, error) {
-	r, err := c.request()
+func (r Request) guard(ctx context.Context, planPath string) (*guard.Verdict, error) {
+	saved, err := source.OpenPlan(r.specs(), r.Settings, r.Input, planPath)
 	if err != nil {
 		return nil, err
 	}
-	judged, err := pipeline.Guard(ctx, r, planPath)
+	need := r.Need(saved.Place)
+	tie.Require(&need) // with the storage this time
+	guard.Require(&need)
+	p, err := saved.Read(ctx, need)
 	if err != nil {
-		return nil, publishError(err)
+		return nil, diag.OfKind(diag.Source, diag.At(saved.Label, err))
 	}
-	return &Verdict{
-		Impacts:    each(judged.Hosts, publishImpact),
-		Hosts:      len(judged.Inventory.Hosts),
-		Incomplete: judged.Incomplete,
-		Doubts:     each(judged.Doubts(), publishProblem),
-	}, publishError(r.Strictly(judged.Inventory))
+	return r.judge(ctx, saved.Place, p)
 }
 
-func publishImpact(i guard.HostImpact) Impact {
-	return Impact{i.Host, i.Groups, Action(i.Action), i.Resource, i.Reason}
+func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (*guard.Verdict, error) {
+	graph := guard.NewGraph(p)
+	options := r.FindOptions(place)
+	options.Plan = tie.Context{Feeds: graph.Feeds, Moved: p.Moved}
+	catalog, err := find.Hosts(p.Before, options)
+	if err != nil {
+		return r.judgeWithoutHosts(ctx, p, graph, diag.At(place.Label, err))
+	}
+	found := newSource(place, source.Reading{State: p.Before})
+	found.Catalog = catalog
+	sources := []*rules.Source{found}
+	set := r.Rules
+	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
+	judge := guard.NewJudge(p, graph, r.Machines, catalog.Ties)
+	// The filter may be meant for another source, and a harmless plan needs no host to pass.
+	allowEmpty := len(r.Sources) > 1 || judge.Harmless()
+	inv, err := set.Build(ctx, sources, rules.Options{Settings: r.Settings, AllowEmpty: allowEmpty, KeepUnreachable: true})
+	if err != nil {
+		return nil, err
+	}
+	inv.Doubts = r.doubts(sources, inv, guard.Unreadable(p)...)
+	return judge.Verdict(ctx, inv)
+}
+
+// judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
+func (r Request) judgeWithoutHosts(ctx context.Context, p *state.Plan, graph *guard.Graph, reason error) (*guard.Verdict, error) {
+	inv := new(model.Inventory)
+	inv.Doubts = r.doubts(nil, inv)
+	judge := guard.NewJudge(p, graph, r.Machines, nil)
+	verdict, err := judge.Verdict(ctx, inv)
+	if err != nil {
+		return nil, err
+	}
+	empty := diag.IsEmpty(reason)
+	// A stack has no hosts before its first plan, or before the plan that adds its output.
+	tooEarly := judge.Harmless() && (empty || len(p.NewOutputs) > 0)
+	judgedOtherwise := empty && (len(verdict.Losses) > 0 || guard.DefersMembers(p))
+	if !tooEarly && !judgedOtherwise {
+		return nil, reason
+	}
+	return verdict, nil
 }

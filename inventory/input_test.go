@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 )
 
 // asSaved returns a file as editors, PowerShell and git on Windows leave it.
@@ -34,7 +35,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"outputs": `{"values": {"value": {"東京": "10.0.0.1"}, "type": "x"}, "version": {"value": 1}, "resources": {"value": 2}}`,
 		"value":   `{"\u6771\u4eac": "10.0.0.1"}`,
 	}
-	const config = "sources:\n  - saved file.json\nvars:\n  greeting: |\n    grüß\n    dich\n"
+	const configText = "sources:\n  - saved file.json\nvars:\n  greeting: |\n    grüß\n    dich\n"
 	for form, text := range forms {
 		var decoded any
 		if err := json.Unmarshal([]byte(text), &decoded); err != nil {
@@ -45,12 +46,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Run(form+"/"+way, func(t *testing.T) {
 				dir := filepath.Join(t.TempDir(), "my [old] stäck")
 				write(t, filepath.Join(dir, "saved file.json"), saved)
-				write(t, filepath.Join(dir, "c.yml"), asSaved([]byte(config))[way])
-				c, err := inventory.ReadConfig(filepath.Join(dir, "c.yml"))
+				write(t, filepath.Join(dir, "c.yml"), asSaved([]byte(configText))[way])
+				c, err := config.Read(filepath.Join(dir, "c.yml"))
 				if err != nil {
 					t.Fatal(err)
 				}
-				inv, err := inventory.Load(t.Context(), c)
+				inv, err := inventory.Load(t.Context(), inventory.Request{Config: c})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -78,7 +79,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	// A named output is at the top of the file, and needs nothing after it.
-	c := inventory.Config{Outputs: []string{"target_nodes_ips"}, AllowEmpty: true}
+	c := request(t, "{outputs: target_nodes_ips, allow_empty: true}")
 	for n := range len(bytes.TrimSpace(text)) {
 		if _, err := list(t, c, text[:n]); err == nil {
 			t.Fatalf("the first %d bytes gave an inventory", n)
@@ -116,7 +117,9 @@ func TestBadInputIsNamed(t *testing.T) {
 		if c.repeated != "" {
 			input = io.MultiReader(input, endless(c.repeated[0]))
 		}
-		_, err := inventory.Load(t.Context(), inventory.Config{Sources: []inventory.Source{{Path: "-"}}, Stdin: input, AllowEmpty: true})
+		r := request(t, "allow_empty: true")
+		r.Stdin = input
+		_, err := inventory.Load(t.Context(), r)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60q then %q: got %v, want %q", c.start, c.repeated, err, c.want)
 		}
@@ -129,7 +132,7 @@ func TestMessagesStayShort(t *testing.T) {
 		entries[fmt.Sprint(i, strings.Repeat("x", 200))] = "not an address"
 	}
 	input, _ := json.Marshal(entries)
-	_, err := list(t, inventory.Config{}, input)
+	_, err := list(t, request(t, ""), input)
 	if text := fmt.Sprint(err); len(text) > 5000 || !strings.HasPrefix(text, "5000 problems") || !strings.HasSuffix(text, "and 4980 more") {
 		t.Errorf("got %d bytes:\n%.2000s", len(text), text)
 	}

@@ -1,126 +1,107 @@
-// Package inventory builds an Ansible inventory from Terraform's state or outputs.
+// Package inventory builds an Ansible inventory from Terraform's state: the right hosts, or
+// an error that says what to do. Start reading at [Load], which runs the stages in their one order:
 //
-// [Load] returns the right hosts or an [*Error] that says what to do; it never
-// returns part of an inventory. [Guard] says which hosts a plan would wipe.
-// Reading never changes a stack.
+//	settings → sources → state → find → rules → login
 //
-// What this package exports stays compatible. Structs may gain fields, so
-// write them with field names. Text meant for people, such as messages and
-// origins, may change.
+// [List] is the same for Ansible, and [Guard] for a plan. Reading never changes a stack.
+//
+// The package serves the command, and may change with it. A program should run that.
 package inventory
 
 import (
+	"context"
+	"errors"
+	"path/filepath"
 	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
-// An Inventory is a set of hosts and groups. Hosts, groups and variables are
-// sorted by name, and the methods rely on that.
-type Inventory struct {
-	Hosts  []*Host
-	Groups []*Group // without "all", which holds every host
-	Vars   Vars     // those of "all"
+// An Inventory is hosts and groups that are valid for Ansible.
+type Inventory = model.Inventory
 
-	Sources []Reading
-	// Doubts are reasons to think that the inventory is wrong, although it could be built.
-	Doubts []Problem
-	// Notes are things worth a look that do not make the inventory wrong.
-	Notes []Problem
-
-	order []string // of the hosts in "all", if the user wrote one
+// A Request is a config and the circumstances in which it is run.
+type Request struct {
+	config.Config
+	source.Input
+	// Home is the source to read if none is given and the config's folder is no stack.
+	Home string
+	// Trace ties each host to its resource.
+	Trace bool
+	// Ledger, if not nil, adds the snapshot's groups, and so traces too.
+	Ledger *snapshot.Ledger
+	// Doubts are those that the caller has already.
+	Doubts []diag.Doubt
+	// MayCache lets the setting cache apply.
+	MayCache bool
+	// Known has the states that the caller has read already.
+	Known map[StateID]Known
+	// Logins says how far the settings key, jump and host_keys are carried out.
+	Logins Logins
 }
 
-// A Reading tells how one source was read.
-type Reading struct {
-	Label     string
-	Workspace string
-	Location  string // where the state is, without credentials
-	Lineage   string // "" if it is not known, and then Serial is not either
-	Serial    int64
-	How       string // the way that the state was obtained
-	Rule      string // the way that hosts were found in it
-	LeftOut   []Omission
+// Logins are the degrees to which a [Request] prepares logins.
+type Logins int
+
+// The degrees.
+const (
+	AllLogins     Logins = iota
+	UnsavedLogins        // a key from the state is not written to its file
+	NoLogins
+)
+
+// NewRequest returns the request of a config. It need not exist at path, which is where its relative paths start.
+func NewRequest(path string, text []byte) (Request, error) {
+	c, err := config.Parse(path, text)
+	return Request{Config: c}, err
 }
 
-// An Omission is something that might have been a host, and why it is not.
-type Omission struct{ What, Why string }
-
-// A Host is a machine that Ansible can reach.
-type Host struct {
-	Name    string
-	Address string // an IP address or a DNS name
-	// Sensitive is set if the address must not be shown in a report.
-	Sensitive bool
-	Vars      Vars
-	Groups    []Membership // those that list the host itself
-
-	Source                            int // index into [Inventory.Sources]
-	Origin, NameOrigin, AddressOrigin string
-	// Machine is nil unless [Config.Trace] is set.
-	Machine *Machine
-}
-
-// A Membership is a host's place in a group.
-type Membership struct{ Group, Origin string }
-
-// A Machine is what stands behind a host in Terraform.
-type Machine struct {
-	// Resources has the address of one resource instance; several if the
-	// evidence is even; none if there is no evidence.
-	Resources []string
-	// IDs change when the machine is replaced.
-	IDs      []string
-	Evidence string
-	Tainted  bool
-	Deposed  bool // an old object awaits deletion
-	// Stale says how an output disagrees with the resources, if it does.
-	Stale string
-}
-
-// A Group is a named set of hosts and other groups.
-type Group struct {
-	Name     string
-	Hosts    []string // in the order that the user wrote, and else by name
-	Children []string // likewise
-	Parents  []string
-	Vars     Vars
-}
-
-// A Var is a variable.
-type Var struct {
-	Name string
-	// Value is nil, a bool, a string, an [encoding/json.Number], or a []any or
-	// map[string]any of those. It may be shared, and must not be changed.
-	Value  any
-	Origin string
-	// Sensitive is set if the value must not be shown in a report.
-	Sensitive bool
-	// Trusted is set if Ansible may evaluate Jinja in the value.
-	Trusted bool
-}
-
-// Unsafe reports whether text, a string within v's value, must be marked for
-// Ansible so that it is not evaluated.
-func (v Var) Unsafe(text string) bool { return v.internal().Unsafe(text) }
-
-// Secret reports whether v is sensitive, or is only named like a password or a
-// token. It errs on the side of hiding, for reports and caches.
-func (v Var) Secret() bool { return v.internal().Masked() }
-
-// Template reports whether v is a string that Ansible will evaluate.
-func (v Var) Template() bool { return v.internal().Template() }
-
-// Text returns a string, number or bool as text, and "" for any other value.
-func (v Var) Text() string { return v.internal().Text() }
-
-// Vars are variables with distinct names.
-type Vars []Var
-
-// Get returns the variable with the first of the names that is set.
-func (vs Vars) Get(names ...string) (Var, bool) {
-	for _, name := range names {
-		if i := slices.IndexFunc(vs, func(v Var) bool { return v.Name == name }); i >= 0 {
-			return vs[i], true
-		}
+func (r Request) specs() []source.Spec {
+	switch {
+	case len(r.Sources) > 0:
+		return r.Sources
+	case r.Path != "":
+		return []source.Spec{source.Default(filepath.Dir(r.Path), r.Home)}
 	}
-	return Var{}, false
+	return []source.Spec{source.Default(r.Home)}
+}
+
+// Open returns the sources of r. It reads no state.
+func (r Request) Open(ctx context.Context) ([]source.Source, error) {
+	return source.Open(ctx, r.specs(), r.Settings, r.Input)
+}
+
+// Dir returns the config file's folder or, with no file, that of the first source.
+func (r Request) Dir() string {
+	if r.Path != "" {
+		return filepath.Dir(r.Path)
+	}
+	return r.specs()[0].Dir()
+}
+
+// ReadsOneState reports whether there is a single source, with no glob.
+func (r Request) ReadsOneState() bool {
+	isGlob := func(s source.Spec) bool { return s.HasGlob() || s.HasWorkspaceGlob() }
+	return len(r.Sources) <= 1 && !slices.ContainsFunc(r.Sources, isGlob) && !isGlob(source.Spec{Settings: r.Settings})
+}
+
+// WithinTimeout runs a job, and ends it when the setting timeout says.
+func WithinTimeout[T any](ctx context.Context, r Request, job func(context.Context) (*T, error)) (*T, error) {
+	timeout := settings.Timeout.In(r.Settings)
+	timed, cancel := context.WithTimeoutCause(ctx, timeout, diag.New("timed out after %v", timeout).OfKind(diag.Stopped).
+		Try("Check that the backend is reachable and that nothing waits for input, or raise --timeout."))
+	defer cancel()
+	result, err := job(timed)
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return nil, diag.ErrInterrupted
+	}
+	return nil, diag.From(err)
 }

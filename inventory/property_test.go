@@ -15,6 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
 func TestMain(m *testing.M) {
@@ -27,10 +29,26 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func list(t *testing.T, c inventory.Config, input []byte) ([]byte, error) {
+// request returns that of a config which reads standard input.
+func request(t *testing.T, config string) inventory.Request {
 	t.Helper()
-	c.Sources, c.Stdin = []inventory.Source{{Path: "-"}}, bytes.NewReader(input)
-	inv, err := inventory.Load(t.Context(), c)
+	r, err := inventory.NewRequest("c.yml", []byte(config))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Sources = []source.Spec{{Location: "-"}}
+	return r
+}
+
+func traced(r inventory.Request) inventory.Request {
+	r.Trace = true
+	return r
+}
+
+func list(t *testing.T, r inventory.Request, input []byte) ([]byte, error) {
+	t.Helper()
+	r.Stdin = bytes.NewReader(input)
+	inv, err := inventory.Examine(t.Context(), r)
 	if err != nil {
 		if strings.Contains(err.Error(), "internal error") {
 			t.Fatal(err)
@@ -38,7 +56,7 @@ func list(t *testing.T, c inventory.Config, input []byte) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	if err := inv.WriteJSON(&out); err != nil {
+	if err := script.List(&out, inv); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes(), nil
@@ -165,8 +183,8 @@ func TestAnyInventoryIsValidAndIndependentOfOrder(t *testing.T) {
 		}
 		second, _ := json.Marshal(object{"version": 4, "outputs": outputs, "resources": rapid.Permutation(blocks).Draw(rt, "order")})
 
-		printed, err := list(t, inventory.Config{}, first)
-		again, errAgain := list(t, inventory.Config{Trace: true}, second)
+		printed, err := list(t, request(t, ""), first)
+		again, errAgain := list(t, traced(request(t, "")), second)
 		if !bytes.Equal(printed, again) || fmt.Sprint(err) != fmt.Sprint(errAgain) {
 			rt.Fatalf("the order changes the result:\n%s%v\n%s%v", printed, err, again, errAgain)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -84,7 +83,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
 	failures.Add(login.CheckHostKeys(ctx, inv))
 	inv.Notes = append(inv.Notes, playNotes...)
-	ok := len(failures) == 0 && in.request.Strictly(inv) == nil
+	ok := len(failures) == 0 && in.request.Strictly(inv.Doubts) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
 	var plays []string
 	for _, play := range listing.Plays {
@@ -118,7 +117,7 @@ func (in *invocation) listPlays(ctx context.Context, inv *model.Inventory) (*pla
 	if len(question.Playbooks) == 0 {
 		return &playbook.Listing{}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(settings.Timeout.In(in.request.Settings), settings.DefaultTimeout))
+	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(in.request.Settings))
 	defer cancel()
 	return playbook.Ask(ctx, question)
 }

@@ -15,10 +15,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/caller"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 const program = "tf-inventory"
@@ -67,7 +67,7 @@ type invocation struct {
 	terminal  terminal
 
 	arguments
-	request pipeline.Request
+	request inventory.Request
 }
 
 // Main runs the program in this process, and returns its exit status.

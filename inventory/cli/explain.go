@@ -40,7 +40,17 @@ type hostTrace struct {
 	GroupOrigins  map[string]string `json:"group_origins"`
 	Resources     []string          `json:"resources"`
 	Evidence      string            `json:"evidence"`
+	Machine       machineTrace      `json:"machine,omitzero"`
 	Vars          []varTrace        `json:"vars"`
+}
+
+type machineTrace struct {
+	Kind    model.MachineKind `json:"kind"`
+	ID      string            `json:"id,omitempty"`
+	Account string            `json:"account,omitempty"`
+	Region  string            `json:"region,omitempty"`
+	Project string            `json:"project,omitempty"`
+	Zone    string            `json:"zone,omitempty"`
 }
 
 type varTrace struct {
@@ -89,7 +99,7 @@ func runExplain(ctx context.Context, in *invocation) error {
 func trace(inv *model.Inventory, h *model.Host) hostTrace {
 	t := hostTrace{
 		hostSummary: summarise(inv, h), NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin, GroupOrigins: map[string]string{},
-		Resources: append([]string{}, h.Tie.Resources...), Evidence: h.Tie.Evidence, Vars: []varTrace{},
+		Resources: append([]string{}, h.Tie.Resources...), Evidence: h.Tie.Evidence, Machine: machineTrace(h.Machine), Vars: []varTrace{},
 	}
 	for _, g := range inv.GroupsOf(h) {
 		for _, parent := range g.Parents {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 var allow = settings.Flag(settings.Patterns, settings.Row{
@@ -68,7 +68,7 @@ const (
 )
 
 func runGuard(ctx context.Context, in *invocation) error {
-	verdict, err := pipeline.Guard(ctx, in.request, in.operand)
+	verdict, err := inventory.Guard(ctx, in.request, in.operand)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func runGuard(ctx context.Context, in *invocation) error {
 		in.note("--allow: %s", paragraph)
 	}
 	report := reportOf(verdict)
-	report.doubted = in.request.Strictly(verdict.Inventory) != nil
+	report.doubted = in.request.Strictly(verdict.Inventory.Doubts) != nil
 	in.warn(verdict.Doubts())
 	if err := in.printGuard(report); err != nil || report.passes() {
 		return err

@@ -14,7 +14,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/starter"
 )
 
 func initCommand() *command {
@@ -40,7 +40,7 @@ func runInit(ctx context.Context, in *invocation) error {
 	} else if _, err := os.Lstat(path); err == nil {
 		return errExists
 	}
-	text, inv, err := pipeline.Starter(ctx, in.request, path)
+	text, inv, err := starter.Draft(ctx, in.request, path)
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 var (
@@ -43,7 +43,7 @@ func printList(ctx context.Context, in *invocation) error {
 	if err := in.prepare(mayCache); err != nil {
 		return err
 	}
-	answer, err := pipeline.List(ctx, in.request)
+	answer, err := inventory.List(ctx, in.request)
 	if err != nil {
 		return err
 	}

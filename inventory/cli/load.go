@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/pattern"
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
@@ -24,11 +22,11 @@ const (
 
 // load builds an inventory to act on. It fails on a doubt or, with --strict=false, warns of it.
 func (in *invocation) load(ctx context.Context, d depth) (*model.Inventory, error) {
-	inv, err := in.examine(ctx, d)
-	if err != nil {
+	if err := in.prepare(d); err != nil {
 		return nil, err
 	}
-	if err := in.request.Strictly(inv); err != nil {
+	inv, err := inventory.Load(ctx, in.request)
+	if err != nil {
 		return nil, err
 	}
 	in.warn(inv.Doubts)
@@ -50,7 +48,7 @@ func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, e
 	if err := in.prepare(d); err != nil {
 		return nil, err
 	}
-	return pipeline.Load(ctx, in.request)
+	return inventory.Examine(ctx, in.request)
 }
 
 // prepare completes the request, with the snapshot once there is one.
@@ -64,16 +62,14 @@ func (in *invocation) prepare(d depth) error {
 	if ledger == nil && d != recording && in.snapshotIsNamed() {
 		in.request.Doubts = append(in.request.Doubts, in.missingSnapshot())
 	}
-	if d != mayCache {
-		in.request.Settings = in.request.Settings.With(settings.Cache.Row)
-	}
+	in.request.MayCache = d == mayCache
 	return nil
 }
 
 // limited returns the hosts that --limit picks. A name that matches nothing is an
 // error, but an empty group is not: tf_pending is empty when all is done.
 func (in *invocation) limited(inv *model.Inventory) ([]*model.Host, error) {
-	selection, err := pattern.Limit(inv, limit.In(in.flags))
+	selection, err := inventory.Limit(inv, limit.In(in.flags))
 	problems := diag.From(diag.At("--limit", err))
 	switch {
 	case slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Kind == diag.Setting }):

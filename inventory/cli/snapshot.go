@@ -51,7 +51,7 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 		return err
 	}
 	// --empty vouches for no host, so no doubt need stop it.
-	if err := in.request.Strictly(inv); err != nil && !recordNone.In(in.flags) {
+	if err := in.request.Strictly(inv.Doubts); err != nil && !recordNone.In(in.flags) {
 		return err
 	}
 	in.warn(inv.Doubts)

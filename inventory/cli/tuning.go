@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory"
 )
 
 // tuneGC suits a run that keeps most of what it allocates: the collector finds little, so it
@@ -27,7 +27,7 @@ func tuneGC() {
 
 // tuneCores has one state that comes from a binary read on one core. On a second one the collector
 // would spin for as long as terraform-exec takes to grow its buffer, and that is most of our cost.
-func tuneCores(r *pipeline.Request) {
+func tuneCores(r *inventory.Request) {
 	if r.ReadsOneState() && os.Getenv("GOMAXPROCS") == "" {
 		r.BeforeBinary = func() { runtime.GOMAXPROCS(1) }
 	}

@@ -113,17 +113,18 @@ func stateWith(text string, rendered bool) string {
 func list(s *sandbox, name, text string, rendered bool) error {
 	s.write(name+".tfstate", stateWith(text, rendered))
 	from := map[bool]string{false: "declared", true: "files"}[rendered]
-	s.write(name+".cfg", fmt.Sprintf("{sources: %s.tfstate, from: %s, allow_empty: true}", name, from))
-	config, err := inventory.ReadConfig(filepath.Join(s.dir, name+".cfg"))
+	config := fmt.Sprintf("{sources: %s.tfstate, from: %s, allow_empty: true, strict: false}", name, from)
+	s.write(name+".cfg", config)
+	request, err := inventory.NewRequest(filepath.Join(s.dir, name+".cfg"), []byte(config))
 	if err != nil {
 		s.Fatal(err)
 	}
-	inv, err := inventory.Load(s.Context(), config)
+	listed, err := inventory.List(s.Context(), request)
 	if err != nil {
 		return err
 	}
 	var answer strings.Builder
-	if err := inv.WriteJSON(&answer); err != nil {
+	if err := listed.Print(&answer); err != nil {
 		s.Fatal(err)
 	}
 	s.write(name+".answer", answer.String())

@@ -115,19 +115,19 @@ func TestGeneratedPatternsMeanWhatTheyDoInAnsible(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		config, err := inventory.ReadConfig(filepath.Join(s.dir, ".tf-inventory.yml"))
+		request, err := inventory.NewRequest(filepath.Join(s.dir, "c.yml"), []byte(s.run("cat", ".tf-inventory.yml")))
 		if err != nil {
 			t.Fatal(err)
 		}
-		inv, err := inventory.Load(t.Context(), config)
+		inv, err := inventory.Load(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}
 		picking := 0
 		for i, pattern := range patterns {
-			hosts, err := inv.Select(pattern)
+			selection, err := inventory.Limit(inv, []string{pattern})
 			var got []string
-			for _, h := range hosts {
+			for _, h := range selection.Hosts {
 				got = append(got, h.Name)
 			}
 			if !slices.Equal(got, want[i]) || (err != nil) != (want[i] == nil) {

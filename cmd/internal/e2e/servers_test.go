@@ -106,6 +106,7 @@ func (s *stateServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 var backends sync.Map // by script
 
 // backend start: serves states at TF_HTTP_ADDRESS.
+// backend put FILE: serves the file as the state.
 // backend refuse|hang|work: changes how it answers.
 // backend requests: prints the methods of the requests since the last call.
 func backend(ts *testscript.TestScript, args []string) {
@@ -122,6 +123,10 @@ func backend(ts *testscript.TestScript, args []string) {
 	s := stored.(*stateServer)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if args[0] == "put" {
+		s.states["/state"] = []byte(ts.ReadFile(args[1]))
+		return
+	}
 	if args[0] != "requests" {
 		s.mood = args[0]
 		return

@@ -29,6 +29,9 @@ const (
 	SSHUserVar = "ansible_ssh_user"
 )
 
+// IsHostVar reports whether a variable gives a host's address.
+func IsHostVar(name string) bool { return name == HostVar || name == SSHHostVar }
+
 // Implicit reports whether Ansible decides the members of a group by itself.
 func Implicit(group string) bool { return group == All || group == Ungrouped }
 

@@ -41,7 +41,7 @@ func IsOnlyForSnapshot(path string) bool {
 // NameSnapshot adds the key snapshot to the config at path, which it makes if need be.
 // Runs that do so at the same time write the same text.
 func NameSnapshot(path, snapshot string) error {
-	line := settings.Snapshot.Key + ": " + scalar(paths.Relative(filepath.Dir(path), snapshot))
+	line := settings.Snapshot.Key + ": " + Scalar(paths.Relative(filepath.Dir(path), snapshot))
 	failure := func(why any) error {
 		return diag.New("cannot name the snapshot in the config: %v", why).At(path).
 			Try("Add this to it, so that the loss of the snapshot stops a run, and try again: %s", line)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -22,7 +22,7 @@ func newFile(path, body string, secret bool) File {
 
 func firstSensitive(inv *model.Inventory) string {
 	for owner, v := range inv.AllVars() {
-		if v.Secrecy() == naming.Sensitive {
+		if v.Secrecy() == secrecy.Sensitive {
 			return v.Name + " of " + owner
 		}
 	}
@@ -51,6 +51,6 @@ func heldSecret(old, fresh string) bool {
 func namesSecret(line string) bool {
 	pieces := strings.Split(strings.ReplaceAll(line, "=", ":"), ":")
 	return slices.ContainsFunc(pieces[:len(pieces)-1], func(piece string) bool {
-		return naming.LikeSecret(strings.Trim(piece, ` "`))
+		return secrecy.LikeSecret(strings.Trim(piece, ` "`))
 	})
 }

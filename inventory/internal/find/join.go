@@ -1,6 +1,7 @@
 package find
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,35 +9,26 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 )
 
-// informants returns the outputs that may tell more about machines, first those that are named like hosts.
-func (f *finder) informants() []*output {
-	var likeHosts, others []*output
-	for _, o := range f.keyedOutputs() {
-		switch {
-		case o.likeHosts:
-			likeHosts = append(likeHosts, o)
-		case !naming.Holds(o.name, naming.Reference) || naming.Says(o.name, "ssh"):
-			others = append(others, o)
-		}
-	}
-	return append(likeHosts, others...)
-}
+// This file applies the outputs to the machines that they speak of.
 
 // supplyAddresses returns the machines, where each that lacks an address has those that outputs give with its name.
-func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine {
-	f.locator = newLocator(machines)
-	if !slices.ContainsFunc(machines, f.lacksAddress) {
+func supplyAddresses(s *stack.Stack, machines []*machine.Machine) []*machine.Machine {
+	if !slices.ContainsFunc(machines, s.LacksAddress) {
 		return machines
 	}
+	locator := stack.NewLocator(machines)
 	supplied := map[*machine.Machine]*machine.Machine{}
-	for _, o := range f.informants() {
-		for _, entry := range o.hosts {
-			m := f.locator.called(entry.Entry.Name)
-			if m == nil || !f.lacksAddress(m) || !o.givesOwnAddress(entry) || f.locator.knows(entry) {
+	for _, o := range s.AboutMachines() {
+		for _, entry := range o.Hosts {
+			m := locator.Called(entry.Entry.Name)
+			if m == nil || !s.LacksAddress(m) || !givesOwnAddress(o, entry) || locator.Knows(entry) {
 				continue
 			}
 			if supplied[m] == nil {
@@ -45,29 +37,17 @@ func (f *finder) supplyAddresses(machines []*machine.Machine) []*machine.Machine
 			supply(supplied[m], entry.Entry.Addresses)
 		}
 	}
-	if len(supplied) == 0 {
-		return machines
-	}
 	machines = slices.Clone(machines)
 	for i, m := range machines {
-		if supplied[m] != nil {
-			machines[i] = supplied[m]
-		}
+		machines[i] = cmp.Or(supplied[m], m)
 	}
-	f.locator = newLocator(machines)
 	return machines
 }
 
-// lacksAddress is false of a stopped machine: what an output says of that is stale, and may be somebody else's by now.
-func (f *finder) lacksAddress(m *machine.Machine) bool {
-	_, reachable := f.order.Choose(m.Addresses)
-	return !reachable && !m.Stopped
-}
-
 // givesOwnAddress tells lxc_ips = { box1 = … } from gateways = { box1 = … }.
-func (o *output) givesOwnAddress(entry *Host) bool {
-	aboutOthers := naming.LikeOthers(o.name) && !naming.Says(o.name, "ssh")
-	return entry.given().Host != "" && !aboutOthers && o.purposeOf(entry, nil) == forLogin
+func givesOwnAddress(o *output.Output, entry *candidate.Host) bool {
+	aboutOthers := naming.LikeOthers(o.Name) && !naming.Says(o.Name, "ssh")
+	return entry.Given().Host != "" && !aboutOthers && o.PurposeOf(entry, nil) == output.ForLogin
 }
 
 // supply adds the addresses of the kinds that m has none of.
@@ -80,33 +60,34 @@ func supply(m *machine.Machine, addresses []address.Candidate) {
 	}
 }
 
-// joinOutputs lets each name-to-address output inform the machines whose addresses it holds.
-func (f *finder) joinOutputs(hosts []*Host) {
-	f.locator.forwarded = f.forwardedEntries()
-	claims := make(map[*machine.Machine][]*Host, len(hosts))
+// joinOutputs gives each machine what the maps that hold its address say of it.
+func (t *taking) joinOutputs(hosts []*candidate.Host, locator *stack.Locator) {
+	outputs := t.stack.AboutMachines()
+	markForwarded(outputs, locator)
+	entries := map[*machine.Machine][]*candidate.Host{}
 	var joined []string
-	for _, o := range f.informants() {
-		if !f.gatherClaims(o, claims) {
+	for _, o := range outputs {
+		if !t.sortEntries(o, locator, entries) {
 			continue
 		}
-		joined = append(joined, o.name)
-		for _, p := range o.problems {
+		joined = append(joined, o.Name)
+		for _, p := range o.Problems {
 			if p.Where != "" {
-				f.catalog.leaveOut(p.Where, p.What)
+				t.LeaveOut(p.Where, p.What)
 			}
 		}
 	}
 	if len(joined) > 0 {
-		f.rules[len(f.rules)-1] += ", named by the outputs " + diag.Join(joined)
+		t.Rules[len(t.Rules)-1] += ", named by the outputs " + diag.Join(joined)
 	}
-	owners := make(map[string]*Host, len(claims))
+	owners := make(map[string]*candidate.Host, len(entries))
 	for _, h := range hosts {
-		f.inform(h, claims[h.Machine])
+		t.Problems.Add(apply(h, entries[h.Machine], t.stack.Reader.Order))
 		if h.Name == "" {
 			continue
 		}
 		if other := owners[h.Name]; other != nil {
-			f.problems.Add(nameRepeats(other, h))
+			t.Problems.Add(nameRepeats(other, h))
 			h.Name = ""
 			continue
 		}
@@ -114,81 +95,82 @@ func (f *finder) joinOutputs(hosts []*Host) {
 	}
 }
 
-// gatherClaims adds the entries of o to the machines that they are about, and reports whether any names one.
-func (f *finder) gatherClaims(o *output, claims map[*machine.Machine][]*Host) (named bool) {
-	for _, entry := range o.hosts {
-		m := f.locator.at(entry)
+// sortEntries adds the entries of o to those of the machines that they are about, and reports whether any names one.
+// Of an entry with no name, or with another machine's, only the groups are kept.
+func (t *taking) sortEntries(o *output.Output, locator *stack.Locator, entries map[*machine.Machine][]*candidate.Host) (named bool) {
+	for _, entry := range o.Hosts {
+		m := locator.At(entry)
 		switch {
 		case m == nil:
-			if entry.given().Host != "" && !f.asks(settings.Outputs) {
-				f.catalog.leaveOut(entry.Origin, "its address is not that of one machine")
+			if entry.Given().Host != "" && !t.stack.Asks(settings.Outputs) {
+				t.LeaveOut(entry.Origin, "its address is not that of one machine")
 			}
-		case o.purposeOf(entry, m) != forLogin:
-			f.catalog.leaveOut(entry.Origin, "it may be a service on "+originOf(m)+
-				" (an SSH port can be given as "+ansible.PortVar+")")
-		case entry.Entry.Name == "", f.locator.rival(entry, m) != nil:
-			claims[m] = append(claims[m], &Host{Groups: entry.Groups})
+		case o.PurposeOf(entry, m) != output.ForLogin:
+			t.LeaveOut(entry.Origin, "it may be a service on "+candidate.OriginOf(m)+" (an SSH port can be given as "+ansible.PortVar+")")
+		case entry.Entry.Name == "", locator.Rival(entry, m) != nil:
+			entries[m] = append(entries[m], &candidate.Host{Groups: entry.Groups})
 		default:
-			claims[m], named = append(claims[m], entry), true
+			entries[m], named = append(entries[m], entry), true
 		}
 	}
 	return named
 }
 
-// inform gives a machine the name, address, groups and variables of its entries. One with no name gives only groups.
-func (f *finder) inform(h *Host, claims []*Host) {
-	var entries []*Host
-	for _, claim := range claims {
-		if claim.Entry == nil {
-			f.mergeRest(h, claim)
+// apply gives a machine the name, address, groups and variables of its entries.
+func apply(h *candidate.Host, entries []*candidate.Host, order address.Order) error {
+	var named []*candidate.Host
+	for _, e := range entries {
+		if e.Entry == nil {
+			h.Groups = append(h.Groups, e.Groups...)
 		} else {
-			entries = append(entries, claim)
+			named = append(named, e)
 		}
 	}
-	namer := namerAmong(entries, h.Machine)
+	namer := namerAmong(named, h.Machine)
 	if namer == nil { // as in apps = { grafana = …, loki = … }
-		entries = slices.DeleteFunc(entries, func(e *Host) bool { return !naming.LikeHosts(e.Entry.Output) })
-		namer = namerAmong(entries, h.Machine)
+		named = slices.DeleteFunc(named, func(e *candidate.Host) bool { return !naming.LikeHosts(e.Entry.Output) })
+		namer = namerAmong(named, h.Machine)
 	}
 	if namer == nil {
-		f.problems.Add(namesDiffer(h, entries))
-		return
+		return namesDiffer(h, named)
 	}
 	h.Name, h.NameOrigin, h.Entry = namer.Name, namer.Origin, namer.Entry
 	h.MayBeForwarded = mayBeForwarded(namer, h.Machine)
+	var problems diag.List
 	var offered []address.Candidate
-	for _, e := range entries {
-		f.mergeRest(h, e)
+	for _, e := range named {
+		problems.Add(h.Merge(e))
 		if e.Chosen.Host != "" && !superseded(h, e.Chosen.Address) {
 			offer := e.Chosen
 			offer.Kind = kindOf(h, offer.Address)
 			offered = append(offered, offer)
 		}
 	}
-	if c, ok := address.Order(nil).Choose(offered); ok && len(f.order) == 0 {
-		h.choose(c)
+	if c, ok := address.Order(nil).Choose(offered); ok && len(order) == 0 {
+		h.Choose(c)
 	}
+	return problems.Err()
 }
 
 // namerAmong returns an entry with the name that all agree on, or else with the machine's own name or key.
-func namerAmong(entries []*Host, m *machine.Machine) *Host {
+func namerAmong(entries []*candidate.Host, m *machine.Machine) *candidate.Host {
 	if len(entries) == 0 {
 		return nil
 	}
-	if !slices.ContainsFunc(entries, func(e *Host) bool { return e.Name != entries[0].Name }) {
+	if !slices.ContainsFunc(entries, func(e *candidate.Host) bool { return e.Name != entries[0].Name }) {
 		return entries[0]
 	}
-	for _, name := range ownNames(m) {
-		if i := slices.IndexFunc(entries, func(e *Host) bool { return e.Name == name }); i >= 0 {
+	for _, name := range candidate.OwnNames(m) {
+		if i := slices.IndexFunc(entries, func(e *candidate.Host) bool { return e.Name == name }); i >= 0 {
 			return entries[i]
 		}
 	}
 	return nil
 }
 
-func namesDiffer(h *Host, entries []*Host) error {
+func namesDiffer(h *candidate.Host, entries []*candidate.Host) error {
 	// As in ips = { public = …, private = … }.
-	namesHost := func(e *Host) bool { return !slices.Contains(addressFields, e.Name) && !isProtocol(e.Name) }
+	namesHost := func(e *candidate.Host) bool { return !output.IsAddressField(e.Name) && !output.IsProtocol(e.Name) }
 	if !slices.ContainsFunc(entries, namesHost) {
 		return nil
 	}
@@ -201,7 +183,7 @@ func namesDiffer(h *Host, entries []*Host) error {
 		Try("Make the keys agree in Terraform. %s%s", onlyOneOutput, entries[0].Entry.Output)
 }
 
-func nameRepeats(first, second *Host) error {
+func nameRepeats(first, second *candidate.Host) error {
 	return diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
 		diag.Quote(second.Name), first.Origin, first.NameOrigin, second.Origin, second.NameOrigin).
 		Try("Give them different keys in Terraform. %s%s", onlyOneOutput, second.Entry.Output)
@@ -210,7 +192,7 @@ func nameRepeats(first, second *Host) error {
 const onlyOneOutput = "To take only the hosts of one output: --output "
 
 // superseded reports whether a is an IP address that the machine lost to an attached one.
-func superseded(h *Host, a address.Address) bool {
+func superseded(h *candidate.Host, a address.Address) bool {
 	lost := false
 	for _, c := range h.Machine.Addresses {
 		if c.Host == a.Host && c.Kind != address.Alias {
@@ -221,7 +203,7 @@ func superseded(h *Host, a address.Address) bool {
 	return lost && a.IP().IsValid()
 }
 
-func kindOf(h *Host, a address.Address) address.Kind {
+func kindOf(h *candidate.Host, a address.Address) address.Kind {
 	for _, c := range h.Machine.Addresses {
 		if c.Host == a.Host && c.Kind < address.Published {
 			return c.Kind

@@ -1,21 +1,27 @@
 package find
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // This file says why there are no hosts. Only a problem of the kind [diag.Empty] is forgiven by
 // --allow-empty, so that kind is for when nothing that the user has not settled looks like hosts.
 
-const allowEmpty = "If no hosts is the right answer, pass --allow-empty."
+const (
+	allowEmpty     = "If no hosts is the right answer, pass --allow-empty."
+	checkResources = "Check the resources behind it, and run `terraform apply`. " + allowEmpty
+)
+
+func isEmpty(p diag.Problem) bool { return p.Kind == diag.Empty }
 
 func nothingAtAll(st *state.State) error {
 	p := diag.New("the state is empty: the stack was destroyed, or holds no resources and no outputs")
@@ -30,208 +36,108 @@ func nothingAtAll(st *state.State) error {
 	return p.Try("Run `terraform apply`, or check the workspace. " + allowEmpty).OfKind(diag.Empty)
 }
 
-func (f *finder) noDeclaration() error {
-	return f.noneOfKind(settings.Declared, "the state has no ansible_host resource, "+
-		"and no ansible_inventory output or data source")
-}
-
-func (f *finder) noMachines() error {
-	if unseen := f.unseenMachines(); len(unseen) > 0 && len(f.kinds) == 0 {
-		return f.stopFor(unseen)
-	}
-	if !f.asks(settings.Machines) {
-		return f.noneOfKind(settings.Members, "no data source in the state lists machines")
-	}
-	return f.noneOfKind(settings.Machines, "the state has no machine of a known type")
-}
-
-func (f *finder) noneOfKind(kind, what string) error {
-	if !f.state.HasResources() {
+func noneOfKind(s *stack.Stack, kind, what string) error {
+	if !s.HasResources() {
 		return diag.New("--from %s needs resources, but the input holds only outputs", kind).
 			Try("Read the stack's folder or its state instead.")
 	}
 	return diag.New("%s", what).Try("Drop --from %s to look elsewhere. %s", kind, allowEmpty).OfKind(diag.Empty)
 }
 
+// unseen returns the doubts about machines that are no hosts.
+func (t *taking) unseen(v *stack.View) []diag.Doubt {
+	report := doubt.Unseen(v)
+	t.LeftOut = append(t.LeftOut, report.LeftOut...)
+	return report.Doubts
+}
+
+func (t *taking) noMachines() {
+	s := t.stack
+	if len(t.Kinds) == 0 {
+		t.suspects = t.unseen(s.With(t.Set))
+	}
+	switch {
+	case len(t.suspects) > 0:
+	case s.Asks(settings.Machines):
+		t.Problems.Add(noneOfKind(s, settings.Machines, "the state has no machine of a known type"))
+	default:
+		t.Problems.Add(noneOfKind(s, settings.Members, "no data source in the state lists machines"))
+	}
+}
+
 // noHosts is the last word on a state.
-func (f *finder) noHosts() error {
-	suspects := f.unguessedOutputs()
-	if len(f.from) == 0 {
-		suspects = append(f.unseenMachines(), suspects...)
+func (t *taking) noHosts() {
+	v := t.stack.With(t.Set)
+	if v.IsOpen() {
+		t.suspects = t.unseen(v)
 	}
-	if len(suspects) > 0 {
-		return f.stopFor(suspects)
+	t.suspects = append(t.suspects, doubt.Unguessed(v)...)
+	if len(t.suspects) == 0 {
+		t.Problems.Add(whyNoHosts(v))
 	}
-	for _, o := range f.outputs() {
-		switch {
-		case !o.likeHosts, !addressSuffix().MatchString(o.name), o.Sensitive, f.ignored(o.about()):
-		case len(o.problems) > 0:
-			return o.problems
-		case len(o.entries()) == 0:
-			return o.emptyProblem()
+}
+
+func whyNoHosts(v *stack.View) error {
+	for _, o := range v.All() {
+		meantForHosts := o.LikeHosts && o.Group != o.Name && !o.Sensitive && !v.Ignored(o.About())
+		if meantForHosts && len(o.Problems) > 0 {
+			return o.Problems
+		}
+		if meantForHosts && len(o.Entries()) == 0 {
+			return emptyOutput(o)
 		}
 	}
 	noOutput := "no output maps names to addresses"
-	if f.ofGlob {
+	if v.OfGlob {
 		noOutput = "no output is named like hosts and maps names to addresses"
 	}
 	p := diag.New("found no hosts: %s", noOutput)
-	if f.state.HasResources() && len(f.from) == 0 {
-		p = diag.New("found no hosts: none is declared, no resource is a known type of machine (%d looked at), "+
-			"and %s", f.state.Managed, noOutput)
+	if v.HasResources() && v.IsOpen() {
+		p = diag.New("found no hosts: none is declared, no resource is a known type of machine (%d looked at), and %s", v.Managed, noOutput)
 	}
-	return p.Try("%s", strings.Join(append(f.lastResorts(), allowEmpty), "\n")).OfKind(diag.Empty)
+	return p.Try("%s", strings.Join(append(lastResorts(v), allowEmpty), "\n")).OfKind(diag.Empty)
 }
 
-// stopFor makes errors of what would be doubts beside hosts.
-func (f *finder) stopFor(doubts []diag.Doubt) error {
-	if f.ofGlob {
-		f.suspects = append(f.suspects, doubts...)
-		return diag.New("found no hosts: it has only what the doubts are about").OfKind(diag.Empty)
+// lastResorts are the ways to hosts that nothing speaks for.
+func lastResorts(v *stack.View) []string {
+	var ways, types []string
+	if len(v.Members) > 0 {
+		ways = append(ways, "Data sources list machines that the stack does not manage. To take them: --from members")
 	}
-	var problems diag.List
+	for _, inst := range v.NamedLikeMachines() {
+		types = append(types, inst.Type)
+	}
+	if len(types) > 0 {
+		ways = append(ways, "These types are named like machines, and `machines` in the config can teach them: "+
+			diag.Join(model.Distinct(types))+".")
+	}
+	switch {
+	case slices.ContainsFunc(v.All(), (*output.Output).HoldsAddresses):
+		ways = append(ways, doubt.AdviseOutputs(v))
+	case len(v.All()) > 0:
+		ways = append(ways, "Add an output that maps names to addresses. The outputs are: "+diag.Join(output.Names(v.All()))+".")
+	case len(ways) == 0:
+		ways = append(ways, "Add an output that maps names to addresses, or teach your resource type under `machines` in the config.")
+	}
+	return ways
+}
+
+// settle returns the problems of a taking. What may be hosts is an error where
+// there are none, unless the stack is a match of a glob, which may pass it over.
+func (t *taking) settle(c *Catalog) diag.List {
+	if t.stack.OfGlob {
+		return t.passOver(c)
+	}
+	if len(t.suspects) == 0 {
+		return t.Problems
+	}
+	problems := t.Problems
 	var names []string
-	for _, d := range doubts {
+	for _, d := range t.suspects {
 		problems.Add(diag.New("found no hosts: %v", d.Problem).Try("%s", d.Fix))
 		names = append(names, d.About...)
 	}
 	last := &problems[len(problems)-1]
 	last.Fix += "\nIf no hosts is the right answer, pass --allow-empty and add to the config: " + diag.IgnoreLine(names...)
 	return problems
-}
-
-// unguessedOutputs speaks of the outputs that may well hold the hosts, all in one, since naming only
-// some loses the rest.
-func (f *finder) unguessedOutputs() []diag.Doubt {
-	var reasons, names []string
-	for _, o := range f.outputs() {
-		switch {
-		case f.ignored(o.about()):
-			continue
-		case o.Sensitive && (o.mapsNames() && !o.givesWay() || o.namedLikeHosts() && o.holdsAddresses()):
-			reasons = append(reasons, "the output "+o.name+" may hold the hosts, "+
-				"but it is sensitive and so is never guessed")
-		case o.namedLikeHosts() && slices.ContainsFunc(o.entries(), f.isStray):
-			reasons = append(reasons, "the output "+o.name+" holds addresses but no names, and so is never guessed")
-		case !o.keyed && (f.ofGlob || isHostVar(o.name)) && f.mayHoldAHost(o):
-			reasons = append(reasons, "the output "+o.name+" holds an address but no name, and so is never guessed")
-		case f.ofGlob && !o.namedLikeHosts() && o.mapsNames() && o.holdsAddresses() && !o.speaksOfOthers():
-			reasons = append(reasons, "the output "+o.name+" maps names to addresses, "+
-				"but under a glob only one that is named like hosts is guessed")
-		default:
-			continue
-		}
-		names = append(names, o.about())
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []diag.Doubt{diag.New("%s", strings.Join(reasons, "\n")).Try("%s", f.adviseOutputs()).About(names...)}
-}
-
-// mayHoldAHost reports whether an output has an address that nothing in the state accounts for, and whose name does not either.
-func (f *finder) mayHoldAHost(o *output) bool {
-	isAddress := o.holdsIP() || slices.Contains(addressFields, o.name) || naming.Ends(o.name, naming.Address|naming.Machine)
-	isOthers := o.speaksOfOthers() || naming.Holds(o.name, naming.Managed)
-	return isAddress && !isOthers && slices.ContainsFunc(o.entries(), f.isStray)
-}
-
-// lastResorts are the ways to hosts that nothing speaks for.
-func (f *finder) lastResorts() []string {
-	var ways []string
-	if len(f.members) > 0 {
-		ways = append(ways, "Data sources list machines that the stack does not manage. To take them: --from members")
-	}
-	if types := f.strangeTypes(); len(types) > 0 {
-		ways = append(ways, "These types are named like machines, "+
-			"and `machines` in the config can teach them: "+diag.Join(types)+".")
-	}
-	switch {
-	case slices.ContainsFunc(f.outputs(), (*output).holdsAddresses):
-		ways = append(ways, f.adviseOutputs())
-	case len(f.outputs()) > 0:
-		ways = append(ways, "Add an output that maps names to addresses. The outputs are: "+diag.Join(namesOf(f.outputs()))+".")
-	case len(ways) == 0:
-		ways = append(ways, "Add an output that maps names to addresses, "+
-			"or teach your resource type under `machines` in the config.")
-	}
-	return ways
-}
-
-// adviseOutputs names every output that holds addresses, and gives the line that takes the likely ones.
-func (f *finder) adviseOutputs() string {
-	candidates := f.outputsThat(func(o *output) bool {
-		return o.holdsAddresses() || o.Sensitive && o.mapsNames() || f.mayHoldAHost(o)
-	})
-	likely := distinct(keep(candidates, func(o *output) bool {
-		return (o.namedLikeHosts() || !o.speaksOfOthers()) && !f.ignored(o.about()) &&
-			slices.ContainsFunc(o.entries(), f.mayBeHost)
-	}))
-	isLikely := setOf(likely)
-	others := diag.Join(namesOf(keep(candidates, func(o *output) bool { return !isLikely[o] })))
-	if len(likely) == 0 {
-		return "These outputs hold addresses, and --output can name them: " + others + "."
-	}
-	advice := "Name the ones that are hosts: --output " + strings.Join(namesOf(likely), ",")
-	if others != "" {
-		advice += "\nThese hold addresses too: " + others + "."
-	}
-	return advice
-}
-
-// distinct drops the outputs that would bring in the same machines again under other names.
-func distinct(outputs []*output) []*output {
-	// The first wins: what names its hosts, then what lists more of them, then what is public.
-	worth := func(o *output) int {
-		if o.keyed {
-			return math.MaxInt
-		}
-		return len(o.entries())
-	}
-	byWorth := slices.SortedStableFunc(slices.Values(outputs), func(a, b *output) int {
-		return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.kind, b.kind))
-	})
-	kept, keptKin := map[*output]bool{}, kin{}
-	seen := map[string]bool{}
-	for _, o := range byWorth {
-		isNew := func(h *Host) bool { return h.given().Host != "" && !seen[h.given().Host] }
-		unpaired := func(twin *output) bool { return o.group != twin.group }
-		if !o.keyed && (!slices.ContainsFunc(o.entries(), isNew) || keptKin.twinOf(o, unpaired) != nil) {
-			continue
-		}
-		kept[o] = true
-		keptKin.add(o)
-		for _, h := range o.entries() {
-			for _, c := range h.Entry.Addresses {
-				seen[c.Host] = true
-			}
-		}
-	}
-	return keep(outputs, func(o *output) bool { return kept[o] })
-}
-
-// AddressOutputs returns the outputs that would give hosts if named.
-func AddressOutputs(st *state.State) []string {
-	return namesOf(newFinder(st, nil).outputsThat((*output).holdsAddresses))
-}
-
-// Choice returns the outputs that init may name as the hosts: those that are named like hosts, or else the
-// only one that could hold some. It returns none if that would pass over a sensitive one, or a map that could.
-func Choice(st *state.State) []string {
-	candidates := newFinder(st, nil).outputsThat(func(o *output) bool {
-		return o.holdsAddresses() && (o.namedLikeHosts() || !o.speaksOfOthers())
-	})
-	if len(candidates) == 1 && !candidates[0].Sensitive {
-		return namesOf(candidates)
-	}
-	isRival := func(o *output) bool {
-		if o.namedLikeHosts() {
-			return o.Sensitive
-		}
-		return o.keyed
-	}
-	if slices.ContainsFunc(candidates, isRival) {
-		return nil
-	}
-	return namesOf(distinct(keep(candidates, (*output).namedLikeHosts)))
 }

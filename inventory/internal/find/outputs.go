@@ -9,47 +9,37 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-var addressSuffix = lazy.Regexp(`(_public|_private)?_(ips?|ip_address(es)?)$`)
-
-// groupOf returns the group that an output gives its hosts.
-func groupOf(output string) string {
-	return addressSuffix().ReplaceAllString(output, "")
-}
-
-// Group returns the group that the entry has from its output's name, or "".
-func (e *Entry) Group() string { return groupOf(e.Output) }
-
-// bareOutput reads a value that came without its name. A single --output lends it one.
-func (f *finder) bareOutput() {
-	var lent settings.OutputPattern
-	if len(f.named) == 1 {
-		lent = f.named[0]
+// bareValue reads a value that came without its name. A single --output gives it one.
+func (t *taking) bareValue() {
+	s := t.stack
+	var named settings.OutputPattern
+	if len(s.Named) == 1 {
+		named = s.Named[0]
 	}
-	if !lent.Exact() {
-		lent.Glob = ""
+	if !named.Exact() {
+		named.Glob = ""
 	}
-	f.rules = append(f.rules, "the value that was given")
-	o := f.read(lent.Glob, f.state.Outputs[""], lent.Shape)
-	if field := errorField(o.Value); field != "" && len(f.named) > 0 {
-		f.problems.Add(diag.New("the input is neither a state nor outputs, and its field %s suggests a saved error", field).
+	t.Rules = append(t.Rules, "the value that was given")
+	o := s.Reader.Read(named.Glob, s.Outputs[""], named.Shape)
+	field := errorField(o.Value)
+	switch {
+	case len(s.Named) > 0 && field != "":
+		t.Problems.Add(diag.New("the input is neither a state nor outputs, and its field %s suggests a saved error", field).
 			Try("Check the command that wrote it."))
-		return
+	case len(s.Named) == 0 && (field != "" || o.MayBeAnError()):
+		t.Problems.Add(diag.New("the input is neither a state nor outputs, and does not look like addresses: it may be a saved error").
+			Try("Check the command that wrote it. If it is the value of an output of hosts, name that output: --output NAME"))
+	default:
+		t.outputs([]*output.Output{o}, nil)
 	}
-	if len(f.named) == 0 && (o.couldBeAnything() || errorField(o.Value) != "") {
-		f.problems.Add(diag.New("the input is neither a state nor outputs, " +
-			"and does not look like addresses: it may be a saved error").
-			Try("Check the command that wrote it. If it is the value of an output of hosts, " +
-				"name that output: --output NAME"))
-		return
-	}
-	f.take([]*output{o})
 }
 
 // errorField returns the field in which v has an API's complaint, or "".
@@ -66,62 +56,56 @@ func errorField(v any) string {
 	return ""
 }
 
-// couldBeAnything reports whether a value has entries, and nothing in them that only an address would have.
-func (o *output) couldBeAnything() bool {
-	telling := func(h *Host) bool {
-		return len(h.Entry.Addresses) > 0 && (!isMereWord(h) || isHostVar(h.given().Field))
-	}
-	if o.declares || slices.ContainsFunc(o.entries(), telling) {
-		return false
-	}
-	const maxFieldsOfAnError = 10 // more are bad entries, each worth its own message
-	fewProblems := len(o.problems) > 0 && len(o.problems) <= maxFieldsOfAnError
-	return fewProblems || o.unclear != "" || slices.ContainsFunc(o.hosts, isMereWord)
-}
-
-func (f *finder) namedOutputs() {
-	names := sync.OnceValue(func() []string { return value.Keys(f.state.Outputs) })
+func (t *taking) namedOutputs() {
+	s := t.stack
+	names := sync.OnceValue(func() []string { return value.Keys(s.Outputs) })
 	shapes, exact := map[string]string{}, map[string]bool{}
-	for _, pattern := range f.named {
-		candidates := []string{pattern.Glob}
+	for _, pattern := range s.Named {
+		choices := []string{pattern.Glob}
 		if !pattern.Exact() {
-			candidates = names()
+			choices = names()
 		}
 		matched := false
-		for _, name := range candidates {
-			out, exists := f.state.Outputs[name]
-			matches := pattern.Matches(name)
-			switch {
-			case !exists, !matches:
-			case !pattern.Exact() && out.Sensitive:
-				f.leaveOutSensitive(name)
-			default:
-				matched = true
-				exact[name] = exact[name] || pattern.Exact()
-				shapes[name] = max(shapes[name], pattern.Shape)
+		for _, name := range choices {
+			out, exists := s.Outputs[name]
+			if !exists || !pattern.Matches(name) {
+				continue
 			}
+			if out.Sensitive && !pattern.Exact() {
+				t.leaveOutSensitive(name)
+				continue
+			}
+			matched = true
+			exact[name] = exact[name] || pattern.Exact()
+			shapes[name] = max(shapes[name], pattern.Shape)
 		}
 		switch {
 		case matched:
-		case f.ofGlob && !slices.ContainsFunc(names(), pattern.Matches):
-			f.lacking.Add(unknownOutput(pattern, names()))
+		case s.OfGlob && !slices.ContainsFunc(names(), pattern.Matches):
+			t.lacking.Add(unknownOutput(pattern, names()))
 		default:
-			f.problems.Add(unknownOutput(pattern, names()))
+			t.Problems.Add(unknownOutput(pattern, names()))
 		}
 	}
-	var outputs []*output
+	var outputs []*output.Output
 	for _, name := range value.Keys(shapes) {
-		o := f.readOutput(name, shapes[name])
-		o.needsHosts = exact[name]
-		outputs = append(outputs, o)
+		outputs = append(outputs, s.Reader.Read(name, s.Outputs[name], shapes[name]))
 	}
-	f.rules = append(f.rules, "the named outputs: "+diag.Join(value.Keys(shapes)))
-	f.take(outputs)
+	t.Rules = append(t.Rules, "the named outputs: "+diag.Join(value.Keys(shapes)))
+	t.outputs(outputs, exact)
 }
 
-func (f *finder) leaveOutSensitive(name string) {
-	if !slices.ContainsFunc(f.named, func(p settings.OutputPattern) bool { return p.Glob == name }) {
-		f.catalog.leaveOut("output "+name, "it is sensitive, and so is read only if --output names it")
+func (t *taking) noteSensitiveMaps() {
+	for _, o := range t.stack.All() {
+		if o.Sensitive && o.MapsNames() {
+			t.leaveOutSensitive(o.Name)
+		}
+	}
+}
+
+func (t *taking) leaveOutSensitive(name string) {
+	if !slices.ContainsFunc(t.stack.Named, func(p settings.OutputPattern) bool { return p.Glob == name }) {
+		t.LeaveOut("output "+name, "it is sensitive, and so is read only if --output names it")
 	}
 }
 
@@ -138,64 +122,53 @@ func unknownOutput(pattern settings.OutputPattern, names []string) error {
 	return p.Try("%s A new output appears only after `terraform apply`.", diag.Choose(glob, names))
 }
 
-// take adds the hosts of outputs.
-func (f *finder) take(outputs []*output) {
-	someHosts := slices.ContainsFunc(outputs, func(o *output) bool { return len(o.hosts) > 0 })
-	lists := kin{}
+// outputs takes the hosts of some outputs. One may be empty if another is not, unless it was named exactly.
+func (t *taking) outputs(outputs []*output.Output, exact map[string]bool) {
+	someHosts := slices.ContainsFunc(outputs, func(o *output.Output) bool { return len(o.Hosts) > 0 })
+	lists := output.Pairs{}
 	for _, o := range outputs {
-		if len(o.hosts) > 0 && o.name != "" {
-			f.catalog.Outputs = append(f.catalog.Outputs, o.name)
+		if len(o.Hosts) > 0 && o.Name != "" {
+			t.Outputs = append(t.Outputs, o.Name)
 		}
-		o.taken = true
-		if o.unclear != "" {
-			f.problems.Add(o.unclearProblem(outputs))
+		if o.Unclear != "" {
+			t.Problems.Add(unclearShape(o, outputs))
 			continue
 		}
-		f.problems.Add(o.problems.Err())
-		if len(o.hosts) == 0 && len(o.problems) == 0 && (!someHosts || o.needsHosts) {
-			f.problems.Add(o.emptyProblem())
+		t.Problems.Add(o.Problems.Err())
+		if len(o.Hosts) == 0 && len(o.Problems) == 0 && (!someHosts || exact[o.Name]) {
+			t.Problems.Add(emptyOutput(o))
 		}
-		if other := o.unpairedIn(lists); other != nil {
-			f.problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired",
-				other.name, o.name).
-				Try("Name one of them with --output, or key both by host name."))
+		if err := checkPair(o, lists); err != nil {
+			t.Problems.Add(err)
 			continue
 		}
-		if group := groupOf(o.name); len(o.hosts) == 0 && group != "" {
-			f.catalog.Groups = append(f.catalog.Groups, &model.Group{Name: group, Origin: o.origin, Derived: true})
+		if group := naming.GroupOf(o.Name); len(o.Hosts) == 0 && group != "" {
+			t.Groups = append(t.Groups, &model.Group{Name: group, Origin: o.Origin, Derived: true})
 		}
-		if len(outputs) == 1 && o.isList && len(f.catalog.Hosts) == 0 {
-			o.orderAll()
+		if len(outputs) == 1 && o.IsList && len(t.Hosts) == 0 { // its order is then that of all hosts
+			for _, h := range o.Hosts {
+				h.Join(model.Membership{Group: ansible.All, Origin: o.Origin, Place: t.stack.Reader.NextPlace()})
+			}
 		}
-		f.addAll(o)
+		t.add(o)
 	}
 }
 
-// orderAll makes the order of a list that of all hosts.
-func (o *output) orderAll() {
-	for _, h := range o.hosts {
-		h.join(model.Membership{Group: ansible.All, Origin: o.origin, Place: o.finder.nextPlace()})
-	}
-}
-
-// maxInAdvice is the most outputs that the advice for each one of them spells out.
-const maxInAdvice = 100
-
-// unclearProblem gives whole lines, since one that named o alone would lose the other outputs.
-func (o *output) unclearProblem(taken []*output) error {
-	p := diag.New("%s is %s, which can mean each host's addresses or each group's hosts", o.origin, o.unclear)
-	if len(taken) > maxInAdvice {
+// unclearShape gives whole lines, since one that named o alone would lose the other outputs.
+func unclearShape(o *output.Output, taken []*output.Output) error {
+	p := diag.New("%s is %s, which can mean each host's addresses or each group's hosts", o.Origin, o.Unclear)
+	if len(taken) > doubt.MaxInAdvice {
 		return p.Try("Name all the outputs with --output, which takes globs, and say which: GLOB:%s or GLOB:%s",
 			settings.AsHosts, settings.AsGroups)
 	}
 	line := func(shape string) string {
 		var patterns []string
 		for _, other := range taken {
-			pattern := cmp.Or(other.name, "NAME")
-			if other.unclear != "" {
+			pattern := cmp.Or(other.Name, "NAME")
+			if other.Unclear != "" {
 				pattern += ":" + shape
-			} else if other.shape != "" {
-				pattern += ":" + other.shape
+			} else if other.Shape != "" {
+				pattern += ":" + other.Shape
 			}
 			patterns = append(patterns, pattern)
 		}
@@ -204,35 +177,20 @@ func (o *output) unclearProblem(taken []*output) error {
 	return p.Try("Say which: %s or %s", line(settings.AsHosts), line(settings.AsGroups))
 }
 
-func (o *output) emptyProblem() error {
-	return diag.New("%s is empty", o.origin).
-		Try("Check the resources behind it, and run `terraform apply`. " + allowEmpty).OfKind(diag.Empty)
+func emptyOutput(o *output.Output) error {
+	return diag.New("%s is empty", o.Origin).Try(checkResources).OfKind(diag.Empty)
 }
 
-// unpairedIn returns an earlier list that is the twin of o but has another length, or nil. It adds o to them.
-func (o *output) unpairedIn(lists kin) *output {
-	if !o.positional {
+// checkPair refuses a list whose pair among some earlier ones has another length. It adds o to them.
+func checkPair(o *output.Output, lists output.Pairs) error {
+	if !o.Positional {
 		return nil
 	}
-	other := lists.twinOf(o, func(twin *output) bool { return len(o.hosts) != len(twin.hosts) })
-	lists.add(o)
-	return other
-}
-
-func (f *finder) readOutput(name, shape string) *output {
-	return f.read(name, f.state.Outputs[name], shape)
-}
-
-// read reads one output, whatever its shape.
-func (f *finder) read(name string, out state.Output, shape string) *output {
-	o := newOutput(f, name, out, shape)
-	if text, isText := out.Value.(string); isText {
-		o.readText(text)
-	} else {
-		o.readValue(out.Value)
+	other := lists.Of(o, func(pair *output.Output) bool { return len(o.Hosts) != len(pair.Hosts) })
+	lists.Add(o)
+	if other == nil {
+		return nil
 	}
-	if o.unclear != "" {
-		o.hosts, o.atMost = nil, f.read(name, out, settings.AsGroups).hosts
-	}
-	return o
+	return diag.New("the lists %s and %s differ in length, so their addresses cannot be paired", other.Name, o.Name).
+		Try("Name one of them with --output, or key both by host name.")
 }

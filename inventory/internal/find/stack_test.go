@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 // A stack is a state in short, and what the user sets.
@@ -132,7 +132,7 @@ func (s stack) load(t tester, dir string) result {
 		i := slices.IndexFunc(settings.Table(), func(row *settings.Row) bool { return "--"+row.Flag == pair[0] })
 		must(t, flags.AddFlag(settings.Table()[i], pair[1]))
 	}
-	inv, err := pipeline.Load(context.Background(), pipeline.Request{Config: c.With(flags)})
+	inv, err := inventory.Examine(context.Background(), inventory.Request{Config: c.With(flags)})
 	return result{inv, err}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -93,7 +93,7 @@ func (j *Judge) sortOutUnclaimed() {
 		switch {
 		case claimed[h.victim.Address]:
 			continue
-		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && find.LooksLikeMachine(h.victim):
+		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && stack.LooksLikeMachine(h.victim):
 			likeness = tie.MachineLike
 		case h.unknown && !machine.MayBeOne(h.victim.Type):
 			continue // a cloud's other services are updated every day

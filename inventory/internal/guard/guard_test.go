@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -23,8 +23,8 @@ func TestAListedMemberGoesWithItsScalingGroup(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		member := &find.Host{Machine: machine.Listed(p.Before)[0]}
-		ties := tie.Hosts(p.Before, nil, &find.Catalog{Hosts: []*find.Host{member}}, tie.Context{})
+		member := &candidate.Host{Machine: machine.Listed(p.Before)[0]}
+		ties := tie.Hosts(p.Before, nil, []*candidate.Host{member}, nil, tie.Context{})
 		impact, _ := NewJudge(p, NewGraph(p), nil, ties).Impact(ties[member])
 		if impact.Action != want {
 			t.Errorf("deleting a %s gives %+v, want %q", deleted, impact, want)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -75,7 +75,7 @@ func (j *Judge) describe(inst *state.Instance, filtered string) string {
 		return "the members of this scaling group"
 	case j.isMachine(inst):
 		return "this machine, which is no host of the inventory"
-	case !j.taught.Knows(inst.Type) && find.LooksLikeMachine(inst):
+	case !j.taught.Knows(inst.Type) && stack.LooksLikeMachine(inst):
 		return "this resource, which looks like a machine and is no host of the inventory"
 	}
 	return ""

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/guard"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 func TestMain(m *testing.M) {
@@ -56,14 +56,14 @@ func planOf(output, changes string) string {
 // judge returns the verdict on a plan, given the text of a config.
 func judge(t *testing.T, configText string, plan io.Reader) (*guard.Verdict, error) {
 	t.Helper()
-	var r pipeline.Request
+	var r inventory.Request
 	var err error
 	r.Config, err = config.Parse(filepath.Join("testdata", "c.yml"), []byte(configText))
 	if err != nil {
 		t.Fatal(err)
 	}
 	r.Stdin = plan
-	return pipeline.Guard(t.Context(), r, "-")
+	return inventory.Guard(t.Context(), r, "-")
 }
 
 func mustJudge(t *testing.T, configText, plan string) *guard.Verdict {

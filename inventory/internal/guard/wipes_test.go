@@ -1,14 +1,12 @@
 package guard_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"testing"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
@@ -134,7 +132,7 @@ func TestGuardBlamesNoBackendForATimeOut(t *testing.T) {
 	stdin, writer := io.Pipe()
 	defer writer.Close()
 	_, err := judge(t, "timeout: 1ms", stdin)
-	if failure, _ := errors.AsType[pipeline.Failure](err); !errors.Is(failure.Cause, context.DeadlineExceeded) {
+	if err == nil || diag.From(err)[0].Kind != diag.Stopped {
 		t.Fatalf("got %v, want a time-out", err)
 	}
 	if text := err.Error(); strings.Contains(text, "backend") || !strings.Contains(text, "--timeout") {

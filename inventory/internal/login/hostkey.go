@@ -46,7 +46,7 @@ const (
 // hostKeyOf returns the ssh options that make h's key belong to its machine,
 // and a word that stands for that machine, or "".
 func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []string, machine string) {
-	if !perMachine(p.settings) {
+	if !perMachine(p.stacks[h.Source].Settings) {
 		return nil, ""
 	}
 	machine = p.machineOf(h)

@@ -123,7 +123,7 @@ func (p *planner) throughOutsider(jump jumpHost) (route, error) {
 		return route{}, diag.New("%v, and the jump host needs it", own.LoginErr).
 			Try("Write the value out, or move it from `vars` to a group.")
 	}
-	if perMachine(p.settings) && !checksInItsOwnWay(own) {
+	if perMachine(p.stacks[jump.source].Settings) && !checksInItsOwnWay(own) {
 		own.Args = append(own.Args, firstContact()...)
 	}
 	return jumpRoute(jump.Text, p.withKey(own, jump.source, ansible.All), route{}), nil

@@ -67,7 +67,7 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 		keyPaths: map[int]string{}, routes: map[jumpHost]route{}, noted: map[note][]string{},
 		advice: map[typedName]string{},
 	}
-	if perMachine(given) {
+	if slices.ContainsFunc(stacks, func(s Stack) bool { return perMachine(s.Settings) }) {
 		p.countMachines()
 	}
 	p.checkJumps()
@@ -141,7 +141,7 @@ func (p *planner) withLogin(h *model.Host) *model.Host {
 }
 
 func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
-	if perMachine(p.settings) {
+	if perMachine(p.stacks[h.Source].Settings) {
 		p.note(libraryHostKey, h.Name)
 	}
 	if way.libraryCommand == "" {

@@ -122,7 +122,7 @@ func CheckHostKeys(ctx context.Context, inv *model.Inventory) error {
 	if inv.Vars.Get(argumentsTest.Name) == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, settings.DefaultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(nil))
 	defer cancel()
 	configured, _ := ask.SSHSettings(ctx, ".")
 	checked := 0

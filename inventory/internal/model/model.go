@@ -44,9 +44,10 @@ type Host struct {
 	Name    string
 	Address string
 	// Route is set if a setting chose one. If none did, the host's own variables decide.
-	Route  Route
-	Vars   Vars
-	Groups []Membership // those that list the host itself, sorted
+	Route   Route
+	Vars    Vars
+	Groups  []Membership // those that list the host itself, sorted
+	Machine Machine      // zero unless the host is certain to be a machine of a known type
 
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 )
 
 // A Var is a variable. Its value holds no [value.Secret], and may be shared.
@@ -28,18 +28,18 @@ func NewVar(name string, v any, origin string) Var {
 }
 
 // Secrecy says how carefully the value is kept. A template only refers to a secret, whatever its name.
-func (v Var) Secrecy() naming.Secrecy {
+func (v Var) Secrecy() secrecy.Degree {
 	switch {
 	case v.Sensitive:
-		return naming.Sensitive
+		return secrecy.Sensitive
 	case v.Template():
-		return naming.Plain
+		return secrecy.Plain
 	}
-	secrecy := naming.SecrecyOf(v.Name)
-	if secrecy == naming.Plain && v.holdsSecret(v.Value) {
-		return naming.Suspected
+	degree := secrecy.Of(v.Name)
+	if degree == secrecy.Plain && v.holdsSecret(v.Value) {
+		return secrecy.Suspected
 	}
-	return secrecy
+	return degree
 }
 
 var passwordInURL = lazy.Regexp(`://[^/\s:@]*:[^\s@]+@`)
@@ -62,7 +62,7 @@ func (v Var) holdsSecret(part any) bool {
 			if key == "value" { // as in {name: DB_PASSWORD, value: …}
 				name = cmp.Or(value.Text(part["name"]), value.Text(part["key"]))
 			}
-			if naming.LikeSecret(name) && v.isLiteral(field) || v.holdsSecret(field) {
+			if secrecy.LikeSecret(name) && v.isLiteral(field) || v.holdsSecret(field) {
 				return true
 			}
 		}
@@ -82,7 +82,7 @@ func (v Var) isLiteral(part any) bool {
 }
 
 // Masked reports whether reports and caches must leave the value out.
-func (v Var) Masked() bool { return v.Secrecy() != naming.Plain }
+func (v Var) Masked() bool { return v.Secrecy() != secrecy.Plain }
 
 // Unsafe reports whether text, a string within the value, must be marked so that Ansible does not evaluate it.
 func (v Var) Unsafe(text string) bool { return !v.Trusted && ansible.HasJinja(text) }

@@ -24,7 +24,7 @@ func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*m
 	b.markPending()
 	b.mergeGroups(a.parents)
 	b.addChildren()
-	b.addTwins()
+	b.addPlainSpellings()
 	b.passOutputs()
 	b.separateFromHosts()
 	b.shareVars()
@@ -57,7 +57,7 @@ type group struct {
 	members []*host
 	places  map[*host]int // of the members that have one
 	listed  []string      // those of the children that the user put in order
-	twin    *group
+	plain   *group        // the same group, as Ansible prefers to spell it
 }
 
 func (b *builder) mergeHosts(hosts []*host) {
@@ -79,10 +79,6 @@ func (b *builder) mergeHosts(hosts []*host) {
 
 // setUser spares a host whose group sets a user, since a host's variable would beat the group's.
 func (b *builder) setUser() {
-	user := settings.User.In(b.Settings)
-	if user == "" {
-		return
-	}
 	setsUser := func(vars model.Vars) bool { return vars.Get(ansible.UserVar, ansible.SSHUserVar) != nil }
 	spared := map[*host]bool{}
 	for _, g := range b.groups {
@@ -93,7 +89,7 @@ func (b *builder) setUser() {
 		}
 	}
 	for _, h := range b.hosts {
-		if !spared[h] && !setsUser(h.Vars) {
+		if user := settings.User.In(h.source.Settings); user != "" && !spared[h] && !setsUser(h.Vars) {
 			h.Vars.Set(model.Var{Name: ansible.UserVar, Value: user, Origin: "the user setting", Trusted: true})
 		}
 	}

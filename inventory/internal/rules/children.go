@@ -17,7 +17,7 @@ const childrenOrigin = "the children setting"
 func (b *builder) families() []settings.Family {
 	families := slices.Clone(settings.Children.In(b.Settings))
 	for _, source := range b.sources {
-		families = append(families, source.Children...)
+		families = append(families, settings.Children.In(source.Settings)...)
 	}
 	return families
 }
@@ -31,7 +31,7 @@ func (b *builder) addChildren() {
 	for _, family := range families {
 		b.group(family.Parent, childrenOrigin, false)
 	}
-	for _, g := range b.sortedGroups() { // a child may be named by its twin
+	for _, g := range b.sortedGroups() { // a child may be named by its plain spelling
 		if plain := ansible.GroupName(g.Name); b.host(plain) == nil {
 			b.group(plain, g.Origin, true)
 		}

@@ -26,8 +26,8 @@ func (b *builder) separateFromHosts() {
 			b.notes.Add(diag.New("the group %s has the name of its only host, so Ansible warns, "+
 				"and takes the host's variables for the group's", g.Name).At(g.Origin).
 				Try("Rename one of them if group_vars/all, or another of its groups, sets the same variables."))
-		case g.twin != nil:
-			replaced[g.Name] = b.giveWayToTwin(g)
+		case g.plain != nil:
+			replaced[g.Name] = b.giveWayToPlain(g)
 		case onlyItself && g.Derived:
 			h.leave(g.Name)
 			replaced[g.Name] = ""
@@ -66,16 +66,16 @@ func (h *host) leave(group string) {
 	h.Groups = slices.DeleteFunc(h.Groups, func(m model.Membership) bool { return m.Group == group })
 }
 
-func (b *builder) giveWayToTwin(g *group) string {
+func (b *builder) giveWayToPlain(g *group) string {
 	for _, h := range g.members {
 		h.leave(g.Name)
 	}
 	for _, v := range g.Vars {
-		g.twin.Vars.SetDefault(v)
+		g.plain.Vars.SetDefault(v)
 	}
-	b.notes.Add(diag.New("the group %s is named only %s, since a host has its name", g.Name, g.twin.Name).
+	b.notes.Add(diag.New("the group %s is named only %s, since a host has its name", g.Name, g.plain.Name).
 		At(g.Origin).Try("Use the new name in plays, or rename the host."))
-	return g.twin.Name
+	return g.plain.Name
 }
 
 func (b *builder) suffix(g *group) string {

@@ -7,7 +7,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -90,7 +89,7 @@ func (b *builder) mergeGroups(keyedParents map[string]map[string]string) {
 
 func (b *builder) declare(source *Source, declared *model.Group) {
 	vars := slices.Clone(declared.Vars)
-	err := admit(vars, settings.TrustTemplates.In(b.Settings))
+	err := admit(vars, source.trustsTemplates())
 	b.problems.Add(diag.At(source.Label, diag.At(declared.Origin, err)))
 	written := declared.Name
 	if declared.Derived {

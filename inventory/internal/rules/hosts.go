@@ -13,8 +13,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 )
@@ -22,7 +21,7 @@ import (
 // A host is what the rules have made of a candidate so far.
 type host struct {
 	*model.Host
-	found  *find.Host
+	found  *candidate.Host
 	source *Source
 	// chosen is zero if noAddress says why.
 	chosen    address.Candidate
@@ -30,10 +29,10 @@ type host struct {
 	composed  bool // a rule gave the address
 }
 
-func newHost(found *find.Host, source *Source) *host {
+func newHost(found *candidate.Host, source *Source) *host {
 	h := &host{found: found, source: source, chosen: found.Chosen, noAddress: found.NoAddress}
 	h.Host = &model.Host{Name: found.Name, NameOrigin: found.NameOrigin, Origin: found.Origin, ListedBy: found.ListedBy()}
-	h.Rendered = found.Entry != nil && found.Entry.File != ""
+	h.Rendered = found.Entry != nil && found.Entry.Rendered
 	if m := found.Machine; m != nil {
 		h.Vars, h.Groups = machineVars(m), machineGroups(m)
 	}
@@ -41,7 +40,10 @@ func newHost(found *find.Host, source *Source) *host {
 		h.Vars.Set(v)
 	}
 	h.Groups = append(h.Groups, found.Groups...)
-	if t := source.Ties[found]; t != nil {
+	if m := source.Catalog.MachineOf(found); m != nil {
+		h.Machine = m.Handle
+	}
+	if t := source.Catalog.Ties[found]; t != nil {
 		h.Tie = &t.Tie
 	}
 	return h
@@ -71,7 +73,7 @@ func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
 	found, allAllowEmpty := 0, true
 	for _, source := range sources {
 		found += len(source.Catalog.Hosts)
-		allAllowEmpty = allAllowEmpty && a.allowsEmpty(source)
+		allAllowEmpty = allAllowEmpty && (a.allowsEmpty(source) || len(source.Catalog.Hosts) == 0)
 		if err := a.apply(ctx, source); err != nil {
 			return err
 		}
@@ -115,7 +117,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 }
 
 func (a *applier) allowsEmpty(source *Source) bool {
-	return source.AllowEmpty || settings.AllowEmpty.In(a.Settings)
+	return a.AllowEmpty || source.allowsEmpty()
 }
 
 func (a *applier) leaveOut(h *host, why string) {
@@ -273,7 +275,7 @@ func (a *applier) finish(h *host) {
 		h.join(model.Membership{Group: source.Name, Origin: "the source's name", Derived: true})
 	}
 	h.Address, h.AddressOrigin = h.chosen.Host, h.chosen.Origin()
-	h.Public = len(a.jumpHosts) > 0 && source.isPublic(h.found, h.chosen)
+	h.Public = len(a.jumpHosts) > 0 && source.Catalog.IsPublic(h.found, h.chosen)
 	addressVar := func(name string, v any) model.Var {
 		return model.Var{Name: name, Value: v, Origin: h.AddressOrigin, Sensitive: h.chosen.Sensitive}
 	}
@@ -291,7 +293,7 @@ func (a *applier) finish(h *host) {
 	if err := ansible.CheckHostName(h.Name); err != nil {
 		problems.Add(diag.New("the name %s %v", diag.Quote(h.Name), err).Try("Change the source's prefix."))
 	}
-	problems.Add(admit(h.Vars, settings.TrustTemplates.In(a.Settings)))
+	problems.Add(admit(h.Vars, source.trustsTemplates()))
 	a.problems.Add(diag.At(source.Label, diag.At(h.Origin, problems.Err())))
 	for _, v := range source.Vars {
 		h.Vars.SetDefault(v)

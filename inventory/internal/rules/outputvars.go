@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -97,7 +96,7 @@ func (b *builder) outputValues(o OutputVar) (map[*Source]model.Var, error) {
 			continue
 		}
 		vars := model.Vars{{Name: o.Name, Value: out.Value, Origin: "output " + name + ", by " + o.Where, Sensitive: out.Sensitive}}
-		if err := admit(vars, settings.TrustTemplates.In(b.Settings)); err != nil {
+		if err := admit(vars, source.trustsTemplates()); err != nil {
 			return nil, err
 		}
 		values[source] = vars[0]

@@ -10,7 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -50,7 +49,10 @@ type OutputVar struct{ Group, Name, Output, Where string }
 
 // Options are what bears on the rules besides the sources.
 type Options struct {
+	// Settings are those of the top level. Only children and jump apply there besides a source's own.
 	Settings settings.Values
+	// AllowEmpty forgives every source for having no hosts.
+	AllowEmpty bool
 	// Standings, if not nil, asks the snapshot about the hosts once they have their names.
 	Standings func(*model.Inventory) []model.Standing
 	// KeepUnreachable keeps the hosts that have no address: a plan can wipe them all the same.
@@ -60,17 +62,18 @@ type Options struct {
 // A Source is one stack's findings and the user's settings for it.
 type Source struct {
 	model.Reading
+	Settings      settings.Values // all that are in force for it
 	Name, Prefix  string
 	NameIsLiteral bool // the user wrote it with no placeholder
-	AllowEmpty    bool
-	Children      []settings.Family
-	Jump          settings.JumpHost
 	Vars          model.Vars
 	Outputs       map[string]state.Output
 	Catalog       *find.Catalog
-	Doubts        []diag.Doubt            // about the reading; the catalog has its own
-	Ties          map[*find.Host]*tie.Tie // nil unless the hosts were traced
+	Doubts        []diag.Doubt // about the reading; the catalog has its own
 }
+
+func (s *Source) allowsEmpty() bool { return settings.AllowEmpty.In(s.Settings) }
+
+func (s *Source) trustsTemplates() bool { return settings.TrustTemplates.In(s.Settings) }
 
 func (s *Set) hostExpressions() []*expr.Expr {
 	all := slices.Clone(s.Hostnames)

@@ -7,6 +7,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -14,10 +15,10 @@ import (
 )
 
 // machineHost is a candidate from aws_instance.node. With no ip, it has no address.
-func machineHost(name, ip string, tags map[string]any) *find.Host {
+func machineHost(name, ip string, tags map[string]any) *candidate.Host {
 	inst := &state.Instance{Resource: &state.Resource{Type: "aws_instance", Name: "node"}, Address: "aws_instance.node"}
 	m := &machine.Machine{Instance: inst, OwnName: name, Stopped: tags["off"] != nil}
-	h := &find.Host{Name: name, Origin: inst.Address, Machine: m}
+	h := &candidate.Host{Name: name, Origin: inst.Address, Machine: m}
 	if tags != nil {
 		m.Tags = tags
 	}
@@ -54,7 +55,7 @@ func TestBuild(t *testing.T) {
 	a := machineHost("a", "10.0.0.1", map[string]any{"Role": "db", "Alias": "first"})
 	b := machineHost("b", "10.0.0.2", nil)
 	late, off := machineHost("late", "", nil), machineHost("off", "", map[string]any{"off": ""})
-	type hosts = []*find.Host
+	type hosts = []*candidate.Host
 	for _, c := range []struct {
 		config string
 		hosts  hosts
@@ -93,7 +94,8 @@ func TestBuild(t *testing.T) {
 			t.Fatal(err)
 		}
 		source := &rules.Source{
-			Catalog: &find.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
+			Settings: parsed.Settings,
+			Catalog:  &find.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
 		}
 		inv, err := parsed.Rules.Build(t.Context(), []*rules.Source{source}, rules.Options{Settings: parsed.Settings})
 		words, fails := strings.CutPrefix(c.want, "error: ")

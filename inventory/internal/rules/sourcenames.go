@@ -29,7 +29,7 @@ func (s *Set) sourceNames(sources []*Source) *sourceNames {
 
 // hasGroup reports whether the source's name is a group. That of one which may be empty always is.
 func (s *Source) hasGroup() bool {
-	return s.Name != "" && (s.Catalog.PassedOver == nil || s.AllowEmpty)
+	return s.Name != "" && (s.Catalog.PassedOver == nil || s.allowsEmpty())
 }
 
 // derived returns the name for a group that is derived from a source's state.

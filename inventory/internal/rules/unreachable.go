@@ -7,7 +7,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 )
 
@@ -15,7 +15,7 @@ func (a *applier) missingAddress(h *host) {
 	switch {
 	case h.stopped():
 		a.leaveOut(h, "it is stopped, and "+h.noAddress)
-	case settings.MissingAddress.In(a.Settings) == settings.MissingSkips:
+	case settings.MissingAddress.In(h.source.Settings) == settings.MissingSkips:
 		a.leaveOut(h, h.noAddress)
 	default:
 		ways := append(a.waysToReach(h), "To leave such hosts out: --missing-address skip")
@@ -27,7 +27,7 @@ func (a *applier) missingAddress(h *host) {
 // waysToReach says what could give a host an address. A refresh is among them only where it can help.
 func (a *applier) waysToReach(h *host) []string {
 	const refresh = "If the machine has an address by now, run `terraform apply -refresh-only`."
-	order := address.Order(settings.Address.In(a.Settings))
+	order := address.Order(settings.Address.In(h.source.Settings))
 	m := h.found.Machine
 	other := otherAddress(h.found)
 	var ways []string
@@ -57,7 +57,7 @@ func (a *applier) waysToReach(h *host) []string {
 }
 
 // otherAddress returns an address of the host that the order did not accept, or the zero candidate.
-func otherAddress(h *find.Host) address.Candidate {
+func otherAddress(h *candidate.Host) address.Candidate {
 	var candidates []address.Candidate
 	if h.Machine != nil {
 		candidates = h.Machine.Addresses
@@ -74,7 +74,7 @@ func otherAddress(h *find.Host) address.Candidate {
 func noneLeft(source *Source) diag.Problem {
 	hosts := source.Catalog.Hosts
 	fix := "Start the machines, then run `terraform apply -refresh-only`."
-	if slices.ContainsFunc(hosts, func(h *find.Host) bool { return h.Machine == nil || !h.Machine.Stopped }) {
+	if slices.ContainsFunc(hosts, func(h *candidate.Host) bool { return h.Machine == nil || !h.Machine.Stopped }) {
 		fix = "To see what each one lacks: --missing-address error."
 	}
 	return diag.New("no host is left: all %d are stopped or have no address", len(hosts)).At(source.Label).
@@ -83,13 +83,11 @@ func noneLeft(source *Source) diag.Problem {
 
 // publishedPorts notes the containers that are reached on their own network although they publish port 22.
 func (b *builder) publishedPorts() diag.List {
-	if b.Settings.Has(settings.Address.Row) {
-		return nil
-	}
 	var names []string
 	for _, h := range b.hosts {
 		m := h.found.Machine
-		if m != nil && h.chosen == h.found.Chosen && h.chosen.Kind == address.Private && h.chosen.Port == 0 &&
+		byDefault := h.chosen == h.found.Chosen && !h.source.Settings.Has(settings.Address.Row)
+		if m != nil && byDefault && h.chosen.Kind == address.Private && h.chosen.Port == 0 &&
 			address.First(m.Addresses, address.Published).Host != "" {
 			names = append(names, h.Name)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
@@ -58,11 +58,11 @@ func (v *view) variable(name string) any {
 	if h.found.Machine != nil {
 		return h.found.Machine.Fact(name)
 	}
-	return entryFact(h.found.Entry, h.source.Ties[h.found], name)
+	return entryFact(h.found.Entry, h.source.Catalog.Ties[h.found], name)
 }
 
 // entryFact takes a fact from the entry's fields, or else from the known machine behind it.
-func entryFact(e *find.Entry, t *tie.Tie, name string) any {
+func entryFact(e *candidate.Entry, t *tie.Tie, name string) any {
 	kind, isAddress := machine.AddressFacts[name]
 	switch {
 	case name == "key":

@@ -32,13 +32,31 @@ func (r *Resource) InstanceAddress(key Key) string {
 }
 
 // Block returns the resource's address without any key, as a dependency on it is written.
-func (r *Resource) Block() string {
-	block := Resource{Data: r.Data, Type: r.Type, Name: r.Name}
-	var modules string
+func (r *Resource) Block() string { return r.withModuleKeys("") }
+
+// Pattern returns the address of the resource block as the ignore setting names it, with all its instances.
+func (r *Resource) Pattern() string { return r.withModuleKeys("[*]") }
+
+func (r *Resource) withModuleKeys(key string) string {
+	var modules []string
 	for _, call := range r.Calls() {
-		modules += "module." + call.Name + "."
+		module := "module." + call.Name
+		if call.Key.Kind != NoKey {
+			module += key
+		}
+		modules = append(modules, module)
 	}
-	return modules + block.InstanceAddress(Key{})
+	block := Resource{Module: strings.Join(modules, "."), Data: r.Data, Type: r.Type, Name: r.Name}
+	return block.InstanceAddress(Key{})
+}
+
+// Addresses returns those of some instances.
+func Addresses(instances []*Instance) []string {
+	addresses := make([]string, len(instances))
+	for i, inst := range instances {
+		addresses[i] = inst.Address
+	}
+	return addresses
 }
 
 // A Key tells apart the instances of a resource or module. The zero Key is that

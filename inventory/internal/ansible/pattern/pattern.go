@@ -19,12 +19,6 @@ type Selection struct {
 	Notes diag.List
 }
 
-// Select returns the hosts of [Limit] alone.
-func Select(inv *model.Inventory, patterns []string) ([]*model.Host, error) {
-	selection, err := Limit(inv, patterns)
-	return selection.Hosts, err
-}
-
 // Limit picks hosts as Ansible's --limit would. Each pattern is what was typed in one flag;
 // together they count as one list, and none picks every host. A term that matches no host
 // or group is an error of the kind [diag.NotFound], and a malformed one of [diag.Setting].

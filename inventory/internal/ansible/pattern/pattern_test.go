@@ -87,8 +87,8 @@ func TestLimit(t *testing.T) {
 
 func TestRepeatedPatternsAreOneList(t *testing.T) {
 	for want, patterns := range map[string][]string{everyHost: nil, "db2 web2 web3": {"!eu", "web:db1", "db2,"}} {
-		hosts, err := Select(fleet(), patterns)
-		if got := strings.Join(model.Names(hosts), " "); err != nil || got != want {
+		selection, err := Limit(fleet(), patterns)
+		if got := strings.Join(model.Names(selection.Hosts), " "); err != nil || got != want {
 			t.Errorf("%q: got %q, %v", patterns, got, err)
 		}
 	}

@@ -95,3 +95,13 @@ func Choose(typed string, choices []string) string {
 	}
 	return fmt.Sprintf("Choose from: %s.", Join(choices))
 }
+
+// Few lists the first items in their order, and counts the rest.
+func Few(items []string) string {
+	const maxShown = 4
+	list := Clip(strings.Join(items[:min(len(items), maxShown)], ", "), 600)
+	if len(items) > maxShown {
+		list += fmt.Sprintf(" and %d more", len(items)-maxShown)
+	}
+	return list
+}

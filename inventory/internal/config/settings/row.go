@@ -2,7 +2,10 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 // A Row describes a setting, or a flag of one command.
@@ -28,6 +31,7 @@ type Trait uint8
 const (
 	NoKey      Trait = 1 << iota // the config has no key that is read by this row
 	OfSource                     // a source can set it for itself
+	OfRun                        // it is about the whole run. Any other is read from each source's settings, and so can be OfSource.
 	FindsHosts                   // such settings answer one question, so each overrides them all
 	Idle                         // it cannot change an inventory, and so is no part of the cache key
 )
@@ -80,8 +84,25 @@ var table []*Row
 func Table() []*Row { return table }
 
 func define[T any](t Type[T], row Row) Setting[T] {
+	if row.Is(OfRun) && row.Is(OfSource) {
+		panic("--" + row.Flag + " is about the whole run, and so cannot be a source's own")
+	}
 	row.Key = cmp.Or(row.Key, strings.ReplaceAll(row.Flag, "-", "_"))
 	s := Flag(t, row)
 	table = append(table, s.Row)
 	return s
+}
+
+// Advise spells a list as a flag, and as a line of the config, since Ansible passes no flags.
+func (r *Row) Advise(items ...string) string {
+	return fmt.Sprintf("--%s %s (in the config, %s)", r.Flag, strings.Join(items, ","), r.Line(items...))
+}
+
+// Line spells a list as a line of the config.
+func (r *Row) Line(items ...string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = diag.YAMLWord(item)
+	}
+	return r.Key + ": [" + strings.Join(words, ", ") + "]"
 }

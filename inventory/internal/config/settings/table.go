@@ -4,14 +4,7 @@
 // cache key and what init writes. To add a setting, add its row and read it with [Setting.In].
 package settings
 
-import (
-	"time"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
-)
-
-// DefaultTimeout bounds the reading of the sources unless [Timeout] is set.
-const DefaultTimeout = 2 * time.Minute
+import "github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 
 // The files that are looked for unless a setting names another.
 const (
@@ -22,7 +15,7 @@ const (
 // The settings, in the order of the help.
 var (
 	Source = define(List(location), Row{
-		Flag: "source", Arg: "PATH", Traits: NoKey,
+		Flag: "source", Arg: "PATH", Traits: NoKey | OfRun,
 		Help: "Terraform folder, saved file, URL of a state, or -",
 	})
 	Backend = define(Text, Row{
@@ -94,11 +87,11 @@ var (
 		Help: "accept a stack that is destroyed or has no hosts",
 	})
 	Strict = define(Switch, Row{
-		Flag: "strict", Default: "true",
+		Flag: "strict", Traits: OfRun, Default: "true",
 		Help: "stop on a doubt; false only warns",
 	})
 	Ignore = define(List(Text), Row{
-		Flag: "ignore", Arg: "NAME",
+		Flag: "ignore", Arg: "NAME", Traits: OfRun,
 		Help: "settle doubts on a resource, output.NAME or host",
 	})
 	TrustTemplates = define(Switch, Row{
@@ -106,23 +99,23 @@ var (
 		Help: "let Ansible evaluate Jinja in Terraform's values",
 	})
 	Timeout = define(Duration, Row{
-		Flag: "timeout", Arg: "TIME", Traits: Idle, Default: "2m",
+		Flag: "timeout", Arg: "TIME", Traits: OfRun | Idle, Default: "2m",
 		Help: "bound on reading the sources",
 	})
 	Cache = define(durationOrOff, Row{
-		Flag: "cache", Arg: "TIME", Traits: Idle,
+		Flag: "cache", Arg: "TIME", Traits: OfRun | Idle,
 		Help: "reuse a remote read this long (--list, --host)",
 	})
 	OnError = define(Choice(ErrorAuto, ErrorAborts, ErrorExits), Row{
-		Flag: "on-error", Arg: "WAY", Traits: Idle,
+		Flag: "on-error", Arg: "WAY", Traits: OfRun | Idle,
 		Help: "how --list fails",
 	})
 	Config = define(Path, Row{
-		Flag: "config", Arg: "FILE", Traits: NoKey,
+		Flag: "config", Arg: "FILE", Traits: NoKey | OfRun,
 		Help: "config file (default " + ConfigName + ")",
 	})
 	Snapshot = define(Path, Row{
-		Flag: "snapshot", Arg: "FILE",
+		Flag: "snapshot", Arg: "FILE", Traits: OfRun,
 		Help: "snapshot file (default " + SnapshotName + ")",
 	})
 )

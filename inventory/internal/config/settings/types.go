@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
@@ -125,11 +126,16 @@ func parseDays(text string) (time.Duration, error) {
 	if !found {
 		return time.ParseDuration(text)
 	}
-	if strings.Trim(count, "0123456789.") != "" {
+	const day, maxDays = 24 * time.Hour, 100_000
+	days, err := strconv.ParseFloat(count, 64)
+	if err != nil || strings.Trim(count, "0123456789.") != "" || days > maxDays {
 		return 0, strconv.ErrSyntax
 	}
-	const hoursInADay = 24
-	return time.ParseDuration(strings.Repeat(count+"h", hoursInADay) + rest)
+	if rest != "" && !unicode.IsDigit(rune(rest[0])) {
+		return 0, strconv.ErrSyntax
+	}
+	more, err := time.ParseDuration("0s" + rest)
+	return time.Duration(days*float64(day)) + more, err
 }
 
 // parseDurationOrOff takes each spelling of false: AWX makes False of YAML's off.

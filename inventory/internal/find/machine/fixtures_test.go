@@ -14,11 +14,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/script"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/pipeline"
 )
 
 const (
@@ -78,7 +78,7 @@ func TestMachineFixtures(t *testing.T) {
 		t.Run(resourceType, func(t *testing.T) {
 			c := "sources: [" + resourceType + ".tfstate]\nstrict: false\n"
 			unreachable := slices.Contains(slices.Collect(maps.Values(want.LeftOut)), "no address")
-			if _, err := pipeline.Load(t.Context(), machineRequest(t, c)); (err != nil) != unreachable {
+			if _, err := inventory.Examine(t.Context(), machineRequest(t, c)); (err != nil) != unreachable {
 				t.Errorf("a running machine has no address: %v, but the error is: %v", unreachable, err)
 			}
 
@@ -204,19 +204,19 @@ func machineFactsOf(h *model.Host) machineFacts {
 }
 
 // machineRequest takes the text of a config that stands beside the fixtures.
-func machineRequest(t *testing.T, text string) pipeline.Request {
+func machineRequest(t *testing.T, text string) inventory.Request {
 	t.Helper()
 	c, err := config.Parse(filepath.Join(machineFixtures, "c.yml"), []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return pipeline.Request{Config: c}
+	return inventory.Request{Config: c}
 }
 
 // loadMachines returns the inventory and its JSON.
-func loadMachines(t *testing.T, r pipeline.Request) (*model.Inventory, string) {
+func loadMachines(t *testing.T, r inventory.Request) (*model.Inventory, string) {
 	t.Helper()
-	inv, err := pipeline.Load(t.Context(), r)
+	inv, err := inventory.Examine(t.Context(), r)
 	if err != nil {
 		t.Fatalf("with %v: %v", r.Settings.Fingerprint(), err)
 	}

@@ -12,8 +12,10 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -30,7 +32,7 @@ type Machine struct {
 	// Installation changes when the OS is reinstalled and Identity stays. It is ""
 	// where the state does not say, which is no evidence of a change.
 	Installation string
-	Handle       Handle
+	Handle       model.Machine
 	Addresses    []address.Candidate
 	Lack         Lack // why there is no address to choose from
 	Tags         any  // a map of texts, a list of texts, or nil
@@ -242,7 +244,7 @@ func (r *row) describe(m *Machine, companions *index) {
 // around each part that can hold a secret. It does not change v.
 func HideSecrets(resourceType, name string, v any) any {
 	r := rows()[resourceType]
-	if naming.LikeSecret(name) || r != nil && slices.Contains(r.secrets, name) {
+	if secrecy.LikeSecret(name) || r != nil && slices.Contains(r.secrets, name) {
 		if _, flag := v.(bool); !flag {
 			return value.Hide(v)
 		}
@@ -270,7 +272,7 @@ func HideSecrets(resourceType, name string, v any) any {
 // hideSecretTag hides the value in pair if that is a tag whose key names a secret.
 func (r *row) hideSecretTag(pair map[string]any) {
 	for _, t := range r.tags {
-		if t.key != "" && pair[t.value] != nil && naming.LikeSecret(value.Text(pair[t.key])) {
+		if t.key != "" && pair[t.value] != nil && secrecy.LikeSecret(value.Text(pair[t.key])) {
 			pair[t.value] = value.Hide(pair[t.value])
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -56,7 +57,7 @@ func (r *row) machines(inst *state.Instance, companions *index) []*Machine {
 // member describes the item at position i of the list of members.
 func (r *row) member(inst *state.Instance, item any, i int, companions *index) *Machine {
 	if _, hidden := item.(value.Secret); hidden {
-		return &Machine{Instance: inst, Handle: Handle{Kind: Kind(inst.Type)}, HiddenAddress: true, Lack: Lack{Cause: Sensitive}}
+		return &Machine{Instance: inst, Handle: model.Machine{Kind: model.MachineKind(inst.Type)}, HiddenAddress: true, Lack: Lack{Cause: Sensitive}}
 	}
 	view := *inst
 	view.Attrs = r.members.attributes(inst.Attrs, item, i)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 )
 
 // tags gathers a machine's tags, leaving out the sensitive ones.
@@ -60,7 +60,7 @@ func (t *tags) set(key string, v any) {
 			return
 		}
 	}
-	if _, taken := t.pairs[key]; taken || key == "" || naming.LikeSecretTag(key) {
+	if _, taken := t.pairs[key]; taken || key == "" || secrecy.LikeSecretTag(key) {
 		return
 	}
 	if t.pairs == nil {
@@ -92,7 +92,7 @@ func (t *tags) value() any {
 // pairsASecret reports whether a word is like api_key:VALUE, as tags are written where they cannot be pairs.
 func pairsASecret(word string) bool {
 	end := strings.IndexAny(word, ":=")
-	return end > 0 && naming.LikeSecretTag(word[:end])
+	return end > 0 && secrecy.LikeSecretTag(word[:end])
 }
 
 // defuseKeys renames the keys that Ansible would act on: unlike a value, a key

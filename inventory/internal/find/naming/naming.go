@@ -5,79 +5,7 @@ package naming
 import (
 	"slices"
 	"strings"
-	"sync"
 )
-
-// A Meaning is what a word speaks of. A word may have several.
-type Meaning uint32
-
-// The meanings.
-const (
-	Address   Meaning = 1 << iota
-	Public            // of an address
-	Private           // of an address
-	IPv6              // of an address
-	Name              // what a thing is called
-	Machine           // one machine
-	Machines          // several
-	Several           // machines, or their addresses
-	Compute           // says what kind of machine, as in bare_metal_server
-	Route             // an address that a machine uses, and that is not its own
-	Service           // has an address, and is no host
-	Role              // a job that a machine or a cloud's service can do
-	Managed           // a product that runs on machines which are not the user's to configure
-	Reference         // mentions addresses that belong to something else
-	Accessory         // what a machine has or uses
-	Job               // only runs something on a machine
-	Protocol          // a way to log in, or a version of IP
-	Crew              // machines, by their part in a cluster
-	Visitor           // where connections come from
-	Listener          // a program that has a port of its own
-	Overlay           // a network that a machine joins after it is made
-)
-
-var vocabulary = sync.OnceValue(func() map[string]Meaning {
-	meanings := map[string]Meaning{}
-	for meaning, words := range map[Meaning]string{
-		Address:  "addr address addresses ip ipaddress ips ipv4 ipv4s ipv6 ipv6s",
-		Public:   "external public",
-		Private:  "internal private",
-		IPv6:     "ipv6 ipv6s",
-		Name:     "hostname label name",
-		Machine:  "baremetal container droplet guest host instance machine node server virtualmachine vm vps",
-		Machines: "containers hosts instances machines nodes vms",
-		Several:  "addresses containers hosts instances ips ipv4s ipv6s machines nodes servers vms",
-		Compute:  "apple bare bms cloud compute dedicated ecs is lighthouse metal pi silicon virtual",
-		Route:    "bmc broadcast dns endpoint gateway gw idrac ilo ipmi netmask",
-		Service:  "accelerator alb egress elb gateway gateways nat natgw nlb outbound vip vips",
-		Role: `balancer balancers dns lb lbs loadbalancer loadbalancers name nameserver nameservers ntp
-			resolver resolvers router routers`,
-		Managed: `alloydb cache database db dhcp efs elasticsearch filestore firewall fsx ingress kafka learning mariadb
-			memcache mongodb mq mssql mysql postgres postgresql rabbitmq rdb rds redis service sql
-			storage vpn`,
-		Reference: `allow allowed allowlist allowlisted authorized blacklist blacklisted blocked blocklist denied
-			denylist domains email endpoint endpoints mac permitted ports record records routes services
-			trusted url urls whitelist whitelisted`,
-		Protocol: "rdp ssh v4 v6 winrm",
-		Crew:     "agents fleet inventory masters workers",
-		Visitor:  "office source",
-		Listener: "exporter exporters listener listeners metrics service vpn",
-		Overlay:  "nebula overlay tailnet tailscale wg wireguard zerotier",
-		Job: `ansible bootstrap config configure install inventory playbook provision provisioner ready
-			setup wait`,
-		Accessory: `account acl address addresses alarm assignment associate association attach attachment
-			binding bucket cert certificate disk dns eip file firewall floatingip gateway id iface
-			image integer interface ip ipaddress ipam key keypair lb listener member network nic
-			object pair parameter password pet policy port profile record records recordset role route
-			rule secgroup secret set sleep snapshot static string subnet subnetwork table tag template
-			token user uuid volume vpc zone`,
-	} {
-		for word := range strings.FieldsSeq(words) {
-			meanings[word] |= meaning
-		}
-	}
-	return meanings
-})
 
 const separators = "_-."
 

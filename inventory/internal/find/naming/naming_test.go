@@ -30,7 +30,6 @@ func TestJudgements(t *testing.T) {
 			`aws_eip aws_network_interface acme_dns_record acme_dhcp_server_lease cloudflare_load_balancer_pool
 			azurerm_lb_backend_address_pool_address fortios_firewall_address aws_service_discovery_instance`,
 		},
-		"LikeSecretTag": {LikeSecretTag, "api_key api_key_prod DATABASE_PASSWORD_PROD token_2 db_pwd apiKeyProd apiKey2 db_pass_dev user_data_base64", "prod env_prod secret_name"},
 		"LikeOneHost": {
 			LikeOneHost, "server_ip vm_ipv4_address instance_public_ip", "ip bastion_ip server dns_server_ip db_instance_address",
 		},
@@ -54,17 +53,12 @@ func TestJudgements(t *testing.T) {
 		"OwnsAddresses": {
 			OwnsAddresses,
 			`aws_eip aws_nat_gateway aws_db_instance aws_network_interface google_compute_address hcloud_load_balancer
-			openstack_networking_floatingip_v2 kubernetes_service_v1 aws_efs_mount_target aws_mq_broker
+			openstack_networking_floatingip_v2 kubernetes_service_v1 aws_efs_mount_target
 			google_compute_forwarding_rule google_alloydb_instance`,
 			`acme_server null_resource local_file aws_security_group_rule aws_lb_target_group_attachment
 			openstack_lb_member_v2 google_dns_record_set consul_service netbox_ip_address`,
 		},
 		"LikeMention": {LikeMention, "allowed_ips rule.source_ips backend.address", "address endpoint primary_endpoint_address"},
-		"LikeSecret": {
-			LikeSecret,
-			"api_key apiKey API-KEY auth_key authKey db_password dbPass db_pass githubToken client_secret user_data",
-			"key Key key_name bypass compass tokens_used secretary Name",
-		},
 	} {
 		for want, names := range map[bool]string{true: c.yes, false: c.no} {
 			for text := range strings.FieldsSeq(names) {
@@ -72,17 +66,6 @@ func TestJudgements(t *testing.T) {
 					t.Errorf("%s(%q) is not %v", name, text, want)
 				}
 			}
-		}
-	}
-}
-
-func TestSecrecyOf(t *testing.T) {
-	for name, want := range map[string]Secrecy{
-		"ansible_password": Sensitive, "ansible_ssh_pass": Sensitive, "ansible_private_key": Sensitive,
-		"db_password": Suspected, "ansible_aws_ssm_session_token": Suspected, "ansible_private_key_file": Plain,
-	} {
-		if got := SecrecyOf(name); got != want {
-			t.Errorf("SecrecyOf(%q) = %d, want %d", name, got, want)
 		}
 	}
 }

@@ -33,28 +33,21 @@ func leadsNowhere(inst *state.Instance) bool {
 // plainAddress reports whether an attribute is named for a resource's own address, as
 // private_ip is and leader_ip is not. A word that is missing here can only make a host unsure.
 func plainAddress(attribute string) bool {
-	const qualifiers = "access config default elastic fixed floating guest interface interfaces lan main " +
-		"management mgmt network networks nic nics primary private public internal external v4 v6 vm"
-	return attribute == "fqdn" || plain(attribute, naming.Address, qualifiers)
+	return attribute == "fqdn" || plain(attribute, naming.Address, naming.OwnAddress)
 }
 
 // plainName is like [plainAddress], for hostname as against key_name.
 func plainName(attribute string) bool {
-	return plain(attribute, naming.Name, "computer display instance tags vm")
+	return plain(attribute, naming.Name, naming.OwnName)
 }
 
 // plain takes the whole value of a terraform_data for its own, too.
-func plain(attribute string, meaning naming.Meaning, qualifiers string) bool {
+func plain(attribute string, meaning, qualifiers naming.Meaning) bool {
 	holder, inside, _ := strings.Cut(attribute, ".")
 	if holder == "input" || holder == "output" {
 		attribute = inside
 	}
-	for word := range strings.SplitSeq(naming.Without(attribute, meaning), "_") {
-		if word != "" && !strings.Contains(" "+qualifiers+" ", " "+word+" ") {
-			return false
-		}
-	}
-	return attribute == "" || naming.Holds(attribute, meaning)
+	return attribute == "" || naming.Holds(attribute, meaning) && naming.Without(attribute, meaning|qualifiers) == ""
 }
 
 // Trigger reports whether an attribute only says when a [Generic] resource runs again.

@@ -5,12 +5,12 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 )
 
-// A candidate is a resource that holds a host's address or name, and how it does.
-type candidate struct {
+// A match is a resource that holds a host's address or name, and how it does.
+type match struct {
 	*resource
 	// These are clauses for the evidence, and "" where there is none.
 	address, key, name string
@@ -22,9 +22,9 @@ type candidate struct {
 }
 
 // firm reports whether the resource is the host's, and does not just mention it.
-func (c *candidate) firm() bool { return c.ownAddress || c.named }
+func (c *match) firm() bool { return c.ownAddress || c.named }
 
-func (c *candidate) mayBeAttachment() bool {
+func (c *match) mayBeAttachment() bool {
 	return c.likeness == Accessory || c.machine == nil && namedLikeHelper(c.Name)
 }
 
@@ -38,19 +38,19 @@ func (h holding) column() column {
 	return column{h.Type, h.attribute}
 }
 
-// A survey says how hosts' addresses and names are spread over the resources.
-type survey struct {
+// A spread says how hosts' addresses and names are spread over the resources.
+type spread struct {
 	sharers map[string]int // how many hosts have each address
 	// mixed has the columns in which hosts and resources do not pair off one to one.
 	mixed map[column]bool
 }
 
-func (ix *index) surveyOf(hosts []*find.Host) survey {
+func (ix *index) spreadOf(hosts []*candidate.Host) spread {
 	type cell struct {
 		column
 		of any // a text or a resource
 	}
-	s := survey{map[string]int{}, map[column]bool{}}
+	s := spread{map[string]int{}, map[column]bool{}}
 	texts := map[string]bool{}
 	for _, h := range hosts {
 		texts[h.Entry.Name] = true
@@ -85,28 +85,28 @@ func (ix *index) textOf(a address.Address) string {
 }
 
 // own reports whether a holding is the resource's own address or name.
-func (s survey) own(h holding, plain func(attribute string) bool) bool {
+func (s spread) own(h holding, plain func(attribute string) bool) bool {
 	return h.tabled || !s.mixed[h.column()] && plain(h.attribute)
 }
 
-// A lineup gathers the candidates of one host.
-type lineup struct {
-	candidates []*candidate
-	byResource map[*resource]*candidate
+// A gathering gathers the matches of one host.
+type gathering struct {
+	matches    []*match
+	byResource map[*resource]*match
 }
 
-func (u *lineup) of(r *resource) *candidate {
+func (u *gathering) of(r *resource) *match {
 	if u.byResource[r] == nil {
-		u.byResource[r] = &candidate{resource: r}
-		u.candidates = append(u.candidates, u.byResource[r])
+		u.byResource[r] = &match{resource: r}
+		u.matches = append(u.matches, u.byResource[r])
 	}
 	return u.byResource[r]
 }
 
-// candidates returns the resources that hold the host's address or name, or are attached to what does.
-func (l *linker) candidates(h *find.Host) []*candidate {
-	u := lineup{byResource: map[*resource]*candidate{}}
-	var attachments []*candidate
+// matches returns the resources that hold the host's address or name, or are attached to what does.
+func (l *linker) matches(h *candidate.Host) []*match {
+	u := gathering{byResource: map[*resource]*match{}}
+	var attachments []*match
 	for _, held := range l.addressHoldings(h) {
 		c := u.of(held.resource)
 		own := l.own(held, plainAddress) || sameIndex(h, c) && plainAddress(held.attribute)
@@ -143,10 +143,10 @@ func (l *linker) candidates(h *find.Host) []*candidate {
 			c.named = c.named || own
 		}
 	}
-	return u.candidates
+	return u.matches
 }
 
-func (l *linker) addressHoldings(h *find.Host) []holding {
+func (l *linker) addressHoldings(h *candidate.Host) []holding {
 	var holdings []holding
 	for _, a := range addressesOf(h) {
 		if text := l.textOf(a); l.sharers[text] <= maxSharers {

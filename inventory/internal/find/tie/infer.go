@@ -1,42 +1,38 @@
 package tie
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // narrow applies each preference in turn, unless it would leave nothing.
 func narrow[T any](choices []T, preferences ...func(T) bool) []T {
 	for _, prefers := range preferences {
-		if kept := keep(choices, prefers); len(kept) > 0 {
+		if kept := slice.Keep(choices, prefers); len(kept) > 0 {
 			choices = kept
 		}
 	}
 	return choices
 }
 
-func keep[T any](choices []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return !wanted(choice) })
-}
-
 // possible passes over what merely mentions several hosts, as a job or a peer does.
-func (l *linker) possible(c *candidate) bool {
+func (l *linker) possible(c *match) bool {
 	return c.likeness > Accessory && (c.firm() || !l.mentionsSeveral[c.resource])
 }
 
 // infer guesses which resource a host is. The manual lists these preferences.
-func (l *linker) infer(h *find.Host, candidates []*candidate) *link {
-	chosen := narrow(keep(candidates, l.possible),
-		func(c *candidate) bool { return c.likeness > Helper },
-		func(c *candidate) bool { return c.machine != nil && c.firm() },
-		func(c *candidate) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
-		func(c *candidate) bool { return c.ownAddress },
-		func(c *candidate) bool { return c.named },
-		func(c *candidate) bool { return c.address != "" },
-		func(c *candidate) bool { return sameIndex(h, c) },
+func (l *linker) infer(h *candidate.Host, matches []*match) *link {
+	chosen := narrow(slice.Keep(matches, l.possible),
+		func(c *match) bool { return c.likeness > Helper },
+		func(c *match) bool { return c.machine != nil && c.firm() },
+		func(c *match) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
+		func(c *match) bool { return c.ownAddress },
+		func(c *match) bool { return c.named },
+		func(c *match) bool { return c.address != "" },
+		func(c *match) bool { return sameIndex(h, c) },
 	)
 	k := linkTo(chosen)
 	switch {
@@ -50,17 +46,17 @@ func (l *linker) infer(h *find.Host, candidates []*candidate) *link {
 	return k
 }
 
-// weighRest says which candidates of a doubtful tie are the host's alone, and which
+// weighRest says which matches of a doubtful tie are the host's alone, and which
 // could be the host though they were passed over. Taken are the hosts' resources.
 func (l *linker) weighRest(k *link, taken map[*resource]bool) {
 	firmOfType := map[string]int{}
-	for _, c := range keep(k.candidates, (*candidate).firm) {
+	for _, c := range slice.Keep(k.matches, (*match).firm) {
 		firmOfType[c.Type]++
 	}
-	for _, c := range k.candidates {
+	for _, c := range k.matches {
 		// A host is one machine: of two that only share its key, one is another host.
-		twin := c.likeness == Typed && !c.ownAddress && firmOfType[c.Type] > 1
-		if c.firm() && !twin {
+		anotherHost := c.likeness == Typed && !c.ownAddress && firmOfType[c.Type] > 1
+		if c.firm() && !anotherHost {
 			k.Claims = append(k.Claims, c.Address)
 		}
 		rival := l.possible(c) && (c.likeness >= k.Rivals || c.ownAddress)
@@ -71,18 +67,18 @@ func (l *linker) weighRest(k *link, taken map[*resource]bool) {
 	}
 }
 
-func sameIndex(h *find.Host, c *candidate) bool {
+func sameIndex(h *candidate.Host, c *match) bool {
 	return c.Key.Kind == state.Count && c.Key == h.Entry.Key
 }
 
-func linkTo(chosen []*candidate) *link {
+func linkTo(chosen []*match) *link {
 	k := new(link)
 	if len(chosen) == 0 {
 		k.Evidence = "no resource is keyed or named as it is, or has its address as its own"
 		return k
 	}
 	first := chosen[0]
-	clauses := keep([]string{first.address, first.key, first.name}, func(clause string) bool { return clause != "" })
+	clauses := slice.Keep([]string{first.address, first.key, first.name}, func(clause string) bool { return clause != "" })
 	k.Evidence, k.OnDeposed = strings.Join(clauses, "; "), first.onDeposed
 	for _, c := range chosen {
 		k.resources = append(k.resources, c.resource)

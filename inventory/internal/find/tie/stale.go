@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -18,20 +18,20 @@ import (
 // files are copies, which lag behind after a failed or a targeted apply.
 type audit struct {
 	*linker
-	links map[*find.Host]*link
+	links map[*candidate.Host]*link
 	// applyFailed is set if some resource is tainted or deposed.
 	applyFailed bool
 	// emptied is a resource that could be a machine and that a failed apply left with no instance, or "".
 	emptied string
-	lists   map[string]*list
+	lists   map[string]*listing
 	// idle has the running machines that no host is tied to, by their resource block.
 	idle map[string][]*resource
 	// blocks has every resource block in the state.
 	blocks map[string]bool
 }
 
-// A list is the entries of one output, file or block of declarations.
-type list struct {
+// A listing is the entries of one output, file or block of declarations.
+type listing struct {
 	size int
 	// A list that neither is set for may be made of constants, and that is no fault.
 	backed, backedByID bool
@@ -40,23 +40,23 @@ type list struct {
 }
 
 // findStale marks the ties of the entries that disagree with the resources.
-func (l *linker) findStale(st *state.State, catalog *find.Catalog, links map[*find.Host]*link, ties Ties) {
+func (l *linker) findStale(st *state.State, hosts, extras []*candidate.Host, links map[*candidate.Host]*link, ties Ties) {
 	a := &audit{linker: l, links: links}
 	a.takeStock(st, ties)
-	a.gatherLists(catalog.Hosts)
+	a.gatherLists(hosts)
 	ofMachine := map[*machine.Machine]*Tie{}
-	for _, h := range catalog.Hosts {
+	for _, h := range hosts {
 		if h.Machine != nil {
 			ofMachine[h.Machine] = ties[h]
 		} else if why := a.disagreement(h); why != "" {
 			ties[h].Stale = h.Origin + ": " + why
 		}
 	}
-	// A stray is no host, so the machine that it names takes the blame.
-	for _, stray := range catalog.Strays {
-		tied, why := links[stray].resources, a.disagreement(stray)
+	// An extra entry is no host, so the machine that it names takes the blame.
+	for _, extra := range extras {
+		tied, why := links[extra].resources, a.disagreement(extra)
 		if why != "" && len(tied) == 1 && ofMachine[tied[0].machine] != nil {
-			ofMachine[tied[0].machine].Stale = stray.Origin + ": " + why
+			ofMachine[tied[0].machine].Stale = extra.Origin + ": " + why
 		}
 	}
 }
@@ -87,8 +87,8 @@ func (a *audit) takeStock(st *state.State, ties Ties) {
 	}
 }
 
-func (a *audit) gatherLists(hosts []*find.Host) {
-	a.lists = map[string]*list{}
+func (a *audit) gatherLists(hosts []*candidate.Host) {
+	a.lists = map[string]*listing{}
 	for _, h := range hosts {
 		if h.Machine != nil {
 			continue
@@ -102,10 +102,10 @@ func (a *audit) gatherLists(hosts []*find.Host) {
 	}
 }
 
-func (a *audit) listOf(h *find.Host) *list {
+func (a *audit) listOf(h *candidate.Host) *listing {
 	name := h.ListedBy()
 	if a.lists[name] == nil {
-		l := new(list)
+		l := new(listing)
 		l.source = sync.OnceValue(func() *resource { return a.sourceOfOutput(h, l.size) })
 		a.lists[name] = l
 	}
@@ -113,7 +113,7 @@ func (a *audit) listOf(h *find.Host) *list {
 }
 
 // disagreement says how an entry disagrees with the resources, or returns "".
-func (a *audit) disagreement(h *find.Host) string {
+func (a *audit) disagreement(h *candidate.Host) string {
 	tied, in := a.links[h].resources, a.listOf(h)
 	id, named := field(h, "id"), field(h, "resource")
 	switch {
@@ -134,13 +134,13 @@ func (a *audit) disagreement(h *find.Host) string {
 }
 
 // whyUnheld judges an entry whose address nothing in the state has. It may be a constant, unless there are signs against that.
-func (a *audit) whyUnheld(h *find.Host, in *list) string {
-	if declaration := a.byAddress[h.Origin]; declaration != nil && len(declaration.Dependencies) > 0 {
+func (a *audit) whyUnheld(h *candidate.Host, in *listing) string {
+	if declaration := h.Entry.Resource; declaration != nil {
 		if why := a.lagsBehind(declaration.Dependencies, h.Chosen.Address); why != "" {
 			return why
 		}
 	}
-	isCopy := h.Entry.Output != "" || h.Entry.File != ""
+	isCopy := h.Entry.Output != "" || h.Entry.Rendered
 	switch {
 	case in.backed:
 		return "no resource has its address any more"
@@ -170,13 +170,13 @@ func (a *audit) lagsBehind(dependencies []string, declared address.Address) stri
 
 // sourceOfOutput returns an idle machine of a resource that has the name of an entry's output or,
 // if the entries have no names, as many machines as there are entries.
-func (a *audit) sourceOfOutput(h *find.Host, size int) *resource {
+func (a *audit) sourceOfOutput(h *candidate.Host, size int) *resource {
 	if h.Entry.Output == "" {
 		return nil
 	}
 	for _, block := range value.Keys(a.idle) {
 		idle := a.idle[block]
-		alike := idle[0].Name == h.Entry.Group() || h.Entry.Name == "" && len(idle) == size
+		alike := idle[0].Name == naming.GroupOf(h.Entry.Output) || h.Entry.Name == "" && len(idle) == size
 		if alike && hasOtherAddress(idle[0], h.Chosen.Address) {
 			return idle[0]
 		}
@@ -185,14 +185,14 @@ func (a *audit) sourceOfOutput(h *find.Host, size int) *resource {
 }
 
 // held reports whether some live object other than a declaration holds the host's address.
-func (a *audit) held(h *find.Host) bool {
+func (a *audit) held(h *candidate.Host) bool {
 	return slices.ContainsFunc(a.byText[h.Chosen.Host], func(held holding) bool {
 		return !held.deposed && !strings.HasPrefix(held.Type, "ansible_")
 	})
 }
 
 // owned is like held, but also passes over DNS records and triggers. They go stale together with the entry.
-func (a *audit) owned(h *find.Host) bool {
+func (a *audit) owned(h *candidate.Host) bool {
 	return slices.ContainsFunc(a.byText[h.Chosen.Host], func(held holding) bool {
 		isCopy := strings.HasPrefix(held.Type, "ansible_") || naming.Holds(held.Type, naming.Reference) || Trigger(held.attribute)
 		return !held.deposed && (!isCopy || held.attribute == "fqdn")

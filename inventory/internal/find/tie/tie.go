@@ -12,8 +12,9 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
@@ -45,28 +46,28 @@ type Tie struct {
 }
 
 // Ties has the tie of each host.
-type Ties = map[*find.Host]*Tie
+type Ties = map[*candidate.Host]*Tie
 
 // A link is a tie in the making.
 type link struct {
 	Tie
-	resources  []*resource
-	candidates []*candidate
+	resources []*resource
+	matches   []*match
 }
 
 type linker struct {
 	*index
-	survey
+	spread
 	Context
-	// mentionsSeveral has the candidates of more than one host.
+	// mentionsSeveral has the matches of more than one host.
 	mentionsSeveral map[*resource]bool
 }
 
-// Hosts returns the tie of every host in the catalog.
-func Hosts(st *state.State, machines []*machine.Machine, catalog *find.Catalog, context Context) Ties {
-	ties := make(Ties, len(catalog.Hosts))
-	var entries []*find.Host
-	for _, h := range catalog.Hosts {
+// Hosts returns the tie of every host. The extras are entries that are no hosts, and may show that one is stale.
+func Hosts(st *state.State, machines []*machine.Machine, hosts, extras []*candidate.Host, context Context) Ties {
+	ties := make(Ties, len(hosts))
+	var entries []*candidate.Host
+	for _, h := range hosts {
 		if h.Machine == nil {
 			entries = append(entries, h)
 			continue
@@ -78,39 +79,39 @@ func Hosts(st *state.State, machines []*machine.Machine, catalog *find.Catalog, 
 		ties[h].add(h.Machine.Instance, h.Machine)
 		ties[h].Machine, ties[h].Claims = h.Machine, ties[h].Resources
 	}
-	if len(entries)+len(catalog.Strays) > 0 {
+	if len(entries)+len(extras) > 0 {
 		l := &linker{index: newIndex(st, machines), Context: context}
-		links := l.linkAll(slices.Concat(entries, catalog.Strays))
+		links := l.linkAll(slices.Concat(entries, extras))
 		for _, h := range entries {
 			ties[h] = links[h].finish(h)
 		}
 		if st.HasResources() {
-			l.findStale(st, catalog, links, ties)
+			l.findStale(st, hosts, extras, links, ties)
 		}
 	}
 	complete(ties, st, context.BootDisks)
 	return ties
 }
 
-func (l *linker) linkAll(hosts []*find.Host) map[*find.Host]*link {
-	l.survey = l.surveyOf(hosts)
+func (l *linker) linkAll(hosts []*candidate.Host) map[*candidate.Host]*link {
+	l.spread = l.spreadOf(hosts)
 	l.mentionsSeveral = map[*resource]bool{}
-	candidates := make([][]*candidate, len(hosts))
+	matches := make([][]*match, len(hosts))
 	mentioned := map[*resource]string{}
 	for i, h := range hosts {
-		candidates[i] = l.candidates(h)
-		for _, c := range candidates[i] {
+		matches[i] = l.matches(h)
+		for _, c := range matches[i] {
 			if other, seen := mentioned[c.resource]; seen && other != h.Chosen.Host {
 				l.mentionsSeveral[c.resource] = true
 			}
 			mentioned[c.resource] = h.Chosen.Host
 		}
 	}
-	links := make(map[*find.Host]*link, len(hosts))
+	links := make(map[*candidate.Host]*link, len(hosts))
 	taken := map[*resource]bool{}
 	for i, h := range hosts {
-		links[h] = l.link(h, candidates[i])
-		links[h].candidates = candidates[i]
+		links[h] = l.link(h, matches[i])
+		links[h].matches = matches[i]
 		for _, r := range links[h].resources {
 			taken[r] = true
 		}
@@ -124,18 +125,18 @@ func (l *linker) linkAll(hosts []*find.Host) map[*find.Host]*link {
 }
 
 // link applies the rules in their order.
-func (l *linker) link(h *find.Host, candidates []*candidate) *link {
-	if k := l.stated(h, candidates); k != nil {
+func (l *linker) link(h *candidate.Host, matches []*match) *link {
+	if k := l.stated(h, matches); k != nil {
 		return k
 	}
-	if k := l.knownMachine(h, candidates); k != nil {
+	if k := l.knownMachine(h, matches); k != nil {
 		return k
 	}
-	return l.infer(h, candidates)
+	return l.infer(h, matches)
 }
 
 // stated returns the tie that the host's entry gives, or nil.
-func (l *linker) stated(h *find.Host, candidates []*candidate) *link {
+func (l *linker) stated(h *candidate.Host, matches []*match) *link {
 	named, id := field(h, "resource"), field(h, "id")
 	r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named])
 	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
@@ -146,7 +147,7 @@ func (l *linker) stated(h *find.Host, candidates []*candidate) *link {
 		k.Unmanaged, k.Evidence = true, `its resource field is "none"`
 	case r != nil:
 		k.resources, k.Evidence = []*resource{r}, "the output's resource field names it"
-		k.OnDeposed = slices.ContainsFunc(candidates, func(c *candidate) bool { return c.resource == r && c.onDeposed })
+		k.OnDeposed = slices.ContainsFunc(matches, func(c *match) bool { return c.resource == r && c.onDeposed })
 	case len(owners) > 0:
 		k.resources = narrow(owners, func(r *resource) bool { return r.likeness > Accessory })
 		k.Evidence = "the output's id field is its id"
@@ -157,7 +158,7 @@ func (l *linker) stated(h *find.Host, candidates []*candidate) *link {
 	default:
 		return nil
 	}
-	members := keep(candidates, func(c *candidate) bool {
+	members := slice.Keep(matches, func(c *match) bool {
 		return c.tabled && len(k.resources) == 1 && c.Address == k.resources[0].Address
 	})
 	if len(members) == 1 {
@@ -167,10 +168,10 @@ func (l *linker) stated(h *find.Host, candidates []*candidate) *link {
 }
 
 // knownMachine returns the tie to the one machine that has the host's address, or nil.
-func (l *linker) knownMachine(h *find.Host, candidates []*candidate) *link {
+func (l *linker) knownMachine(h *candidate.Host, matches []*match) *link {
 	const sshPort = 22
-	machines := keep(candidates, func(c *candidate) bool { return c.tabled && !c.machine.Template })
-	machines = narrow(machines, func(c *candidate) bool { return c.named })
+	machines := slice.Keep(matches, func(c *match) bool { return c.tabled && !c.machine.Template })
+	machines = narrow(machines, func(c *match) bool { return c.named })
 	// The machine may only pass on a port that it does not record.
 	forwarded := slices.ContainsFunc(addressesOf(h), func(a address.Address) bool {
 		return a.Port != 0 && a.Port != sshPort && l.textOf(a) == a.Host
@@ -181,7 +182,7 @@ func (l *linker) knownMachine(h *find.Host, candidates []*candidate) *link {
 	k := linkTo(machines)
 	k.Certain = true
 	// Two networks can have one private address, and a predecessor may still record it.
-	for _, c := range candidates {
+	for _, c := range matches {
 		namesake := c.named && !c.Data && (c.machine != nil || machine.NamedLikeOne(c.Type))
 		if namesake && !machines[0].named {
 			k.Suspects = append(k.Suspects, c.Address)
@@ -190,7 +191,7 @@ func (l *linker) knownMachine(h *find.Host, candidates []*candidate) *link {
 	return k
 }
 
-func (k *link) finish(h *find.Host) *Tie {
+func (k *link) finish(h *candidate.Host) *Tie {
 	t := &k.Tie
 	for _, r := range k.resources {
 		t.add(r.Instance, r.machine)
@@ -207,7 +208,7 @@ func (k *link) finish(h *find.Host) *Tie {
 	if t.Certain {
 		t.Claims = t.Resources
 	}
-	for _, c := range k.candidates {
+	for _, c := range k.matches {
 		if c.ID != "" && c.likeness > Accessory && !slices.Contains(few(t.IDs), c.ID) {
 			t.OtherIDs = append(t.OtherIDs, c.ID)
 		}
@@ -249,13 +250,13 @@ func complete(ties Ties, st *state.State, bootDisks map[string]string) {
 }
 
 // field returns a text field of the host's entry, sensitive or not.
-func field(h *find.Host, name string) string {
+func field(h *candidate.Host, name string) string {
 	v, _ := value.Reveal(h.Entry.Fields[name])
 	return value.Text(v)
 }
 
 // addressesOf returns all the addresses that the host's entry gives, with its port.
-func addressesOf(h *find.Host) []address.Address {
+func addressesOf(h *candidate.Host) []address.Address {
 	var addresses []address.Address
 	for _, c := range h.Entry.Addresses {
 		addresses = append(addresses, c.Address)

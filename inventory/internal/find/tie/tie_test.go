@@ -1,6 +1,7 @@
-package tie
+package tie_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -18,7 +20,7 @@ import (
 type stack struct{ output, resources string }
 
 // ties returns the tie of each host by its name. The output is built from the blocks named "fed".
-func (s stack) ties(t *testing.T) map[string]*Tie {
+func (s stack) ties(t *testing.T) map[string]*tie.Tie {
 	t.Helper()
 	var resources []string
 	for line := range strings.Lines(strings.TrimSpace(s.resources)) {
@@ -47,24 +49,20 @@ func (s stack) ties(t *testing.T) map[string]*Tie {
 	var need state.Need
 	machine.Require(&need, nil, nil)
 	machine.RequireBootDisks(&need)
-	Require(&need)
+	tie.Require(&need)
 	text := fmt.Sprintf(`{"version": 4, "outputs": %s, "resources": [%s]}`, outputs, strings.Join(resources, ","))
 	st, err := state.Read(strings.NewReader(text), need)
 	if err != nil {
 		t.Fatal(err)
 	}
-	machines, err := machine.Find(st, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	catalog, err := find.Hosts(st, machines, given)
-	if err != nil {
-		t.Fatal(err)
-	}
 	feeds := func(_ string, inst *state.Instance) bool { return inst.Name == "fed" }
-	byName := map[string]*Tie{}
-	for h, tie := range Hosts(st, machines, catalog, Context{Feeds: feeds, BootDisks: machine.BootDisks(st)}) {
-		byName[h.Name] = tie
+	catalog, err := find.Hosts(st, find.Options{Settings: given, Trace: true, Plan: tie.Context{Feeds: feeds}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	byName := map[string]*tie.Tie{}
+	for h, found := range catalog.Ties {
+		byName[h.Name] = found
 	}
 	return byName
 }
@@ -74,16 +72,13 @@ const one, two = `{"a": "10.0.0.1"}`, `{"a": "10.0.0.1", "b": "10.0.0.2"}`
 // A rule's case gives something about the tie of the host "a", or "ips_0" of a list.
 type rule struct{ name, output, resources, want string }
 
-func checkRules(t *testing.T, rules []rule, describe func(*Tie) string) {
+func checkRules(t *testing.T, rules []rule, describe func(*tie.Tie) string) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
 			ties := stack{r.output, r.resources}.ties(t)
-			tie := ties["a"]
-			if tie == nil {
-				tie = ties["ips_0"]
-			}
-			if got := describe(tie); got != r.want {
+			found := cmp.Or(ties["a"], ties["ips_0"])
+			if got := describe(found); got != r.want {
 				t.Errorf("got %q, want %q", got, r.want)
 			}
 		})
@@ -91,11 +86,11 @@ func checkRules(t *testing.T, rules []rule, describe func(*Tie) string) {
 }
 
 // verdict writes a certain tie with "!" after it.
-func verdict(tie *Tie) string {
-	if tie.Certain {
-		return strings.Join(tie.Resources, " ") + "!"
+func verdict(got *tie.Tie) string {
+	if got.Certain {
+		return strings.Join(got.Resources, " ") + "!"
 	}
-	return strings.Join(tie.Resources, " ")
+	return strings.Join(got.Resources, " ")
 }
 
 func TestWhatTheOutputStatesComesFirst(t *testing.T) {
@@ -233,7 +228,7 @@ func TestClaimsAreWhatIsPlainlyTheHosts(t *testing.T) {
 		{"not a second machine with its key", one, `
 			acme_box.x="a" {"ip": "10.0.0.1"}
 			acme_box.y="a" {}`, `acme_box.x["a"]`},
-	}, func(tie *Tie) string { return strings.Join(tie.Claims, " ") })
+	}, func(got *tie.Tie) string { return strings.Join(got.Claims, " ") })
 }
 
 func TestSuspectsAreWhatWasPassedOver(t *testing.T) {
@@ -248,7 +243,7 @@ func TestSuspectsAreWhatWasPassedOver(t *testing.T) {
 			null_resource.run="a" {"triggers": {"host": "a.example.com"}}`, ""},
 		{"not an accessory", one, box + `acme_floating_ip.x {"address": "10.0.0.1"}`, ""},
 		{"unless nothing else has the address", one, `acme_gateway.x {"public_ip": "10.0.0.1"}`, "acme_gateway.x"},
-	}, func(tie *Tie) string { return strings.Join(tie.Suspects, " ") })
+	}, func(got *tie.Tie) string { return strings.Join(got.Suspects, " ") })
 }
 
 func TestIDsStayComparable(t *testing.T) {
@@ -269,8 +264,8 @@ func TestIDsStayComparable(t *testing.T) {
 		{"a member by its address", one, oneLine, "[m-1] [g]"},
 		{"a member by its id", `{"a": {"ip": "a.example.com", "id": "m-2"}}`, oneLine, "[m-2] [g]"},
 		{"a member of the stated resource", `{"a": {"ip": "10.0.0.2", "resource": "yandex_compute_instance_group.g"}}`, oneLine, "[m-2] [g]"},
-	}, func(tie *Tie) string {
-		return fmt.Sprint(tie.IDs, slices.Compact(slices.Sorted(slices.Values(tie.OtherIDs))))
+	}, func(got *tie.Tie) string {
+		return fmt.Sprint(got.IDs, slices.Compact(slices.Sorted(slices.Values(got.OtherIDs))))
 	})
 }
 
@@ -283,7 +278,7 @@ func TestAnOutputMayPointAtADeposedObject(t *testing.T) {
 		{"by id", `{"a": {"ip": "a.example.com", "id": "i-1"}}`, objects, "true true"},
 		{"of the stated resource", `{"a": {"ip": "10.0.0.1", "resource": "aws_instance.x"}}`, objects, "true true"},
 		{"or at the live one", `{"a": "10.0.0.2"}`, objects, "true false"},
-	}, func(tie *Tie) string { return fmt.Sprint(tie.HasDeposed, tie.OnDeposed) })
+	}, func(got *tie.Tie) string { return fmt.Sprint(got.HasDeposed, got.OnDeposed) })
 }
 
 func TestInstallationChangesWhileIDsStay(t *testing.T) {
@@ -300,7 +295,7 @@ func TestInstallationChangesWhileIDsStay(t *testing.T) {
 			libvirt_volume.a {"id": "/p/a", "source": "https://me:hunter2@example.com/IMAGE", "size": "SIZE"}`, "IMAGE", "SIZE"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			with := func(changed string) *Tie {
+			with := func(changed string) *tie.Tie {
 				return stack{resources: strings.Replace(c.resources, changed, "new", 1)}.ties(t)["a"]
 			}
 			before, after := with("nothing"), with(c.changes)

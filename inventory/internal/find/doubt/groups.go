@@ -1,0 +1,93 @@
+package doubt
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// listings has the members that data sources list for each scaling group.
+type listings map[*state.Instance][]*machine.Machine
+
+// scalingGroups speaks of those that have members which are not known to be hosts.
+func (r *Report) scalingGroups(v *stack.View) {
+	if v.Format == state.Planned {
+		return // guard judges the change of a group whether or not its members are hosts
+	}
+	var groups []*state.Instance
+	isMachine := v.IsMachineType()
+	for _, inst := range v.Instances {
+		g, isGroup := machine.ScalingGroup(inst.Type)
+		switch {
+		case !isGroup, !inst.Live(), isMachine(inst.Type), g.Empty(inst):
+		case g.Kubernetes:
+			r.leaveOut(inst.Address, "its nodes belong to a managed Kubernetes cluster")
+		default:
+			groups = append(groups, inst)
+		}
+	}
+	listed := listingsOf(v.State, groups)
+	isNoHost := func(member *machine.Machine) bool {
+		isHosts := func(c address.Candidate) bool { return v.IsHost(c.Host) }
+		return !v.Asks(settings.Members) && !slices.ContainsFunc(member.Addresses, isHosts)
+	}
+	doubtful := slice.Keep(groups, func(group *state.Instance) bool {
+		return !v.Ignored(group.Address) && (listed.lack(group) || slices.ContainsFunc(listed[group], isNoHost))
+	})
+	for _, block := range byBlock(doubtful) {
+		r.scalingGroup(v, block, listed)
+	}
+}
+
+// lack reports whether the state lists fewer members of a group than that has.
+func (l listings) lack(group *state.Instance) bool {
+	g, _ := machine.ScalingGroup(group.Type)
+	return len(l[group]) < max(1, g.Size(group))
+}
+
+func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed listings) {
+	where := block[0].Pattern()
+	g, _ := machine.ScalingGroup(block[0].Type)
+	p := diag.New("it is a scaling group, and its members are not in the state").At(where)
+	if g.DataSource == "" {
+		r.add(p.Try("No data source lists them. Give Ansible the cloud's own inventory plugin as a second inventory.").About(where))
+		return
+	}
+	unlisted := slice.Keep(block, listed.lack)
+	if len(unlisted) == 0 {
+		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
+		r.add(p.Try("To take them in: %s", r.offerKind(v, settings.Members)).About(where))
+		return
+	}
+	first := "Add this beside it"
+	if members, hasListing := listed[unlisted[0]]; hasListing {
+		p.What = "it is a scaling group, and not all its members are in the state: a data source lists " + strconv.Itoa(len(members))
+		first = "Check that there is one like this"
+	}
+	r.add(p.Try("%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
+		first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...)).
+		About(where))
+}
+
+// snippetsFor returns the data sources for the groups of one block.
+// Those in other instances of its module are the same.
+func snippetsFor(g machine.Group, groups []*state.Instance) string {
+	const maxShown = 5
+	groups = slice.Keep(groups, func(group *state.Instance) bool { return group.Module == groups[0].Module })
+	var snippets []string
+	for _, group := range groups[:min(len(groups), maxShown)] {
+		snippets = append(snippets, g.Snippet(group))
+	}
+	if len(groups) > maxShown {
+		snippets = append(snippets, "# and likewise for "+diag.Count(len(groups)-maxShown, "other"))
+	}
+	return strings.Join(snippets, "\n")
+}

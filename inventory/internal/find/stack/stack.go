@@ -1,0 +1,79 @@
+// Package stack answers what one state shows: which outputs it has, and whose an address or a name is.
+// Finding the hosts and doubting them both ask here.
+package stack
+
+import (
+	"slices"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+)
+
+// A Stack is a state with its machines, and what the user asks of it.
+type Stack struct {
+	*state.State
+	Machines []*machine.Machine // those that the stack manages
+	Members  []*machine.Machine // those that data sources list
+	Choice
+
+	Reader *output.Reader
+
+	// These are worked out on first use.
+	outputs []*output.Output
+	holders map[string][]*state.Instance
+}
+
+// A Choice is what the user says about where the hosts are.
+type Choice struct {
+	Named    []settings.OutputPattern
+	From     []string
+	Rendered []string
+	// Ignored reports whether the doubts about something are settled.
+	Ignored func(name string) bool
+	// OfGlob is set if only a glob chose the stack. It may then have no hosts, and less is guessed.
+	OfGlob bool
+}
+
+// ChoiceOf returns what some settings say.
+func ChoiceOf(given settings.Values) Choice {
+	return Choice{
+		Named: settings.Output.In(given), From: given.Kinds(), Rendered: settings.Rendered.In(given),
+		Ignored: diag.Ignoring(settings.Ignore.In(given)),
+	}
+}
+
+// New returns the stack of a state and the machines that it manages.
+func New(st *state.State, machines []*machine.Machine, given settings.Values) *Stack {
+	reader := &output.Reader{Order: settings.Address.In(given), TrustTemplates: settings.TrustTemplates.In(given)}
+	return &Stack{State: st, Machines: machines, Members: machine.Listed(st), Choice: ChoiceOf(given), Reader: reader}
+}
+
+// IsOpen reports whether the user has left it to us where the hosts are.
+func (c Choice) IsOpen() bool { return len(c.Named)+len(c.From) == 0 }
+
+// Asks reports whether the user asks for a kind of hosts.
+func (c Choice) Asks(kind string) bool { return slices.Contains(c.From, kind) }
+
+// Tries reports whether a kind of hosts is looked for.
+func (c Choice) Tries(kind string) bool { return c.IsOpen() || len(c.Named) == 0 && c.Asks(kind) }
+
+// TriesMachines reports whether machines or members are looked for.
+func (c Choice) TriesMachines() bool { return c.Tries(settings.Machines) || c.Tries(settings.Members) }
+
+// GoesByResources reports whether they bear on which hosts there are. If not, they
+// may have been read for the doubts' sake, and that must not change the hosts.
+func (c Choice) GoesByResources() bool {
+	return c.Tries(settings.Declared) || c.TriesMachines() || c.Asks(settings.Files)
+}
+
+// IsMachineType returns the test of whether a type is built in or taught.
+func (s *Stack) IsMachineType() func(resourceType string) bool {
+	present := map[string]bool{}
+	for _, m := range s.Machines {
+		present[m.Type] = true
+	}
+	return func(resourceType string) bool { return present[resourceType] || machine.Known(resourceType) }
+}
