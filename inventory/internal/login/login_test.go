@@ -206,3 +206,32 @@ func TestArgumentsThatTurnChecksOff(t *testing.T) {
 		}
 	}
 }
+
+// Allocations stand for work: each comparison of two names makes some.
+func TestAnOutsideJumpHostIsComparedWithEachHostOnce(t *testing.T) {
+	apply := func(sources int, jump string) error {
+		inv, given := new(model.Inventory), setting(settings.Jump.Row, jump)
+		var stacks []Stack
+		for i := range sources {
+			prefix := fmt.Sprintf("s%03d-", i)
+			inv.Hosts = append(inv.Hosts, host(prefix+"bastion", i))
+			inv.Sources = append(inv.Sources, model.Reading{Label: prefix})
+			stacks = append(stacks, Stack{Settings: given, Prefix: prefix})
+		}
+		_, _, err := Apply(inv, given, stacks)
+		return err
+	}
+	work := func(sources int) float64 {
+		return testing.AllocsPerRun(1, func() {
+			if err := apply(sources, "gate.example.test"); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+	if ratio := work(500) / work(50); ratio > 12 {
+		t.Errorf("ten times the sources take %.0f times the work", ratio)
+	}
+	if err := apply(3, "bastoin"); err == nil || !strings.Contains(inFull(err), `Did you mean "bastion"`) {
+		t.Errorf("a slip in a name without its prefix gives %v", err)
+	}
+}
