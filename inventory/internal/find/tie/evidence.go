@@ -50,14 +50,19 @@ func (ix *index) spreadOf(hosts []*candidate.Host) spread {
 		column
 		of any // a text or a resource
 	}
-	s := spread{map[string]int{}, map[column]bool{}}
-	texts := map[string]bool{}
+	s := spread{make(map[string]int, len(hosts)), map[column]bool{}}
+	texts := map[string]bool{} // leaves out those that only one known machine holds, as most are
+	add := func(text string) {
+		if holdings := ix.byText[text]; len(holdings) > 1 || len(holdings) == 1 && holdings[0].machine == nil {
+			texts[text] = true
+		}
+	}
 	for _, h := range hosts {
-		texts[h.Entry.Name] = true
+		add(h.Entry.Name)
 		for i, a := range addressesOf(h) {
 			s.sharers[ix.textOf(a)]++
 			if i == 0 {
-				texts[ix.textOf(a)] = true
+				add(ix.textOf(a))
 			}
 		}
 	}
@@ -78,7 +83,7 @@ func (ix *index) spreadOf(hosts []*candidate.Host) spread {
 
 // textOf returns an address with its port if some resource holds it so, and else without.
 func (ix *index) textOf(a address.Address) string {
-	if ix.byText[a.String()] != nil {
+	if a.Port != 0 && ix.byText[a.String()] != nil {
 		return a.String()
 	}
 	return a.Host
@@ -89,26 +94,21 @@ func (s spread) own(h holding, plain func(attribute string) bool) bool {
 	return h.tabled || !s.mixed[h.column()] && plain(h.attribute)
 }
 
-// A gathering gathers the matches of one host.
-type gathering struct {
-	matches    []*match
-	byResource map[*resource]*match
-}
-
-func (u *gathering) of(r *resource) *match {
-	if u.byResource[r] == nil {
-		u.byResource[r] = &match{resource: r}
-		u.matches = append(u.matches, u.byResource[r])
-	}
-	return u.byResource[r]
-}
-
 // matches returns the resources that hold the host's address or name, or are attached to what does.
 func (l *linker) matches(h *candidate.Host) []*match {
-	u := gathering{byResource: map[*resource]*match{}}
+	var matches []*match
+	byResource := map[*resource]*match{}
+	of := func(r *resource) *match {
+		c := byResource[r]
+		if c == nil {
+			c = &match{resource: r}
+			byResource[r], matches = c, append(matches, c)
+		}
+		return c
+	}
 	var attachments []*match
 	for _, held := range l.addressHoldings(h) {
-		c := u.of(held.resource)
+		c := of(held.resource)
 		own := l.own(held, plainAddress) || sameIndex(h, c) && plainAddress(held.attribute)
 		if c.address == "" {
 			c.onDeposed = held.deposed
@@ -126,24 +126,24 @@ func (l *linker) matches(h *candidate.Host) []*match {
 		neighbours := l.neighbours(attachment.resource, h.Chosen.Host)
 		own := attachment.ownAddress && attachment.likeness <= Helper && len(neighbours) == 1
 		for _, r := range neighbours {
-			if c := u.of(r); c.address == "" {
+			if c := of(r); c.address == "" {
 				c.address, c.ownAddress = "it is attached to what holds the host's address", own
 			}
 		}
 	}
 	for _, r := range l.byKey[h.Entry.Name] {
-		c := u.of(r)
+		c := of(r)
 		c.key, c.named = "its key is the host's name", true
 	}
 	for _, held := range l.byText[h.Entry.Name] {
 		own := l.own(held, plainName)
 		if own || naming.Ends(held.attribute, naming.Name) {
-			c := u.of(held.resource)
+			c := of(held.resource)
 			c.name = cmp.Or(c.name, "its "+diag.Clip(held.attribute, 60)+" is the host's name")
 			c.named = c.named || own
 		}
 	}
-	return u.matches
+	return matches
 }
 
 func (l *linker) addressHoldings(h *candidate.Host) []holding {

@@ -1,6 +1,7 @@
 package tie
 
 import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
@@ -16,6 +17,10 @@ type resource struct {
 	*state.Instance                  // the live object, if there is one
 	machine         *machine.Machine // nil unless the table describes it
 	likeness        Likeness
+}
+
+func (r *resource) hasInTable(host string) bool {
+	return r.machine != nil && slices.ContainsFunc(r.machine.Addresses, func(c address.Candidate) bool { return c.Host == host })
 }
 
 // A holding is a text in one attribute of a resource.
@@ -34,11 +39,12 @@ type index struct {
 }
 
 func newIndex(st *state.State, machines []*machine.Machine) *index {
+	const textsEach = 3 // most have a name, an IP address and a DNS name
 	ix := &index{
 		byAddress: make(map[string]*resource, len(st.Instances)),
 		byID:      make(map[string][]*resource, len(st.Instances)),
-		byKey:     map[string][]*resource{},
-		byText:    map[string][]holding{},
+		byKey:     make(map[string][]*resource, len(st.Instances)),
+		byText:    make(map[string][]holding, textsEach*len(st.Instances)),
 	}
 	for _, m := range machines {
 		ix.addMachine(m)
@@ -55,7 +61,9 @@ func newIndex(st *state.State, machines []*machine.Machine) *index {
 		}
 		ix.addID(inst.ID, r)
 		for _, clue := range inst.Clues {
-			ix.hold(clue.Text, holding{resource: r, attribute: clue.Path, deposed: inst.Deposed})
+			if inst.Deposed || !r.hasInTable(clue.Text) {
+				ix.hold(clue.Text, holding{resource: r, attribute: clue.Path, deposed: inst.Deposed})
+			}
 		}
 	}
 	return ix

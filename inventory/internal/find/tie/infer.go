@@ -11,6 +11,9 @@ import (
 // narrow applies each preference in turn, unless it would leave nothing.
 func narrow[T any](choices []T, preferences ...func(T) bool) []T {
 	for _, prefers := range preferences {
+		if len(choices) < 2 {
+			break
+		}
 		if kept := slice.Keep(choices, prefers); len(kept) > 0 {
 			choices = kept
 		}

@@ -97,7 +97,7 @@ func (l *linker) linkAll(hosts []*candidate.Host) map[*candidate.Host]*link {
 	l.spread = l.spreadOf(hosts)
 	l.mentionsSeveral = map[*resource]bool{}
 	matches := make([][]*match, len(hosts))
-	mentioned := map[*resource]string{}
+	mentioned := make(map[*resource]string, len(hosts))
 	for i, h := range hosts {
 		matches[i] = l.matches(h)
 		for _, c := range matches[i] {
@@ -108,7 +108,7 @@ func (l *linker) linkAll(hosts []*candidate.Host) map[*candidate.Host]*link {
 		}
 	}
 	links := make(map[*candidate.Host]*link, len(hosts))
-	taken := map[*resource]bool{}
+	taken := make(map[*resource]bool, len(hosts))
 	for i, h := range hosts {
 		links[h] = l.link(h, matches[i])
 		links[h].matches = matches[i]
@@ -138,6 +138,9 @@ func (l *linker) link(h *candidate.Host, matches []*match) *link {
 // stated returns the tie that the host's entry gives, or nil.
 func (l *linker) stated(h *candidate.Host, matches []*match) *link {
 	named, id := field(h, "resource"), field(h, "id")
+	if named == "" && id == "" {
+		return nil
+	}
 	r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named])
 	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
 	k := new(link)
