@@ -45,7 +45,7 @@ func runInit(ctx context.Context, in *invocation) error {
 		return err
 	}
 	mode := os.FileMode(0o644)
-	if strings.EqualFold(filepath.Ext(path), config.ExecutableExtension) {
+	if strings.EqualFold(filepath.Ext(path), settings.ExecutableExtension) {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
 	}
 	err = write(path, text, mode)

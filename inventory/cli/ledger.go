@@ -39,7 +39,7 @@ func (in *invocation) snapshotScope() snapshot.Scope {
 	// The executable configs of one folder share the default file, and may run different playbooks.
 	named := settings.Snapshot.In(in.request.Settings)
 	switch {
-	case filepath.Ext(in.request.Path) != config.ExecutableExtension:
+	case filepath.Ext(in.request.Path) != settings.ExecutableExtension:
 	case named != "" && !strings.HasSuffix(named, ownRecords):
 		scope.Sharer = filepath.Base(in.request.Path)
 	default:

@@ -64,7 +64,7 @@ func isConfig(path string) bool {
 	if err == nil && !info.Mode().IsRegular() { // a pipe can be read only once
 		return false
 	}
-	if slices.Contains([]string{".yml", ".yaml", config.ExecutableExtension}, strings.ToLower(filepath.Ext(path))) {
+	if slices.Contains([]string{".yml", ".yaml", settings.ExecutableExtension}, strings.ToLower(filepath.Ext(path))) {
 		return true
 	}
 	file, err := os.Open(path)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
 // Executable returns why Ansible could not run the config at path, if it is meant
@@ -29,7 +29,7 @@ func Executable(path string) diag.List {
 	line, _, _ := strings.Cut(string(text), "\n")
 	command, hasShebang := strings.CutPrefix(line, "#!")
 	executable := info.Mode()&0o111 != 0
-	meantToRun := strings.EqualFold(filepath.Ext(path), config.ExecutableExtension) || hasShebang && executable
+	meantToRun := strings.EqualFold(filepath.Ext(path), settings.ExecutableExtension) || hasShebang && executable
 	if !meantToRun {
 		return nil
 	}

@@ -6,14 +6,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
@@ -22,9 +20,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
-
-// ExecutableExtension marks a config that Ansible is to run as its inventory.
-const ExecutableExtension = ".tfinv"
 
 const maxBytes = 1 << 20
 
@@ -67,19 +62,11 @@ func Read(path string) (Config, error) {
 }
 
 func readText(path string) ([]byte, error) {
-	unreadable := func(err error) error {
-		return diag.New("cannot read the config: %v", errors.Unwrap(err)).
-			Try("Check --config and TF_INVENTORY_CONFIG, or run `tf-inventory init` to write one.")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer file.Close()
 	// In UTF-16 a config within the limit takes up to twice the bytes.
-	text, err := io.ReadAll(io.LimitReader(file, 4*maxBytes))
+	text, err := files.Read(path, 4*maxBytes>>20)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, diag.New("cannot read the config: %v", err).
+			Try("Check --config and TF_INVENTORY_CONFIG, or run `tf-inventory init` to write one.")
 	}
 	return text, nil
 }

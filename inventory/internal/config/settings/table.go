@@ -12,6 +12,9 @@ const (
 	SnapshotName = ".tf-inventory.snapshot.json"
 )
 
+// ExecutableExtension marks a config that Ansible is to run as its inventory.
+const ExecutableExtension = ".tfinv"
+
 // The settings, in the order of the help.
 var (
 	Source = define(List(location), Row{

@@ -103,6 +103,10 @@ func (r *Report) unusedFiles(v *stack.View) {
 		}
 		file := v.Reader.ReadFile(inst)
 		hosts = append(hosts, file.Hosts...)
+		if len(file.Hosts) == 0 && len(file.Problems) > 0 && len(v.Named) == 0 {
+			r.add(diag.New("this inventory is not in use, and is malformed, so it may have hosts that would be missing").At(inst.Address).
+				Try("To see the mistake: tf-inventory check --rendered %s", inst.Address).About(inst.Pattern(), inst.Address))
+		}
 		if missing := missingHosts(v, file); len(missing) > 0 && len(v.Named) == 0 {
 			r.add(diag.New("this inventory is not in use, and has hosts that would be missing: %s", file.List(missing)).At(inst.Address).
 				Try("If they are hosts that the stack does not manage, take the file's: %s\n"+

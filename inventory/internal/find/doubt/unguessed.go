@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/declared"
@@ -38,7 +37,7 @@ func whyUnguessed(v *stack.View, o *output.Output) string {
 		return "may hold the hosts, but it is sensitive and so is never guessed"
 	case o.NamedLikeHosts() && slices.ContainsFunc(o.Entries(), v.IsExtra):
 		return "holds addresses but no names, and so is never guessed"
-	case !o.Keyed && (v.OfGlob || ansible.IsHostVar(o.Name)) && mayHoldAHost(v, o):
+	case !o.Keyed && v.OfGlob && mayHoldAHost(v, o):
 		return "holds an address but no name, and so is never guessed"
 	case v.OfGlob && !o.NamedLikeHosts() && o.MapsNames() && o.HoldsAddresses() && !o.SpeaksOfOthers():
 		return "maps names to addresses, but under a glob only one that is named like hosts is guessed"

@@ -3,6 +3,7 @@ package output
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
@@ -27,8 +28,10 @@ func (o *Output) HoldsIP() bool {
 // HoldsAddresses reports whether the output would give hosts if it were named.
 func (o *Output) HoldsAddresses() bool { return o.HoldsIP() || o.MapsNames() && len(o.Hosts) > 0 }
 
-// NamedLikeHosts is true of web_ips and of server_ip.
-func (o *Output) NamedLikeHosts() bool { return o.LikeHosts || naming.LikeOneHost(o.Name) }
+// NamedLikeHosts is true of web_ips, server_ip and ansible_host.
+func (o *Output) NamedLikeHosts() bool {
+	return o.LikeHosts || naming.LikeOneHost(o.Name) || ansible.IsHostVar(o.Name)
+}
 
 // HintsAtHosts is true of workers too. That is enough for a doubt, though not for a guess.
 func (o *Output) HintsAtHosts() bool {

@@ -127,6 +127,8 @@ func (a *audit) disagreement(h *candidate.Host) string {
 		return "its id is that of no resource in the state"
 	case len(tied) == 1 && !a.owned(h) && hasOtherAddress(tied[0], h.Chosen.Address):
 		return tied[0].Address + " has another address"
+	case len(tied) == 1 && !a.owned(h) && gaveUp(tied[0], h.Chosen.Address):
+		return tied[0].Address + " is stopped, and no longer has this public address"
 	case len(tied) > 0, a.held(h), !isIP(h.Chosen.Host):
 		return ""
 	}
@@ -197,6 +199,11 @@ func (a *audit) owned(h *candidate.Host) bool {
 		isCopy := strings.HasPrefix(held.Type, "ansible_") || naming.Holds(held.Type, naming.Reference) || Trigger(held.attribute)
 		return !held.deposed && (!isCopy || held.attribute == "fqdn")
 	})
+}
+
+// gaveUp reports whether an address that a machine lacks may have been its own until it stopped, and be somebody else's by now.
+func gaveUp(r *resource, a address.Address) bool {
+	return r.machine != nil && r.machine.Stopped && isIP(a.Host) && address.Classify(a, address.ByRange) == address.Public
 }
 
 // hasOtherAddress compares like with like: a private address does not contradict a public one,
