@@ -4,19 +4,14 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
-
-const maxFileSize = 1 << 20
 
 // File reads the file of credentials that a setting names, if any. A failure is reported
 // without the path: that may be the secret itself, given to the wrong setting.
@@ -24,27 +19,12 @@ func (a *Arguments) File(setting, path string) []byte {
 	if path == "" {
 		return nil
 	}
-	content, err := readStart(a.Path(path))
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		a.Report(diag.New("cannot read the file that %s names: %v", setting, failed.Err).
+	content, err := files.Read(a.Path(path), 1)
+	if err != nil {
+		a.Report(diag.New("cannot read the file that %s names: %v", setting, err).
 			Try("Correct the path. A relative one starts at the stack's folder."))
-		return nil
-	}
-	if len(content) > maxFileSize {
-		a.Report(diag.New("the file that %s names is over 1 MiB, too large for credentials", setting).
-			Try("Correct the path."))
-		return nil
 	}
 	return content
-}
-
-func readStart(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
 }
 
 // FileText is like [Arguments.File] for text, which it returns without the white space around it.

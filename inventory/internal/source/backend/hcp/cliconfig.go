@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/hcl/hcl/parser"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
@@ -130,15 +130,6 @@ func readCLIFile(path string) (file cliFile, err error) {
 }
 
 func readText(path string) (string, error) {
-	const maxBytes = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(value.UTF8(file), maxBytes+1))
-	if len(text) > maxBytes {
-		return "", errors.New("it is larger than 1 MiB")
-	}
-	return string(text), err
+	text, err := files.Read(path, 1)
+	return string(value.ToUTF8(text)), err
 }
