@@ -141,7 +141,7 @@ func TestBadArguments(t *testing.T) {
 		entra + "tenant_id=--debug":                                  "neither an ID nor a domain",
 		entra + "client_secret=s3cret client_secret_file_path=other": "differs from what client_secret_file_path gives",
 		entra + "client_secret_file_path=s3cret":                     "cannot read the file that client_secret_file_path names",
-		entra + "oidc_token_file_path=huge":                          "over 1 MiB",
+		entra + "oidc_token_file_path=huge":                          "larger than 1 MiB",
 		entra + "client_certificate=s3cret!":                         "not in base64",
 		entra + "client_certificate_path=empty":                      "is empty",
 	} {
