@@ -57,6 +57,14 @@ var (
 		Flag: "read", Arg: "WAY", Traits: OfSource,
 		Help: "how a state is read",
 	})
+	Live = define(Switch, Row{
+		Flag: "live", Traits: OfSource,
+		Help: "ask AWS how the stack's machines are now",
+	})
+	LiveConfig = define(List(backendItem), Row{
+		Flag: "live-config", Arg: "ITEM", Traits: OfSource,
+		Help: "who asks AWS: a file or KEY=VALUE, as for an s3 backend",
+	})
 	Children = define(List(family), Row{
 		Flag: "children", Arg: "P=A,B", Traits: OfSource,
 		Help: "make the groups A and B children of P",
