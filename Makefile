@@ -13,7 +13,7 @@ export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test lint tools bench fuzz install dist clean
+.PHONY: build demo test lint reference tools bench fuzz install dist clean
 
 build:
 	@$(BUILD) -o tf-inventory ./cmd/tf-inventory
@@ -31,6 +31,11 @@ lint:
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./cmd/tf-inventory
 	env golangci-lint run ./...
+
+# One package at a time, since they write the same page.
+reference:
+	go test -p 1 ./inventory/cli ./inventory/internal/find/machine ./inventory/internal/source ./inventory/internal/config \
+		-run 'TestReference|TestSchema' -update
 
 # Two Ansible versions cannot share a prefix.
 tools: .tools/main/.installed .tools/old-ansible/.installed .tools/storage/bin/azurite-blob .tools/storage/bin/fake-gcs-server

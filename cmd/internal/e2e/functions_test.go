@@ -134,12 +134,12 @@ func (s *sandbox) console(program string, texts []string) string {
 }
 
 func TestEveryFunctionIsCompared(t *testing.T) {
-	reference, err := os.ReadFile(filepath.Join(repository, "docs/config.md"))
+	reference, err := os.ReadFile(filepath.Join(repository, "docs/reference.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	names := regexp.MustCompile("(?s)Functions: (.*?)\\.\n").FindSubmatch(reference)[1]
-	for name := range strings.FieldsSeq(strings.ReplaceAll(string(names), "`", "")) {
+	for name := range strings.SplitSeq(strings.ReplaceAll(string(names), "`", ""), ", ") {
 		if !regexp.MustCompile(`\b`+name+`\(`).MatchString(expressions) && name != "cidrcontains" {
 			t.Errorf("%s is not compared with Terraform's", name)
 		}

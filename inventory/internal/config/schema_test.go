@@ -56,7 +56,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 			valid = append(valid, block[1])
 		}
 	}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n((?:#!|sources:).*?)```").FindAllStringSubmatch(readDoc(t, "remote.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```yaml\n((?:#!|sources:).*?)```").FindAllStringSubmatch(readDoc(t, "state.md"), -1) {
 		valid = append(valid, strings.TrimPrefix(block[1], "#!/usr/bin/env tf-inventory\n"))
 	}
 	invalid := []string{
@@ -98,10 +98,10 @@ func TestSchemaAndReferenceHaveEveryKey(t *testing.T) {
 		}
 		names = append(names, value.Keys(item.Properties)...)
 	}
-	reference := readDoc(t, "config.md")
+	reference := readDoc(t, "config.md") + readDoc(t, "reference.md")
 	for _, name := range slices.Concat(names, rules.HostVariables, expr.Functions()) {
 		if !strings.Contains(reference, "`"+name+"`") {
-			t.Errorf("config.md does not mention `%s`", name)
+			t.Errorf("neither config.md nor reference.md mentions `%s`", name)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,26 +44,18 @@ type machineFacts struct {
 	Identity string      `json:"identity"`
 }
 
-func TestMachineTypesHaveFixturesAndDocs(t *testing.T) {
+func TestMachineTypesHaveFixtures(t *testing.T) {
 	files, err := filepath.Glob(machineFixture("*"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var fixtures, documented []string
+	var fixtures []string
 	for _, file := range files {
 		fixtures = append(fixtures, strings.TrimSuffix(filepath.Base(file), ".tfstate"))
-	}
-	_, section, _ := strings.Cut(string(readMachineFile(t, "../../../../docs/machines.md")), "\n## Supported types\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*\|([^|]*)\|`).FindAllStringSubmatch(section, -1) {
-		for _, name := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(cell[1], -1) {
-			documented = append(documented, name[1])
-		}
 	}
 	for where, types := range map[string][]string{
 		"testdata/machines": fixtures,
 		"expected.json":     slices.Collect(maps.Keys(machineCases(t))),
-		"docs/machines.md":  documented,
 	} {
 		slices.Sort(types)
 		if diff := cmp.Diff(machine.Types(), types); diff != "" {
