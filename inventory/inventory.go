@@ -35,6 +35,8 @@ type Request struct {
 	Trace bool
 	// Ledger, if not nil, adds the snapshot's groups, and so traces too.
 	Ledger *snapshot.Ledger
+	// Exported is set if the inventory goes into files.
+	Exported bool
 	// Doubts are those that the caller has already.
 	Doubts []diag.Doubt
 	// MayCache lets the setting cache apply.

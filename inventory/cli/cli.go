@@ -67,7 +67,8 @@ type invocation struct {
 	terminal  terminal
 
 	arguments
-	request inventory.Request
+	request  inventory.Request
+	snapshot *inventory.Snapshot // once the request is prepared
 }
 
 // Main runs the program in this process, and returns its exit status.

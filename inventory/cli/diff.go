@@ -23,7 +23,8 @@ func diffCommand() *command {
 		about: `Compares the hosts with the snapshot, and exits 3 if anything differs. A
 machine replaced at the same address is recreated; the same machine at a new
 address has moved. A host whose replacement could go unseen gets a note, and
-counts as no difference.`,
+counts as no difference. With --revision, a host recorded with another is
+outdated.`,
 		flags:   []*settings.Row{listUnsure.Row},
 		formats: []string{asText, asJSON},
 		run:     runDiff,
@@ -33,6 +34,7 @@ counts as no difference.`,
 type diffReport struct {
 	New       []string `json:"new"`
 	Recreated []string `json:"recreated"`
+	Outdated  []string `json:"outdated,omitzero"` // nil unless there is a revision
 	Moved     []string `json:"moved"`
 	Gone      []string `json:"gone"`
 	Unsure    []string `json:"unsure,omitzero"` // nil unless it was asked for
@@ -43,15 +45,13 @@ func runDiff(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	ledger := in.request.Ledger
-	if ledger == nil {
-		ledger = snapshot.Blank(in.snapshotScope())
+	if !in.snapshot.Exists() {
 		in.note("there is no snapshot at %s, so every host is new\n  %s",
-			in.snapshotPath(), "Run `tf-inventory snapshot` once they are configured.")
+			in.snapshot, "Run `tf-inventory snapshot` once they are configured.")
 	}
-	report := in.compare(inv, ledger.Compare(inv))
+	report := in.compare(inv, in.snapshot.Ledger().Compare(inv))
 	changes := slices.Concat(labelled("new", report.New), labelled("recreated", report.Recreated),
-		labelled("moved", report.Moved), labelled("gone", report.Gone))
+		labelled("outdated", report.Outdated), labelled("moved", report.Moved), labelled("gone", report.Gone))
 	if format.In(in.flags) == asJSON {
 		err = writeJSON(in.stdout, report)
 	} else {
@@ -69,10 +69,13 @@ func runDiff(ctx context.Context, in *invocation) error {
 // compare sorts the hosts into a report, and notes what that cannot show.
 func (in *invocation) compare(inv *model.Inventory, comparison *snapshot.Comparison) diffReport {
 	byStatus, byGap := map[snapshot.Status][]*model.Host{}, map[snapshot.Gap][]string{}
-	var unsure []*model.Host
+	var unsure, outdated []*model.Host
 	for _, h := range inv.Hosts {
 		verdict := comparison.Verdict(h)
 		byStatus[verdict.Status] = append(byStatus[verdict.Status], h)
+		if verdict.Outdated {
+			outdated = append(outdated, h)
+		}
 		if verdict.Gap != snapshot.NoGap {
 			byGap[verdict.Gap] = append(byGap[verdict.Gap], h.Name)
 			unsure = append(unsure, h)
@@ -91,6 +94,9 @@ func (in *invocation) compare(inv *model.Inventory, comparison *snapshot.Compari
 		Moved:     model.Names(byStatus[snapshot.Moved]),
 		Gone:      comparison.Gone(),
 	}
+	if in.request.Settings.Has(settings.Revision.Row) {
+		report.Outdated = model.Names(outdated)
+	}
 	if listUnsure.In(in.flags) {
 		report.Unsure = model.Names(unsure)
 	}
@@ -102,4 +108,23 @@ func labelled(label string, names []string) (rows [][]string) {
 		rows = append(rows, []string{label, name})
 	}
 	return rows
+}
+
+// noteGap names the hosts whose replacement could go unseen, for one reason.
+func (in *invocation) noteGap(gap snapshot.Gap, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	const addID = "An id or resource field in the output would settle it."
+	hosts, list := diag.Count(len(names), "host"), diag.Join(names)
+	switch gap {
+	case snapshot.NoID:
+		in.note("a replacement at the same address cannot be seen for %s with no known id: %s\n  %s", hosts, list, addID)
+	case snapshot.GuessedTie:
+		in.note("cannot vouch for %s whose resource is only inferred: %s\n  %s", hosts, list, addID)
+	case snapshot.ThinRecord:
+		in.note("cannot vouch for %s whose record says less than the state does: %s\n  %s", hosts, list,
+			"If they are configured, record them again with `tf-inventory snapshot --limit`.")
+	case snapshot.NoGap:
+	}
 }

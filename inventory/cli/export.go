@@ -53,6 +53,7 @@ func runExport(ctx context.Context, in *invocation) error {
 			return err
 		}
 	}
+	in.request.Exported = true
 	inv, err := in.load(ctx, fresh)
 	if err != nil {
 		return err

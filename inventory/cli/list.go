@@ -40,7 +40,7 @@ func runList(ctx context.Context, in *invocation) error {
 }
 
 func printList(ctx context.Context, in *invocation) error {
-	if err := in.prepare(mayCache); err != nil {
+	if err := in.prepare(ctx, mayCache); err != nil {
 		return err
 	}
 	answer, err := inventory.List(ctx, in.request)

@@ -7,7 +7,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
-	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 )
 
 // A depth is how closely a command looks at the stack.
@@ -17,12 +16,13 @@ const (
 	mayCache depth = iota
 	fresh
 	traced
-	recording // traced, by the command that makes the snapshot, and so does not miss it
+	recording   // traced, by the command that makes the snapshot, and so does not miss it
+	configuring // traced, with a snapshot that is blank unless one exists or is named
 )
 
 // load builds an inventory to act on. It fails on a doubt or, with --strict=false, warns of it.
 func (in *invocation) load(ctx context.Context, d depth) (*model.Inventory, error) {
-	if err := in.prepare(d); err != nil {
+	if err := in.prepare(ctx, d); err != nil {
 		return nil, err
 	}
 	inv, err := inventory.Load(ctx, in.request)
@@ -45,25 +45,19 @@ func (in *invocation) warn(doubts diag.List) {
 
 // examine builds the inventory. The caller reports its doubts.
 func (in *invocation) examine(ctx context.Context, d depth) (*model.Inventory, error) {
-	if err := in.prepare(d); err != nil {
+	if err := in.prepare(ctx, d); err != nil {
 		return nil, err
 	}
 	return inventory.Examine(ctx, in.request)
 }
 
 // prepare completes the request, with the snapshot once there is one.
-func (in *invocation) prepare(d depth) error {
-	ledger, err := snapshot.Read(in.snapshotPath(), in.snapshotScope())
-	if err != nil {
-		return err
-	}
-	in.request.Ledger = ledger
+func (in *invocation) prepare(ctx context.Context, d depth) (err error) {
 	in.request.Trace = d >= traced
-	if ledger == nil && d != recording && in.snapshotIsNamed() {
-		in.request.Doubts = append(in.request.Doubts, in.missingSnapshot())
-	}
 	in.request.MayCache = d == mayCache
-	return nil
+	ifMissing := map[depth]inventory.IfMissing{recording: inventory.GoOn, configuring: inventory.FailIfNamed}
+	in.snapshot, err = in.request.ReadSnapshot(ctx, ifMissing[d])
+	return err
 }
 
 // limited returns the hosts that --limit picks. A name that matches nothing is an

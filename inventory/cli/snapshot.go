@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
@@ -18,6 +17,9 @@ var (
 	recordNone = settings.Flag(settings.Switch, settings.Row{
 		Flag: "empty", Help: "record no host, so that all are pending",
 	})
+	forget = settings.Flag(settings.Switch, settings.Row{
+		Flag: "forget", Help: "with --limit: forget their records and host keys",
+	})
 	prune = settings.Flag(settings.Switch, settings.Row{
 		Flag: "prune", Help: "forget the hosts that are gone, and record nothing",
 	})
@@ -27,14 +29,14 @@ func snapshotCommand() *command {
 	return &command{
 		name:    "snapshot",
 		summary: "record which machines are configured",
-		examples: `ansible-playbook -i ./tf-inventory site.yml && tf-inventory snapshot
+		examples: `tf-inventory snapshot --empty
 tf-inventory snapshot --limit web1
 tf-inventory snapshot --prune`,
 		about: `Once a snapshot exists, --list has the groups tf_new, tf_recreated and their
 parent tf_pending, and each host has the variable tf_machine. --limit records
 some hosts and keeps the other records; parallel calls lose none. In a play,
 add --machine: it records the machine that the play saw, and reads no state.`,
-		flags: []*settings.Row{limit.Row, markMachine.Row, recordNone.Row, prune.Row},
+		flags: []*settings.Row{limit.Row, markMachine.Row, forget.Row, recordNone.Row, prune.Row},
 		run:   runSnapshot,
 	}
 }
@@ -55,8 +57,8 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 		return err
 	}
 	in.warn(inv.Doubts)
-	if prune.In(in.flags) {
-		return in.pruneSnapshot(ctx, inv)
+	if prune.In(in.flags) || forget.In(in.flags) {
+		return in.forgetHosts(ctx, inv)
 	}
 	return in.recordHosts(ctx, inv)
 }
@@ -76,6 +78,10 @@ func checkSnapshotFlags(flags settings.Values) error {
 		return diag.New("--%s and --%s do not go together", modes[0], modes[1]).Try("Keep one of them.")
 	case flags.Has(markMachine.Row) && len(limit.In(flags)) != 1:
 		return diag.New("--machine is about one host").Try("Name it with --limit HOST, once.")
+	case forget.In(flags) && flags.Has(markMachine.Row):
+		return diag.New("--forget and --machine do not go together").Try("Keep one of them.")
+	case forget.In(flags) && !flags.Has(limit.Row):
+		return diag.New("--forget needs to know which hosts").Try("Name them with --limit.")
 	}
 	return nil
 }
@@ -85,45 +91,62 @@ func (in *invocation) recordHosts(ctx context.Context, inv *model.Inventory) err
 	if err != nil {
 		return err
 	}
-	change := func(ledger *snapshot.Ledger) { ledger.MarkAll(inv) }
+	var overtaken []string
+	change := func(ledger *snapshot.Ledger) { overtaken = ledger.MarkAll(inv) }
 	switch {
 	case recordNone.In(in.flags):
 		hosts = nil
 		change = func(ledger *snapshot.Ledger) { ledger.Empty(inv) }
 	case in.flags.Has(limit.Row):
-		change = func(ledger *snapshot.Ledger) { ledger.Mark(inv, hosts) }
+		change = func(ledger *snapshot.Ledger) { overtaken = ledger.Mark(inv, hosts) }
 	}
-	if err := in.nameSnapshot(); err != nil {
+	if err := in.snapshot.Update(ctx, change); err != nil {
 		return err
 	}
-	if err := snapshot.Update(ctx, in.snapshotPath(), in.snapshotScope(), change); err != nil {
-		return err
-	}
-	in.printf("Recorded %s in %s.", diag.Count(len(hosts), "host"), in.snapshotPath())
+	in.sayRecorded(len(hosts)-len(overtaken), overtaken)
 	blind := slices.DeleteFunc(hosts, func(h *model.Host) bool { return len(h.Tie.IDs) > 0 || h.Tie.Unmanaged })
 	in.noteGap(snapshot.NoID, model.Names(blind))
 	return nil
 }
 
-func (in *invocation) pruneSnapshot(ctx context.Context, inv *model.Inventory) error {
-	if in.request.Ledger == nil { // starting one would make every host pending
-		in.printf("There is no snapshot at %s, so there is nothing to forget.", in.snapshotPath())
+// sayRecorded reports a write to the snapshot.
+func (in *invocation) sayRecorded(count int, overtaken []string) {
+	if path := in.snapshot.NamedIn; path != "" {
+		in.printf("Named the snapshot in %s, so that a run stops if it is lost. Keep or commit both files.", path)
+	}
+	in.printf("Recorded %s in %s.", diag.Count(count, "host"), in.snapshot)
+	if len(overtaken) > 0 {
+		in.note("not recorded, since the snapshot has a newer machine: %s\n  %s", diag.Join(overtaken),
+			"Another run has recorded it since this one read the state.")
+	}
+}
+
+// forgetHosts carries out --prune or --forget.
+func (in *invocation) forgetHosts(ctx context.Context, inv *model.Inventory) error {
+	if !in.snapshot.Exists() { // starting one would make every host pending
+		in.printf("There is no snapshot at %s, so there is nothing to forget.", in.snapshot)
 		return nil
 	}
-	var forgotten []string
-	err := snapshot.Update(ctx, in.snapshotPath(), in.snapshotScope(), func(ledger *snapshot.Ledger) {
-		forgotten = ledger.Prune(inv)
-	})
+	hosts, err := in.limited(inv)
 	if err != nil {
 		return err
 	}
-	in.printf("Forgot %s in %s.", diag.Count(len(forgotten), "host"), in.snapshotPath())
+	forgotten := model.Names(hosts)
+	if prune.In(in.flags) {
+		forgotten, err = in.snapshot.Prune(ctx, inv)
+	} else {
+		err = in.snapshot.Forget(ctx, inv, hosts)
+	}
+	if err != nil {
+		return err
+	}
+	in.printf("Forgot %s in %s.", diag.Count(len(forgotten), "host"), in.snapshot)
 	return nil
 }
 
-// recordMachine reads no source. If the machine was replaced meanwhile, the next read finds its successor recreated.
+// recordMachine reads no state.
 func (in *invocation) recordMachine(ctx context.Context) error {
-	name, path, scope := limit.In(in.flags)[0], in.snapshotPath(), in.snapshotScope()
+	name := limit.In(in.flags)[0]
 	machine, err := snapshot.ParseMachine(markMachine.In(in.flags))
 	switch {
 	case err != nil:
@@ -131,20 +154,24 @@ func (in *invocation) recordMachine(ctx context.Context) error {
 	case machine.Name != name:
 		return answerNo(diag.New("--machine stands for the host %s, not for %s", diag.Quote(machine.Name), diag.Quote(name)).
 			Try("Give --limit the exact name of the host whose %s it is.", model.MachineVar))
-	case scope.Config != "" && scope.Config != machine.Config:
-		return answerNo(diag.New("--machine is from another inventory than %s", scope.Config).
-			Try("Name the inventory that the play ran with."))
-	case !paths.Exists(path): // the value came from a snapshot, so this is the wrong folder
-		return diag.New("there is no snapshot at %s to record %s in", path, name).
-			Try("Name the play's inventory, as in `tf-inventory prod.tfinv snapshot`, or pass --snapshot.")
-	case scope.File != machine.File:
-		return diag.New("--machine is from another snapshot than %s", path).
-			Try("Name the play's inventory, as in `tf-inventory prod.tfinv snapshot`, or pass --snapshot.")
 	}
-	scope.Config, scope.Sharer = machine.Config, ""
-	if err := snapshot.Update(ctx, path, scope, func(ledger *snapshot.Ledger) { ledger.MarkMachine(machine) }); err != nil {
+	if err := in.prepare(ctx, recording); err != nil {
 		return err
 	}
-	in.printf("Recorded 1 host in %s.", path)
+	if err := in.snapshot.CheckConfig(machine); err != nil {
+		return answerNo(err)
+	}
+	if in.flags.Has(settings.Revision.Row) {
+		machine.Revision = settings.Revision.In(in.flags)
+	}
+	recorded, err := in.snapshot.RecordMachine(ctx, machine)
+	switch {
+	case err != nil:
+		return err
+	case recorded:
+		in.sayRecorded(1, nil)
+	default:
+		in.sayRecorded(0, []string{name})
+	}
 	return nil
 }

@@ -49,6 +49,11 @@ type Host struct {
 	Groups  []Membership // those that list the host itself, sorted
 	Machine Machine      // zero unless the host is certain to be a machine of a known type
 
+	// Pending is [New], [Recreated] or [Outdated] if the snapshot says that the host awaits configuring.
+	Pending string `json:",omitempty"`
+	// HostKeys are the public keys that the snapshot has for the host's present machine, each as "TYPE BASE64".
+	HostKeys []string `json:",omitempty"`
+
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string
 	ListedBy                          string // its output or declaration, as the ignore setting names it; "" for a machine

@@ -4,7 +4,8 @@ package model
 const (
 	New       = "tf_new"
 	Recreated = "tf_recreated"
-	Pending   = "tf_pending" // the parent of the other two
+	Outdated  = "tf_outdated" // only with the setting revision
+	Pending   = "tf_pending"  // the parent of the others
 )
 
 // MachineVar is the variable by which a play can mark a host as configured.
@@ -12,6 +13,7 @@ const MachineVar = "tf_machine"
 
 // A Standing is what the snapshot says of a host.
 type Standing struct {
-	Group   string // [New], [Recreated], or "" if the host is not pending
-	Machine string // the value of [MachineVar]
+	Group    string   // [New], [Recreated], [Outdated], or "" if the host is not pending
+	Machine  string   // the value of [MachineVar]
+	HostKeys []string // as in a [Host]
 }

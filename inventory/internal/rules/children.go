@@ -56,7 +56,7 @@ func (b *builder) addChildren() {
 // Those that come and go with the state of the hosts always exist.
 func (b *builder) child(name string) *group {
 	comeAndGo := []string{
-		model.Tainted, model.Stopped, model.Windows, model.Pending, model.New, model.Recreated,
+		model.Tainted, model.Stopped, model.Windows, model.Pending, model.New, model.Recreated, model.Outdated,
 	}
 	stem := strings.TrimSuffix(name, clashSuffix)
 	switch {

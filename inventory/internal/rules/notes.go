@@ -27,7 +27,7 @@ func oddVariables(inv *model.Inventory) (notes diag.List) {
 func idleGroups(inv *model.Inventory) (notes diag.List) {
 	const maxChoices = 1000
 	oftenEmpty := []string{
-		ansible.Ungrouped, model.New, model.Recreated, model.Tainted, model.Stopped, model.Windows,
+		ansible.Ungrouped, model.New, model.Recreated, model.Outdated, model.Tainted, model.Stopped, model.Windows,
 	}
 	var inUse []string
 	var idle []*model.Group

@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/tfinventory/tf-inventory/inventory/internal/model"
+import (
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
 
 // markPending puts the hosts that await configuring in their groups,
 // and gives each host the variable by which a play can mark it.
@@ -10,11 +13,16 @@ func (b *builder) markPending() {
 		return
 	}
 	pending := b.group(model.Pending, origin, false)
-	for _, name := range []string{model.New, model.Recreated} {
+	children := []string{model.New, model.Recreated}
+	if b.Settings.Has(settings.Revision.Row) {
+		children = []string{model.New, model.Outdated, model.Recreated}
+	}
+	for _, name := range children {
 		pending.Children = append(pending.Children, b.group(name, origin, false).Name)
 	}
 	for i, standing := range b.Standings(b.ungrouped()) {
 		h := b.hosts[i]
+		h.Pending, h.HostKeys = standing.Group, standing.HostKeys
 		if standing.Group != "" {
 			h.join(model.Membership{Group: standing.Group, Origin: origin})
 		}

@@ -16,6 +16,7 @@ type Comparison struct {
 	inv      *model.Inventory
 	places   []Place // of the inventory's sources, in order
 	own      map[Place]bool
+	serials  map[Place]int64
 	sameName map[string][]Record // the config's records, by the host's name
 }
 
@@ -38,12 +39,13 @@ func (l *Ledger) Compare(inv *model.Inventory) *Comparison {
 }
 
 func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
-	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, sameName: map[string][]Record{}}
+	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, serials: map[Place]int64{}, sameName: map[string][]Record{}}
 	for _, reading := range inv.Sources {
 		place := l.scope.place(reading)
 		place.Config = config
 		c.places = append(c.places, place)
 		c.own[place] = true
+		c.serials[place] = reading.Serial
 	}
 	for _, r := range l.records {
 		if r.Config == config {
@@ -56,7 +58,11 @@ func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 	return c
 }
 
-func (c *Comparison) record(h *model.Host) Record { return recordOf(c.places[h.Source], h) }
+func (c *Comparison) record(h *model.Host) Record {
+	r := c.ledger.scope.record(c.inv.Sources[h.Source], h)
+	r.Place = c.places[h.Source]
+	return r
+}
 
 func (c *Comparison) recognises(h *model.Host) bool {
 	_, recorded := c.ledger.records[c.record(h).Key]
@@ -87,7 +93,11 @@ func (c *Comparison) Verdict(h *model.Host) Verdict {
 	status := New
 	for _, then := range c.earlierRecords(now) {
 		verdict := judge(then, now, h.Tie)
-		if !verdict.Pending() || reinstalled(then, now) {
+		if !verdict.Pending() {
+			verdict.Outdated = now.Revision != "" && then.Revision != now.Revision
+			return verdict
+		}
+		if reinstalled(then, now) {
 			return verdict
 		}
 		if then.Key == now.Key || !c.ledger.complete[now.Place] {
@@ -99,13 +109,24 @@ func (c *Comparison) Verdict(h *model.Host) Verdict {
 
 // Standings says how each host of inv stands with the snapshot, in the order of the hosts.
 func (l *Ledger) Standings(inv *model.Inventory) []model.Standing {
-	groups := map[Status]string{New: model.New, Recreated: model.Recreated}
-	c := l.Compare(inv)
+	c, ring := l.Compare(inv), l.keyring(inv)
 	standings := make([]model.Standing, len(inv.Hosts))
 	for i, h := range inv.Hosts {
-		standings[i] = model.Standing{Group: groups[c.Verdict(h).Status], Machine: c.machine(h)}
+		standings[i] = model.Standing{Group: c.Verdict(h).group(), Machine: c.machine(h), HostKeys: ring.keysOf(h)}
 	}
 	return standings
+}
+
+func (v Verdict) group() string {
+	switch {
+	case v.Status == New:
+		return model.New
+	case v.Status == Recreated:
+		return model.Recreated
+	case v.Outdated:
+		return model.Outdated
+	}
+	return ""
 }
 
 // otherNames finds the other places that seem to be one of the inventory's, since they know one
@@ -127,13 +148,20 @@ func (c *Comparison) otherNames() map[Place]Place {
 }
 
 // Gone returns the names of the recorded hosts that the inventory lacks, sorted.
-func (c *Comparison) Gone() []string {
+func (c *Comparison) Gone() []string { return namesOf(c.gone()) }
+
+func namesOf(keys []Key) []string {
 	names := []string{}
-	for _, key := range c.gone() {
+	for _, key := range keys {
 		names = append(names, key.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// behind reports whether a record may be of a later state than the inventory is.
+func (c *Comparison) behind(r Record) bool {
+	return r.newerThan(c.serials[r.Place])
 }
 
 func (c *Comparison) gone() []Key {

@@ -2,30 +2,33 @@ package snapshot
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
-// newestVersion is the only one that is written.
-const newestVersion = 2
+// newestVersion is the only one that is written. It adds members to version 2, and changes none.
+const newestVersion = 3
 
 // A document is the content of a snapshot file.
 type document struct {
-	Version  int      `json:"version"`
-	Hosts    []Record `json:"hosts"`
-	Complete []Place  `json:"complete,omitempty"`
+	Version  int         `json:"version"`
+	Hosts    []Record    `json:"hosts"`
+	Complete []Place     `json:"complete,omitempty"`
+	HostKeys []knownHost `json:"host_keys,omitempty"`
 }
 
 const restore = "Restore it, or delete it and run `tf-inventory snapshot` to start again."
 
 // decode reads a file of any version as the newest.
 func decode(text []byte) (document, error) {
+	text = value.ToUTF8(text)
 	version, err := versionOf(text)
 	if err != nil {
 		return document{}, err
@@ -37,7 +40,7 @@ func decode(text []byte) (document, error) {
 		err = json.Unmarshal(text, &d, json.RejectUnknownMembers(true)) // they would be lost on the next write
 	}
 	switch {
-	case errors.Is(err, json.ErrUnknownName) && version == newestVersion: // a later release may add to it
+	case errors.Is(err, json.ErrUnknownName) && version > 1: // a later release may add to it
 		return document{}, diag.New("the snapshot has version %d, with members that this program does not know", version).
 			Try("Upgrade tf-inventory. If the file was edited, restore it.")
 	case err != nil, d.Hosts == nil:
@@ -72,13 +75,26 @@ func (d document) ledger(scope Scope) *Ledger {
 	for _, place := range d.Complete {
 		l.complete[place] = true
 	}
+	for _, known := range d.HostKeys {
+		l.known[known.Key] = known
+	}
 	l.findOwnRecords()
 	return l
 }
 
 func (l *Ledger) document() document {
-	records := slices.SortedFunc(maps.Values(l.records), func(a, b Record) int {
-		return cmp.Or(a.compare(b.Place), cmp.Compare(a.Name, b.Name))
-	})
-	return document{newestVersion, records, slices.SortedFunc(maps.Keys(l.complete), Place.compare)}
+	return document{
+		Version:  newestVersion,
+		Hosts:    slices.SortedFunc(maps.Values(l.records), func(a, b Record) int { return a.order(b.Key) }),
+		Complete: slices.SortedFunc(maps.Keys(l.complete), Place.compare),
+		HostKeys: l.knownHosts(),
+	}
+}
+
+func (d document) encode() ([]byte, error) {
+	text, err := json.Marshal(d, jsontext.WithIndent("  "))
+	if err != nil {
+		return nil, diag.New("cannot write the snapshot: %v", err).Try("The old snapshot is unchanged.")
+	}
+	return append(text, '\n'), nil
 }

@@ -26,7 +26,7 @@ func TestVersion1IsWrittenBackAsTheNewest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := strings.Join(strings.Fields(string(text)), ""), `{"version":2,"hosts":[`+record+`]}`; got != want {
+	if got, want := strings.Join(strings.Fields(string(text)), ""), `{"version":3,"hosts":[`+record+`]}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -45,18 +45,18 @@ func FuzzDocument(f *testing.F) {
 		if err := os.WriteFile(path, text, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		before, err := Read(path, Scope{})
+		before, err := Read(t.Context(), File(path), Scope{})
 		if err != nil {
 			return
 		}
-		if err := Update(t.Context(), path, Scope{}, func(*Ledger) {}); err != nil {
+		if err := Update(t.Context(), File(path), Scope{}, func(*Ledger) {}); err != nil {
 			t.Fatal(err)
 		}
-		after, err := Read(path, Scope{})
+		after, err := Read(t.Context(), File(path), Scope{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(before.document(), after.document(), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(before.document(), after.document(), cmpopts.EquateEmpty(), cmp.AllowUnexported(Record{})); diff != "" {
 			t.Fatalf("(-before +after):\n%s", diff)
 		}
 	})

@@ -9,42 +9,46 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
-const maxBytes = 128 << 20
+// A File is the path of a [Store] on disk.
+type File string
 
-// Read returns a run's view of the snapshot at path, or nil if there is none.
-func Read(path string, scope Scope) (*Ledger, error) {
-	info, err := os.Stat(path)
+func (f File) String() string { return string(f) }
+
+// Read implements [Store].
+func (f File) Read(context.Context) ([]byte, error) {
+	info, err := os.Stat(string(f))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes):
-		return nil, diag.New("the snapshot is not a regular file of at most 128 MiB").At(path).Try("Check --snapshot.")
+		return nil, diag.New("the snapshot is not a regular file of at most 128 MiB").Try("Check --snapshot.")
 	}
-	saved, err := os.ReadFile(path)
+	text, err := os.ReadFile(string(f))
 	if err != nil {
-		return nil, diag.New("cannot read the snapshot: %v", errors.Unwrap(err)).At(path).Try("Check its permissions.")
+		return nil, diag.New("cannot read the snapshot: %v", errors.Unwrap(err)).Try("Check its permissions.")
 	}
-	d, err := decode(value.ToUTF8(saved))
-	if err != nil {
-		return nil, diag.At(path, err)
-	}
-	return d.ledger(scope), nil
+	return text, nil
 }
 
-// Update changes the snapshot at path, or starts one. Concurrent updates take
-// turns, and a reader sees the old file or the new one.
-func Update(ctx context.Context, path string, scope Scope, change func(*Ledger)) error {
-	path = paths.Physical(path)
+// CheckWrite implements [Store]. A write makes a new file in the folder, so this does too.
+func (f File) CheckWrite(context.Context) error {
+	trial, err := os.CreateTemp(filepath.Dir(paths.Physical(string(f))), ".tf-inventory-*")
+	if err != nil {
+		return diag.New("cannot write the snapshot: %v", errors.Unwrap(err)).Try("Check that its folder exists, and its permissions.")
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+// Update implements [Store]. Concurrent updates take turns.
+func (f File) Update(ctx context.Context, change func([]byte) ([]byte, error)) error {
+	path := paths.Physical(string(f))
 	// The file itself is replaced by each write, so its folder holds the lock.
 	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {
@@ -53,25 +57,19 @@ func Update(ctx context.Context, path string, scope Scope, change func(*Ledger))
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return diag.New("cannot lock the snapshot: %v", err).At(path).
-			Try("Check that its folder exists, and that no other run is stuck.")
+		return diag.New("cannot lock the snapshot: %v", err).Try("Check that its folder exists, and that no other run is stuck.")
 	}
 	defer lock.Close()
 
-	ledger, err := Read(path, scope)
+	text, err := f.Read(ctx)
 	if err != nil {
 		return err
 	}
-	if ledger == nil {
-		ledger = Blank(scope)
+	if text, err = change(text); err != nil {
+		return err
 	}
-	change(ledger)
-	text, err := json.Marshal(ledger.document(), jsontext.WithIndent("  "))
-	if err == nil {
-		err = maybe.WriteFile(path, append(text, '\n'), 0o644)
-	}
-	if err != nil {
-		return diag.New("cannot write the snapshot: %v", err).At(path).
+	if err := maybe.WriteFile(path, text, 0o644); err != nil {
+		return diag.New("cannot write the snapshot: %v", err).
 			Try("The old snapshot is unchanged. Check the disk and the folder's permissions.")
 	}
 	return nil

@@ -19,17 +19,34 @@ type Ledger struct {
 	records map[Key]Record
 	// complete holds the places that were recorded as a whole, and so inherit nothing from others.
 	complete map[Place]bool
+	known    map[Key]knownHost
 	// orphans are the configs that have records and no longer exist. They matter only to a config that has none.
 	orphans []string
 }
 
 // Blank returns a ledger with no records.
 func Blank(scope Scope) *Ledger {
-	return &Ledger{scope: scope, records: map[Key]Record{}, complete: map[Place]bool{}}
+	return &Ledger{scope: scope, records: map[Key]Record{}, complete: map[Place]bool{}, known: map[Key]knownHost{}}
 }
 
 // Fingerprint changes when a comparison might.
 func (l *Ledger) Fingerprint() string { return fmt.Sprint(l.scope, l.orphans, l.document()) }
+
+// Since tells the ledger how the snapshot was before the run read its states; nil if there was none.
+// The machines that others have recorded since then may be newer than the run's.
+func (l *Ledger) Since(before *Ledger) {
+	before = cmp.Or(before, Blank(l.scope))
+	for key, r := range l.records {
+		then, had := before.records[key]
+		r.meanwhile = !had || !sameMachine(then, r)
+		l.records[key] = r
+	}
+	for key, known := range l.known {
+		then, had := before.known[key]
+		known.meanwhile = !had || !sameMachine(then.Record, known.Record)
+		l.known[key] = known
+	}
+}
 
 // findOwnRecords looks for the names under which the run's config may have recorded its hosts:
 // its own, from before it named the snapshot, or those that it had before a rename.
@@ -66,24 +83,39 @@ func (l *Ledger) wasMatch(source string) bool {
 }
 
 // Mark records some hosts of inv, and keeps the records of the others.
-func (l *Ledger) Mark(inv *model.Inventory, hosts []*model.Host) {
+// It leaves out the hosts for which a newer machine is recorded, and returns their names.
+func (l *Ledger) Mark(inv *model.Inventory, hosts []*model.Host) (overtaken []string) {
 	c := l.followMoves(inv)
 	for _, h := range hosts {
-		l.put(c.record(h), c.sameName[h.Name])
+		if !l.put(c.record(h), c.sameName[h.Name]) {
+			overtaken = append(overtaken, h.Name)
+		}
 	}
+	return overtaken
 }
 
-// MarkAll records every host of inv, and forgets those that its states no longer have.
-func (l *Ledger) MarkAll(inv *model.Inventory) {
+// MarkAll is [Ledger.Mark] for every host of inv, and forgets those that its states no longer have.
+func (l *Ledger) MarkAll(inv *model.Inventory) (overtaken []string) {
 	l.completePlaces(l.followMoves(inv))
-	l.Mark(inv, inv.Hosts)
+	return l.Mark(inv, inv.Hosts)
 }
 
-// Empty makes every host of inv new.
+// Empty makes every host of inv new. Host keys stay.
 func (l *Ledger) Empty(inv *model.Inventory) {
 	l.orphans = nil // their records may be those of another config, which was renamed
 	c := l.followMoves(inv)
-	for _, h := range inv.Hosts {
+	l.forgetRecords(c, inv.Hosts)
+	l.completePlaces(c)
+}
+
+// Forget makes some hosts of inv new, and forgets their host keys.
+func (l *Ledger) Forget(inv *model.Inventory, hosts []*model.Host) {
+	l.forgetRecords(l.followMoves(inv), hosts)
+	l.forgetKeys(inv, hosts)
+}
+
+func (l *Ledger) forgetRecords(c *Comparison, hosts []*model.Host) {
+	for _, h := range hosts {
 		now := c.record(h)
 		for _, then := range c.earlierRecords(now) {
 			if then.Key == now.Key || !judge(then, now, h.Tie).Pending() {
@@ -91,16 +123,17 @@ func (l *Ledger) Empty(inv *model.Inventory) {
 			}
 		}
 	}
-	l.completePlaces(c)
 }
 
 // Prune forgets the hosts that are [Comparison.Gone], and returns their names.
 func (l *Ledger) Prune(inv *model.Inventory) []string {
 	c := l.followMoves(inv)
-	for _, key := range c.gone() {
+	gone := slices.DeleteFunc(c.gone(), func(key Key) bool { return c.behind(l.records[key]) })
+	for _, key := range gone {
 		delete(l.records, key)
 	}
-	return c.Gone()
+	l.pruneKeys(inv, gone)
+	return namesOf(gone)
 }
 
 // completePlaces marks the places of a run as complete, and drops their records of hosts that they lack.
@@ -112,28 +145,43 @@ func (l *Ledger) completePlaces(c *Comparison) {
 		l.complete[place] = true
 	}
 	removed := c.removed()
-	maps.DeleteFunc(l.records, func(key Key, _ Record) bool {
+	maps.DeleteFunc(l.records, func(key Key, r Record) bool {
 		h := c.inv.Host(key.Name)
-		return c.own[key.Place] && (h == nil || c.places[h.Source] != key.Place) || removed[key.Place] && h == nil
+		left := c.own[key.Place] && (h == nil || c.places[h.Source] != key.Place)
+		return (left || removed[key.Place] && h == nil) && !c.behind(r)
 	})
 }
 
-// put adds a record. Where another place has the same machine, that record is brought up to date too.
-func (l *Ledger) put(now Record, sameName []Record) {
+// put adds a record, unless the host has one of a newer machine.
+// Where another place has the same machine, that record is brought up to date too.
+func (l *Ledger) put(now Record, sameName []Record) bool {
+	own, recorded := l.records[now.Key]
+	switch {
+	case recorded && sameMachine(own, now):
+		now.Serial = min(cmp.Or(own.Serial, now.Serial), cmp.Or(now.Serial, own.Serial))
+	case own.newerThan(now.Serial):
+		return false
+	}
 	for _, then := range sameName {
-		sameMachine := sameIDs(then.IDs, now.IDs)
+		sameID := sameIDs(then.IDs, now.IDs)
 		unchanged := len(then.IDs) == 0 && !differ(then.Address, now.Address)
 		switch {
 		case !then.mayBe(now.Place):
-		case then.namesNoState() && (sameMachine || unchanged): // at last it has a place
+		case then.namesNoState() && (sameID || unchanged): // at last it has a place
 			delete(l.records, then.Key)
-		case sameMachine:
+		case reinstalled(then, now) && then.newerThan(now.Serial):
+		case sameID:
 			then.Address = cmp.Or(now.Address, then.Address)
 			then.Installation = cmp.Or(now.Installation, then.Installation)
+			then.Revision = now.Revision
+			l.records[then.Key] = then
+		case unchanged && now.Lineage != "" && then.Lineage == now.Lineage:
+			then.Revision = now.Revision
 			l.records[then.Key] = then
 		}
 	}
 	l.records[now.Key] = now
+	return true
 }
 
 // followMoves takes over the records that were left under a config's or a folder's old name.

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 
@@ -28,9 +29,23 @@ func (c *Comparison) machine(h *model.Host) string {
 	m := Machine{c.record(h), c.FormerConfig, c.ledger.scope.File}
 	m.Config = c.ledger.scope.Config
 	m.Resource = "" // a moved block leaves the machine as it is
+	m.Serial = c.serialOf(h)
 
 	text, _ := json.Marshal(m, jsontext.AllowInvalidUTF8(true)) // texts always can be
 	return machinePrefix + base64.RawURLEncoding.EncodeToString(text)
+}
+
+// serialOf returns the serial by which a mark of h is ordered among others, or 0 if it is to win over any.
+func (c *Comparison) serialOf(h *model.Host) int64 {
+	now := c.record(h)
+	own, recorded := c.ledger.records[now.Key]
+	switch {
+	case c.ledger.scope.Exported, own.Serial > now.Serial: // the latter state was restored
+		return 0
+	case recorded && own.Serial != 0 && sameMachine(own, now):
+		return own.Serial
+	}
+	return now.Serial
 }
 
 // ParseMachine reads a value of [model.MachineVar].
@@ -45,9 +60,9 @@ func ParseMachine(value string) (Machine, error) {
 	return m, nil
 }
 
-// MarkMachine records one machine, and keeps the records of the other hosts.
+// MarkMachine records one machine, unless the host has a newer one, and keeps the records of the other hosts.
 // The ledger's scope must have the machine's config.
-func (l *Ledger) MarkMachine(m Machine) {
+func (l *Ledger) MarkMachine(m Machine) bool {
 	l.renameConfig(m.FormerConfig)
 	var sameName []Record
 	for _, r := range l.records {
@@ -56,5 +71,9 @@ func (l *Ledger) MarkMachine(m Machine) {
 		}
 	}
 	m.Resource = l.records[m.Key].Resource
-	l.put(m.Record, sameName)
+	m.Revision = cmp.Or(m.Revision, l.scope.Revision)
+	if own := l.records[m.Key]; m.Serial != 0 && own.Serial > m.Serial && !sameMachine(own, m.Record) {
+		return false
+	}
+	return l.put(m.Record, sameName)
 }

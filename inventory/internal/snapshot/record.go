@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ type Key struct {
 	Name string `json:"name"`
 }
 
+func (k Key) order(other Key) int {
+	return cmp.Or(k.compare(other.Place), cmp.Compare(k.Name, other.Name))
+}
+
 // A Record is one configured host. It holds no sensitive value.
 type Record struct {
 	Key
@@ -20,11 +25,28 @@ type Record struct {
 	Resource     string   `json:"resource,omitempty"` // for people: a moved block changes it, so it is never compared
 	IDs          []string `json:"ids,omitempty"`
 	Installation string   `json:"installation,omitempty"`
+	// Serial is that of a state in which the host had this machine, or 0. It stays as long as the machine does.
+	Serial int64 `json:"serial,omitzero"`
+	// Revision is the user's name for the playbooks that configured it.
+	Revision string `json:"revision,omitempty"`
+
+	meanwhile bool // another run recorded this machine after ours had begun
 }
 
-func recordOf(place Place, h *model.Host) Record {
+// newerThan reports whether the record may be of a later state than the run's, which has a serial or 0.
+// One that was there before the run read its state is older whatever its serial: a state can be restored.
+func (r Record) newerThan(serial int64) bool {
+	return r.meanwhile && (r.Serial == 0 || r.Serial >= serial)
+}
+
+// sameMachine reports whether two records show no sign of a replacement.
+func sameMachine(then, now Record) bool { return !judge(then, now, new(model.Tie)).Pending() }
+
+func (s Scope) record(reading model.Reading, h *model.Host) Record {
 	r := Record{
-		Key:          Key{place, h.Name},
+		Key:          Key{s.place(reading), h.Name},
+		Serial:       reading.Serial,
+		Revision:     s.Revision,
 		Resource:     strings.Join(h.Tie.Resources, ", "),
 		IDs:          h.Tie.IDs,
 		Installation: h.Tie.Installation,
@@ -46,7 +68,7 @@ const (
 	Recreated
 )
 
-// Pending reports whether the host awaits configuring.
+// Pending reports whether the machine has never been configured.
 func (s Status) Pending() bool { return s == New || s == Recreated }
 
 // A Gap is why a host that is not pending may have been replaced all the same.
@@ -64,6 +86,8 @@ const (
 type Verdict struct {
 	Status
 	Gap
+	// Outdated is set if the machine is the same, and was configured with another revision than the run's.
+	Outdated bool
 }
 
 // judge compares a host, and the record that it would get, with an earlier one. Any sign
@@ -77,7 +101,7 @@ func judge(then, now Record, tie *model.Tie) Verdict {
 	case reinstalled(then, now):
 		return Verdict{Status: Recreated}
 	case sameIDs(then.IDs, now.IDs):
-		return Verdict{status, gapBesideIDs(then, now, tie)}
+		return Verdict{Status: status, Gap: gapBesideIDs(then, now, tie)}
 	case status == Moved:
 		return Verdict{Status: Recreated}
 	case len(then.IDs)+len(now.IDs) == 0 && tie.Unmanaged: // the user says that there is no id to be had

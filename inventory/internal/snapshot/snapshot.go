@@ -53,6 +53,10 @@ type Scope struct {
 	Reach Reach
 	// Globs are those of the config's sources, for absolute paths with slashes.
 	Globs []string
+	// Revision is the setting of that name.
+	Revision string
+	// Exported is set if the inventory goes into files, which an apply that changes no host must not make stale.
+	Exported bool
 }
 
 // A Reach is how much of its config's inventory a run reads.

@@ -52,7 +52,7 @@ func TestJudge(t *testing.T) {
 		"version 1 took a neighbour": {Record{IDs: ids("2")}, model.Tie{IDs: ids("1"), OtherIDs: ids("2")}, Verdict{Gap: ThinRecord}},
 		"version 1, and elsewhere":   {Record{Address: "B"}, model.Tie{IDs: ids("1")}, Verdict{Status: Recreated}},
 	} {
-		now := recordOf(placed.Place, &model.Host{Address: "A", Tie: &c.now})
+		now := Scope{}.record(model.Reading{}, &model.Host{Address: "A", Tie: &c.now})
 		if got := judge(c.then, now, &c.now); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
@@ -98,7 +98,7 @@ func (d *desk) inventory(states string) *model.Inventory {
 }
 
 func (d *desk) compare(inv *model.Inventory) *Comparison {
-	ledger, err := Read(d.path(), d.scope)
+	ledger, err := Read(d.Context(), File(d.path()), d.scope)
 	if err != nil {
 		d.Fatal(err)
 	}
@@ -121,7 +121,7 @@ func (d *desk) diff(states string) string {
 }
 
 func (d *desk) update(change func(*Ledger)) {
-	if err := Update(d.Context(), d.path(), d.scope, change); err != nil {
+	if err := Update(d.Context(), File(d.path()), d.scope, change); err != nil {
 		d.Fatal(err)
 	}
 }
@@ -346,7 +346,7 @@ func TestUnreadableDocuments(t *testing.T) {
 		`{"version": 1, "hosts": [{"lineage": "L"}]}`: "corrupt",
 		`{"version": 2, "hosts": 1}`:                  "corrupt",
 		`{"version": 2, "hosts": [{"x": 1}]}`:         "Upgrade",
-		`{"version": 3, "hosts": "of a sort" }`:       "Upgrade",
+		`{"version": 4, "hosts": "of a sort" }`:       "Upgrade",
 	} {
 		_, err := decode([]byte(text))
 		if got := diag.From(err).Error(); !strings.Contains(got, says) {

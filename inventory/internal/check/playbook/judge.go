@@ -63,6 +63,8 @@ func (l *Listing) remedy(term string) string {
 	group, host := nearest(term, groups), diag.Nearest(term, l.Hosts)
 	choices := "The groups are " + diag.Join(groups) + "."
 	switch {
+	case term == model.Outdated:
+		return "That group comes with a snapshot and the setting `revision`."
 	case slices.Contains([]string{model.Pending, model.New, model.Recreated}, term):
 		return "That group comes with a snapshot. Start one with `tf-inventory snapshot --empty`."
 	case l.OutOfRange != "": // Ansible stopped before it told of its groups

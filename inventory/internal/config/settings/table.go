@@ -129,6 +129,10 @@ var (
 		Flag: "snapshot", Arg: "FILE", Traits: OfRun,
 		Help: "snapshot file (default " + SnapshotName + ")",
 	})
+	Revision = define(Text, Row{
+		Flag: "revision", Arg: "TEXT", Traits: OfRun,
+		Help: "of the playbooks; a host with another is pending",
+	})
 )
 
 // The choices of [From].
