@@ -43,7 +43,7 @@ type Request struct {
 	MayCache bool
 	// Known has the states that the caller has read already.
 	Known map[StateID]Known
-	// Logins says how far the settings key, jump and host_keys are carried out.
+	// Logins says how far the settings key, jump, tunnel and host_keys are carried out.
 	Logins Logins
 }
 

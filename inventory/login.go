@@ -2,9 +2,12 @@ package inventory
 
 import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -14,7 +17,19 @@ func loginsOf(place source.Place, st *state.State) login.Stack {
 	if st != nil && settings.Key.In(place.Settings).InState() {
 		s.Keys = login.KeysIn(st)
 	}
+	if settings.Tunnel.In(place.Settings).Any() {
+		s.Identity = identityAt(place)
+	}
 	return s
+}
+
+// identityAt returns who opens the tunnels of a source.
+func identityAt(place source.Place) tunnel.Identity {
+	values, err := folder.ReadBackendConfig(settings.LiveConfig.In(place.Settings))
+	if err != nil {
+		return tunnel.Identity{Err: err}
+	}
+	return tunnel.IdentityOf(values, paths.Absolute(place.Base))
 }
 
 // withLogins returns the inventory with each host's route and key, and the files of the keys that came from a state.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 )
 
 func sshCommand() *command {
@@ -19,8 +20,9 @@ func sshCommand() *command {
 		trailer:  "[-- COMMAND]",
 		summary:  "log in to a host as Ansible would",
 		examples: "tf-inventory ssh web1\ntf-inventory ssh web1 -- systemctl status nginx",
-		about: `Runs ssh with the host's address, user, key, jump host and arguments. The
-host's shell reads COMMAND. Once ssh has started, the exit status is its own.`,
+		about: `Runs ssh with the host's address, user, key, jump host or tunnel, and
+arguments. The host's shell reads COMMAND. Once ssh has started, the exit
+status is its own.`,
 		run: runSSH,
 	}
 }
@@ -41,6 +43,9 @@ func runSSH(ctx context.Context, in *invocation) error {
 	}
 	if s.LoginErr != nil {
 		return diag.At(h.Name, s.LoginErr)
+	}
+	if err := tunnel.Named(s.Route.Service).CheckCommand(); err != nil {
+		return diag.At(h.Name, err)
 	}
 	if err := s.CheckKeyStore(ctx); err != nil {
 		return diag.At(h.Name, err)

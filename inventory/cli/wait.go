@@ -33,9 +33,9 @@ func waitCommand() *command {
 		examples: "tf-inventory wait\ntf-inventory wait --limit tf_pending --login --deadline 10m\n" +
 			"tf-inventory wait --command 'cloud-init status --wait'",
 		about: `Waits for an SSH banner, or for the port of a WinRM connection. Local and
-container connections need no wait. A host behind a jump host is always logged
-in to, and a login reports a changed host key at once. It names each host that
-it cannot test, or that is not up at the deadline, and exits 3.`,
+container connections need no wait. A host behind a jump host or a tunnel is
+always logged in to, and a login reports a changed host key at once. It names
+each host that it cannot test, or that is not up at the deadline, and exits 3.`,
 		flags: []*settings.Row{limit.Row, deadline.Row, logIn.Row, remoteCommand.Row},
 		run:   runWait,
 	}

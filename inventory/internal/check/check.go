@@ -9,6 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -24,7 +25,7 @@ func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag
 	for _, f := range findings(inv, ignore) {
 		doubts = append(doubts, f.Doubt)
 	}
-	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(doubts, nil), badKeys(inv))
+	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(doubts, nil), badKeys(inv), missingPrograms(inv))
 }
 
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
@@ -59,6 +60,18 @@ func unfinishedApplies(inv *model.Inventory) (failures diag.List) {
 		if h.Tie.HasDeposed {
 			failures.Add(diag.New("%s has a deposed object from an unfinished replacement", resources).
 				At(h.Name).Try(applyAgain))
+		}
+	}
+	return failures
+}
+
+// missingPrograms looks for those of each tunnel that some host takes.
+func missingPrograms(inv *model.Inventory) (failures diag.List) {
+	seen := map[string]bool{}
+	for _, h := range inv.Hosts {
+		if service := h.Route.Service; !seen[service] {
+			seen[service] = true
+			failures.Add(tunnel.Named(service).CheckPrograms())
 		}
 	}
 	return failures

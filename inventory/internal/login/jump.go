@@ -63,8 +63,11 @@ func (p *planner) routeThrough(jump jumpHost, behind []string) route {
 // jumpRoute returns the route through a jump host, given the login to it and the route that this takes.
 func jumpRoute(name string, login connection.Settings, before route) route {
 	login.Args = slices.Concat(login.Args, before.options())
+	if before.Service != "" && !login.HasTimeout {
+		login.Args = append(login.Args, connection.TimeoutArgs(tunnelTimeout)...)
+	}
 	return route{
-		Route:          model.Route{Kind: model.Jump, Via: name},
+		Route:          model.Route{Kind: model.Jump, Via: name, Service: before.Service},
 		command:        login.ProxyCommand(false),
 		libraryCommand: login.ProxyCommand(true),
 		origin:         "the jump through " + name,

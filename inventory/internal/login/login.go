@@ -1,4 +1,4 @@
-// Package login turns the settings key, jump and host_keys into Ansible's variables, so
+// Package login turns the settings key, jump, tunnel and host_keys into Ansible's variables, so
 // that the first login needs no hand-written ssh options. It chooses each host's route, once.
 // Whatever reads the route and those variables then connects in the same way.
 //
@@ -15,6 +15,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -25,6 +26,8 @@ type Stack struct {
 	// Passing is set if its location does not tell it from other stacks, as with standard input.
 	Passing bool
 	Keys    Keys
+	// Identity is who opens its tunnels.
+	Identity tunnel.Identity
 
 	Prefix string
 	// Found are the names that its hosts had before the rules renamed them or left them out.
@@ -37,8 +40,10 @@ func (s Stack) found(name string) bool {
 }
 
 // Traces reports whether some settings need each host's tie. Of a host from an
-// output, only the machine behind it tells which address is public.
-func Traces(given settings.Values) bool { return perMachine(given) || !settings.Jump.In(given).None() }
+// output, only the machine behind it tells its id, and which address is public.
+func Traces(given settings.Values) bool {
+	return perMachine(given) || !settings.Jump.In(given).None() || settings.Tunnel.In(given).Any()
+}
 
 func perMachine(given settings.Values) bool {
 	return settings.HostKeys.In(given) == settings.HostKeysPerMachine
@@ -59,31 +64,32 @@ func Require(need *state.Need, given settings.Values) {
 // that these name, which the caller must save: it does no I/O. There is a stack for each of inv's sources.
 func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.Inventory, []KeyFile, error) {
 	asks := func(s Stack) bool { return Traces(s.Settings) || s.Settings.Has(settings.Key.Row) }
-	if !slices.ContainsFunc(stacks, asks) {
+	if !slices.ContainsFunc(stacks, asks) && !usesSSMPlugin(inv) {
 		return inv, nil, nil
 	}
 	p := &planner{
 		inv: inv, settings: given, stacks: stacks,
 		keyPaths: map[int]string{}, routes: map[jumpHost]route{}, noted: map[note][]string{},
-		advice: map[typedName]string{},
+		advice: map[typedName]string{}, tunnels: tunnel.NewChooser(inv), refused: map[note][]string{},
 	}
 	if slices.ContainsFunc(stacks, func(s Stack) bool { return perMachine(s.Settings) }) {
 		p.countMachines()
 	}
 	p.checkJumps()
+	p.checkTunnels()
 	out := *inv
 	out.Hosts = make([]*model.Host, len(inv.Hosts))
 	for i, h := range inv.Hosts {
 		out.Hosts[i] = p.withLogin(h)
 	}
-	if len(p.problems) > 0 {
-		return nil, nil, p.problems
+	if problems := slices.Concat(p.problems, worded(p.refused)); len(problems) > 0 {
+		return nil, nil, problems
 	}
 	if p.testsArguments {
 		out.Vars = slices.Clone(inv.Vars)
 		out.Vars.Set(argumentsTest)
 	}
-	out.Notes = slices.Concat(inv.Notes, p.notes())
+	out.Notes = slices.Concat(inv.Notes, worded(p.noted))
 	return &out, p.files, nil
 }
 
@@ -93,12 +99,14 @@ type planner struct {
 	settings settings.Values // those of no source in particular
 	stacks   []Stack
 
+	tunnels  *tunnel.Chooser
 	routes   map[jumpHost]route
 	advice   map[typedName]string
 	keyPaths map[int]string // by source
 	hostsOf  map[string]int // by machine
 	files    []KeyFile
 	noted    map[note][]string // the hosts that each is about
+	refused  map[note][]string // likewise, for those that stop the run
 	problems diag.List
 
 	testsArguments bool // some host's variables refer to [argumentsTest]
@@ -116,6 +124,9 @@ func (p *planner) withLogin(h *model.Host) *model.Host {
 	inherited := p.inv.AnsibleVarsOf(h)
 	own := connection.From(inherited, h.Address)
 	way := p.routeTo(h, own, nil)
+	if connection.IsSSM(own.Plugin) {
+		return withSSMVars(h, inherited)
+	}
 	if own.Kind != connection.SSH {
 		return h
 	}
@@ -134,7 +145,7 @@ func (p *planner) withLogin(h *model.Host) *model.Host {
 	} else {
 		vars = p.sshVars(h, inherited, own, way)
 	}
-	for _, v := range vars {
+	for _, v := range append(vars, timeoutVars(own, way)...) {
 		out.Vars.Set(v)
 	}
 	return out
@@ -210,9 +221,10 @@ type note diag.Problem
 
 func (p *planner) note(n note, host string) { p.noted[n] = append(p.noted[n], host) }
 
-func (p *planner) notes() diag.List {
+// worded fills in the hosts that each note is about.
+func worded(noted map[note][]string) diag.List {
 	var notes diag.List
-	for n, hosts := range p.noted {
+	for n, hosts := range noted {
 		slices.Sort(hosts)
 		n.What = fmt.Sprintf(n.What, diag.Join(slices.Compact(hosts)))
 		notes.Add(diag.Problem(n))

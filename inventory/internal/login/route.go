@@ -42,8 +42,19 @@ func (r route) options() []string {
 }
 
 // routeTo chooses the way to h. If h is a jump host, behind are the hosts whose way leads through it.
+// A tunnel comes first. The jump host serves the private hosts that no tunnel can reach.
 func (p *planner) routeTo(h *model.Host, own connection.Settings, behind []string) route {
 	jump := p.jumpOf(h)
+	choice := p.tunnels.Choose(h, own, settings.Tunnel.In(p.stacks[h.Source].Settings))
+	switch {
+	case choice.Service != nil:
+		return p.tunnelTo(h, choice.Service)
+	case !choice.Blocked():
+	case !choice.ByGroup && (own.Kind != connection.SSH || own.Proxy() != ""):
+		p.note(unfitForTunnel, h.Name)
+	case choice.ByGroup || jump.None():
+		p.refuseTunnel(h, choice.Obstacle)
+	}
 	switch {
 	case jump.None(), h.Public, !own.Kind.HasEndpoint():
 	case own.Kind == connection.WinRM:

@@ -58,7 +58,7 @@ type Host struct {
 	Origin, NameOrigin, AddressOrigin string
 	ListedBy                          string // its output or declaration, as the ignore setting names it; "" for a machine
 	Rendered                          bool   // what lists it is a file
-	Public                            bool   // its address is known to be public; set only where there is a jump host
+	Public                            bool   // its address is known to be public; set only where there is a jump host or a tunnel
 	Tie                               *Tie   // nil unless the hosts were traced
 }
 

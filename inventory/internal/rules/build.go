@@ -2,19 +2,26 @@ package rules
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // Build applies the rules to the sources and merges them.
 func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*model.Inventory, error) {
+	return s.build(ctx, sources, options, map[*candidate.Host]bool{})
+}
+
+// build starts again if it finds more hosts that need an address, as no tunnel reaches them.
+func (s *Set) build(ctx context.Context, sources []*Source, options Options, needsAddress map[*candidate.Host]bool) (*model.Inventory, error) {
 	names := s.sourceNames(sources)
-	a := &applier{Set: s, Options: options, names: names, parents: map[string]map[string]string{}}
+	a := &applier{Set: s, Options: options, names: names, needsAddress: needsAddress, parents: map[string]map[string]string{}}
 	err := a.applyAll(ctx, sources)
 	b := &builder{rules: s, Options: options, sources: sources, names: names, groups: map[string]*group{}, problems: diag.From(err)}
 	b.mergeHosts(a.kept)
@@ -35,7 +42,12 @@ func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*m
 		return nil, err
 	}
 	b.setUser()
-	return b.finish(a.readings), nil
+	inv := b.finish(a.readings)
+	if more := withoutTunnel(inv, b.hosts); len(more) > 0 {
+		maps.Copy(needsAddress, more)
+		return s.build(ctx, sources, options, needsAddress)
+	}
+	return inv, nil
 }
 
 type builder struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
@@ -27,6 +28,7 @@ type host struct {
 	chosen    address.Candidate
 	noAddress string
 	composed  bool // a rule gave the address
+	byID      bool // it has none, and its machine's id stands in
 }
 
 func newHost(found *candidate.Host, source *Source) *host {
@@ -63,9 +65,11 @@ type applier struct {
 	readings  []model.Reading
 	parents   map[string]map[string]string // of keyed groups: parent, child, origin
 	jumpHosts map[string]bool
-	filtered  int
-	tallies   tallies
-	problems  diag.List
+	// needsAddress are the hosts that no tunnel reaches, as far as that is known.
+	needsAddress map[*candidate.Host]bool
+	filtered     int
+	tallies      tallies
+	problems     diag.List
 }
 
 func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
@@ -162,6 +166,9 @@ func (a *applier) keep(h *host) bool {
 	}
 	if h.noAddress != "" {
 		a.moveJumpHost(h) // it cannot be renamed without an address
+	}
+	if h.noAddress != "" {
+		a.addressByID(h)
 	}
 	if h.noAddress != "" && !a.KeepUnreachable {
 		a.missingAddress(h)
@@ -275,7 +282,8 @@ func (a *applier) finish(h *host) {
 		h.join(model.Membership{Group: source.Name, Origin: "the source's name", Derived: true})
 	}
 	h.Address, h.AddressOrigin = h.chosen.Host, h.chosen.Origin()
-	h.Public = len(a.jumpHosts) > 0 && source.Catalog.IsPublic(h.found, h.chosen)
+	routed := len(a.jumpHosts) > 0 || settings.Tunnel.In(source.Settings).Any()
+	h.Public = routed && !h.byID && source.Catalog.IsPublic(h.found, h.chosen)
 	addressVar := func(name string, v any) model.Var {
 		return model.Var{Name: name, Value: v, Origin: h.AddressOrigin, Sensitive: h.chosen.Sensitive}
 	}

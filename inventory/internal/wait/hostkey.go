@@ -37,7 +37,8 @@ func refusalIn(output string) refusal {
 
 func (r refusal) explain(t Target, output string) error {
 	whose := "its host key"
-	if t.Route.Kind != model.Direct {
+	jumps := t.Route.Kind == model.Jump || t.Route.Kind == model.OwnProxy
+	if jumps {
 		whose = "its host key, or that of its jump host,"
 	}
 	if r == unknownKey {
@@ -50,7 +51,7 @@ func (r refusal) explain(t Target, output string) error {
 	if file != nil && name != nil && !t.Sensitive {
 		forget = "run: " + shellquote.Join("ssh-keygen", "-f", file[1], "-R", name[1])
 		whose = "the host key of its jump host"
-		if t.Route.Kind == model.Direct || storesKeyAs(t, name[1]) {
+		if !jumps || storesKeyAs(t, name[1]) {
 			whose = "its host key"
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 )
 
 // sshFailed is the status of ssh itself, as against that of the command.
@@ -44,7 +45,10 @@ func (l *login) try(ctx context.Context) error {
 	if l.LoginErr != nil {
 		return permanent{l.LoginErr}
 	}
-	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+	if err := tunnel.Named(l.Route.Service).CheckCommand(); err != nil {
+		return permanent{err}
+	}
+	attempt, cancel := context.WithTimeout(ctx, l.timeout())
 	defer cancel()
 	if err := l.CheckKeyStore(attempt); err != nil {
 		return permanent{err}
@@ -130,6 +134,11 @@ func (l *login) run(ctx context.Context, command string) (status int, output str
 func (l *login) failure(status int, output string) error {
 	if refusal := refusalIn(output); refusal != noRefusal {
 		return permanent{refusal.explain(l.Target, output)}
+	}
+	if strings.Contains(output, "SessionManagerPlugin is not found") {
+		if err := tunnel.Named(l.Route.Service).CheckPrograms(); err != nil {
+			return permanent{err}
+		}
 	}
 	reason := l.quote("", output)
 	if reason == "" {

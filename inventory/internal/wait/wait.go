@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -29,9 +30,15 @@ type Target struct {
 	connection.Settings
 }
 
+// timeout bounds one login. It is longer if the host asks for that, as it does behind a tunnel.
+func (t Target) timeout() time.Duration {
+	seconds, _ := strconv.ParseUint(t.Option("ConnectTimeout"), 10, 16)
+	return max(attemptTimeout, time.Duration(seconds)*time.Second)
+}
+
 // A Waiter waits for targets. It never calls its functions concurrently.
 type Waiter struct {
-	// Login asks for a login rather than a banner. A host behind a jump host always gets one.
+	// Login asks for a login rather than a banner. A host behind a jump host or a tunnel always gets one.
 	Login bool
 	// Command, if set, must exit 0 on each host but those of the kind [connection.Local].
 	Command string
@@ -81,9 +88,9 @@ func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 				reasons[i] = untested("wait can test WinRM's port, but cannot log in or run a command there")
 			case t.Kind == connection.SSH && (logsIn || !t.Direct()):
 				l := &login{Target: t, command: w.Command, ansibleChecks: ansibleChecks}
-				reasons[i] = retry(ctx, logins, l.try)
+				reasons[i] = retry(ctx, logins, t.timeout(), l.try)
 			default:
-				reasons[i] = retry(ctx, probes, func(ctx context.Context) error { return probe(ctx, t) })
+				reasons[i] = retry(ctx, probes, attemptTimeout, func(ctx context.Context) error { return probe(ctx, t) })
 			}
 			mu.Lock()
 			defer mu.Unlock()
@@ -102,7 +109,7 @@ func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 
 var errNotTried = errors.New("its turn did not come before the deadline")
 
-func retry(ctx context.Context, slots *semaphore.Weighted, try func(context.Context) error) error {
+func retry(ctx context.Context, slots *semaphore.Weighted, timeout time.Duration, try func(context.Context) error) error {
 	reason := errNotTried
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		if err := slots.Acquire(ctx, 1); err != nil {
@@ -110,7 +117,7 @@ func retry(ctx context.Context, slots *semaphore.Weighted, try func(context.Cont
 		}
 		// What takes longer than a login is the user's command, which must not hold up the other hosts.
 		release := sync.OnceFunc(func() { slots.Release(1) })
-		timer := time.AfterFunc(attemptTimeout, release)
+		timer := time.AfterFunc(timeout, release)
 		err := try(ctx)
 		timer.Stop()
 		release()

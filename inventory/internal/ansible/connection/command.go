@@ -40,12 +40,18 @@ func (s Settings) CannotStart(err error) error {
 // ssh or else for a library. Unlike ProxyJump, it can give this host a key and options.
 func (s Settings) ProxyCommand(library bool) string {
 	words := s.Command(nil, nil)
+	return ProxyWords(words[:1], library) + " -W '[%h]:%p' " + ProxyWords(words[1:], library)
+}
+
+// ProxyWords spells plain words as part of a ProxyCommand, for ssh or else for a library.
+func ProxyWords(words []string, library bool) string {
+	spelled := make([]string, len(words))
 	for i, word := range words {
 		if library { // it knows no %%, but reads quotes
-			words[i] = strings.ReplaceAll(shellWord(word), "%", "%''")
+			spelled[i] = strings.ReplaceAll(shellWord(word), "%", "%''")
 		} else {
-			words[i] = NoTokens(shellWord(word))
+			spelled[i] = NoTokens(shellWord(word))
 		}
 	}
-	return strings.Join(slices.Insert(words, 1, "-W", "'[%h]:%p'"), " ")
+	return strings.Join(spelled, " ")
 }

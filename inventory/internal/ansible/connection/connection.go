@@ -36,6 +36,9 @@ type Settings struct {
 	// HasPassphrase and HasPassword tell of what only Ansible can hand to ssh.
 	HasPassphrase, HasPassword bool
 
+	// HasTimeout is set if a variable says how long ssh waits for an answer. Args hold it, if it is a number.
+	HasTimeout bool
+
 	Program string   // stands in for ssh, if set
 	Args    []string // for ssh, in Ansible's order
 	// Sensitive is set if any of the above must not be shown.
@@ -58,7 +61,7 @@ func Of(inv *model.Inventory, h *model.Host) Settings {
 // From returns the settings that vars give to a host that is at fallback unless they say otherwise.
 func From(vars model.Vars, fallback string) Settings {
 	r := reader{vars: vars}
-	r.Plugin = r.whereTo("ansible_connection")
+	r.Plugin = r.whereTo(PluginVar)
 	p := pluginNamed(r.Plugin)
 	r.Kind, r.Library = p.kind, p.library
 	r.Address = cmp.Or(r.whereTo(p.address...), fallback)
@@ -166,7 +169,7 @@ func (r *reader) readArgs(p *plugin) {
 		r.Port = port
 	}
 	r.User = cmp.Or(r.Option("User"), r.User)
-	r.Args = slices.Concat(r.Args, r.checking(p), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
+	r.Args = slices.Concat(r.Args, r.checking(p), r.timeout(), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
 }
 
 // readProxy gives ssh what a library would do.
@@ -174,7 +177,7 @@ func (r *reader) readArgs(p *plugin) {
 func (r *reader) readProxy(p *plugin) {
 	args := slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
 	ssh := Settings{Args: args}
-	r.Args = r.checking(p)
+	r.Args = slices.Concat(r.checking(p), r.timeout())
 	if command := cmp.Or(r.whereTo(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
 		r.Args = append(r.Args, "-o", "ProxyCommand="+onlyTokens(command, "hpr"))
 	}
@@ -185,6 +188,23 @@ func (r *reader) checking(p *plugin) []string {
 		return []string{"-o", "StrictHostKeyChecking=no"}
 	}
 	return nil
+}
+
+func (r *reader) timeout() []string {
+	v := r.find(TimeoutVar)
+	if v == nil {
+		return nil
+	}
+	r.HasTimeout = true
+	if seconds, err := strconv.ParseUint(v.Text(), 10, 16); err == nil {
+		return TimeoutArgs(int(seconds))
+	}
+	return nil
+}
+
+// TimeoutArgs returns the arguments that make ssh wait some seconds for an answer.
+func TimeoutArgs(seconds int) []string {
+	return []string{"-o", "ConnectTimeout=" + strconv.Itoa(seconds)}
 }
 
 // Off reports whether Ansible, or ssh, reads a text as false.

@@ -24,6 +24,8 @@ func (k Kind) HasEndpoint() bool { return k == SSH || k == WinRM }
 
 // The variables that other packages set.
 const (
+	PluginVar      = "ansible_connection"
+	TimeoutVar     = "ansible_ssh_timeout"
 	KeyFileVar     = "ansible_ssh_private_key_file"
 	CommonArgsVar  = "ansible_ssh_common_args"
 	ControlPathVar = "ansible_control_path"
@@ -135,9 +137,17 @@ func SaysHow(name string) bool {
 	return slices.Contains(slices.Concat(args, sshPlugin.keyFile, sshPlugin.key, sshPlugin.hostKeyChecking), name)
 }
 
+// IsSSM reports whether a value of [PluginVar] is Amazon's aws_ssm, in whichever collection.
+func IsSSM(plugin string) bool { return shortName(plugin) == "aws_ssm" }
+
+// Tunnels reports whether the plugin itself goes through a cloud's tunnel.
+func (s Settings) Tunnels() bool { return IsSSM(s.Plugin) || shortName(s.Plugin) == "iap" }
+
+func shortName(plugin string) string { return plugin[strings.LastIndex(plugin, ".")+1:] }
+
 // pluginNamed takes the value of ansible_connection. With none it is ssh, on Windows too.
 func pluginNamed(name string) *plugin {
-	short := name[strings.LastIndex(name, ".")+1:]
+	short := shortName(name)
 	switch short {
 	case "", "ssh", "smart":
 		return &sshPlugin

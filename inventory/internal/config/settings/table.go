@@ -81,6 +81,10 @@ var (
 		Flag: "jump", Arg: "HOST", Traits: OfSource,
 		Help: "jump host for private addresses, or [USER@]HOST[:PORT]",
 	})
+	Tunnel = define(passages, Row{
+		Flag: "tunnel", Arg: "WAY", Traits: OfSource,
+		Help: "ssm or iap for private addresses, or GROUP=ssm",
+	})
 	HostKeys = define(Choice(HostKeysOfSSH, HostKeysPerMachine), Row{
 		Flag: "host-keys", Arg: "WAY",
 		Help: "how host keys are remembered",
