@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ type arguments struct {
 	command       *command // nil with a bare --help or --version
 	path          string
 	operand       string
+	operands      []string // for a command that takes several
 	trailing      []string // the words after --, for a command with a trailer
 	flags         settings.Values
 	problems      diag.List // with the flags' values
@@ -147,6 +149,11 @@ func (a *arguments) placeWords(words []string) error {
 	case c.operand == "":
 	case len(words) == 0 && !optional:
 		return diag.New("%s needs %s", c.name, c.operandText()).Try("%s", c.seeHelp())
+	case strings.HasSuffix(c.operand, "..."):
+		if wantsPath && len(words) > 1 && looksLikeSource(words[0]) && !isYAML(words[0]) {
+			a.path, words = words[0], words[1:]
+		}
+		a.operands, words = words, nil
 	case len(words) > 1 && c.trailer != "" && !looksLikeSource(words[0]):
 		return diag.New("unexpected argument %q", words[1]).Try("Put -- before what is to run on the host. %s", c.seeHelp())
 	case len(words) == 2 && slices.Contains(c.choices, words[0]):
@@ -165,6 +172,10 @@ func (a *arguments) placeWords(words []string) error {
 		return diag.New("unexpected argument %q", source.Spec{Location: words[0]}.Shown()).Try("Several sources take --source each. %s", c.seeHelp())
 	}
 	return nil
+}
+
+func isYAML(path string) bool {
+	return slices.Contains([]string{".yml", ".yaml"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // looksLikeSource tells `explain infra` from `explain web1`.

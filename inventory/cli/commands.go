@@ -10,7 +10,7 @@ import (
 // A command is one job of the program.
 type command struct {
 	name     string
-	operand  string // as usage shows it: NAME, or [NAME] if it may be left out
+	operand  string // as usage shows it: NAME, [NAME] if it may be left out, or NAME... if there may be several
 	trailer  string // as usage shows it, if the words after -- are not ours
 	choices  []string
 	summary  string
@@ -28,7 +28,7 @@ type command struct {
 func commands() []*command {
 	all := []*command{
 		checkCommand(), explainCommand(), initCommand(), exportCommand(), waitCommand(), sshCommand(),
-		guardCommand(), snapshotCommand(), diffCommand(), completionCommand(),
+		guardCommand(), configureCommand(), snapshotCommand(), diffCommand(), completionCommand(),
 	}
 	return append(all, helpCommand(names(all)))
 }

@@ -26,6 +26,8 @@ var (
 	})
 )
 
+const defaultDeadline = 5 * time.Minute
+
 func waitCommand() *command {
 	return &command{
 		name:    "wait",
@@ -42,7 +44,7 @@ each host that it cannot test, or that is not up at the deadline, and exits 3.`,
 }
 
 func runWait(ctx context.Context, in *invocation) error {
-	patience := cmp.Or(deadline.In(in.flags), 5*time.Minute)
+	patience := cmp.Or(deadline.In(in.flags), defaultDeadline)
 	inv, err := in.load(ctx, fresh)
 	if err != nil {
 		return err

@@ -44,6 +44,8 @@ type Waiter struct {
 	Command string
 	// Progress, if set, is called with the number of targets that are up.
 	Progress func(up int)
+	// Done, if set, is called for each target that is no longer waited for.
+	Done func(Target)
 	// GaveUp, if set, is called as soon as it is known that waiting will not help a target.
 	GaveUp func(t Target, why error)
 }
@@ -97,6 +99,9 @@ func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 			if reasons[i] == nil && w.Progress != nil {
 				up++
 				w.Progress(up)
+			}
+			if w.Done != nil {
+				w.Done(t)
 			}
 			if Hopeless(reasons[i]) && w.GaveUp != nil {
 				w.GaveUp(t, reasons[i])

@@ -1,5 +1,6 @@
 // Package ask puts questions to Ansible's own programs, so that its files mean to us what
 // they mean in a run. An answer takes about a second, so --list asks nothing.
+// [Play] is the run itself, of which Ansible gives an [Account].
 package ask
 
 import (
@@ -75,8 +76,7 @@ func Run(ctx context.Context, q Question) (Answer, error) {
 			err = q.handOver(cmd, dir)
 		}
 		if err != nil {
-			return Answer{}, diag.New("cannot hand the inventory to Ansible: %v", err).
-				Try("Set TMPDIR to a folder that you can write to.")
+			return Answer{}, cannotHandOver(err)
 		}
 	}
 	err := cmd.Run()
@@ -96,6 +96,10 @@ func Run(ctx context.Context, q Question) (Answer, error) {
 	}
 	return answer, diag.New("%s failed and gave no reason: %v", q.Program, err).
 		Try("Check that `%s --version` works.", q.Program)
+}
+
+func cannotHandOver(why error) error {
+	return diag.New("cannot hand the inventory to Ansible: %v", why).Try("Set TMPDIR to a folder that you can write to.")
 }
 
 // handOver gives cmd an inventory script in dir, which copies the standard input that it inherits from Ansible.

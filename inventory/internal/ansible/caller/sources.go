@@ -81,6 +81,11 @@ func inventoryScripts(l launch) (scripts []script, complete bool) {
 	return f.scripts, f.complete
 }
 
+// Inventories returns the paths that the arguments of a run in dir name with -i, and whether there surely is an -i.
+func Inventories(dir string, args []string) (found []string, given bool) {
+	return launch{args: args, dir: dir}.options()
+}
+
 // options returns the paths after -i, and whether there surely is an -i.
 func (l launch) options() (found []string, given bool) {
 	option := regexp.MustCompile(`(?s)^(?:-[a-zA-Z]*?i|--inv[a-z-]*)=?(.*)`)

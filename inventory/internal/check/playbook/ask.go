@@ -55,9 +55,11 @@ func Ask(ctx context.Context, q Question) (*Listing, error) {
 	return parseListing(answer.Stdout, answer.Stderr)
 }
 
+const outOfRange = "No hosts matched the subscripted pattern "
+
 // afterFailure returns a listing if the fault is that of a pattern.
 func afterFailure(failure ask.Failure, stderr string) (*Listing, error) {
-	if term, found := strings.CutPrefix(failure.Cause, "No hosts matched the subscripted pattern "); found {
+	if term, found := strings.CutPrefix(failure.Cause, outOfRange); found {
 		return &Listing{Unmatched: unmatched(stderr), OutOfRange: strings.Trim(term, "'")}, nil
 	}
 	problem := diag.New("ansible-playbook cannot list the plays: %v", failure)

@@ -1,0 +1,126 @@
+package configure
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/wait"
+)
+
+const reminderInterval = 15 * time.Second
+
+// await waits for the hosts that the plays connect to, and says of each that did not come up why not.
+// A host that cannot be tested, or whose sshd answers, is left to Ansible, which may know more of how to log in.
+func (j Job) await(ctx context.Context, plan *ask.Plan) (down map[string]error, err error) {
+	if lists(plan.Options) {
+		return nil, nil
+	}
+	targets, untested := j.targets(ctx, plan)
+	if len(untested) > 0 {
+		j.Note("not waiting for %s that only Ansible can connect to: %s", diag.Count(len(untested), "host"), diag.Join(untested))
+	}
+	waiting, cancel := context.WithTimeout(ctx, j.Deadline)
+	defer cancel()
+	awaited := awaitedOf(targets)
+	var reminder sync.WaitGroup
+	reminder.Go(func() { awaited.tell(waiting, j.Note) })
+	reasons := wait.Waiter{Done: awaited.remove}.Wait(waiting, targets)
+	cancel()
+	reminder.Wait()
+	if ctx.Err() != nil {
+		return nil, diag.ErrInterrupted
+	}
+
+	down = map[string]error{}
+	for i, reason := range reasons {
+		if reason != nil && !wait.Answered(reason) && !wait.Untested(reason) {
+			down[targets[i].Name] = reason
+			j.Note("%v", diag.At(targets[i].Name+" did not come up", reason))
+		}
+	}
+	return down, nil
+}
+
+// targets goes by the connections as Ansible sees them, with group_vars, ansible.cfg, its flags and the play's keywords.
+func (j Job) targets(ctx context.Context, plan *ask.Plan) (targets []wait.Target, untested []string) {
+	for _, h := range j.Hosts {
+		values, connects := plan.Connections[h.Name]
+		s := j.connectionOf(h, values)
+		switch {
+		case !connects, s.Kind == connection.Local:
+		case values == nil, !testable(s):
+			untested = append(untested, h.Name)
+		default:
+			targets = append(targets, wait.Target{Name: h.Name, Settings: s})
+		}
+	}
+	_ = parallel.Each(len(targets), func(i int) error {
+		targets[i].Settings = targets[i].WithSSHConfig(ctx)
+		return nil
+	})
+	return targets, untested
+}
+
+func (j Job) connectionOf(h *model.Host, values map[string]any) connection.Settings {
+	var vars model.Vars
+	for name, v := range values {
+		vars.Set(model.Var{Name: name, Value: v})
+	}
+	ours, s := connection.Of(j.Inventory, h), connection.From(vars, h.Name)
+	s.Sensitive = ours.Sensitive
+	if !s.Direct() && !ours.Direct() {
+		s.Route = ours.Route
+	}
+	return s
+}
+
+// testable reports whether a wait can succeed. Behind a proxy it takes a login, for which we have no password.
+func testable(s connection.Settings) bool {
+	cannotLogIn := s.LoginErr != nil || s.HasPassword || s.HasPassphrase
+	return s.Kind.HasEndpoint() && s.EndpointErr == nil && (s.Direct() || !cannotLogIn)
+}
+
+// awaited are the hosts that are still waited for.
+type awaited struct {
+	mu    sync.Mutex
+	names map[string]bool
+}
+
+func awaitedOf(targets []wait.Target) *awaited {
+	a := &awaited{names: map[string]bool{}}
+	for _, t := range targets {
+		a.names[t.Name] = true
+	}
+	return a
+}
+
+func (a *awaited) remove(t wait.Target) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.names, t.Name)
+}
+
+// tell names them now and then, until ctx ends. Hosts that are up already cause no word.
+func (a *awaited) tell(ctx context.Context, note func(format string, args ...any)) {
+	for pause := 500 * time.Millisecond; ; pause = reminderInterval {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		a.mu.Lock()
+		names := slices.Collect(maps.Keys(a.names))
+		a.mu.Unlock()
+		if len(names) > 0 {
+			note("waiting for %s: %s", diag.Count(len(names), "host"), diag.Join(names))
+		}
+	}
+}
