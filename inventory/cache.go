@@ -45,6 +45,7 @@ type header struct {
 }
 
 // memo returns nil if caching is off, no read is slow, or a source has no fingerprint.
+// So it does if the cloud is asked: what is kept is the inventory, which that may change at any time.
 func (r Request) memo(sources []source.Source) *memo {
 	m := &memo{maxAge: settings.Cache.In(r.Settings)}
 	if m.maxAge == 0 || !r.MayCache {
@@ -56,7 +57,7 @@ func (r Request) memo(sources []source.Source) *memo {
 	}
 	for _, s := range sources {
 		fingerprint, known := s.Fingerprint()
-		if !known {
+		if !known || settings.Live.In(s.Place().Settings) {
 			return nil
 		}
 		m.fingerprints = append(m.fingerprints, fingerprint)

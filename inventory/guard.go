@@ -47,6 +47,10 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 	graph := guard.NewGraph(p)
 	options := r.FindOptions(place)
 	options.Plan = tie.Context{Feeds: graph.Feeds, Moved: p.Moved}
+	var err error
+	if options.Live, err = r.Ask(ctx, place, p.Before); err != nil {
+		return nil, diag.At(place.Label, err)
+	}
 	catalog, err := find.Hosts(p.Before, options)
 	if err != nil {
 		return r.judgeWithoutHosts(ctx, p, graph, diag.At(place.Label, err))

@@ -69,13 +69,16 @@ func (r Request) readAll(ctx context.Context, sources []source.Source) ([]stack,
 		place := sources[i].Place()
 		reading, err := r.Read(ctx, sources[i], r.Need(place))
 		stacks[i].version, stacks[i].login = reading.Version, loginsOf(place, reading.State)
-		stacks[i].found, err = r.findIn(place, reading, err)
+		stacks[i].found, err = r.findIn(ctx, place, reading, err)
 		return diag.At(place.Label, offerExclusion(place, err))
 	})
 	if err != nil {
 		return stacks, err
 	}
-	return stacks, checkGlobs(sources, foundIn(stacks))
+	if err := checkGlobs(sources, foundIn(stacks)); err != nil {
+		return stacks, err
+	}
+	return stacks, checkAsked(foundIn(stacks))
 }
 
 func foundIn(stacks []stack) (found []*rules.Source) {

@@ -7,6 +7,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
+	"github.com/tfinventory/tf-inventory/inventory/internal/live"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
@@ -24,6 +25,8 @@ func IDOf(place source.Place) StateID { return StateID{place.Where, place.Worksp
 type Known struct {
 	source.Reading
 	Err error
+	// Live is the cloud's answer, if that was asked too.
+	Live *live.Answer
 }
 
 // FindOptions returns what bears on the hosts at a place.
@@ -79,7 +82,7 @@ func checkLineage(place source.Place, st *state.State) error {
 }
 
 // findIn finds the hosts in the outcome of a read. With an error it may also return what was sound.
-func (r Request) findIn(place source.Place, reading source.Reading, readErr error) (*rules.Source, error) {
+func (r Request) findIn(ctx context.Context, place source.Place, reading source.Reading, readErr error) (*rules.Source, error) {
 	switch {
 	case GivesNothing(place, reading, readErr):
 		return passedOver(place, reading), nil
@@ -87,10 +90,15 @@ func (r Request) findIn(place source.Place, reading source.Reading, readErr erro
 		return nil, readErr
 	}
 	found := newSource(place, reading) // first, so that the state can be freed meanwhile
+	options := r.FindOptions(place)
 	var err error
-	if found.Catalog, err = find.Hosts(reading.State, r.FindOptions(place)); found.Catalog == nil {
+	if options.Live, err = r.Ask(ctx, place, reading.State); err != nil {
 		return nil, err
 	}
+	if found.Catalog, err = find.Hosts(reading.State, options); found.Catalog == nil {
+		return nil, err
+	}
+	found.Outputs = found.Catalog.CurrentOutputs(found.Outputs)
 	return found, err
 }
 

@@ -41,6 +41,8 @@ type hostTrace struct {
 	Resources     []string          `json:"resources"`
 	Evidence      string            `json:"evidence"`
 	Machine       machineTrace      `json:"machine,omitzero"`
+	Vouched       bool              `json:"vouched,omitempty"`
+	Changes       []string          `json:"changes,omitempty"`
 	Vars          []varTrace        `json:"vars"`
 }
 
@@ -100,6 +102,7 @@ func trace(inv *model.Inventory, h *model.Host) hostTrace {
 	t := hostTrace{
 		hostSummary: summarise(inv, h), NameOrigin: h.NameOrigin, AddressOrigin: h.AddressOrigin, GroupOrigins: map[string]string{},
 		Resources: append([]string{}, h.Tie.Resources...), Evidence: h.Tie.Evidence, Machine: machineTrace(h.Machine), Vars: []varTrace{},
+		Vouched: h.Vouched, Changes: h.Changes,
 	}
 	for _, g := range inv.GroupsOf(h) {
 		for _, parent := range g.Parents {
@@ -130,12 +133,16 @@ func (in *invocation) explainHost(inv *model.Inventory, name string) error {
 		return writeJSON(in.stdout, t)
 	}
 	resource := cmp.Or(strings.Join(t.Resources, " or "), "(none)")
-	in.table(nil, [][]string{
+	facts := [][]string{
 		{"Host", t.Name, "from " + t.NameOrigin},
 		{"Address", t.Address, "from " + t.AddressOrigin},
 		{"Resource", resource, "because " + t.Evidence},
 		{"Source", t.Source},
-	})
+	}
+	if t.Vouched || len(t.Changes) > 0 {
+		facts = append(facts, []string{"Cloud", t.Machine.ID, cmp.Or(strings.Join(t.Changes, "; "), "it is as the state has it")})
+	}
+	in.table(nil, facts)
 	var groups, vars [][]string
 	for _, group := range t.Groups {
 		groups = append(groups, []string{group, t.GroupOrigins[group]})

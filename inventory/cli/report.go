@@ -16,6 +16,7 @@ type provenance struct {
 	LeftOut []omission     `json:"left_out"`
 	Doubts  []finding      `json:"doubts"`
 	Notes   []finding      `json:"notes"`
+	Live    *liveReport    `json:"live,omitempty"`
 }
 
 type sourceReport struct {
@@ -43,6 +44,7 @@ type finding struct {
 
 func (in *invocation) provenanceOf(inv *model.Inventory) provenance {
 	p := provenance{Config: in.request.Path, LeftOut: []omission{}, Doubts: findings(inv.Doubts), Notes: findings(inv.Notes)}
+	p.Live = liveReportOf(inv)
 	for _, s := range inv.Sources {
 		report := sourceReport{Source: s.Label, Workspace: s.Workspace, Location: s.Location, Lineage: s.Lineage, Read: s.How, Rule: s.Rule}
 		if s.Lineage != "" {
@@ -107,6 +109,7 @@ func (in *invocation) printProvenance(inv *model.Inventory, failures diag.List) 
 		in.headline(bold, "Config", ": %s", oneLine(p.Config))
 	}
 	in.section(bold, "Sources", sources)
+	in.printLive(p.Live, len(p.Sources) > 1)
 	in.section(yellow, "Left out", leftOut)
 	in.problemSection(yellow, "Notes", inv.Notes)
 }

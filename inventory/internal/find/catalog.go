@@ -31,6 +31,11 @@ type Catalog struct {
 	// PassedOver is set for a match of a glob that has no hosts, and says why.
 	PassedOver diag.List
 
+	// Live is nil unless the cloud was asked.
+	Live *model.LiveReport
+	// moves are the addresses that the machines have lost since the state was written.
+	moves moves
+
 	// instead tells of another way to hosts, for when these are of no use. It may be "".
 	instead string
 }

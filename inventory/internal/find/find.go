@@ -15,6 +15,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
+	"github.com/tfinventory/tf-inventory/inventory/internal/live"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	Trace bool
 	// Plan is what a plan adds to the evidence for ties.
 	Plan tie.Context
+	// Live is the cloud's answer to [Question], or nil if it was not asked.
+	Live *live.Answer
 }
 
 // RequireHosts adds to need the declarations that could give hosts. It reports whether resources
@@ -42,7 +45,11 @@ func RequireHosts(need *state.Need, o Options) (resources bool) {
 	if o.Trace {
 		machine.RequireBootDisks(need)
 	}
-	return choice.GoesByResources() || o.Trace
+	isLive := settings.Live.In(o.Settings)
+	if isLive {
+		machine.RequireLive(need)
+	}
+	return choice.GoesByResources() || o.Trace || isLive
 }
 
 // RequireResources adds to need what machines, ties and doubts are made of.
@@ -61,7 +68,19 @@ func Open(st *state.State, o Options) (*stack.Stack, error) {
 	}
 	s := stack.New(withoutMachinesAttributes(st), machines, o.Settings)
 	s.OfGlob = o.OfGlob
+	if o.Live != nil {
+		s.Learn(o.Live)
+	}
 	return s, nil
+}
+
+// Question returns what a cloud can tell about the machines of st.
+func Question(st *state.State, o Options) (live.Question, error) {
+	s, err := Open(st, o)
+	if err != nil {
+		return live.Question{}, err
+	}
+	return s.Question(), nil
 }
 
 // Hosts returns what st holds. With an error it may also return the entries
@@ -87,11 +106,14 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 	// Only an entry can be stale, or have a machine behind it that a rule asks about.
 	isEntry := func(h *candidate.Host) bool { return h.Machine == nil }
 	if o.Trace || len(s.Instances)+len(s.Emptied) > 0 && slices.ContainsFunc(c.Hosts, isEntry) {
-		machines := s.Machines
+		machines := slices.Concat(s.Machines, s.GroupMembers())
 		if s.Asks(settings.Members) {
 			machines = slices.Concat(machines, s.Members)
 		}
 		c.Ties = tie.Hosts(s.State, machines, c.Hosts, report.Extras, o.Plan)
+	}
+	if o.Live != nil {
+		problems.Add(c.update(s, o))
 	}
 	return c, problems.Err()
 }

@@ -18,6 +18,10 @@ func (t *taking) machines() bool {
 	if len(machines) > 0 {
 		t.Found(settings.Machines, "the machines in the state")
 	}
+	if members := s.GroupMembers(); len(members) > 0 {
+		machines = append(machines, members...)
+		t.Found(kindOfMembers(s), "the members of its scaling groups")
+	}
 	if s.Asks(settings.Members) && len(s.Members) > 0 {
 		machines = append(machines, s.Members...)
 		t.Found(settings.Members, "the machines that data sources list")
@@ -36,6 +40,14 @@ func (t *taking) machines() bool {
 		t.Add(h)
 	}
 	return true
+}
+
+// kindOfMembers returns the choice of the setting from by which a cloud's members are taken. Either takes them.
+func kindOfMembers(s *stack.Stack) string {
+	if s.Tries(settings.Machines) {
+		return settings.Machines
+	}
+	return settings.Members
 }
 
 func (t *taking) managedMachines() []*machine.Machine {

@@ -47,6 +47,9 @@ func (j *Judge) losses(judged []*tie.Tie, leftOut map[*tie.Tie]string) []Loss {
 	filtered := map[string]string{}
 	for t, name := range leftOut {
 		for _, address := range t.Resources {
+			if t.Machine != nil && t.Machine.Member != "" {
+				covered[address] = false // the other members do not stand for this one
+			}
 			if t.Certain || t.Rivals > tie.Helper {
 				filtered[address] = max(filtered[address], name) // the same one in every run
 			}

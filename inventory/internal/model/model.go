@@ -34,6 +34,7 @@ type Reading struct {
 	How       string // the way that the state was obtained
 	Rule      string // the way that hosts were found in it
 	LeftOut   []Omission
+	Live      *LiveReport // nil without the setting live
 }
 
 // An Omission is something that might have been a host, and why it is not.
@@ -48,6 +49,9 @@ type Host struct {
 	Vars    Vars
 	Groups  []Membership // those that list the host itself, sorted
 	Machine Machine      // zero unless the host is certain to be a machine of a known type
+	// Vouched is set if the cloud said how that machine is now, and Changes are how that differs from the state.
+	Vouched bool
+	Changes []string
 
 	// Pending is [New], [Recreated] or [Outdated] if the snapshot says that the host awaits configuring.
 	Pending string `json:",omitempty"`

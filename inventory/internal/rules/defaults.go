@@ -61,12 +61,17 @@ func machineGroups(m *machine.Machine) []model.Membership {
 			join("tag_"+word, "a tag")
 		}
 	}
+	return append(groups, stateGroups(m)...)
+}
+
+// stateGroups are those that say what state a machine is in.
+func stateGroups(m *machine.Machine) (groups []model.Membership) {
 	for _, flag := range [...]struct {
 		set   bool
 		group string
 	}{{m.Tainted, model.Tainted}, {m.Stopped, model.Stopped}, {m.Windows, model.Windows}} {
 		if flag.set {
-			join(flag.group, "the resource's state")
+			groups = append(groups, model.Membership{Group: flag.group, Origin: "the resource's state", Derived: true})
 		}
 	}
 	return groups

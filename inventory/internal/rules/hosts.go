@@ -37,7 +37,10 @@ func newHost(found *candidate.Host, source *Source) *host {
 	h.Rendered = found.Entry != nil && found.Entry.Rendered
 	if m := found.Machine; m != nil {
 		h.Vars, h.Groups = machineVars(m), machineGroups(m)
+	} else if found.Vouched != nil {
+		h.Groups = stateGroups(found.Vouched)
 	}
+	h.Vouched, h.Changes = found.Vouched != nil, found.Changes
 	for _, v := range found.Vars {
 		h.Vars.Set(v)
 	}
@@ -53,7 +56,7 @@ func newHost(found *candidate.Host, source *Source) *host {
 
 func (h *host) join(m model.Membership) { h.Groups = append(h.Groups, m) }
 
-func (h *host) stopped() bool { return h.found.Machine != nil && h.found.Machine.Stopped }
+func (h *host) stopped() bool { return h.found.Stopped() }
 
 // An applier runs the rules on the hosts of one source after another.
 type applier struct {
@@ -93,6 +96,7 @@ func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
 func (a *applier) apply(ctx context.Context, source *Source) error {
 	reading := source.Reading
 	reading.Rule, reading.LeftOut = source.Catalog.Rule, slices.Clone(source.Catalog.LeftOut)
+	reading.Live = source.Catalog.Live
 	a.readings = append(a.readings, reading)
 	a.view = newView(source)
 	accounted := func() int { return len(a.kept) + a.filtered + len(a.problems) }

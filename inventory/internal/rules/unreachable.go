@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
@@ -39,6 +39,8 @@ func (a *applier) waysToReach(h *host) []string {
 			"To add that to the order: --address " + order.Then(other.Kind)}
 	case other.Host != "":
 		return []string{"To accept the address that it has: --address " + order.Then(other.Kind)}
+	case h.Vouched && (m == nil || !m.HiddenAddress):
+		return []string{"If the machine is starting, try again. To reach it at another kind of address, set `address`."}
 	case m == nil && h.found.Leased:
 		ways = append(ways, "Give the machine a static address, or output the one that its guest agent reports.")
 	case m == nil, m.Lack.Cause == machine.NotRefreshed:
@@ -74,7 +76,10 @@ func otherAddress(h *candidate.Host) address.Candidate {
 func noneLeft(source *Source) diag.Problem {
 	hosts := source.Catalog.Hosts
 	fix := "Start the machines, then run `terraform apply -refresh-only`."
-	if slices.ContainsFunc(hosts, func(h *candidate.Host) bool { return h.Machine == nil || !h.Machine.Stopped }) {
+	if source.Catalog.Live != nil {
+		fix = "Start the machines."
+	}
+	if !slice.Every(hosts, (*candidate.Host).Stopped) {
 		fix = "To see what each one lacks: --missing-address error."
 	}
 	return diag.New("no host is left: all %d are stopped or have no address", len(hosts)).At(source.Label).

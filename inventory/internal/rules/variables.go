@@ -13,7 +13,7 @@ import (
 )
 
 // HostVariables are what an expression about a host can use.
-var HostVariables = slices.Concat([]string{"name", "address", "key", "attrs", "outputs", "source", "workspace"}, machine.Facts)
+var HostVariables = slices.Concat([]string{"name", "address", "key", "attrs", "outputs", "source", "workspace", "live"}, machine.Facts)
 
 // A view presents one host at a time to expressions.
 type view struct {
@@ -32,6 +32,9 @@ func newView(source *Source) *view {
 }
 
 func (v *view) hide(variable, field string, x any) any {
+	if variable == "live" { // as in a tag
+		return machine.HideSecrets("", field, x)
+	}
 	if variable != "attrs" {
 		return x
 	}
@@ -54,6 +57,11 @@ func (v *view) variable(name string) any {
 		return cmp.Or(h.source.Name, h.source.Label)
 	case "workspace":
 		return h.source.Workspace
+	case "live":
+		if h.found.Vouched == nil {
+			return nil
+		}
+		return h.found.Vouched.Live.Facts
 	}
 	if h.found.Machine != nil {
 		return h.found.Machine.Fact(name)

@@ -71,7 +71,8 @@ func checkBackendSettings(given settings.Values) error {
 
 func holdsCredentials(s Spec) bool {
 	inURL := func(text string) bool { return strings.Contains(text, "://") && withoutCredentials(text) != text }
-	return inURL(s.Location) || slices.ContainsFunc(settings.BackendConfig.In(s.Settings), func(item string) bool {
+	items := slices.Concat(settings.BackendConfig.In(s.Settings), settings.LiveConfig.In(s.Settings))
+	return inURL(s.Location) || slices.ContainsFunc(items, func(item string) bool {
 		name, text, _ := strings.Cut(item, "=")
 		inProxy := strings.HasSuffix(name, "_proxy") && strings.Contains(text, "@") // it needs no scheme
 		return !folder.NamesFile(item) && (folder.SecretArgument(name) || inURL(text) || inProxy)

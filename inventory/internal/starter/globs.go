@@ -18,9 +18,11 @@ func draftGlob(written source.Spec, given settings.Values) draftSource {
 type draftedGlob struct {
 	at                   int // its place among them
 	withHosts, fromFiles int
+	mayBeLive            bool
 }
 
 func (g *draftedGlob) count(match draftSource, catalog *find.Catalog) {
+	g.mayBeLive = g.mayBeLive || slices.Contains(match.Offers, liveOffer)
 	if len(catalog.Hosts) == 0 {
 		return
 	}
@@ -32,6 +34,9 @@ func (g *draftedGlob) count(match draftSource, catalog *find.Catalog) {
 
 // settle has the glob take the rendered inventories if every match with hosts would.
 func (g *draftedGlob) settle(glob *draftSource) {
+	if g.mayBeLive {
+		glob.Offers = append(glob.Offers, liveOffer)
+	}
 	if g.withHosts > 0 && g.fromFiles == g.withHosts {
 		glob.Settings = glob.Settings.With(settings.From.Row, settings.Files)
 	}

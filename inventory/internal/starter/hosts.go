@@ -44,6 +44,9 @@ func fit(spec source.Spec, st *state.State, options find.Options) (draftSource, 
 	if err != nil {
 		return draftSource{}, nil, err
 	}
+	if !s.IsLive && s.CanAsk() {
+		offers = append(offers, liveOffer)
+	}
 	rule := catalog.Rule
 	if len(catalog.Offers) > 0 {
 		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
@@ -51,6 +54,9 @@ func fit(spec source.Spec, st *state.State, options find.Options) (draftSource, 
 	candidates := output.Names(s.That((*output.Output).HoldsAddresses))
 	return draftSource{Spec: spec, Rule: rule, Candidates: candidates, Offers: offers}, catalog, nil
 }
+
+// liveOffer is never taken: only the user knows whether all who run this may ask the cloud.
+var liveOffer = offer{Key: settings.Live.Key, Value: "true", Why: "asks AWS for today's addresses, and for the members of scaling groups"}
 
 func declaresHosts(st *state.State, options find.Options) bool {
 	options.Settings = options.Settings.With(settings.From.Row, settings.Declared)

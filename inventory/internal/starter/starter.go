@@ -84,7 +84,12 @@ func draftSources(ctx context.Context, r inventory.Request) (*draft, error) {
 		if err != nil {
 			return nil, diag.At(place.Label, err)
 		}
-		drafted, catalog, err := fit(place.Spec, reading.State, r.FindOptions(place))
+		options := r.FindOptions(place)
+		if options.Live, err = r.Ask(ctx, place, reading.State); err != nil {
+			return nil, diag.At(place.Label, err)
+		}
+		r.Known[inventory.IDOf(s.Place())] = inventory.Known{Reading: reading, Live: options.Live}
+		drafted, catalog, err := fit(place.Spec, reading.State, options)
 		if err != nil {
 			return nil, diag.At(place.Label, err)
 		}

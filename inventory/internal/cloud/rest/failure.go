@@ -50,7 +50,7 @@ func (r Refusal) Cause() Cause {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(r.Code, part) })
 	}
 	switch {
-	case r.Status == http.StatusTooManyRequests, codeHas("Throttl", "SlowDown", "ThroughputExceeded"):
+	case r.Status == http.StatusTooManyRequests, codeHas("Throttl", "SlowDown", "ThroughputExceeded", "RequestLimitExceeded"):
 		return Throttled
 	case r.Status >= http.StatusInternalServerError, r.Status == http.StatusProxyAuthRequired:
 		return Unreachable

@@ -40,6 +40,17 @@ type Host struct {
 
 	Machine *machine.Machine // nil unless the host was found as a machine
 	Entry   *Entry           // nil unless an output or a declaration names the host
+
+	// Vouched is the machine that the host is certain to be, as the cloud says that it is now. It is nil if nobody said.
+	Vouched *machine.Machine
+	// Changes are how that differs from the state.
+	Changes []string
+}
+
+// Stopped reports whether the host is known to be a machine that is stopped.
+func (h *Host) Stopped() bool {
+	m := cmp.Or(h.Vouched, h.Machine)
+	return m != nil && m.Stopped
 }
 
 // An Entry is what an output, a declaration or a rendered file says about a host.

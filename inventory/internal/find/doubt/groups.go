@@ -14,6 +14,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
+const liveLine = "live: true"
+
 // listings has the members that data sources list for each scaling group.
 type listings map[*state.Instance][]*machine.Machine
 
@@ -24,10 +26,14 @@ func (r *Report) scalingGroups(v *stack.View) {
 	}
 	var groups []*state.Instance
 	isMachine := v.IsMachineType()
+	answered := map[*state.Instance]bool{}
+	for _, g := range v.Groups {
+		answered[g.Instance] = true
+	}
 	for _, inst := range v.Instances {
 		g, isGroup := machine.ScalingGroup(inst.Type)
 		switch {
-		case !isGroup, !inst.Live(), isMachine(inst.Type), g.Empty(inst):
+		case !isGroup, !inst.Live(), isMachine(inst.Type), g.Empty(inst), answered[inst]:
 		case g.Kubernetes:
 			r.leaveOut(inst.Address, "its nodes belong to a managed Kubernetes cluster")
 		default:
@@ -61,10 +67,14 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 		r.add(p.Try("No data source lists them. Give Ansible the cloud's own inventory plugin as a second inventory.").About(where))
 		return
 	}
+	var askCloud string
+	if g.CanAsk() && !v.IsLive {
+		askCloud = "To ask AWS for them on each run: --live (in the config, " + liveLine + ")\nOr, from the state alone:\n"
+	}
 	unlisted := slice.Keep(block, listed.lack)
 	if len(unlisted) == 0 {
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
-		r.add(p.Try("To take them in: %s", r.offerKind(v, settings.Members)).About(where))
+		r.add(p.Try("%sTo take them in: %s", askCloud, r.offerKind(v, settings.Members)).About(where))
 		return
 	}
 	first := "Add this beside it"
@@ -72,8 +82,8 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 		p.What = "it is a scaling group, and not all its members are in the state: a data source lists " + strconv.Itoa(len(members))
 		first = "Check that there is one like this"
 	}
-	r.add(p.Try("%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
-		first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...)).
+	r.add(p.Try("%s%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
+		askCloud, first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...)).
 		About(where))
 }
 

@@ -23,6 +23,10 @@ type Group struct {
 	// ceiling is the most members that it may have, if a lower one removes some.
 	ceiling path
 	hcl     string // declares DataSource; NAME stands for its name, and GROUP for the group
+
+	// memberTag is the tag that EC2 gives each member, if it runs them. Its value is at tagValue.
+	memberTag string
+	tagValue  paths
 }
 
 var groups = sync.OnceValue(groupTable)

@@ -27,16 +27,23 @@ var (
 
 func ec2Handle() handleSource {
 	return handleSource{[]string{"arn", "region", "availability_zone"}, func(m *Machine) model.Machine {
-		h := model.Machine{Kind: model.EC2, ID: m.Identity, Region: value.Text(m.Attrs["region"])}
-		// arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE
-		if parts := strings.SplitN(value.Text(m.Attrs["arn"]), ":", 6); len(parts) == 6 {
-			h.Region, h.Account = cmp.Or(parts[3], h.Region), parts[4]
-		}
-		if h.Region == "" {
-			h.Region = regionOfZone().FindString(value.Text(m.Attrs["availability_zone"]))
-		}
+		h := model.Machine{Kind: model.EC2, ID: m.Identity}
+		h.Account, h.Region = amazonPlace(value.Text(m.Attrs["arn"]), m.Attrs)
 		return h
 	}}
+}
+
+// amazonPlace returns where a resource is, by its ARN or else its other attributes.
+func amazonPlace(arn string, attrs map[string]any) (account, region string) {
+	region = value.Text(attrs["region"])
+	// arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE
+	if parts := strings.SplitN(arn, ":", 6); len(parts) == 6 {
+		region, account = cmp.Or(parts[3], region), parts[4]
+	}
+	if region == "" {
+		region = regionOfZone().FindString(value.Text(attrs["availability_zone"]))
+	}
+	return account, region
 }
 
 func googleHandle() handleSource {

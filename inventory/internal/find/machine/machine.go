@@ -15,6 +15,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
+	"github.com/tfinventory/tf-inventory/inventory/internal/live"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -44,6 +45,9 @@ type Machine struct {
 	Template bool
 	// HiddenAddress is set if Terraform marks one of its addresses as sensitive.
 	HiddenAddress bool
+
+	// Live is what the cloud says of it, or nil if that was not asked. Only [Machine.Now] goes by it.
+	Live *live.Machine
 }
 
 var rows = sync.OnceValue(func() map[string]*row { return indexRows(table()) })

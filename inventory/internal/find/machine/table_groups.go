@@ -13,7 +13,7 @@ func groupTable() map[string]Group {
 
 func machineGroups() map[string]Group {
 	return map[string]Group{
-		"aws_autoscaling_group":                ec2Group("desired_capacity", autoScalingTag, "GROUP.name").upTo("max_size"),
+		"aws_autoscaling_group":                ec2Group("desired_capacity", autoScalingTag, "GROUP.name").upTo("max_size").named("name", "id"),
 		"awscc_autoscaling_auto_scaling_group": ec2Group("desired_capacity", autoScalingTag, "GROUP.id"),
 		"aws_spot_fleet_request":               ec2Group("target_capacity", "aws:ec2spot:fleet-request-id", "GROUP.id"),
 		"aws_ec2_fleet": ec2Group(
@@ -73,7 +73,7 @@ func nodePools() map[string]Group {
 	return map[string]Group{
 		"aws_eks_node_group": ec2Group(
 			"scaling_config.desired_size", autoScalingTag, "GROUP.resources[0].autoscaling_groups[0].name",
-		).upTo("scaling_config.max_size"),
+		).upTo("scaling_config.max_size").named("resources.autoscaling_groups.name"),
 		"alicloud_cs_kubernetes_node_pool": alibabaGroup("", "GROUP.scaling_group_id"),
 
 		"azurerm_kubernetes_cluster":               {},
@@ -112,10 +112,16 @@ func (g Group) upTo(ceiling path) Group {
 	return g
 }
 
+// named says where the value of the members' tag is, if that is not the id.
+func (g Group) named(at ...path) Group {
+	g.tagValue = at
+	return g
+}
+
 // ec2Group finds the members by the tag that AWS gives each of them.
 func ec2Group(size path, tag, group string) Group {
 	return Group{
-		size: size, DataSource: "aws_instances",
+		size: size, DataSource: "aws_instances", memberTag: tag, tagValue: paths{"id"},
 		weights: paths{
 			"desired_capacity_type", "mixed_instances_policy", "target_capacity_unit_type", "launch_template_config",
 			"launch_specification.weighted_capacity",

@@ -123,6 +123,11 @@ func (l *Locator) Rival(entry *candidate.Host, m *machine.Machine) *machine.Mach
 	return other
 }
 
+// Owner returns the one machine that has an address, or nil.
+func (l *Locator) Owner(host string) *machine.Machine {
+	return l.addresses()[address.Address{Host: host}]
+}
+
 // Has reports whether any machine has an address.
 func (l *Locator) Has(host string) bool {
 	_, has := l.addresses()[address.Address{Host: host}]

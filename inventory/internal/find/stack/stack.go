@@ -17,6 +17,8 @@ type Stack struct {
 	*state.State
 	Machines []*machine.Machine // those that the stack manages
 	Members  []*machine.Machine // those that data sources list
+	// Groups are the scaling groups that the cloud was asked about.
+	Groups []*Group
 	Choice
 
 	Reader *output.Reader
@@ -35,13 +37,15 @@ type Choice struct {
 	Ignored func(name string) bool
 	// OfGlob is set if only a glob chose the stack. It may then have no hosts, and less is guessed.
 	OfGlob bool
+	// IsLive is set if the cloud is asked.
+	IsLive bool
 }
 
 // ChoiceOf returns what some settings say.
 func ChoiceOf(given settings.Values) Choice {
 	return Choice{
 		Named: settings.Output.In(given), From: given.Kinds(), Rendered: settings.Rendered.In(given),
-		Ignored: diag.Ignoring(settings.Ignore.In(given)),
+		Ignored: diag.Ignoring(settings.Ignore.In(given)), IsLive: settings.Live.In(given),
 	}
 }
 

@@ -126,6 +126,10 @@ func (a *audit) disagreement(h *candidate.Host) string {
 	case id != "" && a.byID[id] == nil && (in.backedByID || len(tied) == 1 && len(tied[0].ID) == len(id)):
 		return "its id is that of no resource in the state"
 	case len(tied) == 1 && !a.owned(h) && hasOtherAddress(tied[0], h.Chosen.Address):
+		k := a.links[h]
+		if k.Lags = k.Certain && k.Machine != nil && k.Machine.Live != nil; k.Lags {
+			return "" // it will get the right one
+		}
 		return tied[0].Address + " has another address"
 	case len(tied) == 1 && !a.owned(h) && gaveUp(tied[0], h.Chosen.Address):
 		return tied[0].Address + " is stopped, and no longer has this public address"

@@ -43,6 +43,8 @@ type Tie struct {
 	// Rivals is the likeness from which a resource that nobody claims could be the
 	// host, unless the tie is certain.
 	Rivals Likeness
+	// Lags is set if the entry is certain to be a machine that the cloud vouches for, and has an address that nothing has.
+	Lags bool
 }
 
 // Ties has the tie of each host.

@@ -28,6 +28,14 @@ func ReadBackendConfig(items []string) (backend.Values, error) {
 	return values, nil
 }
 
+// ReadItems is [ReadBackendConfig] for another flag that takes the same forms.
+func ReadItems(flag string, items []string) (backend.Values, error) {
+	if err := checkItems(flag, items); err != nil {
+		return nil, err
+	}
+	return ReadBackendConfig(items)
+}
+
 // NamesFile reports whether an item is a path. As for Terraform, one with a "=" is
 // not, except that an absolute path always is: the "=" may be in a folder's name.
 func NamesFile(item string) bool {
@@ -38,7 +46,9 @@ var argumentName = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
 
 // CheckItems refuses an item that is neither KEY=VALUE nor a file. That may be a
 // secret whose KEY= was forgotten, so it is quoted only if it is named like a backend's file.
-func CheckItems(items []string) error {
+func CheckItems(items []string) error { return checkItems("--backend-config", items) }
+
+func checkItems(flag string, items []string) error {
 	var problems diag.List
 	for i, item := range items {
 		name, text, _ := strings.Cut(item, "=")
@@ -46,11 +56,11 @@ func CheckItems(items []string) error {
 		switch {
 		case item == "":
 		case !NamesFile(item) && (!argumentName().MatchString(name) || text == "="): // as base64 ends
-			problems.Add(diag.New(`item %d of --backend-config has a "=" that does not follow an argument's name`, i+1).
+			problems.Add(diag.New(`item %d of %s has a "=" that does not follow an argument's name`, i+1, flag).
 				Try(`Write KEY=VALUE, with KEY in lower case and no spaces around the "=". ` +
 					`Give a file whose name has a "=" by its absolute path.`))
 		case NamesFile(item) && !paths.Exists(item) && (!namedLikeFile || paths.Shown(item) != item):
-			problems.Add(diag.New("item %d of --backend-config is not KEY=VALUE, and there is no such file", i+1).
+			problems.Add(diag.New("item %d of %s is not KEY=VALUE, and there is no such file", i+1, flag).
 				Try("Put its KEY= before it, or correct the path. It is not shown, as it may be a secret."))
 		}
 	}
