@@ -35,14 +35,17 @@ func FromEnvironment() (Values, error) {
 // checkNearMiss refuses a variable that is nearly a setting, since ignoring it
 // could mean another environment's hosts.
 func checkNearMiss(name string, known []string) error {
-	const maxEdits = 2
 	word, ours := strings.CutPrefix(name, VariablePrefix)
 	// Short names are all near one another, and may be the user's own.
 	// DUMP and SCRIPT are common words, and no slips for JUMP and STRICT.
 	if !ours || len(word) <= 3 || word == "DUMP" || word == "SCRIPT" {
 		return nil
 	}
-	if near := diag.Within(maxEdits, name, known); near != "" {
+	near := diag.Within(2, name, known)
+	if near == Live.Variable() { // two edits would reach FILE and LIST
+		near = diag.Within(1, name, known)
+	}
+	if near != "" {
 		return diag.New("%s is not a setting", name).Try("Did you mean %s?", near).OfKind(diag.Setting)
 	}
 	return nil
