@@ -26,6 +26,9 @@ var (
 	playbooks = settings.Flag(settings.Paths, settings.Row{
 		Flag: "playbook", Arg: "FILE", Help: "expect the groups and hosts that this playbook names",
 	})
+	sameAs = settings.Flag(settings.Path, settings.Row{
+		Flag: "same-as", Arg: "INVENTORY", Help: "expect the hosts, groups and variables of this one",
+	})
 	otherSources = settings.Flag(settings.Paths, settings.Row{
 		Flag: "inventory", Arg: "PATH", Help: "another inventory that the playbook runs with",
 	})
@@ -41,8 +44,11 @@ host is tainted or deposed, a private key is missing or open to others, or
 Ansible could not run the *.tfinv.
 
 With --playbook it asks ansible-playbook for the hosts of each play, and fails
-if one names a group or host that does not exist. No task runs.`,
-		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row, playbooks.Row, otherSources.Row},
+if one names a group or host that does not exist. No task runs.
+
+With --same-as it asks Ansible for another inventory, and fails if that has a
+host, group or variable that ours lacks, or if ours has more hosts.`,
+		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row, playbooks.Row, otherSources.Row, sameAs.Row},
 		formats: []string{asText, asJSON},
 		run:     runCheck,
 	}
@@ -69,6 +75,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	if len(otherSources.In(in.flags)) > 0 && len(playbooks.In(in.flags)) == 0 {
 		return usage(diag.New("--inventory needs --playbook").Try("To choose the stack, give its folder or --source."))
 	}
+	in.request.Rules.KeepFacts = in.flags.Has(sameAs.Row) // they tell which host is which
 	inv, err := in.examine(ctx, traced)
 	if err != nil {
 		return err
@@ -82,7 +89,12 @@ func runCheck(ctx context.Context, in *invocation) error {
 	playFailures, playNotes := listing.Judge(ignore)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
 	failures.Add(login.CheckHostKeys(ctx, inv))
-	inv.Notes = append(inv.Notes, playNotes...)
+	comparison, err := in.compareWithOther(ctx, inv)
+	if err != nil {
+		return err
+	}
+	failures = append(failures, comparison.Differences...)
+	inv.Notes = slices.Concat(inv.Notes, playNotes, comparison.Notes)
 	ok := len(failures) == 0 && in.request.Strictly(inv.Doubts) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
 	var plays []string

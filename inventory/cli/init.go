@@ -17,14 +17,22 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/starter"
 )
 
+var like = settings.Flag(settings.Path, settings.Row{
+	Flag: "like", Arg: "INVENTORY", Help: "give the same hosts, groups and variables as this one",
+})
+
 func initCommand() *command {
 	return &command{
 		name:     "init",
 		summary:  "write a config that fits the state at hand",
-		examples: "tf-inventory init\ntf-inventory init ../infra --workspace prod --config prod.tfinv",
+		examples: "tf-inventory init\ntf-inventory init ../infra --workspace prod --config prod.tfinv\ntf-inventory init --like hosts.ini",
 		about: `Writes ` + settings.ConfigName + `, or the file that --config names, with the settings
 given and the other candidate outputs as comments. A *.tfinv file is made
-executable. It never overwrites a file.`,
+executable. It never overwrites a file.
+
+With --like it asks Ansible for another inventory (a file, a folder or a
+plugin's config), writes the rules that give the same, and lists what differs.`,
+		flags:        []*settings.Row{like.Row},
 		run:          runInit,
 		writesConfig: true,
 	}
@@ -40,10 +48,15 @@ func runInit(ctx context.Context, in *invocation) error {
 	} else if _, err := os.Lstat(path); err == nil {
 		return errExists
 	}
-	text, inv, err := starter.Draft(ctx, in.request, path)
+	other, err := in.otherInventory(ctx, like.In(in.flags), path)
 	if err != nil {
 		return err
 	}
+	draft, err := starter.Draft(ctx, in.request, path, other)
+	if err != nil {
+		return err
+	}
+	text, inv := draft.Text, draft.Inventory
 	mode := os.FileMode(0o644)
 	if strings.EqualFold(filepath.Ext(path), settings.ExecutableExtension) {
 		text, mode = append([]byte("#!/usr/bin/env "+program+"\n"), text...), 0o755
@@ -69,6 +82,11 @@ func runInit(ctx context.Context, in *invocation) error {
 		in.note("Ansible will stop until that is settled, in Terraform or in %s", path)
 	}
 	in.printf("Wrote %s, which gives %s. See them with `%s`.", path, diag.Count(len(inv.Hosts), "host"), shellquote.Join(next...))
+	if other != nil && len(draft.Differences) == 0 {
+		in.printf("It has every host, group and variable of %s.", other.Name)
+	}
+	in.problemSection(yellow, "Not carried over", draft.Differences)
+	in.problemSection(bold, "Notes", draft.Notes)
 	return nil
 }
 

@@ -58,6 +58,9 @@ type Host struct {
 	// HostKeys are the public keys that the snapshot has for the host's present machine, each as "TYPE BASE64".
 	HostKeys []string `json:",omitempty"`
 
+	// Facts are the variables of an expression about the host, before any rule ran. They are nil unless they were asked for.
+	Facts map[string]any `json:"-"`
+
 	Source                            int // index into [Inventory.Sources]
 	Origin, NameOrigin, AddressOrigin string
 	ListedBy                          string // its output or declaration, as the ignore setting names it; "" for a machine

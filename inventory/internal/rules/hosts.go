@@ -112,6 +112,9 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 				a.host.Groups[i].Group = a.names.derived(source, m.Group, m.Origin)
 			}
 		}
+		if a.KeepFacts {
+			a.host.Facts = a.facts()
+		}
 		if a.keep(a.host) {
 			a.kept = append(a.kept, a.host)
 		}

@@ -26,6 +26,8 @@ type Set struct {
 	OutputVars []OutputVar
 	// SourceNames are those in the config, so that a group means the same when only some sources are read.
 	SourceNames []string
+	// KeepFacts leaves with each host all that a rule could learn about it, for whoever writes rules.
+	KeepFacts bool
 }
 
 // A Named is an expression and the variable or group that it defines.
@@ -91,6 +93,9 @@ func (s *Set) hostExpressions() []*expr.Expr {
 
 // Attributes returns the names of the attributes that the rules read of a machine.
 func (s *Set) Attributes() []string {
+	if s.KeepFacts {
+		return []string{state.AllFields}
+	}
 	var names []string
 	for _, e := range s.hostExpressions() {
 		for _, use := range e.Uses() {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/adopt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -19,6 +20,7 @@ type draft struct {
 	Sources  []draftSource
 	Settings settings.Values
 	Offers   []offer
+	Like     *adopt.Rules // nil unless it is to be like another inventory
 
 	stacks         []stack
 	lacksAddresses bool // some host has none
@@ -79,6 +81,10 @@ func (d *draft) Text(path string) []byte {
 			hints = append(hints, "# "+row.Key+": "+row.Example+"\n")
 		}
 	}
+	if d.Like != nil {
+		w.like(d)
+		return w.Bytes()
+	}
 	w.offers("", d.Offers)
 	w.WriteString("\n" + strings.Join(hints, "") + draftTail)
 	return w.Bytes()
@@ -122,6 +128,22 @@ func (w *writer) offers(indent string, offers []offer) {
 		line := start + o.Key + ": " + config.Scalar(o.Value)
 		fmt.Fprintf(w, "%-29s # %s\n", line, strings.Join(strings.Fields(o.Why), " "))
 	}
+}
+
+// like writes the offers and the rules. An offer under compose joins the rules' own, since a key can stand only once.
+func (w *writer) like(d *draft) {
+	var apart, composed []offer
+	for _, o := range d.Offers {
+		if o.Under != "" && d.Like.Composes() {
+			o.Under = ""
+			composed = append(composed, o)
+		} else {
+			apart = append(apart, o)
+		}
+	}
+	w.offers("", apart)
+	w.WriteString(d.Like.Text())
+	w.offers("  ", slices.DeleteFunc(composed, func(o offer) bool { return d.Like.ComposesVariable(o.Key) }))
 }
 
 // outputs lists those that are taken, one a line, and the other candidates as comments.

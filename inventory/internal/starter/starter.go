@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/adopt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -17,14 +18,28 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 )
 
+// A Result is a config that has not been saved yet.
+type Result struct {
+	Text []byte
+	// Inventory is the one that the config gives once its doubts are settled.
+	Inventory *model.Inventory
+	// Differences are how that is still unlike the inventory that it was to be like.
+	Differences diag.List
+	Notes       diag.List
+}
+
 // Draft returns a short config, to be saved at path, that fits the sources and keeps the settings of r.
-// It writes nothing. The inventory is the one that the config gives once its doubts are settled.
-func Draft(ctx context.Context, r inventory.Request, path string) ([]byte, *model.Inventory, error) {
+// If like is not nil, it has the rules that give the same inventory as that. It writes nothing.
+func Draft(ctx context.Context, r inventory.Request, path string, like *adopt.Other) (*Result, error) {
 	r.Config = config.Config{Settings: r.Settings, Sources: r.Sources}
+	r.Rules.KeepFacts = like != nil
 	r.Known = map[inventory.StateID]inventory.Known{}
 	d, err := inventory.WithinTimeout(ctx, r, func(ctx context.Context) (*draft, error) { return draftSources(ctx, r) })
+	if err == nil && like != nil {
+		err = imitate(ctx, r, d, path, *like)
+	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// A failure here comes up again below.
 	if inv, err := try(ctx, r, d, path, inventory.NoLogins); err == nil {
@@ -32,7 +47,7 @@ func Draft(ctx context.Context, r inventory.Request, path string) ([]byte, *mode
 	}
 	inv, err := try(ctx, r, d, path, inventory.UnsavedLogins)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if d.lacksAddresses {
 		d.Offers = append(d.Offers, offer{
@@ -40,16 +55,23 @@ func Draft(ctx context.Context, r inventory.Request, path string) ([]byte, *mode
 		})
 	}
 	offerTrust(d, inv)
-	return d.Text(path), inv, nil
+	result := &Result{Text: d.Text(path), Inventory: inv}
+	if like == nil {
+		return result, nil
+	}
+	result.Notes = d.Like.Notes
+	return result, result.compareWith(ctx, r, path, *like)
 }
 
 // try returns the inventory that a draft's text gives. That some hosts have no address is for
 // the user to settle, and so is among its doubts. Any other failure remains one.
 func try(ctx context.Context, r inventory.Request, d *draft, path string, logins inventory.Logins) (*model.Inventory, error) {
-	var err error
-	if r.Config, err = config.Parse(path, d.Text(path)); err != nil {
+	parsed, err := config.Parse(path, d.Text(path))
+	if err != nil {
 		return nil, err
 	}
+	parsed.Rules.KeepFacts = r.Rules.KeepFacts
+	r.Config = parsed
 	r.Logins, r.Trace = logins, logins == inventory.NoLogins
 	inv, err := inventory.Examine(ctx, r)
 	if err == nil {

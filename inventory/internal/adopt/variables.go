@@ -1,0 +1,186 @@
+package adopt
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+// deriveVariables leaves a group's variables with the group, and then gives the hosts what they still lack.
+func (d *deriver) deriveVariables() {
+	d.groupVars = map[string][]line{}
+	planned := d.other.Without(func(model.Var) bool { return true })
+	planned.Vars = d.copyGroupVars(ansible.All, d.other.Vars, d.inFiles.Vars, d.ours.Vars)
+	for _, g := range planned.Groups {
+		if d.carries(g.Name) {
+			g.Vars = d.copyGroupVars(g.Name, d.other.Group(g.Name).Vars, groupVarsIn(d.inFiles, g.Name), groupVarsIn(d.ours, g.Name))
+		}
+	}
+	wanted, got := map[*host]model.Vars{}, map[*host]model.Vars{}
+	names := map[string]bool{}
+	for _, h := range d.matched {
+		inFiles := d.inFiles.Host(h.other.Name)
+		layers := slices.Concat(d.ours.VarsOf(h.Host), planned.VarsOf(planned.Host(h.other.Name)), d.inFiles.VarsOf(inFiles), h.Vars, inFiles.Vars)
+		var vars model.Vars
+		for _, v := range layers {
+			vars.Set(v)
+		}
+		wanted[h], got[h] = d.withoutHop(h.other.Vars), vars
+		for _, v := range wanted[h] {
+			names[v.Name] = true
+		}
+	}
+	for _, name := range value.Keys(names) {
+		if name != ansible.HostVar && canName(name) {
+			d.deriveVariable(name, wanted, got)
+		}
+	}
+}
+
+func groupVarsIn(inv *model.Inventory, group string) model.Vars {
+	if g := inv.Group(group); g != nil {
+		return g.Vars
+	}
+	return nil
+}
+
+func canName(variable string) bool {
+	return ansible.IsIdentifier(variable) && ansible.SafeKey(variable)
+}
+
+// mayCopy reports whether a value may be written into the config.
+func (d *deriver) mayCopy(v model.Var) bool {
+	const maxBytes = 1000 // a larger one belongs in group_vars
+	text, err := json.Marshal(v.Value)
+	isAddress := ansible.IsHostVar(v.Name) && isIP(v.Text())
+	return err == nil && len(text) <= maxBytes && canName(v.Name) && !isAddress && !d.secrets.in(v) && ansible.CheckValue(v.Value) == nil
+}
+
+// hasInertJinja is true of a value that only compose keeps as text. In vars, Ansible would evaluate it.
+func hasInertJinja(v model.Var) bool { return !v.Trusted && holdsJinja(v.Value) }
+
+// copyGroupVars returns the variables that a group will have.
+func (d *deriver) copyGroupVars(group string, vars, inFiles, ours model.Vars) (kept model.Vars) {
+	for _, v := range d.withoutHop(vars) {
+		switch {
+		case same(&v, inFiles.Get(v.Name)), v.Name == ansible.HostVar:
+		case same(&v, ours.Get(v.Name)):
+			kept.Set(v)
+		case d.mayCopy(v) && !hasInertJinja(v):
+			kept.Set(v)
+			d.addGroupVar(group, v)
+		case len(d.members[group]) == 0: // no host will show the difference
+			d.Notes.Add(diag.New("%s of the group %s is not carried over", diag.Quote(v.Name), group).Try(moveToFiles))
+		}
+	}
+	return kept
+}
+
+var ipv4 = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b`)
+
+func (d *deriver) addGroupVar(group string, v model.Var) {
+	text := yamlValue(v.Value)
+	d.groupVars[group] = append(d.groupVars[group], line{text: yamlText(v.Name) + ": " + text, remark: d.remarkOnAddress(text)})
+}
+
+// remarkOnAddress says so if some text holds the address of a machine, which will not follow it.
+func (d *deriver) remarkOnAddress(text string) string {
+	for _, found := range ipv4.FindAllString(text, -1) {
+		if h := d.addressOf[found]; h != nil {
+			return "holds today's address of " + h.finalName
+		}
+	}
+	return ""
+}
+
+func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) {
+	isChosen := func(h *host) bool { return !d.reported(h) || strings.HasPrefix(name, "ansible_") }
+	mayCopy := func(h *host) bool { return isChosen(h) && d.mayCopy(*wanted[h].Get(name)) }
+	g := newGoal(name, mayCopy)
+	var onlyInGroups []*host // their values do not survive an expression
+	isInherited := false
+	for _, h := range d.matched {
+		v := wanted[h].Get(name)
+		g.settled[h] = v == nil || same(v, got[h].Get(name))
+		isInherited = isInherited || got[h].Get(name) != nil
+		switch {
+		case v == nil:
+		case fitsHCL(v.Value) && (!v.Trusted || !holdsJinja(v.Value)):
+			g.want[h] = v.Value
+		case !g.settled[h]:
+			onlyInGroups = append(onlyInGroups, h)
+		}
+	}
+	open := g.open(d.matched)
+	if len(open) == 0 {
+		return
+	}
+	if len(onlyInGroups) == 0 {
+		if f, found := g.fromFacts(d.matched, d.facts); found {
+			d.addFormula(composeKey, name, f)
+			return
+		}
+	}
+	mayShare := func(h *host) bool { return mayCopy(h) && !hasInertJinja(*wanted[h].Get(name)) }
+	if !isInherited && slice.Every(open, mayShare) && d.shareInGroups(name, open, wanted) {
+		return
+	}
+	for _, h := range onlyInGroups {
+		if mayShare(h) && len(onlyInGroups) <= maxListed {
+			d.giveOwnGroup(h, *wanted[h].Get(name))
+		}
+		g.settled[h] = true
+	}
+	if f := g.byCases(d.matched, d.facts); f.expr != "" {
+		d.addFormula(composeKey, name, f)
+	}
+}
+
+// shareInGroups gives a variable to the largest groups in which it is constant, if these hold all the hosts that have it.
+func (d *deriver) shareInGroups(name string, hosts []*host, wanted map[*host]model.Vars) bool {
+	groups := slice.Keep(value.Keys(d.members), func(group string) bool {
+		members := d.members[group]
+		return len(members) > 0 && slice.Every(members, func(h *host) bool { return same(wanted[members[0]].Get(name), wanted[h].Get(name)) })
+	})
+	slices.SortStableFunc(groups, func(a, b string) int { return len(d.members[b]) - len(d.members[a]) })
+	covered := map[*host]bool{}
+	groups = slice.Keep(groups, func(group string) bool {
+		adds := false
+		for _, h := range d.members[group] {
+			adds, covered[h] = adds || !covered[h], true
+		}
+		return adds
+	})
+	if len(covered) < len(hosts) {
+		return false
+	}
+	for _, group := range groups {
+		d.addGroupVar(group, *wanted[d.members[group][0]].Get(name))
+	}
+	return true
+}
+
+// giveOwnGroup is the way to give one host Jinja, which works only in a group's variables.
+// The group goes below those that set the variable too, so that it wins.
+func (d *deriver) giveOwnGroup(h *host, v model.Var) {
+	group, condition := ansible.GroupName("only_"+h.finalName), d.listCondition([]*host{h})
+	if condition == "" || d.other.Group(group) != nil || d.ours.Group(group) != nil {
+		return
+	}
+	if d.groupVars[group] == nil {
+		d.addFormula(groupsKey, group, formula{expr: condition, listed: true})
+	}
+	d.addGroupVar(group, v)
+	for _, above := range d.other.GroupsOf(h.other) {
+		if above.Vars.Get(v.Name) != nil && d.carries(above.Name) && above.Name != h.finalName {
+			d.children[above.Name] = append(d.children[above.Name], group)
+		}
+	}
+}
