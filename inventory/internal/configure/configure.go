@@ -17,6 +17,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check/playbook"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -141,6 +142,9 @@ func (j Job) check(ctx context.Context, plan *ask.Plan) error {
 	if len(failures) > 0 {
 		return Refusal{failures}
 	}
+	if err := login.CheckOverrides(j.Inventory, j.logins(plan, j.Hosts)); err != nil {
+		return Refusal{err}
+	}
 	for _, paragraph := range notes.Paragraphs() {
 		j.Note("%s", paragraph)
 	}
@@ -177,7 +181,7 @@ func (j Job) record(ctx context.Context, account *ask.Account, down map[string]e
 		return result, nil
 	}
 	through := slices.DeleteFunc(slices.Clone(j.Hosts), func(h *model.Host) bool { return reasons[h.Name] != "" })
-	recorded, err := j.Snapshot.Record(ctx, j.Inventory, through, nil)
+	recorded, err := j.Snapshot.Record(ctx, j.Inventory, through, j.acceptedKeys(ctx, account))
 	if err == nil {
 		result.Recorded = &recorded
 	} else {

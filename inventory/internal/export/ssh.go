@@ -19,6 +19,7 @@ var carriedOptions = []string{
 	"ProxyJump", "ProxyCommand", "ProxyUseFdpass", "Port", "AddressFamily", "BindAddress", "BindInterface",
 	"User", "IdentityFile", "IdentitiesOnly", "IdentityAgent", "CertificateFile", "GSSAPIAuthentication",
 	"StrictHostKeyChecking", "UserKnownHostsFile", "GlobalKnownHostsFile", "HostKeyAlias", "CheckHostIP",
+	"KnownHostsCommand", "VerifyHostKeyDNS",
 	"Ciphers", "MACs", "KexAlgorithms", "HostKeyAlgorithms", "PubkeyAcceptedAlgorithms", "PubkeyAcceptedKeyTypes",
 	"ConnectTimeout", "ServerAliveInterval",
 }

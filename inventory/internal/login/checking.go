@@ -42,11 +42,13 @@ func inForce(setting string) string {
 	return "(ansible_" + setting + " | default(" + configured + ") | string)"
 }
 
+var checkingOn = model.Var{Name: connection.CheckingVar, Value: true, Origin: hostKeysOrigin}
+
 // checkingVars make Ansible leave the check of a host's key to our options.
 // It evaluates both, and obeys the plain one, which other programs can read too.
 func checkingVars() []model.Var {
 	return []model.Var{
-		{Name: connection.CheckingVar, Value: true, Origin: hostKeysOrigin},
+		checkingOn,
 		{Name: connection.GeneralCheckingVar, Value: "{{ " + argumentsTest.Name + " }}", Origin: hostKeysOrigin, Trusted: true},
 	}
 }

@@ -43,31 +43,40 @@ const (
 	hostKeysOrigin = "the host_keys setting"
 )
 
-// hostKeyOf returns the ssh options that make h's key belong to its machine,
-// and a word that stands for that machine, or "".
-func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) (options []string, machine string) {
+// A keyCheck is how a host's key is made to belong to its machine. It is zero if ssh is left to its own ways.
+type keyCheck struct {
+	options []string // for ssh
+	machine string   // a word that stands for the machine, or ""
+	alias   string   // under which ssh stores the key at first contact, or ""
+	pinned  bool     // the options hold the recorded keys
+}
+
+func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) keyCheck {
 	if !perMachine(p.stacks[h.Source].Settings) {
-		return nil, ""
+		return keyCheck{}
 	}
-	machine = p.machineOf(h)
+	machine := p.machineOf(h)
 	if p.hostsOf[machine] > 1 { // one resource, and perhaps an sshd for each host
 		machine = digest(machine, h.Name)
 	}
 	switch {
 	case checksInItsOwnWay(own):
 		p.note(ownHostKey, h.Name)
-		return nil, machine
+		return keyCheck{machine: machine}
+	case len(h.HostKeys) > 0:
+		return keyCheck{options: p.pinned(h, machine), machine: machine, pinned: true}
 	case storesNoKey(own):
 		p.note(forgottenHostKey, h.Name)
 	}
 	switch {
 	case machine == "":
 		p.note(untied, h.Name)
-		return firstContact(), ""
+		return keyCheck{options: firstContact()}
 	case !h.Tie.Certain && len(h.Tie.Resources) > 0: // with none, the id is the entry's own
 		p.note(guessedTie, h.Name)
 	}
-	return append(firstContact(), "-o", "HostKeyAlias="+connection.MachineAlias+machine), machine
+	alias := connection.MachineAlias + machine
+	return keyCheck{options: append(firstContact(), "-o", "HostKeyAlias="+alias), machine: machine, alias: alias}
 }
 
 func firstContact() []string { return []string{"-o", "StrictHostKeyChecking=" + acceptNew} }

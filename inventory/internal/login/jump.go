@@ -99,7 +99,7 @@ func (p *planner) throughHost(h *model.Host, jump jumpHost, behind []string) (ro
 	if before.jumps == maxJumps {
 		return route{}, diag.New("the way through %s has more than %d jump hosts", h.Name, maxJumps).Try("Shorten it.")
 	}
-	options, _ := p.hostKeyOf(h, own)
+	options := p.hostKeyOf(h, own).options
 	// A connection that ~/.ssh/config keeps open may lead to the machine that it replaced.
 	// Ansible would take the word ControlPath for its own option.
 	own.Args = slices.Concat(own.Args, options, []string{"-S", "none"})

@@ -143,7 +143,8 @@ func (p *planner) withLogin(h *model.Host) *model.Host {
 	if own.Library {
 		vars = p.libraryVars(h, way)
 	} else {
-		vars = p.sshVars(h, inherited, own, way)
+		check := p.hostKeyOf(h, own)
+		out.KeyAlias, vars = check.alias, p.sshVars(inherited, own, way, check)
 	}
 	for _, v := range append(vars, timeoutVars(own, way)...) {
 		out.Vars.Set(v)
@@ -161,15 +162,18 @@ func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 	return []model.Var{{Name: connection.LibraryProxyVar, Value: way.libraryCommand, Origin: way.origin, Sensitive: way.sensitive}}
 }
 
-func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, way route) []model.Var {
+func (p *planner) sshVars(inherited model.Vars, own connection.Settings, way route, check keyCheck) []model.Var {
 	var vars []model.Var
 	var origins []string
-	options, machine := p.hostKeyOf(h, own)
+	options, machine := check.options, check.machine
 	if len(options) > 0 {
 		origins = append(origins, hostKeysOrigin)
 	}
-	if len(options) > 0 && !storesNoKey(own) {
+	switch {
+	case len(options) > 0 && !storesNoKey(own):
 		vars, p.testsArguments = checkingVars(), true
+	case check.pinned: // it needs no file, and the test of the arguments would ask for one
+		vars = []model.Var{checkingOn}
 	}
 	if way.command != "" {
 		options, origins = append(options, way.options()...), append(origins, way.origin)

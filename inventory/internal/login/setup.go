@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
@@ -124,6 +125,11 @@ func CheckHostKeys(ctx context.Context, inv *model.Inventory) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(nil))
 	defer cancel()
+	if slices.ContainsFunc(inv.Hosts, func(h *model.Host) bool { return len(h.HostKeys) > 0 }) {
+		if err := connection.CheckPins(ctx); err != nil {
+			return err
+		}
+	}
 	configured, _ := ask.SSHSettings(ctx, ".")
 	checked := 0
 	for _, h := range inv.Hosts {
@@ -143,4 +149,37 @@ func CheckHostKeys(ctx context.Context, inv *model.Inventory) error {
 		}
 	}
 	return nil
+}
+
+const keepOurOptions = "Move ansible_connection and ssh's arguments from host_vars, group_vars, ansible.cfg or -e to `vars` in the config."
+
+var (
+	tunnelOverridden = note{
+		Where: "tunnel",
+		What:  "Ansible's own settings would take %s past the tunnel",
+		Fix:   keepOurOptions + "\nTo do without the tunnel for a group or a host, add NAME=none to the setting.",
+	}
+	pinOverridden = note{
+		Where: "host_keys",
+		What:  "Ansible's own settings would skip the check of the recorded key of %s",
+		Fix:   keepOurOptions,
+	}
+)
+
+// CheckOverrides fails if Ansible, by settings outside the inventory, would make a login without its tunnel or its recorded key.
+func CheckOverrides(inv *model.Inventory, logins []Login) error {
+	overridden := map[note][]string{}
+	for _, l := range logins {
+		ours := connection.Of(inv, l.Host)
+		if !l.Kind.HasEndpoint() || l.EndpointErr != nil || ours.EndpointErr != nil {
+			continue
+		}
+		if ours.Route.Service != "" && l.Proxy() != ours.Proxy() {
+			overridden[tunnelOverridden] = append(overridden[tunnelOverridden], l.Host.Name)
+		}
+		if alias := ours.Option("HostKeyAlias"); strings.HasPrefix(alias, connection.PinnedAlias) && l.Option("HostKeyAlias") != alias {
+			overridden[pinOverridden] = append(overridden[pinOverridden], l.Host.Name)
+		}
+	}
+	return worded(overridden).Err()
 }

@@ -57,6 +57,8 @@ type Host struct {
 	Pending string `json:",omitempty"`
 	// HostKeys are the public keys that the snapshot has for the host's present machine, each as "TYPE BASE64".
 	HostKeys []string `json:",omitempty"`
+	// KeyAlias is the name under which ssh stores the key of the host's machine. It is "" if there is none, or the key is pinned.
+	KeyAlias string `json:",omitempty"`
 
 	// Facts are the variables of an expression about the host, before any rule ran. They are nil unless they were asked for.
 	Facts map[string]any `json:"-"`

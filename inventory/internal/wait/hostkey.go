@@ -50,10 +50,18 @@ func (r refusal) explain(t Target, output string) error {
 	name := regexp.MustCompile(`[Hh]ost key for (\S+) has changed`).FindStringSubmatch(output)
 	if file != nil && name != nil && !t.Sensitive {
 		forget = "run: " + shellquote.Join("ssh-keygen", "-f", file[1], "-R", name[1])
+	}
+	owner := "JUMP_HOST"
+	if name != nil {
 		whose = "the host key of its jump host"
 		if !jumps || storesKeyAs(t, name[1]) {
-			whose = "its host key"
+			whose, owner = "its host key", t.Name
 		}
+	}
+	if name != nil && strings.HasPrefix(name[1], connection.PinnedAlias) {
+		return diag.New("%s is not the one in the snapshot", whose).
+			Try("The state shows no replacement, so this may be another machine.\n"+
+				"If the key was changed on purpose, run: %s", shellquote.Join("tf-inventory", "snapshot", "--forget", "--limit", owner))
 	}
 	changed := diag.New("%s has changed", whose)
 	if name != nil && strings.HasPrefix(name[1], connection.MachineAlias) {

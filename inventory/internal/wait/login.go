@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 )
@@ -135,9 +136,12 @@ func (l *login) failure(status int, output string) error {
 	if refusal := refusalIn(output); refusal != noRefusal {
 		return permanent{refusal.explain(l.Target, output)}
 	}
+	if err := connection.TooOldForPins(output); err != nil {
+		return permanent{err}
+	}
 	if strings.Contains(output, "SessionManagerPlugin is not found") {
 		if err := tunnel.Named(l.Route.Service).CheckPrograms(); err != nil {
-			return permanent{err}
+			return permanent{diag.From(err)[0]}
 		}
 	}
 	reason := l.quote("", output)

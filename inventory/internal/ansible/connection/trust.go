@@ -105,16 +105,24 @@ func (t Trust) names() []string {
 	return []string{host}
 }
 
-// files returns the files of known hosts that exist. ssh prints their paths with no
-// quotes, so any run of words may be one. A play with paramiko reads the one in $HOME.
+// files returns the files of known hosts that exist. A play with paramiko reads the one in $HOME.
 func (t Trust) files() []string {
-	candidates := []string{paths.Home("~/.ssh/known_hosts")}
+	return existing(append(t.ownFiles(), paths.Home("~/.ssh/known_hosts")))
+}
+
+// ownFiles returns those that ssh reads. It prints their paths with no quotes, so any run of words may be one.
+func (t Trust) ownFiles() []string {
+	var candidates []string
 	words := strings.Split(t.options["userknownhostsfile"]+" "+t.options["globalknownhostsfile"], " ")
 	for first := range words {
 		for last := first; last < len(words); last++ {
 			candidates = append(candidates, paths.Home(strings.Join(words[first:last+1], " ")))
 		}
 	}
+	return existing(candidates)
+}
+
+func existing(candidates []string) []string {
 	slices.Sort(candidates)
 	return slices.DeleteFunc(slices.Compact(candidates), func(path string) bool {
 		info, err := os.Stat(path)
