@@ -31,22 +31,28 @@ func readEnough(ctx context.Context, s source.Source, need state.Need) (source.R
 }
 
 // GivesNothing reports whether a read, with its error, is one that is passed over: that of an optional
-// source that nobody ever applied, or of some JSON among stacks, such as their shared variables.
+// source that nobody ever applied, of a snapshot that a glob matched, or of some JSON among stacks,
+// such as their shared variables.
 func GivesNothing(place source.Place, reading source.Reading, err error) bool {
 	if err != nil {
-		return place.Optional && diag.From(err)[0].Kind == diag.NoState
+		return place.Optional && diag.From(err)[0].Kind == diag.NoState || place.Glob != nil && isSnapshot(err)
 	}
 	return place.Incidental && reading.State.Format == state.Bare
 }
 
+func isSnapshot(err error) bool { return slices.Contains(diag.From(err), state.ErrSnapshot) }
+
 // passedOver stands for a read that [GivesNothing].
-func passedOver(place source.Place, reading source.Reading) *rules.Source {
+func passedOver(place source.Place, reading source.Reading, err error) *rules.Source {
 	s := &rules.Source{
 		Reading: model.Reading{
 			Label: place.Label, Location: place.Where, Workspace: place.Workspace, How: "passed over, since it was never applied",
 		},
 		Catalog: new(find.Catalog),
 		Doubts:  reading.Doubts, // the first apply may be running
+	}
+	if isSnapshot(err) {
+		s.How = "passed over, since it is a snapshot"
 	}
 	if reading.State == nil || !place.Incidental {
 		return s

@@ -85,7 +85,7 @@ func checkLineage(place source.Place, st *state.State) error {
 func (r Request) findIn(ctx context.Context, place source.Place, reading source.Reading, readErr error) (*rules.Source, error) {
 	switch {
 	case GivesNothing(place, reading, readErr):
-		return passedOver(place, reading), nil
+		return passedOver(place, reading, readErr), nil
 	case readErr != nil:
 		return nil, readErr
 	}

@@ -1,11 +1,13 @@
 package inventory
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/snapshot"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
@@ -21,6 +23,14 @@ func (r Request) snapshotLocation() string {
 	return filepath.Join(r.Dir(), settings.SnapshotName)
 }
 
+func (r Request) snapshotStore(ctx context.Context) (snapshot.Store, error) {
+	location := r.snapshotLocation()
+	if !paths.IsURL(location) {
+		return snapshot.File(location), nil
+	}
+	return source.OpenDocument(ctx, location, r.specs(), r.Written, r.Settings)
+}
+
 // snapshotScope says which of the snapshot's records are the request's.
 func (r Request) snapshotScope() snapshot.Scope {
 	scope := snapshot.Scope{Reach: r.reach(), Revision: settings.Revision.In(r.Settings), Exported: r.Exported}
@@ -30,10 +40,13 @@ func (r Request) snapshotScope() snapshot.Scope {
 		}
 	}
 	location := r.snapshotLocation()
-	scope.Dir, _ = filepath.Abs(filepath.Dir(location)) // with no working directory, no source opens either
-	if name := filepath.Base(location); name != settings.SnapshotName {
+	dir := filepath.Dir(location)
+	if paths.IsURL(location) {
+		scope.Shared, scope.File, dir = true, location, r.Dir()
+	} else if name := filepath.Base(location); name != settings.SnapshotName {
 		scope.File = name
 	}
+	scope.Dir, _ = filepath.Abs(dir) // with no working directory, no source opens either
 	// The executable configs of one folder share the default file, and may run different playbooks.
 	named := settings.Snapshot.In(r.Settings)
 	switch {

@@ -54,15 +54,18 @@ func (r *Request) ReadSnapshot(ctx context.Context, ifMissing IfMissing) (*Snaps
 }
 
 func (r Request) readSnapshot(ctx context.Context) (*Snapshot, error) {
-	s := &Snapshot{request: r, store: snapshot.File(r.snapshotLocation()), scope: r.snapshotScope()}
-	var err error
+	store, err := r.snapshotStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{request: r, store: store, scope: r.snapshotScope()}
 	s.found, err = snapshot.Read(ctx, s.store, s.scope)
 	return s, err
 }
 
 func (s *Snapshot) missing(what string) diag.Problem {
 	return diag.New("%s", what).At(s.String()).
-		Try("Restore the file, or run `tf-inventory snapshot --empty` to make every host pending.\n" +
+		Try("Restore it, or run `tf-inventory snapshot --empty` to make every host pending.\n" +
 			"To do without a snapshot, remove the setting `snapshot`.")
 }
 
@@ -133,10 +136,30 @@ func (s *Snapshot) Update(ctx context.Context, change func(*snapshot.Ledger)) er
 }
 
 func (s *Snapshot) write(ctx context.Context, scope snapshot.Scope, change func(*snapshot.Ledger)) error {
+	store := s.store
+	if s.Exists() {
+		store = snapshot.Existing(store)
+	}
 	_, err := WithinTimeout(ctx, s.request, func(ctx context.Context) (*Snapshot, error) {
-		return s, snapshot.Update(ctx, s.store, scope, change)
+		return s, snapshot.Update(ctx, store, scope, change)
 	})
 	return err
+}
+
+// Import starts the snapshot with all that a file has, and returns the number of records.
+func (s *Snapshot) Import(ctx context.Context, path string) (int, error) {
+	if !s.isNamed() {
+		return 0, diag.New("nothing says where to import the snapshot to").OfKind(diag.Setting).
+			Try("Set `snapshot` in the config to its new place first.")
+	}
+	count, err := WithinTimeout(ctx, s.request, func(ctx context.Context) (*int, error) {
+		count, err := snapshot.Import(ctx, snapshot.File(path), s.store, s.scope)
+		return &count, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return *count, nil
 }
 
 // Prune forgets the hosts that are gone, and returns their names.

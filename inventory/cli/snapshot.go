@@ -20,6 +20,9 @@ var (
 	forget = settings.Flag(settings.Switch, settings.Row{
 		Flag: "forget", Help: "with --limit: forget their records and host keys",
 	})
+	importFile = settings.Flag(settings.Path, settings.Row{
+		Flag: "import", Arg: "FILE", Help: "start the snapshot as a copy of this one",
+	})
 	prune = settings.Flag(settings.Switch, settings.Row{
 		Flag: "prune", Help: "forget the hosts that are gone, and record nothing",
 	})
@@ -36,7 +39,7 @@ tf-inventory snapshot --prune`,
 parent tf_pending, and each host has the variable tf_machine. --limit records
 some hosts and keeps the other records; parallel calls lose none. In a play,
 add --machine: it records the machine that the play saw, and reads no state.`,
-		flags: []*settings.Row{limit.Row, markMachine.Row, forget.Row, recordNone.Row, prune.Row},
+		flags: []*settings.Row{limit.Row, markMachine.Row, forget.Row, recordNone.Row, prune.Row, importFile.Row},
 		run:   runSnapshot,
 	}
 }
@@ -47,6 +50,9 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 	}
 	if in.flags.Has(markMachine.Row) {
 		return in.recordMachine(ctx)
+	}
+	if in.flags.Has(importFile.Row) {
+		return in.importSnapshot(ctx)
 	}
 	inv, err := in.examine(ctx, recording)
 	if err != nil {
@@ -65,8 +71,10 @@ func runSnapshot(ctx context.Context, in *invocation) error {
 
 func checkSnapshotFlags(flags settings.Values) error {
 	var modes []string
-	if flags.Has(limit.Row) {
-		modes = append(modes, limit.Flag)
+	for _, mode := range []*settings.Row{limit.Row, importFile.Row} {
+		if flags.Has(mode) {
+			modes = append(modes, mode.Flag)
+		}
 	}
 	for _, mode := range []settings.Setting[bool]{recordNone, prune} {
 		if mode.In(flags) {
@@ -173,5 +181,18 @@ func (in *invocation) recordMachine(ctx context.Context) error {
 	default:
 		in.sayRecorded(0, []string{name})
 	}
+	return nil
+}
+
+// importSnapshot reads no state.
+func (in *invocation) importSnapshot(ctx context.Context) error {
+	if err := in.prepare(ctx, recording); err != nil {
+		return err
+	}
+	count, err := in.snapshot.Import(ctx, importFile.In(in.flags))
+	if err != nil {
+		return err
+	}
+	in.printf("Copied %s to %s.", diag.Count(count, "record"), in.snapshot)
 	return nil
 }

@@ -18,6 +18,7 @@ type bucket struct {
 	*reader
 	root string // its URL, up to the key
 	put  func(key, content string)
+	get  func(key string) string
 }
 
 func stateOf(host, address string) string {
@@ -104,11 +105,42 @@ func (b bucket) checkOddKeys() {
 	wantIn(b.T, b.succeeds("--list", "--source", b.root+"odd [1]/a?b=*"), `"odd"`)
 }
 
+func (s *awsServer) bucket() bucket {
+	return bucket{
+		s.store("", "").emptyFolder(s.t), "s3://states/",
+		func(key, content string) { s.s3(http.MethodPut, "/states/"+key, content) },
+		func(key string) string { return s.s3(http.MethodGet, "/states/"+key, "") },
+	}
+}
+
+func (g *googleCloud) bucket(t *testing.T) bucket {
+	put := func(key, content string) {
+		g.call(t, http.MethodPost, "/upload/storage/v1/b/states/o?uploadType=media&name="+url.QueryEscape(key), content)
+	}
+	get := func(key string) string {
+		return g.call(t, http.MethodGet, "/storage/v1/b/states/o/"+url.PathEscape(key)+"?alt=media", "")
+	}
+	return bucket{g.store.emptyFolder(t), "gs://states/", put, get}
+}
+
+func (z *azureCloud) bucket(t *testing.T) bucket {
+	path := func(key string) string { return (&url.URL{Path: "/testacct/states/" + key}).EscapedPath() }
+	put := func(key, content string) {
+		request, err := http.NewRequest(http.MethodPut, z.azurite.String()+path(key), strings.NewReader(content))
+		must(t, err)
+		request.Header.Set("Authorization", "Bearer "+entraToken("owner", "https://storage.azure.com"))
+		request.Header.Set("X-Ms-Blob-Type", "BlockBlob")
+		successfulBody(t, z.ca.client(), request)
+	}
+	get := func(key string) string { return z.call(t, http.MethodGet, path(key)) }
+	return bucket{z.store.emptyFolder(t), "azurerm://testacct/states/", put, get}
+}
+
 func TestGlobsOnMinIO(t *testing.T) {
 	t.Parallel()
 	server := startMinIO(t)
-	put := func(key, content string) { server.s3(http.MethodPut, "/states/"+key, content) }
-	b := bucket{server.store("", "").emptyFolder(t), "s3://states/", put}
+	b := server.bucket()
+	put := b.put
 	b.checkGlobs()
 
 	put("spaces/app.tfstate", stateOf("w", "10.6.0.1"))
@@ -122,9 +154,7 @@ func TestGlobsOnMinIO(t *testing.T) {
 	put("env:/blue/spaces/only.tfstate", stateOf("w", "10.6.0.3"))
 	wantIn(t, b.succeeds("spaces.yml", "--list", "--workspace", "blue"), "10.6.0.2", "10.6.0.3")
 
-	b.checkWorkspaces(func(stack, workspace string) string {
-		return strings.TrimPrefix("env:/"+workspace+"/"+stack+"/terraform.tfstate", "env:/default/")
-	})
+	b.checkWorkspaces(s3Key)
 	b.write("ws.yml", `sources: [{path: "s3://states/ws/**", prefix: "{path}-{workspace}-"}]`)
 	tap := server.tap()
 	b.with("AWS_ENDPOINT_URL="+tap.url, "AWS_ENDPOINT_URL_S3="+tap.url).succeeds("ws.yml", "--list", "--workspace", "*")
@@ -154,10 +184,7 @@ func TestGlobsOnMinIO(t *testing.T) {
 
 func TestGlobsOnGCS(t *testing.T) {
 	t.Parallel()
-	g := startGoogleCloud(t)
-	b := bucket{g.store.emptyFolder(t), "gs://states/", func(key, content string) {
-		g.call(t, http.MethodPost, "/upload/storage/v1/b/states/o?uploadType=media&name="+url.QueryEscape(key), content)
-	}}
+	b := startGoogleCloud(t).bucket(t)
 	b.checkGlobs()
 	b.checkOddKeys()
 	b.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("storage.objects.list")
@@ -173,15 +200,7 @@ func TestGlobsOnGCS(t *testing.T) {
 
 func TestGlobsOnAzurite(t *testing.T) {
 	t.Parallel()
-	z := startAzureCloud(t)
-	b := bucket{z.store.emptyFolder(t), "azurerm://testacct/states/", func(key, content string) {
-		address := z.azurite.String() + (&url.URL{Path: "/testacct/states/" + key}).EscapedPath()
-		request, err := http.NewRequest(http.MethodPut, address, strings.NewReader(content))
-		must(t, err)
-		request.Header.Set("Authorization", "Bearer "+entraToken("owner", "https://storage.azure.com"))
-		request.Header.Set("X-Ms-Blob-Type", "BlockBlob")
-		successfulBody(t, z.ca.client(), request)
-	}}
+	b := startAzureCloud(t).bucket(t)
 	b.checkGlobs()
 	b.checkOddKeys()
 	b.with(azureSAS(t, "r", time.Hour)...).fails("to list (l)")

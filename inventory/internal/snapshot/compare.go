@@ -40,12 +40,10 @@ func (l *Ledger) Compare(inv *model.Inventory) *Comparison {
 
 func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, serials: map[Place]int64{}, sameName: map[string][]Record{}}
-	for _, reading := range inv.Sources {
-		place := l.scope.place(reading)
-		place.Config = config
-		c.places = append(c.places, place)
+	c.places = l.places(inv, config)
+	for i, place := range c.places {
 		c.own[place] = true
-		c.serials[place] = reading.Serial
+		c.serials[place] = inv.Sources[i].Serial
 	}
 	for _, r := range l.records {
 		if r.Config == config {
@@ -59,8 +57,8 @@ func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 }
 
 func (c *Comparison) record(h *model.Host) Record {
-	r := c.ledger.scope.record(c.inv.Sources[h.Source], h)
-	r.Place = c.places[h.Source]
+	r := recordOf(c.places[h.Source], h)
+	r.Serial, r.Revision = c.inv.Sources[h.Source].Serial, c.ledger.scope.Revision
 	return r
 }
 

@@ -24,7 +24,7 @@ type document struct {
 	HostKeys []knownHost `json:"host_keys,omitempty"`
 }
 
-const restore = "Restore it, or delete it and run `tf-inventory snapshot` to start again."
+const restore = "Check that --snapshot names no other file. Restore it, or delete it and run `tf-inventory snapshot --empty` to start again."
 
 // decode reads a file of any version as the newest.
 func decode(text []byte) (document, error) {
@@ -51,10 +51,15 @@ func decode(text []byte) (document, error) {
 
 func versionOf(text []byte) (int, error) {
 	var header struct {
-		Version int `json:"version"`
+		Version int            `json:"version"`
+		Hosts   jsontext.Value `json:"hosts"`
+		Serial  jsontext.Value `json:"serial"`
+		Outputs jsontext.Value `json:"outputs"`
 	}
 	err := json.Unmarshal(text, &header)
 	switch {
+	case header.Hosts == nil && (header.Serial != nil || header.Outputs != nil):
+		return 0, diag.New("this is a Terraform state, not a snapshot").Try("Leave it as it is, and give --snapshot a name of its own.")
 	case err != nil && bytes.Contains(text, []byte("\n=======")): // starting again would record every host as configured
 		return 0, diag.New("the snapshot has a merge conflict").
 			Try("Keep either side. A host that only the other side has recorded becomes pending again.")
@@ -78,6 +83,7 @@ func (d document) ledger(scope Scope) *Ledger {
 	for _, known := range d.HostKeys {
 		l.known[known.Key] = known
 	}
+	l.indexPlaces()
 	l.findOwnRecords()
 	return l
 }
@@ -88,6 +94,19 @@ func (l *Ledger) document() document {
 		Hosts:    slices.SortedFunc(maps.Values(l.records), func(a, b Record) int { return a.order(b.Key) }),
 		Complete: slices.SortedFunc(maps.Keys(l.complete), Place.compare),
 		HostKeys: l.knownHosts(),
+	}
+}
+
+// renamePlaces changes d's lists in place.
+func (d document) renamePlaces(to func(Place) Place) {
+	for i, r := range d.Hosts {
+		d.Hosts[i].Place = to(r.Place)
+	}
+	for i, place := range d.Complete {
+		d.Complete[i] = to(place)
+	}
+	for i, known := range d.HostKeys {
+		d.HostKeys[i].Place = to(known.Place)
 	}
 }
 

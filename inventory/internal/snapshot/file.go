@@ -19,7 +19,7 @@ import (
 // A File is the path of a [Store] on disk.
 type File string
 
-func (f File) String() string { return string(f) }
+func (f File) String() string { return paths.Shown(string(f)) }
 
 // Read implements [Store].
 func (f File) Read(context.Context) ([]byte, error) {

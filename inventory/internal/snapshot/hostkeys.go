@@ -16,7 +16,7 @@ type knownHost struct {
 
 // A keyring finds the keys of an inventory's hosts.
 type keyring struct {
-	scope  Scope
+	places []Place // of the inventory's sources
 	inv    *model.Inventory
 	byName map[string][]knownHost
 	byID   map[string][]knownHost // those whose names the inventory lacks
@@ -24,7 +24,7 @@ type keyring struct {
 }
 
 func (l *Ledger) keyring(inv *model.Inventory) *keyring {
-	k := &keyring{l.scope, inv, map[string][]knownHost{}, map[string][]knownHost{}, map[string]int{}}
+	k := &keyring{l.places(inv, ""), inv, map[string][]knownHost{}, map[string][]knownHost{}, map[string]int{}}
 	if len(l.known) == 0 {
 		return k
 	}
@@ -49,8 +49,8 @@ func (l *Ledger) knownHosts() []knownHost {
 }
 
 func (k *keyring) record(h *model.Host) Record {
-	r := k.scope.record(k.inv.Sources[h.Source], h)
-	r.Config, r.Resource, r.Revision = "", "", ""
+	r := recordOf(k.places[h.Source], h)
+	r.Resource, r.Serial = "", k.inv.Sources[h.Source].Serial
 	return r
 }
 

@@ -20,6 +20,8 @@ type Ledger struct {
 	// complete holds the places that were recorded as a whole, and so inherit nothing from others.
 	complete map[Place]bool
 	known    map[Key]knownHost
+	// names has the places that were recorded for each [Place.object].
+	names map[Place][]Place
 	// orphans are the configs that have records and no longer exist. They matter only to a config that has none.
 	orphans []string
 }
@@ -73,7 +75,7 @@ func (l *Ledger) findOwnRecords() {
 
 func (l *Ledger) vanished(path string) bool {
 	_, err := os.Lstat(filepath.Join(l.scope.Dir, filepath.FromSlash(path)))
-	return os.IsNotExist(err)
+	return os.IsNotExist(err) && !l.scope.Shared
 }
 
 func (l *Ledger) wasMatch(source string) bool {
@@ -189,7 +191,7 @@ func (l *Ledger) followMoves(inv *model.Inventory) *Comparison {
 	l.renameConfig(l.Compare(inv).FormerConfig)
 	moves := map[Place]Place{}
 	for old, current := range l.Compare(inv).otherNames() {
-		if strings.HasPrefix(old.Source, ".") && l.vanished(old.Source) {
+		if old.isPath() && l.vanished(old.Source) {
 			current.Lineage = cmp.Or(current.Lineage, old.Lineage)
 			moves[old] = current
 		}

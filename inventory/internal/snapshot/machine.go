@@ -64,6 +64,7 @@ func ParseMachine(value string) (Machine, error) {
 // The ledger's scope must have the machine's config.
 func (l *Ledger) MarkMachine(m Machine) bool {
 	l.renameConfig(m.FormerConfig)
+	m.Place = l.recordedAs(m.Place)
 	var sameName []Record
 	for _, r := range l.records {
 		if r.Name == m.Name {

@@ -42,11 +42,9 @@ func (r Record) newerThan(serial int64) bool {
 // sameMachine reports whether two records show no sign of a replacement.
 func sameMachine(then, now Record) bool { return !judge(then, now, new(model.Tie)).Pending() }
 
-func (s Scope) record(reading model.Reading, h *model.Host) Record {
+func recordOf(place Place, h *model.Host) Record {
 	r := Record{
-		Key:          Key{s.place(reading), h.Name},
-		Serial:       reading.Serial,
-		Revision:     s.Revision,
+		Key:          Key{place, h.Name},
 		Resource:     strings.Join(h.Tie.Resources, ", "),
 		IDs:          h.Tie.IDs,
 		Installation: h.Tie.Installation,

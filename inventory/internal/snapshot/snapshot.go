@@ -27,6 +27,8 @@ type Place struct {
 // namesNoState reports whether the place has neither a lineage nor a source. It may then hold several states' records.
 func (p Place) namesNoState() bool { return p.Lineage == "" && p.Source == "" }
 
+func (p Place) isPath() bool { return strings.HasPrefix(p.Source, ".") }
+
 // mayBe reports whether two places could be the same state.
 func (p Place) mayBe(other Place) bool {
 	contradict := p.Lineage != other.Lineage && p.Lineage != "" && other.Lineage != ""
@@ -42,13 +44,15 @@ func (p Place) compare(other Place) int {
 
 // A Scope is the circumstances of a run that bear on which records are its own.
 type Scope struct {
-	// Dir is the snapshot's folder, as an absolute path.
+	// Dir is where the paths of sources start, as an absolute path: the snapshot's folder or, if it is shared, the config's.
 	Dir string
+	// Shared is set for a snapshot in a bucket. What this checkout lacks, another may have.
+	Shared bool
 	// Config is the name of an executable config in Dir that keeps its own records, or "".
 	Config string
 	// Sharer is the name of an executable config that shares the records of others, as it names the snapshot.
 	Sharer string
-	// File is the snapshot's name in Dir, or "" for the usual one.
+	// File is the snapshot's URL, its name in Dir, or "" for the usual one.
 	File  string
 	Reach Reach
 	// Globs are those of the config's sources, for absolute paths with slashes.
@@ -69,16 +73,16 @@ const (
 	PartOfState       // one of several sources that take their hosts from the same state
 )
 
-func (s Scope) place(r model.Reading) Place {
-	return Place{s.Config, r.Workspace, r.Lineage, s.source(r)}
-}
-
 // source names where a state is, in the same way in every checkout. A path starts with a dot.
 func (s Scope) source(r model.Reading) string {
 	location := r.Location
 	if !filepath.IsAbs(location) && !strings.Contains(location, "://") {
 		location = cmp.Or(r.Folder, location) // "the pg backend" does not tell one stack from another
 	}
+	return s.path(location)
+}
+
+func (s Scope) path(location string) string {
 	path, err := filepath.Rel(s.Dir, location)
 	if err != nil {
 		return location

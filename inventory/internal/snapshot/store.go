@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"bytes"
 	"context"
+	"path/filepath"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
@@ -49,4 +51,49 @@ func Update(ctx context.Context, store Store, scope Scope, change func(*Ledger))
 		return ledger.document().encode()
 	})
 	return diag.At(store.String(), err)
+}
+
+// Existing returns a store in which [Update] starts no snapshot: one that was lost during a run must be missed.
+func Existing(store Store) Store { return existing{store} }
+
+type existing struct{ Store }
+
+func (e existing) Update(ctx context.Context, change func([]byte) ([]byte, error)) error {
+	return e.Store.Update(ctx, func(text []byte) ([]byte, error) {
+		if text == nil {
+			return nil, diag.New("the snapshot has gone since this run read it, so nothing is recorded").
+				Try("Restore it, or run `tf-inventory snapshot --empty` to make every host pending.")
+		}
+		return change(text)
+	})
+}
+
+// Import starts the snapshot in a store with all that a file has, for every config. It returns the number of records.
+func Import(ctx context.Context, from File, store Store, scope Scope) (int, error) {
+	dir, _ := filepath.Abs(filepath.Dir(string(from)))
+	old, err := Read(ctx, from, Scope{Dir: dir})
+	if err != nil {
+		return 0, err
+	}
+	if old == nil {
+		return 0, diag.New("there is no snapshot to import").At(from.String()).Try("Check the path.")
+	}
+	d := old.document()
+	d.renamePlaces(func(p Place) Place {
+		if p.isPath() {
+			p.Source = scope.path(filepath.Join(dir, filepath.FromSlash(p.Source)))
+		}
+		return p
+	})
+	text, err := d.encode()
+	if err != nil {
+		return 0, err
+	}
+	err = store.Update(ctx, func(there []byte) ([]byte, error) {
+		if there != nil && !bytes.Equal(there, text) {
+			return nil, diag.New("something is there already, and --import never replaces it").Try("Choose another name.")
+		}
+		return text, nil
+	})
+	return len(d.Hosts), diag.At(store.String(), err)
 }

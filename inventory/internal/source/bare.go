@@ -10,16 +10,20 @@ import (
 )
 
 func (o *opener) bare(ctx context.Context, place Place) ([]Source, error) {
+	b, err := bareBackend(place)
+	if err != nil {
+		return nil, err
+	}
+	return o.withoutCheckout(ctx, b, place, chosenWorkspace(place.Settings))
+}
+
+func bareBackend(place Place) (folder.Backend, error) {
 	items := settings.BackendConfig.In(place.Settings)
 	if file := os.Getenv("TF_BACKEND_CONFIG_FILE"); file != "" && len(items) == 0 { // as AWX gives it
 		items = []string{paths.Absolute(file)}
 	}
 	values, err := folder.ReadBackendConfig(items)
-	if err != nil {
-		return nil, err
-	}
-	b := folder.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: paths.Absolute(place.Base)}
-	return o.withoutCheckout(ctx, b, place, chosenWorkspace(place.Settings))
+	return folder.Backend{Type: settings.Backend.In(place.Settings), Values: values, Dir: paths.Absolute(place.Base)}, err
 }
 
 func (o *opener) withoutCheckout(ctx context.Context, b folder.Backend, place Place, chosen string) ([]Source, error) {

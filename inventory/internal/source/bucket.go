@@ -13,10 +13,14 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 // workspaceMark comes before a workspace's name in the keys of s3 (env:/NAME/KEY) and azurerm (KEYenv:NAME).
 const workspaceMark = "env:"
+
+// anyKey stands in for the key where only the bucket matters.
+const anyKey = "any.tfstate"
 
 // A keyGlob is a URL with a glob in its key. There only * and braces count, since ? and [ are plain in a key.
 type keyGlob struct {
@@ -255,7 +259,7 @@ func (o *opener) list(ctx context.Context, place Place) (keyGlob, []string, erro
 	if err != nil {
 		return g, nil, err
 	}
-	t, b, _, err := o.backendAt(g.root+"any.tfstate", place)
+	t, b, _, err := o.backendAt(g.root+anyKey, place)
 	if err != nil {
 		return g, nil, err
 	}
@@ -263,7 +267,7 @@ func (o *opener) list(ctx context.Context, place Place) (keyGlob, []string, erro
 	if err != nil {
 		return g, nil, err
 	}
-	bucket, lists := store.(backend.Lister)
+	bucket, lists := store.(*backend.BucketStore)
 	if !lists {
 		return g, nil, errNoBucket
 	}
@@ -288,7 +292,29 @@ func (o *opener) list(ctx context.Context, place Place) (keyGlob, []string, erro
 		keys = append(keys, more...)
 	}
 	slices.Sort(keys)
-	return g, slices.Compact(keys), nil
+	return g, g.withoutSnapshots(ctx, bucket, place.Spec, slices.Compact(keys)), nil
+}
+
+// withoutSnapshots looks into the matches that are not named as states, and those that are
+// alone in a workspace that is not asked for. Any other snapshot is known once it is read.
+func (g keyGlob) withoutSnapshots(ctx context.Context, bucket *backend.BucketStore, written Spec, keys []string) []string {
+	objects := map[string]int{}
+	for _, key := range keys {
+		objects[g.objectAt(key).stack]++
+	}
+	workspace := settings.Workspace.In(written.Settings)
+	kept := slices.Clone(keys)
+	_ = parallel.Each(len(keys), func(i int) error {
+		o := g.objectAt(keys[i])
+		matched := (g.matches(g.pattern, o.key) || g.matches(g.pattern, o.stack)) && isStateObject(g.text, o.stack)
+		asked := o.workspace == workspace || workspace == "" && g.takes(g.pattern, o)
+		suspect := path.Ext(o.stack) != ".tfstate" || objects[o.stack] == 1 && !asked
+		if matched && suspect && !g.excluded(written, o) && state.IsSnapshot(bucket.Start(ctx, o.key, state.StartBytes)) {
+			kept[i] = ""
+		}
+		return nil
+	})
+	return slices.DeleteFunc(kept, func(key string) bool { return key == "" })
 }
 
 // starts returns what the keys to list begin with, given the workspace setting.

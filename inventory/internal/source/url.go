@@ -8,16 +8,13 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
-var urlScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
-
-func isURL(s Spec) bool { return urlScheme().MatchString(s.Location) }
+func isURL(s Spec) bool { return paths.IsURL(s.Location) }
 
 // object opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
 func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {

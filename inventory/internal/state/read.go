@@ -203,6 +203,8 @@ func (r *reader) classify(d *value.Decoder) error {
 		return ErrEncrypted
 	case versioned && namesBackend:
 		return errPointer
+	case versioned && !hasContent && r.has("hosts", '[') && snapshotHosts().Match(r.members["hosts"]):
+		return ErrSnapshot
 	case r.has("format_version", '"'):
 		return r.finishShown(d)
 	case versioned && (hasContent || r.has("serial", '0')):

@@ -7,6 +7,11 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 )
 
+var urlScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+
+// IsURL reports whether a location is a URL, and so no path.
+func IsURL(location string) bool { return urlScheme().MatchString(location) }
+
 // inURL matches what would be a URL's password, and its query. A password may hold a ?, and a query an @.
 var inURL = lazy.Regexp(`(?s)(:)[^?]*\?.*@.*|(:).*(@)|(\?).*=.*`)
 

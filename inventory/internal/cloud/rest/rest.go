@@ -20,15 +20,15 @@ type Request struct {
 	URL    *url.URL
 	Bearer string
 	Header http.Header
-	Body   any // sent as JSON
+	Body   any // sent as JSON; bytes are taken to be that already
 	// Sign, if set, has the last word on the request.
 	Sign func(*http.Request) error
 }
 
-// Send returns a response with the status 200. Its error is a [Refusal], or is fully worded.
+// Send returns a response with the status 200, or 201 for a PUT. Its error is a [Refusal], or is fully worded.
 func (r Request) Send(ctx context.Context, client *http.Client) (*http.Response, error) {
-	var body []byte
-	if r.Body != nil {
+	body, encoded := r.Body.([]byte)
+	if r.Body != nil && !encoded {
 		body, _ = json.Marshal(r.Body) // callers pass only texts and lists of them
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL.String(), bytes.NewReader(body))
@@ -56,7 +56,7 @@ func send(client *http.Client, request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, NoResponse(err)
 	}
-	if response.StatusCode == http.StatusOK {
+	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated && request.Method == http.MethodPut {
 		return response, nil
 	}
 	defer func() { _ = response.Body.Close() }()

@@ -129,9 +129,9 @@ var (
 		Flag: "config", Arg: "FILE", Traits: NoKey | OfRun,
 		Help: "config file (default " + ConfigName + ")",
 	})
-	Snapshot = define(Path, Row{
+	Snapshot = define(fileOrURL, Row{
 		Flag: "snapshot", Arg: "FILE", Traits: OfRun,
-		Help: "snapshot file (default " + SnapshotName + ")",
+		Help: "file or bucket URL (" + SnapshotName + ")",
 	})
 	Revision = define(Text, Row{
 		Flag: "revision", Arg: "TEXT", Traits: OfRun,

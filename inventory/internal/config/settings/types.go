@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
 
 // A Form is how a value is written.
@@ -50,8 +51,9 @@ var (
 	durationOrOff = parsedBy(parseDurationOrOff, "^(off|0|"+durationPattern+")$")
 	outputPattern = parsedBy(parseOutputPattern, `^[^:]+(:(hosts|groups))?$`)
 	// A program with no folder is looked up on PATH.
-	program  = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
-	location = Type[string]{Form{Split: splitLocations, IsPath: Path.IsPath}, asIs}
+	program   = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
+	fileOrURL = Type[string]{Form{IsPath: func(item string) bool { return !paths.IsURL(item) }}, asIs}
+	location  = Type[string]{Form{Split: splitLocations, IsPath: Path.IsPath}, asIs}
 	// As for Terraform, an item with no "=" is a file.
 	backendItem = Type[string]{Form{Split: splitItems, Pairs: true, IsPath: func(item string) bool { return !strings.Contains(item, "=") }}, asIs}
 )

@@ -1,8 +1,8 @@
 // Package backend reads a state straight from where a Terraform backend keeps it.
 //
 // Each subpackage is one backend. It finds the same object, as the same
-// identity, that Terraform would, and it only ever reads. No credential and no
-// signed URL is part of a location or an error.
+// identity, that Terraform would, and never writes a state: only a [Document] is written.
+// No credential and no signed URL is part of a location or an error.
 package backend
 
 import (
@@ -34,6 +34,8 @@ type Type struct {
 	Schemes []string
 	// FromURL returns the arguments and the workspace that such a URL stands for.
 	FromURL func(*url.URL) (values Values, workspace string, err error)
+	// BucketArguments are those that name the bucket, if the stores are [BucketStore]s.
+	BucketArguments []string
 	// CompleteURL, if set, adds the defaults that a URL has and a backend block has not.
 	CompleteURL func(values Values, dir string) Values
 
@@ -81,13 +83,6 @@ type Store interface {
 	// Get starts to download a workspace's state. Where outputs would
 	// meet the need, the store may send [Outputs] instead.
 	Get(ctx context.Context, workspace string, need state.Need) (io.ReadCloser, Status, error)
-}
-
-// A Lister is a store whose states are objects among others.
-type Lister interface {
-	// Beside lists the objects in the folder of the default workspace's state, at any depth.
-	// Their names begin with start, and are given without that folder. The list is whole, or an error.
-	Beside(ctx context.Context, start string) ([]string, error)
 }
 
 // Outputs is a download that holds what `terraform output -json` prints, in place of a state.

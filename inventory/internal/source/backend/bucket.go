@@ -14,6 +14,8 @@ type Bucket interface {
 	List(ctx context.Context, query Query) (Page, error)
 	Stat(ctx context.Context, name string) (Object, error)
 	Get(ctx context.Context, name string) (io.ReadCloser, Object, error)
+	// Put writes JSON, encrypted as a state would be, if the object has a version or, for "", does not exist.
+	Put(ctx context.Context, name string, content []byte, version string) error
 }
 
 // A Query asks for one page of the names that start with a prefix.

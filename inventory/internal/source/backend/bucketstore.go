@@ -13,7 +13,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A BucketStore is the [Store] and the [Lister] of a stack whose states are in a [Bucket].
+// A BucketStore is the [Store] of a stack whose states are in a [Bucket].
 type BucketStore struct {
 	Bucket Bucket
 	Layout
@@ -25,6 +25,10 @@ type BucketStore struct {
 	// A location is URL, the object's name, and Server, which is "" for the usual one.
 	URL, Server string
 	Advice      rest.Advice
+	// WriteDenied is the next step if a [Document] may not be written.
+	WriteDenied string
+	// Reserved, if set, reports whether any stack in the bucket might take a name for a workspace's.
+	Reserved func(name string) bool
 }
 
 // Location implements [Store].
@@ -89,10 +93,17 @@ func isMissing(err error) bool {
 	return refused && refusal.Cause() == rest.Missing
 }
 
-// missing tells a missing object from a missing bucket, which get the same status.
-func (s *BucketStore) missing(ctx context.Context, name string) error {
+// checkBucket tells a missing object from a missing bucket, which get the same status.
+func (s *BucketStore) checkBucket(ctx context.Context, name string) error {
 	if _, err := s.Bucket.List(ctx, Query{Prefix: name}); isMissing(err) {
 		return s.noBucket()
+	}
+	return nil
+}
+
+func (s *BucketStore) missing(ctx context.Context, name string) error {
+	if err := s.checkBucket(ctx, name); err != nil {
+		return err
 	}
 	return NoState{diag.New("no state: there is no object %s in %s", diag.Quote(name), s.Name).
 		Try("Check that name. If it is right, run `terraform apply` first, or restore an earlier version.")}
@@ -125,7 +136,19 @@ func (s *BucketStore) Workspaces(ctx context.Context) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Beside implements [Lister].
+// Start returns the first bytes of an object, or fewer if it cannot be read.
+func (s *BucketStore) Start(ctx context.Context, name string, size int64) []byte {
+	body, _, err := s.Bucket.Get(ctx, name)
+	if err != nil {
+		return nil
+	}
+	defer body.Close()
+	start, _ := io.ReadAll(io.LimitReader(body, size))
+	return start
+}
+
+// Beside lists the objects in the folder of the default workspace's state, at any depth.
+// Their names begin with start, and are given without that folder. The list is whole, or an error.
 func (s *BucketStore) Beside(ctx context.Context, start string) ([]string, error) {
 	folder, _ := path.Split(s.Default)
 	names, err := s.list(ctx, Query{Prefix: folder + start})

@@ -13,8 +13,11 @@ import (
 // The arguments of a block are written "block.argument", and the block itself is not listed.
 type Table struct {
 	Honoured   []string
-	Irrelevant []string // they bear only on writing
+	Irrelevant []string // they bear only on writing a state
 }
+
+// Takes reports whether the table lists all of some arguments.
+func (t Table) Takes(values Values) bool { return t.check("", values) == nil }
 
 func (t Table) check(backend string, values Values) error {
 	var problems diag.List

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -32,6 +33,13 @@ func (t Type) At(u *url.URL, given Values, dir string) (values Values, workspace
 		values = t.CompleteURL(values, dir)
 	}
 	return values, workspace, problems.Err()
+}
+
+// NamesOtherBucket reports whether values name another bucket than the arguments of a URL do.
+func (t Type) NamesOtherBucket(values, ofURL Values) bool {
+	return slices.ContainsFunc(t.BucketArguments, func(name string) bool {
+		return values[name] != nil && !sameArgument(ofURL[name], values[name])
+	})
 }
 
 // sameArgument overlooks the slashes around a folder's name, and how a block is spelled.

@@ -39,7 +39,7 @@ func typeIn(shared *session) backend.Type {
 		ReadingCreates: backend.CreatesState,
 		Arguments: backend.Table{
 			Honoured: []string{
-				"storage_account_name", "container_name", "key", "customer_provided_key",
+				"storage_account_name", "container_name", "key", "customer_provided_key", "encryption_scope",
 				"environment", "metadata_host", "lookup_blob_endpoint", "resource_group_name", "subscription_id",
 				"access_key", "sas_token", "use_azuread_auth",
 				"tenant_id", "client_id", "client_id_file_path",
@@ -50,14 +50,15 @@ func typeIn(shared *session) backend.Type {
 				"use_aks_workload_identity", "use_msi", "msi_endpoint", "use_cli",
 			},
 			Irrelevant: []string{
-				"snapshot", "encryption_scope",
+				"snapshot",
 				"timeout_seconds",                 // --timeout is the limit
 				"endpoint", "use_microsoft_graph", // Terraform has stopped using these
 			},
 		},
-		Schemes: []string{"azurerm"},
-		FromURL: fromURL,
-		New:     func(a *cloud.Arguments) (backend.Store, error) { return newStore(shared, a) },
+		Schemes:         []string{"azurerm"},
+		BucketArguments: []string{"storage_account_name", "container_name"},
+		FromURL:         fromURL,
+		New:             func(a *cloud.Arguments) (backend.Store, error) { return newStore(shared, a) },
 	}
 }
 
@@ -100,13 +101,16 @@ func newStore(shared *session, a *cloud.Arguments) (backend.Store, error) {
 	b.cloud = azure.CloudOf(a)
 	b.access = accessOf(a)
 	b.customerKey = a.CustomerKey("customer_provided_key", azure.Setting(a, "customer_provided_key"))
+	b.encryptionScope = azure.Setting(a, "encryption_scope")
 
 	store := &backend.BucketStore{
-		Bucket: b,
-		Layout: backend.Layout{Default: key, Before: key + "env:"},
-		Name:   "the container " + diag.Quote(b.container) + " of the storage account " + diag.Quote(b.account),
-		URL:    "azurerm://" + b.account + "/" + b.container + "/",
-		Advice: b.access.advice(),
+		Bucket:      b,
+		Layout:      backend.Layout{Default: key, Before: key + "env:"},
+		Name:        "the container " + diag.Quote(b.container) + " of the storage account " + diag.Quote(b.account),
+		URL:         "azurerm://" + b.account + "/" + b.container + "/",
+		Advice:      b.access.advice(),
+		WriteDenied: "Grant the role Storage Blob Data Contributor on the container, or use a SAS token with the permission to write (w).",
+		Reserved:    func(name string) bool { return strings.Contains(name, "env:") },
 	}
 	if b.cloud.Name != azure.PublicCloud {
 		store.Server = " in " + b.cloud.Name

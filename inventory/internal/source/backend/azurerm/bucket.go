@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-azure-sdk/sdk/auth"
@@ -28,9 +29,10 @@ type bucket struct {
 	session            *session
 	account, container string
 
-	cloud       azure.Cloud
-	access      access
-	customerKey cloud.CustomerKey
+	cloud           azure.Cloud
+	access          access
+	customerKey     cloud.CustomerKey
+	encryptionScope string
 }
 
 func (b bucket) SignIn(ctx context.Context) (string, error) {
@@ -99,11 +101,7 @@ func (b bucket) send(ctx context.Context, method, name string) (io.ReadCloser, b
 		return nil, backend.Object{}, err
 	}
 	request.Method = method
-	if b.customerKey.Key != "" {
-		request.Header.Set("X-Ms-Encryption-Algorithm", "AES256")
-		request.Header.Set("X-Ms-Encryption-Key", b.customerKey.Key)
-		request.Header.Set("X-Ms-Encryption-Key-Sha256", b.customerKey.SHA256)
-	}
+	b.addKey(request.Header)
 	response, err := request.Send(ctx, b.session.Client())
 	if other := terraformsName(name); rest.CauseOf(err) == rest.Missing && other != name {
 		err = diag.New("the container %s has no blob %s", diag.Quote(b.container), diag.Quote(name)).
@@ -119,6 +117,43 @@ func (b bucket) send(ctx context.Context, method, name string) (io.ReadCloser, b
 		object.Lock = backend.ParseLock(bytes.NewReader(record))
 	}
 	return response.Body, object, nil
+}
+
+func (b bucket) addKey(header http.Header) {
+	if b.customerKey.Key != "" {
+		header.Set("X-Ms-Encryption-Algorithm", "AES256")
+		header.Set("X-Ms-Encryption-Key", b.customerKey.Key)
+		header.Set("X-Ms-Encryption-Key-Sha256", b.customerKey.SHA256)
+	}
+}
+
+func (b bucket) Put(ctx context.Context, name string, content []byte, version string) error {
+	request, err := b.request(ctx, name, url.Values{})
+	if err != nil {
+		return err
+	}
+	request.Method, request.Body = http.MethodPut, content
+	request.Header.Set("X-Ms-Blob-Type", "BlockBlob")
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Length", strconv.Itoa(len(content))) // it is signed
+	if version == "" {
+		request.Header.Set("If-None-Match", "*")
+	} else {
+		request.Header.Set("If-Match", version)
+	}
+	if b.encryptionScope != "" {
+		request.Header.Set("X-Ms-Encryption-Scope", b.encryptionScope)
+	}
+	b.addKey(request.Header)
+	response, err := request.Send(ctx, b.session.Client())
+	if err != nil {
+		return err
+	}
+	_ = response.Body.Close()
+	if response.StatusCode != http.StatusCreated {
+		return rest.Garbled(request.URL.Host)
+	}
+	return nil
 }
 
 // terraformsName returns the blob that Terraform uses for a name. It puts the name in a URL

@@ -189,7 +189,7 @@ func TestBesideListsEveryPageButNoFolder(t *testing.T) {
 		}[r.FormValue("marker")]
 		fmt.Fprintf(w, "<EnumerationResults>"+page+"</EnumerationResults>", r.FormValue("prefix"))
 	})
-	got, err := z.mustOpen(t, withSAS).(backend.Lister).Beside(t.Context(), "eu")
+	got, err := z.mustOpen(t, withSAS).(*backend.BucketStore).Beside(t.Context(), "eu")
 	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
 		t.Errorf("got %q, %v", got, err)
 	}

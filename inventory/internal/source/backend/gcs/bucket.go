@@ -1,9 +1,12 @@
 package gcs
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/google"
@@ -17,6 +20,7 @@ type bucket struct {
 	endpoint *url.URL
 	name     string
 	key      cloud.CustomerKey
+	kmsKey   string
 }
 
 // SignIn counts the customer's key as part of the identity: a generation is told also to those without it.
@@ -69,6 +73,30 @@ func (b bucket) Get(ctx context.Context, name string) (io.ReadCloser, backend.Ob
 	return response.Body, backend.Object{Version: response.Header.Get("X-Goog-Generation")}, nil
 }
 
+func (b bucket) Put(ctx context.Context, name string, content []byte, version string) error {
+	query := url.Values{"uploadType": {"media"}, "name": {name}, "ifGenerationMatch": {cmp.Or(version, "0")}}
+	if b.kmsKey != "" {
+		query.Set("kmsKeyName", b.kmsKey)
+	}
+	uploads := *b.endpoint
+	uploads.Path = strings.TrimSuffix(uploads.Path, apiRoot) + "/upload" + apiRoot
+	b.endpoint, b.account = &uploads, b.account.Writer()
+	request, err := b.request(ctx, "", query)
+	if err != nil {
+		return err
+	}
+	b.addKey(request.Header)
+	request.Method, request.Body = http.MethodPost, content
+	var answer struct{ Generation string }
+	if err := request.Decode(ctx, b.session.Client(), &answer); err != nil {
+		return err
+	}
+	if answer.Generation == "" {
+		return rest.Garbled(b.endpoint.Host)
+	}
+	return nil
+}
+
 func (b bucket) decode(ctx context.Context, object string, query url.Values, answer any) error {
 	request, err := b.request(ctx, object, query)
 	if err != nil {
@@ -92,10 +120,16 @@ func (b bucket) request(ctx context.Context, object string, query url.Values) (r
 		u.Path += "/" + object
 	}
 	request := user.Request(&u)
-	if object != "" && b.key.Key != "" {
-		request.Header.Set("X-Goog-Encryption-Algorithm", "AES256")
-		request.Header.Set("X-Goog-Encryption-Key", b.key.Key)
-		request.Header.Set("X-Goog-Encryption-Key-Sha256", b.key.SHA256)
+	if object != "" {
+		b.addKey(request.Header)
 	}
 	return request, nil
+}
+
+func (b bucket) addKey(header http.Header) {
+	if b.key.Key != "" {
+		header.Set("X-Goog-Encryption-Algorithm", "AES256")
+		header.Set("X-Goog-Encryption-Key", b.key.Key)
+		header.Set("X-Goog-Encryption-Key-Sha256", b.key.SHA256)
+	}
 }

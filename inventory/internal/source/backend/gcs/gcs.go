@@ -32,14 +32,14 @@ func typeIn(session *google.Session) backend.Type {
 			Honoured: []string{
 				"bucket", "prefix", "storage_custom_endpoint", "universe_domain",
 				"access_token", "credentials", "impersonate_service_account", "impersonate_service_account_delegates",
-				"encryption_key",
+				"encryption_key", "kms_encryption_key",
 				objectArgument,
 			},
-			Irrelevant: []string{"kms_encryption_key"},
 		},
-		Schemes: []string{"gs"},
-		FromURL: fromURL,
-		New:     func(a *cloud.Arguments) (backend.Store, error) { return newStore(session, a) },
+		Schemes:         []string{"gs"},
+		BucketArguments: []string{"bucket"},
+		FromURL:         fromURL,
+		New:             func(a *cloud.Arguments) (backend.Store, error) { return newStore(session, a) },
 	}
 }
 
@@ -66,6 +66,7 @@ func newStore(session *google.Session, a *cloud.Arguments) (backend.Store, error
 	encrypted := plain
 	setting, text := a.First("encryption_key", "GOOGLE_ENCRYPTION_KEY")
 	encrypted.key = a.CustomerKey(setting, a.FileOrText(setting, text))
+	encrypted.kmsKey = a.Text("kms_encryption_key", "GOOGLE_KMS_ENCRYPTION_KEY")
 
 	store := &backend.BucketStore{
 		Bucket: encrypted,
@@ -81,6 +82,8 @@ func newStore(session *google.Session, a *cloud.Arguments) (backend.Store, error
 			Other:       "Check the endpoint, and that encryption_key or GOOGLE_ENCRYPTION_KEY is set as for Terraform.",
 			Quote:       true,
 		},
+		WriteDenied: "Grant roles/storage.objectUser: to replace an object takes storage.objects.create and storage.objects.delete.",
+		Reserved:    func(name string) bool { return strings.HasSuffix(name, stateSuffix) },
 	}
 	if endpoint.String() != "https://storage."+publicUniverse+apiRoot {
 		store.Server = " at " + endpoint.String()

@@ -190,7 +190,7 @@ func TestBesideListsEveryPage(t *testing.T) {
 			"app/eu  2": `{"items": [{"name": "app/eu2"}]}`,
 		}[r.FormValue("prefix")+" "+r.FormValue("delimiter")+" "+r.FormValue("pageToken")])
 	})
-	got, err := g.mustOpen(t, "access_token=t").(backend.Lister).Beside(t.Context(), "eu")
+	got, err := g.mustOpen(t, "access_token=t").(*backend.BucketStore).Beside(t.Context(), "eu")
 	if !slices.Equal(got, []string{"eu1/a", "eu2"}) {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -1,9 +1,12 @@
 package s3
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"io"
 	"net"
@@ -13,6 +16,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
@@ -28,6 +32,10 @@ type bucket struct {
 	endpoint string // wherever it was set; "" for AWS's own
 	// These are the headers for a customer's key, or nil.
 	algorithm, key, keyMD5 *string
+	// These bear only on writing.
+	encryption types.ServerSideEncryption
+	kmsKey     *string
+	acl        types.ObjectCannedACL
 }
 
 func newBucket(sessions *amazon.Sessions, a *cloud.Arguments) (bucket, error) {
@@ -39,6 +47,7 @@ func newBucket(sessions *amazon.Sessions, a *cloud.Arguments) (bucket, error) {
 	b.client = awss3.NewFromConfig(session.Config, func(o *awss3.Options) {
 		older := a.Text("endpoint", "AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT")
 		b.endpoint = amazon.Endpoint(a, "s3", cmp.Or(older, aws.ToString(o.BaseEndpoint)))
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired // few other servers take the newer ones
 		o.Region = cmp.Or(o.Region, amazon.AnyRegion)
 		o.UsePathStyle = a.Bool("use_path_style", a.Bool("force_path_style", false))
 		if b.endpoint != "" {
@@ -52,6 +61,14 @@ func newBucket(sessions *amazon.Sessions, a *cloud.Arguments) (bucket, error) {
 	if setting, text := a.First("sse_customer_key", "AWS_SSE_CUSTOMER_KEY"); a.Bool("encrypt", false) && text != "" {
 		customer := a.CustomerKey(setting, text)
 		b.algorithm, b.key, b.keyMD5 = aws.String("AES256"), &customer.Key, &customer.MD5
+	}
+	b.acl = types.ObjectCannedACL(a.Text("acl"))
+	switch kmsKey := a.Text("kms_key_id"); {
+	case !a.Bool("encrypt", false), b.key != nil:
+	case kmsKey != "":
+		b.encryption, b.kmsKey = types.ServerSideEncryptionAwsKms, &kmsKey
+	default:
+		b.encryption = types.ServerSideEncryptionAes256
 	}
 	return b, nil
 }
@@ -109,6 +126,25 @@ func (b bucket) get(ctx context.Context, key string) (*awss3.GetObjectOutput, er
 		Bucket: &b.name, Key: &key, SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
 	})
 	return found, b.failure(err)
+}
+
+func (b bucket) Put(ctx context.Context, key string, content []byte, version string) error {
+	sum := md5.Sum(content)
+	input := &awss3.PutObjectInput{
+		Bucket: &b.name, Key: &key, Body: bytes.NewReader(content), ACL: b.acl,
+		ContentType: aws.String("application/json"), ContentMD5: aws.String(base64.StdEncoding.EncodeToString(sum[:])),
+		ServerSideEncryption: b.encryption, SSEKMSKeyId: b.kmsKey,
+		SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
+		IfMatch: amazon.Optional(version),
+	}
+	if version == "" {
+		input.IfNoneMatch = aws.String("*")
+	}
+	answer, err := b.client.PutObject(ctx, input)
+	if err == nil && answer.ETag == nil { // the SDK takes any 200 for a success
+		return rest.Garbled(cmp.Or(b.endpoint, "S3"))
+	}
+	return b.failure(err)
 }
 
 // decoded undoes a Content-Encoding, as net/http does for the other backends.

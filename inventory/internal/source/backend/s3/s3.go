@@ -25,17 +25,19 @@ func Type() backend.Type {
 			Honoured: append(amazon.ArgumentNames(),
 				"bucket", "key", "workspace_key_prefix", "encrypt", "sse_customer_key", "use_lockfile", "dynamodb_table",
 				"use_path_style", "force_path_style", "endpoints.s3", "endpoint", "endpoints.dynamodb", "dynamodb_endpoint",
+				"acl", "kms_key_id",
 			),
 			Irrelevant: []string{
-				"acl", "kms_key_id", "skip_s3_checksum", "state_tags", "lock_tags",
+				"skip_s3_checksum", "state_tags", "lock_tags",
 				// No region is checked against a list, and IAM is never asked.
 				"skip_region_validation", "endpoints.iam", "iam_endpoint",
 			},
 		},
-		Schemes:     []string{"s3"},
-		FromURL:     fromURL,
-		CompleteURL: func(values backend.Values, dir string) backend.Values { return forOwnServer(sessions, values, dir) },
-		New:         func(a *cloud.Arguments) (backend.Store, error) { return newStore(sessions, a) },
+		Schemes:         []string{"s3"},
+		BucketArguments: []string{"bucket"},
+		FromURL:         fromURL,
+		CompleteURL:     func(values backend.Values, dir string) backend.Values { return forOwnServer(sessions, values, dir) },
+		New:             func(a *cloud.Arguments) (backend.Store, error) { return newStore(sessions, a) },
 	}
 }
 
@@ -64,6 +66,8 @@ func newStore(sessions *amazon.Sessions, a *cloud.Arguments) (backend.Store, err
 		Name:   "the bucket " + diag.Quote(b.name),
 		URL:    "s3://" + b.name + "/",
 		Advice: advice(b.session),
+		WriteDenied: "Grant s3:PutObject on it, and kms:GenerateDataKey if KMS encrypts it. " +
+			"A bucket's policy may also ask for encrypt, kms_key_id or acl in the source's backend_config.",
 	}
 	if b.endpoint != "" {
 		store.Server = " at " + b.endpoint

@@ -1,0 +1,128 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
+)
+
+// OpenDocument returns the object of ours at a URL. It signs in as the first source in the same bucket does,
+// among those in use and then the others; with none, as a source at that URL would. It reads no state.
+func OpenDocument(ctx context.Context, location string, inUse, others []Spec, given settings.Values) (*backend.Document, error) {
+	d, err := newOpener(ctx, Input{}).document(ctx, location, inUse, others, given)
+	return d, diag.At(withoutCredentials(location), err)
+}
+
+func (o *opener) document(ctx context.Context, location string, inUse, others []Spec, given settings.Values) (*backend.Document, error) {
+	u, err := parseURL(location)
+	if err != nil {
+		return nil, err
+	}
+	t, err := o.typeOfScheme(u.Scheme)
+	if err != nil || t.BucketArguments == nil {
+		return nil, diag.New("a snapshot is a file, or an object at an s3://, gs:// or azurerm:// URL").OfKind(diag.Setting).
+			Try("No other backend has conditional writes. Any bucket will do, wherever the state is.")
+	}
+	named, _, err := t.FromURL(u)
+	if err != nil || strings.HasSuffix(location, "/") || hasKeyGlob(location) {
+		return nil, diag.New("the URL of a snapshot names one object").OfKind(diag.Setting).
+			Try("Write s3://BUCKET/KEY, gs://BUCKET/OBJECT or azurerm://ACCOUNT/CONTAINER/BLOB, with no glob.")
+	}
+	inBucket := func(b folder.Backend) bool { return b.Type == t.Name && !t.NamesOtherBucket(b.Values, named) }
+	b, err := o.firstBackend(ctx, inUse, given, inBucket)
+	if b == nil && err != nil { // that source may be the one, and lead to another server
+		return nil, err
+	}
+	if b == nil {
+		b, _ = o.firstBackend(ctx, others, given, inBucket)
+	}
+	ofSource := b != nil
+	if !ofSource {
+		b = &folder.Backend{Dir: paths.Absolute(cmp.Or(inUse[0].Base, "."))}
+		if b.Values, _, err = t.At(u, argumentsForAny(t, named, given), b.Dir); err != nil {
+			return nil, err
+		}
+	}
+	store, err := t.Open(b.Values, b.Dir)
+	if err != nil {
+		return nil, stack{}.explainIncomplete(err)
+	}
+	bucket := store.(*backend.BucketStore)
+	name := strings.SplitN(u.Host+u.Path, "/", len(t.BucketArguments)+1)[len(t.BucketArguments)]
+	if err := bucket.CheckFree(name); ofSource && err != nil {
+		return nil, err
+	}
+	return bucket.Document(name)
+}
+
+// argumentsForAny returns the backend_config that every source gets, unless it is meant for another backend or bucket.
+func argumentsForAny(t backend.Type, named backend.Values, given settings.Values) backend.Values {
+	values, err := folder.ReadBackendConfig(settings.BackendConfig.In(given))
+	if err != nil || !t.Arguments.Takes(values) || t.NamesOtherBucket(values, named) {
+		return nil
+	}
+	for name := range named {
+		delete(values, name)
+	}
+	return values
+}
+
+// firstBackend returns the first backend of some sources that is wanted. With none, it returns why one is unknown.
+func (o *opener) firstBackend(
+	ctx context.Context, specs []Spec, given settings.Values, wanted func(folder.Backend) bool,
+) (*folder.Backend, error) {
+	var unknown error
+	matches, _ := expandAll(specs, given) // what is not there has no backend
+	for _, match := range matches {
+		place := match.place(given)
+		b, err := o.backendOf(ctx, place)
+		if err == nil && wanted(b) {
+			return &b, nil
+		}
+		unknown = cmp.Or(unknown, diag.At(place.Label, err))
+	}
+	return nil, unknown
+}
+
+// backendOf returns the zero backend for a source that has none.
+func (o *opener) backendOf(ctx context.Context, place Place) (folder.Backend, error) {
+	switch {
+	case isBare(place.Spec):
+		return bareBackend(place)
+	case hasKeyGlob(place.Location) && isURL(place.Spec):
+		g, err := parseKeyGlob(place.Location)
+		if err != nil {
+			return folder.Backend{}, err
+		}
+		_, b, _, err := o.backendAt(g.root+anyKey, place)
+		return b, err
+	case isURL(place.Spec):
+		_, b, _, err := o.backendAt(place.Location, place)
+		return b, err
+	case !IsStack(place.Location):
+		return folder.Backend{}, nil
+	case terragrunt.IsUnit(place.Location, settings.Binary.In(place.Settings)):
+		unit, err := o.resolveUnit(ctx, place)
+		return unit.Backend, err
+	}
+	s, err := folderStack(ctx, place)
+	if err != nil {
+		return folder.Backend{}, err
+	}
+	s.settings, s.checkout = place.Settings, true
+	r, err := o.folderRoute(s)
+	switch r := r.(type) {
+	case directRoute:
+		return r.backend, s.explainIncomplete(err)
+	case binaryRoute:
+		return r.through.Backend, nil
+	}
+	return folder.Backend{}, s.explainIncomplete(err)
+}
