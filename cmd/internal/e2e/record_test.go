@@ -133,7 +133,8 @@ func (b bucket) checkSnapshotInGlob(key func(stack, workspace string) string) {
 	}
 	b.wantDiff("")
 	b.wantDiff("", "--workspace", "prod")
-	b.fails("this is a snapshot", "--source", b.root+"live/app/theirs.json")
+	b.write("named.yml", "sources: ["+b.root+"live/app/theirs.json]")
+	b.fails("this is a snapshot", "named.yml")
 }
 
 func (b bucket) checkImport() {
