@@ -133,7 +133,7 @@ var (
 		Flag: "snapshot", Arg: "FILE", Traits: OfRun,
 		Help: "file or bucket URL (" + SnapshotName + ")",
 	})
-	Revision = define(Text, Row{
+	Revision = define(label, Row{
 		Flag: "revision", Arg: "TEXT", Traits: OfRun,
 		Help: "of the playbooks; a host with another is pending",
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
@@ -49,6 +50,7 @@ var (
 	Duration = parsedBy(parseDuration, "^"+durationPattern+"$")
 
 	durationOrOff = parsedBy(parseDurationOrOff, "^(off|0|"+durationPattern+")$")
+	label         = parsedBy(parseLabel, "")
 	outputPattern = parsedBy(parseOutputPattern, `^[^:]+(:(hosts|groups))?$`)
 	// A program with no folder is looked up on PATH.
 	program   = Type[string]{Form{IsPath: func(item string) bool { return strings.ContainsAny(item, `/\`) }}, asIs}
@@ -183,4 +185,12 @@ func parseOutputPattern(text string) (OutputPattern, error) {
 			Try("%s", diag.Choose(shape, []string{AsHosts, AsGroups}))
 	}
 	return OutputPattern{glob, shape}, nil
+}
+
+// parseLabel refuses what a JSON file could not hold.
+func parseLabel(text string) (string, error) {
+	if !utf8.ValidString(text) {
+		return "", diag.New("it is not UTF-8").Try("Give plain text, such as the hash of a commit.")
+	}
+	return text, nil
 }
