@@ -52,7 +52,7 @@ tools: .tools/main/.installed .tools/old-ansible/.installed .tools/storage/bin/a
 	$(CONDA) $(TOOLS)/$* --file $<
 	touch $@
 
-# Only the benchmark needs the AWS provider, which takes 1.3 GB.
+# Only the benchmark needs the AWS provider and Ansible's collections, which take 2.2 GB.
 bench: build .tools/bench/.installed
 	go run ./cmd/internal/bench --tools $(TOOLS) $(BENCHFLAGS) ./tf-inventory
 

@@ -18,7 +18,7 @@ import (
 func main() {
 	turns := pflag.Int("turns", 5, "measured turns for each case")
 	only := pflag.String("only", "", "run only the cases whose name holds this")
-	tools := pflag.String("tools", ".tools", "the folder with MinIO and the AWS provider")
+	tools := pflag.String("tools", ".tools", "the folder with MinIO, moto, the AWS provider and aws_ec2")
 	pflag.Parse()
 	if pflag.NArg() != 1 || *turns < 1 {
 		log.Fatal("want the path of the binary, and at least one turn")
@@ -67,9 +67,14 @@ func run(binary, tools string, turns int, only string) error {
 	b := &bench{dir: dir, binary: binary, tools: tools}
 	defer b.close()
 
+	motoAddress, err := freeAddress()
+	if err != nil {
+		return err
+	}
+
 	fmt.Println("| Case | Baseline | CPU | Peak memory | Wall time |\n|---|---|---|---|---|")
 	// MinIO comes last, so that its background work disturbs no other case.
-	for _, c := range slices.Concat(b.localCases(), b.growthCases(), b.httpCases(), b.s3Cases()) {
+	for _, c := range slices.Concat(b.localCases(), b.growthCases(), b.httpCases(), b.liveCases(motoAddress), b.s3Cases()) {
 		if !strings.Contains(c.name, only) {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -39,12 +38,8 @@ func (b *bench) newMinIO() *minIO {
 }
 
 func (b *bench) startMinIO(m *minIO) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	m.address = listener.Addr().String()
-	if err := listener.Close(); err != nil {
+	var err error
+	if m.address, err = freeAddress(); err != nil {
 		return err
 	}
 	program := filepath.Join(b.tools, "storage", "bin", "minio")
@@ -53,21 +48,7 @@ func (b *bench) startMinIO(m *minIO) error {
 		"HOME=" + b.dir, "MINIO_ROOT_USER=" + accessKey, "MINIO_ROOT_PASSWORD=" + secretKey,
 		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
 	}
-	if err := server.Start(); err != nil {
-		return fmt.Errorf("%w (`make tools` installs it)", err)
-	}
-	b.stops = append(b.stops, func() {
-		_ = server.Process.Kill() // its data is temporary
-		_ = server.Wait()
-	})
-	deadline := time.Now().Add(time.Minute)
-	for {
-		err := m.put(bucket, http.NoBody, 0)
-		if err == nil || time.Now().After(deadline) {
-			return err
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
+	return b.startServer(server, func() error { return m.put(bucket, http.NoBody, 0) })
 }
 
 // putState goes through a file, to keep this process small: see [save].
