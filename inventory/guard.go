@@ -19,7 +19,7 @@ func Guard(ctx context.Context, r Request, planPath string) (*guard.Verdict, err
 	r.Trace = true
 	return WithinTimeout(ctx, r, func(ctx context.Context) (*guard.Verdict, error) {
 		verdict, err := r.guard(ctx, planPath)
-		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) && !r.asksCloud() {
 			// No backend is involved, so the usual advice would mislead.
 			late := diag.From(context.Cause(ctx))[0].OfKind(diag.Stopped)
 			return nil, late.Try("Check that whatever writes the plan has finished, or raise --timeout.")

@@ -16,8 +16,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// amazon is the only cloud that is asked. It lasts as long as the process, so that all sources share a sign-in.
-var amazon ec2.Cloud
+// clouds are those that can be asked. They last as long as the process, so that all sources share a sign-in.
+var clouds = []live.Cloud{new(ec2.Cloud)}
 
 // Ask returns how the machines of a state are now, or nil if the setting live is off.
 func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (*live.Answer, error) {
@@ -39,8 +39,13 @@ func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (
 	if err != nil {
 		return nil, err
 	}
-	answer, err := amazon.Ask(ctx, arguments, question)
-	return &answer, diag.OfKind(diag.Source, diag.At("--live", err))
+	answer := live.NewAnswer()
+	for _, c := range clouds {
+		if err := c.Ask(ctx, arguments, question.About(c.Kind()), answer); err != nil {
+			return nil, diag.OfKind(diag.Source, diag.At("--live", err))
+		}
+	}
+	return answer, nil
 }
 
 func liveArguments(given settings.Values) (map[string]any, error) {
@@ -48,13 +53,21 @@ func liveArguments(given settings.Values) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	var known []string
+	for _, c := range clouds {
+		known = append(known, c.ArgumentNames()...)
+	}
 	var problems diag.List
-	known := ec2.ArgumentNames()
 	for _, name := range cloud.UnknownArguments(arguments, known) {
 		problems.Add(diag.New("--live-config has no argument %s", cloud.ShownName(name)).
 			Try("%s", diag.Suggest(name, known, "It takes those with which an s3 backend signs in, and endpoints.ec2.")))
 	}
 	return arguments, problems.Err()
+}
+
+// asksCloud reports whether any source has the setting live.
+func (r Request) asksCloud() bool {
+	return slices.ContainsFunc(r.specs(), func(s source.Spec) bool { return settings.Live.In(s.Settings.Over(r.Settings)) })
 }
 
 // checkAsked refuses the setting live if it vouches for nothing, though there are hosts.

@@ -142,6 +142,7 @@ func liveDrift(b *liveBox) {
 	b.says(0, "OK: 8 hosts.*EC2 in us-east-1 of account "+motoAccount, config, "check")
 	b.says(0, "aws_instance.bastion: its address was "+was.Public+", and is "+bastion.Public+".*aws_instance.db: it has stopped", config, "explain")
 	b.says(0, "Cloud +"+db.ID+" +it has stopped", config, "explain", "db")
+	b.says(3, members[0].ID+"|"+members[1].ID+"|"+members[2].ID, config, "diff")
 	b.says(0, "Host bastion\n +HostName "+bastion.Public, config, "export", "ssh-config")
 
 	b.ec2.do("Start", db)
@@ -235,12 +236,19 @@ func liveMembers(b *liveBox) {
 		b.Errorf("the host key was under %q, and is under %q", alias(listed), alias(inv))
 	}
 	b.hosts(withMembers(map[string]string{}, members), "--live", "--from", "machines")
+	b.says(0, "--region[ =]us-east-1.*--target[ =]"+members[2].ID, "--list", "--live", "--tunnel", "workers=ssm")
 	b.says(1, "aws_autoscaling_group.workers: the hosts include members of this scaling group, but lack i-",
 		"--list", "--live", "--output", "pool_ips", "--address", "private")
 
 	b.ec2.scale("members", 0)
-	b.says(1, "no host is left", "--list", "--live")
+	b.says(1, "no host is left.*data.aws_instances.pool", "--list", "--live")
 	b.hosts(map[string]string{}, "--live", "--allow-empty")
+
+	// While the group is empty, an output does not stand in for it.
+	b.write("idle.tfstate", newState().add("aws_autoscaling_group.workers", groupAttrs("members", 2)).output("ips", attrs{"a": "192.0.2.1"}).String())
+	b.write("idle.yml", "sources: [idle.tfstate]\nlive: true\n")
+	b.says(1, "there are no members in aws_autoscaling_group.workers", "idle.yml", "--list")
+	b.hosts(map[string]string{"a": "192.0.2.1"}, "idle.yml", "--from", "machines,outputs")
 }
 
 // liveGuard judges a plan of the real provider, for a group that moto runs.

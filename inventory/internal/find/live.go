@@ -53,16 +53,20 @@ func (c *Catalog) update(s *stack.Stack, o Options) error {
 	report := doubt.Live(s, c.Hosts, u.recordOf)
 	c.Doubts, c.LeftOut = append(c.Doubts, report.Doubts...), append(c.LeftOut, report.LeftOut...)
 
-	found := len(c.Hosts)
+	found, earlier := len(c.Hosts), len(c.LeftOut)
 	c.Hosts = slices.DeleteFunc(c.Hosts, func(h *candidate.Host) bool { return !u.keep(h) })
 	for _, g := range c.Groups {
 		u.rewriteVars(g.Vars)
 	}
-	if found == 0 || len(c.Hosts) > 0 || settings.AllowEmpty.In(o.Settings) {
+	if found == 0 || len(c.Hosts) > 0 || o.OfGlob || settings.AllowEmpty.In(o.Settings) {
 		return nil
 	}
-	none := diag.New("no host is left: the cloud says that all %d are gone", found).OfKind(diag.Empty)
-	return diag.List{none.Try("Run `terraform apply`, or check the scaling groups. " + allowEmpty)}
+	var gone []string
+	for _, omission := range c.LeftOut[earlier:] {
+		gone = append(gone, omission.What)
+	}
+	return diag.New("no host is left: the cloud says that all are gone: %s", diag.Few(gone)).OfKind(diag.Empty).
+		Try("Run `terraform apply`, or check the scaling groups. " + allowEmpty)
 }
 
 // recordOf returns the machine that a host is or may be, if the cloud was asked about that, and whether that is certain.
@@ -91,6 +95,9 @@ func (u *update) keep(h *candidate.Host) bool {
 		u.vouch(h, recorded)
 	default:
 		u.followOwner(h)
+		if recorded != nil { // expressions read the addresses of a guessed machine too
+			u.Ties[h].Machine = recorded.Now()
+		}
 	}
 	if h.Entry != nil {
 		entry := *h.Entry

@@ -18,15 +18,16 @@ func (t *taking) machines() bool {
 	if len(machines) > 0 {
 		t.Found(settings.Machines, "the machines in the state")
 	}
-	if members := s.GroupMembers(); len(members) > 0 {
-		machines = append(machines, members...)
+	// A group counts even while it has no members, or the hosts would come from elsewhere for that time.
+	if len(s.Groups) > 0 {
+		machines = append(machines, s.GroupMembers()...)
 		t.Found(kindOfMembers(s), "the members of its scaling groups")
 	}
 	if s.Asks(settings.Members) && len(s.Members) > 0 {
 		machines = append(machines, s.Members...)
 		t.Found(settings.Members, "the machines that data sources list")
 	}
-	if len(machines) == 0 {
+	if len(machines)+len(s.Groups) == 0 {
 		return false
 	}
 	machines = supplyAddresses(s, machines)

@@ -44,6 +44,15 @@ func noneOfKind(s *stack.Stack, kind, what string) error {
 	return diag.New("%s", what).Try("Drop --from %s to look elsewhere. %s", kind, allowEmpty).OfKind(diag.Empty)
 }
 
+func noMembers(groups []*stack.Group) error {
+	var addresses []string
+	for _, g := range groups {
+		addresses = append(addresses, g.Address)
+	}
+	return diag.New("found no hosts: the cloud says that there are no members in %s", diag.Few(addresses)).OfKind(diag.Empty).
+		Try("Scale out. If the hosts are in an output, name it with --output. " + allowEmpty)
+}
+
 // unseen returns the doubts about machines that are no hosts.
 func (t *taking) unseen(v *stack.View) []diag.Doubt {
 	report := doubt.Unseen(v)

@@ -35,6 +35,9 @@ func take(s *stack.Stack) *taking {
 	default:
 		t.firstKind()
 	}
+	if len(s.Groups) > 0 && t.Gave(settings.Machines, settings.Members) && len(t.Hosts)+len(t.Problems) == 0 {
+		t.Problems.Add(noMembers(s.Groups))
+	}
 	t.noteUndeclared()
 	return t
 }

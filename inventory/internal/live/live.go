@@ -3,18 +3,35 @@
 package live
 
 import (
+	"context"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// A Question asks one cloud about the machines of one state.
+// A Question is about the machines of one state.
 type Question struct {
 	Machines []model.Machine
 	Groups   []Group
 }
 
-// IsEmpty reports whether there is nothing to ask about.
-func (q Question) IsEmpty() bool { return len(q.Machines)+len(q.Groups) == 0 }
+// About returns the part of q that is about one kind of machine.
+func (q Question) About(kind model.MachineKind) Question {
+	return Question{
+		Machines: slice.Keep(q.Machines, func(m model.Machine) bool { return m.Kind == kind }),
+		Groups:   slice.Keep(q.Groups, func(g Group) bool { return g.Kind == kind }),
+	}
+}
+
+// A Cloud runs one kind of machine.
+type Cloud interface {
+	Kind() model.MachineKind
+	// ArgumentNames lists what the setting live_config may say about who asks, and where.
+	ArgumentNames() []string
+	// Ask adds to an answer all that a question is about, or fails. It asks nothing for an empty one.
+	Ask(ctx context.Context, arguments map[string]any, q Question, answer *Answer) error
+}
 
 // A Group is a scaling group, whose members the cloud marks with a tag.
 type Group struct {
@@ -23,7 +40,7 @@ type Group struct {
 	Tag, Value      string
 }
 
-// An Answer is whole: it has each machine and each group of its questions. The zero Answer knows of none.
+// An Answer is whole: it has each machine and each group of its questions.
 type Answer struct {
 	// Machines are found by the handles in the question.
 	Machines map[model.Machine]*Machine
@@ -31,6 +48,11 @@ type Answer struct {
 	Members map[Group][]*Machine
 	// Asked says, for a report, who answered.
 	Asked []string
+}
+
+// NewAnswer returns an empty answer.
+func NewAnswer() *Answer {
+	return &Answer{Machines: map[model.Machine]*Machine{}, Members: map[Group][]*Machine{}}
 }
 
 // A Machine is how a machine is now.

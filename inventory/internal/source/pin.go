@@ -18,7 +18,7 @@ func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
 	}
 	if holdsCredentials(place.Spec) {
 		return place, diag.New("a credential was given with the source, and a config is no place for it").OfKind(diag.Setting).
-			Try("Set the backend's own variable for it, such as TF_HTTP_PASSWORD, or keep it in a file that --backend-config names.")
+			Try("Set the backend's own variable for it, such as TF_HTTP_PASSWORD, or keep it in a file that --backend-config or --live-config names.")
 	}
 	if place.Glob != nil { // it stays a glob, whose matches come and go
 		return place, nil

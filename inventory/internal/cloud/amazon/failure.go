@@ -30,7 +30,7 @@ const (
 func unusableConfig(err error) error {
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
 		return diag.New("the AWS profile %s does not exist", diag.Quote(missing.Profile)).
-			Try("Add it to ~/.aws/config, or name another in AWS_PROFILE or the backend's profile. " +
+			Try("Add it to ~/.aws/config, or name another in AWS_PROFILE or the argument profile. " +
 				"To use keys from the environment instead, set both to \"\".")
 	}
 	if _, ok := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); ok {
@@ -96,7 +96,7 @@ func (s *Session) origin() (who, fix string) {
 	profile := diag.Quote(s.profile())
 	switch {
 	case s.settings.keys.HasKeys():
-		return "the backend's access_key and secret_key", checkKeys
+		return "the arguments access_key and secret_key", checkKeys
 	case s.settings.webIdentity != nil || s.comesFrom(aws.CredentialSourceEnvVarsSTSWebIDToken):
 		return "the web identity token", "Get a new token. web_identity_token_file and AWS_WEB_IDENTITY_TOKEN_FILE take its path."
 	case s.comesFrom(aws.CredentialSourceEnvVars):

@@ -122,7 +122,7 @@ func (p parser) keys() aws.Credentials {
 		SessionToken:    p.Text("token"),
 	}
 	if keys != (aws.Credentials{}) && !keys.HasKeys() {
-		p.Report(diag.New("the backend has only a part of its credentials").
+		p.Report(diag.New("the arguments have only a part of the credentials").
 			Try("Set both access_key and secret_key, or none of access_key, secret_key and token."))
 	}
 	return keys

@@ -1,6 +1,7 @@
 package doubt
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +14,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
-
-const liveLine = "live: true"
 
 // listings has the members that data sources list for each scaling group.
 type listings map[*state.Instance][]*machine.Machine
@@ -67,14 +66,16 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 		r.add(p.Try("No data source lists them. Give Ansible the cloud's own inventory plugin as a second inventory.").About(where))
 		return
 	}
-	var askCloud string
-	if g.CanAsk() && !v.IsLive {
-		askCloud = "To ask AWS for them on each run: --live (in the config, " + liveLine + ")\nOr, from the state alone:\n"
+	advise := func(step string) diag.Doubt {
+		if g.CanAsk() && !v.IsLive {
+			step = "To ask AWS for them on each run: --live (in the config, live: true)\nOr " + strings.ToLower(step[:1]) + step[1:]
+		}
+		return p.Try("%s", step).About(where)
 	}
 	unlisted := slice.Keep(block, listed.lack)
 	if len(unlisted) == 0 {
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
-		r.add(p.Try("%sTo take them in: %s", askCloud, r.offerKind(v, settings.Members)).About(where))
+		r.add(advise("To take them in: " + r.offerKind(v, settings.Members)))
 		return
 	}
 	first := "Add this beside it"
@@ -82,9 +83,8 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 		p.What = "it is a scaling group, and not all its members are in the state: a data source lists " + strconv.Itoa(len(members))
 		first = "Check that there is one like this"
 	}
-	r.add(p.Try("%s%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
-		askCloud, first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...)).
-		About(where))
+	r.add(advise(fmt.Sprintf("%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
+		first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...))))
 }
 
 // snippetsFor returns the data sources for the groups of one block.

@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
@@ -25,6 +24,8 @@ type Group struct {
 	asked  live.Group
 	listed []*machine.Machine
 	known  map[string]bool // the ids of the members that some data source lists
+	// namedByTag is set if the user takes its members from a data source for each, which has their tags.
+	namedByTag bool
 }
 
 // Lists reports whether the state lists a member too.
@@ -63,7 +64,9 @@ func (s *Stack) askableGroups() []*Group {
 	}
 	for _, m := range s.Members {
 		if g := owners[m.Instance]; g != nil && m.CanAsk() {
+			m.Handle.Account, m.Handle.Region = g.asked.Account, g.asked.Region // a list records neither
 			g.listed = append(g.listed, m)
+			g.namedByTag = g.namedByTag || m.Member == "" && s.Asks(settings.Members)
 		}
 	}
 	return groups
@@ -108,16 +111,16 @@ func (s *Stack) Learn(answer *live.Answer) {
 	for _, m := range s.Members {
 		listed[m.Identity] = m
 	}
+	s.Groups = s.askableGroups()
 	for _, m := range recorded {
 		m.Live = answer.Machines[m.Handle]
 	}
-	s.Groups = s.askableGroups()
 	all := slices.Clone(recorded)
 	for _, g := range s.Groups {
 		for _, now := range answer.Members[g.asked] {
 			if id := now.Handle.ID; !taken[id] {
 				taken[id] = true
-				g.Members = append(g.Members, s.member(g, now, listed[id]))
+				g.Members = append(g.Members, g.member(now, listed[id]))
 			}
 		}
 		all = append(all, g.Members...)
@@ -135,11 +138,10 @@ func (s *Stack) Learn(answer *live.Answer) {
 }
 
 // member describes a member as a data source does or would, so that it is the same host with and without --live.
-func (s *Stack) member(g *Group, now *live.Machine, listed *machine.Machine) *machine.Machine {
+func (g *Group) member(now *live.Machine, listed *machine.Machine) *machine.Machine {
 	m := machine.MemberOf(g.Instance, now)
-	oneByOne := slices.ContainsFunc(g.listed, func(other *machine.Machine) bool { return other.Member == "" })
-	if name := value.Text(now.Tags["Name"]); oneByOne && s.Asks(settings.Members) {
-		m.OwnName, m.NameField = cmp.Or(name, m.OwnName), "tags.Name"
+	if name := value.Text(now.Tags["Name"]); name != "" && g.namedByTag {
+		m.OwnName, m.NameField = name, "tags.Name"
 	}
 	if listed != nil {
 		m.Addresses, m.Stopped, g.known[m.Identity] = listed.Addresses, listed.Stopped, true

@@ -162,7 +162,7 @@ func TestBadArguments(t *testing.T) {
 		`"endpoint": "https://me:SECRET@store.test"`: "s3 endpoint is not a plain",
 		`"endpoints": {"sts": "ftp://store.test"}`:   "sts endpoint is not a plain",
 		`"endpoints": {"kms": "x"}`:                  "endpoints.kms",
-		`"secret_key": "SECRET"`:                     "only a part of its credentials",
+		`"secret_key": "SECRET"`:                     "only a part of the credentials",
 		`"profile": "gone"`:                          `profile "gone" does not exist`,
 		`"profile": "mfa"`:                           "needs an MFA code",
 		`"assume_role": {}`:                          "no role_arn",
