@@ -132,6 +132,9 @@ func (g *googleCloud) serveMetadata(w http.ResponseWriter, r *http.Request) {
 func (g *googleCloud) serveImpersonation(w http.ResponseWriter, r *http.Request) {
 	account, _, _ := strings.Cut(r.PathValue("account"), ":")
 	g.visit(googleHolder(r) + " impersonates " + account)
+	if question, _ := io.ReadAll(r.Body); strings.Contains(string(question), "devstorage.read_write") {
+		g.visit("a token to write")
+	}
 	fmt.Fprintf(w, `{"accessToken": "t0ken-%s", "expireTime": "2999-01-01T00:00:00Z"}`, account)
 }
 

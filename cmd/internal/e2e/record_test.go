@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -173,6 +174,7 @@ func (s *awsServer) behind(serve func(w http.ResponseWriter, r *http.Request, se
 	target, err := url.Parse(s.url)
 	must(s.t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(w, r, proxy) }))
 	s.t.Cleanup(server.Close)
 	return "AWS_ENDPOINT_URL=" + server.URL
@@ -216,6 +218,41 @@ func TestRecordOnMinIO(t *testing.T) {
 		r.refuses("Grant s3:PutObject", append(limitedTo("*"), "snapshot")...)
 		r.refuses("cannot read the snapshot", append(limitedTo("*.tfstate"), "snapshot", "--empty")...)
 		r.fails("there is no permission", append(limitedTo("*.tfstate"), "--strict=false")...)
+
+		need(t, "ansible")
+		r.write("site.yml", `[{hosts: all, gather_facts: false, tasks: [debug: {}]}]`)
+		configure := []string{"configure", "site.yml"}
+		r.reader = r.with("PATH=" + filepath.Dir(binary) + ":" + systemPath())
+		r.write("group_vars/all.yml", "ansible_connection: local")
+		got := r.inventory(append(limitedTo("*"), configure...)...)
+		if got.status != 1 || strings.Contains(got.stdout, "PLAY") || !strings.Contains(got.stderr, "Grant s3:PutObject") {
+			t.Errorf("exit %d, want a stop before the play:\n%s%s", got.status, got.stdout, got.stderr)
+		}
+		wantIn(t, r.inventory(configure...).stderr, "Recorded 1 host")
+		r.wantDiff("")
+	})
+
+	t.Run("a kill at any request", func(t *testing.T) {
+		r := b.team(t, "killed")
+		b.put("killed/default.tfstate", fleetOf(1, "a", "b"))
+		r.succeeds("snapshot", "--empty")
+		for nth, killed := int32(1), true; killed; nth++ {
+			var seen atomic.Int32
+			started := make(chan *os.Process, 1)
+			job := r.with(server.behind(func(w http.ResponseWriter, request *http.Request, proxy http.Handler) {
+				if seen.Add(1) == nth {
+					_ = (<-started).Kill()
+				}
+				proxy.ServeHTTP(w, request)
+			})).command("tf-inventory", "snapshot", "--revision", fmt.Sprint(nth))
+			must(t, job.Start())
+			started <- job.Process
+			killed = job.Wait() != nil && seen.Load() >= nth
+			if got := r.inventory("diff", "--format", "json"); !regexp.MustCompile(`"new": \[\s*("w0",\s*"w1"\s*)?]`).MatchString(got.stdout) {
+				t.Fatalf("after a kill at request %d, want all or nothing:\n%s%s", nth, got.stdout, got.stderr)
+			}
+		}
+		r.wantDiff("")
 	})
 }
 
@@ -296,11 +333,20 @@ func TestRecordOnMoto(t *testing.T) {
 
 func TestRecordOnGCS(t *testing.T) {
 	t.Parallel()
-	b := startGoogleCloud(t).bucket(t)
+	g := startGoogleCloud(t)
+	b := g.bucket(t)
 	b.checkSharedRecord(t, func(stack, workspace string) string { return stack + "/" + workspace + ".tfstate" })
 	r := b.team(t, "slow")
 	r.refuses("Terraform would take", "snapshot", "--snapshot", "gs://states/elsewhere/record.tfstate")
 	r.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("cannot read the snapshot", "--strict=false")
+
+	// A service account's token may write only if there is something to write.
+	for command, writes := range map[string]bool{"--list": false, "snapshot": true} {
+		visitors, _ := g.during(func() { r.with("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT=ci@p.test").succeeds(command) })
+		if slices.Contains(visitors, "a token to write") != writes {
+			t.Errorf("%s: %q", command, visitors)
+		}
+	}
 }
 
 func TestRecordOnAzurite(t *testing.T) {
