@@ -64,6 +64,7 @@ func (r Request) memo(sources []source.Source) *memo {
 		place := s.Place()
 		key = append(key, place.Location, place.Name, place.Prefix, place.Workspace, fmt.Sprint(place.Vars))
 		key = append(key, settings.Key.In(place.Settings).File) // as typed, it may be relative
+		key = append(key, fmt.Sprint(identityAt(place)))        // a file may hold it
 		key = append(append(key, place.Settings.Fingerprint()...), fingerprint.Parts...)
 	}
 	key = append(key, settings.Environment()...)

@@ -13,19 +13,19 @@ import (
 
 // loginsOf keeps what the logins need of a state, which is nil if it could not be read.
 func loginsOf(place source.Place, st *state.State) login.Stack {
-	s := login.Stack{Settings: place.Settings, Passing: place.Passing}
+	s := login.Stack{Settings: place.Settings, Passing: place.Passing, Identity: identityAt(place)}
 	if st != nil && settings.Key.In(place.Settings).InState() {
 		s.Keys = login.KeysIn(st)
-	}
-	if settings.Tunnel.In(place.Settings).Any() {
-		s.Identity = identityAt(place)
 	}
 	return s
 }
 
 // identityAt returns who opens the tunnels of a source.
 func identityAt(place source.Place) tunnel.Identity {
-	values, err := folder.ReadBackendConfig(settings.LiveConfig.In(place.Settings))
+	if !settings.Tunnel.In(place.Settings).Any() {
+		return tunnel.Identity{}
+	}
+	values, err := folder.ReadItems("--"+settings.LiveConfig.Flag, settings.LiveConfig.In(place.Settings))
 	if err != nil {
 		return tunnel.Identity{Err: err}
 	}
