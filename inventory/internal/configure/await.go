@@ -51,21 +51,24 @@ func (j Job) await(ctx context.Context, plan *ask.Plan) (down map[string]error, 
 
 // targets goes by the connections as Ansible sees them, with group_vars, ansible.cfg, its flags and the play's keywords.
 func (j Job) targets(ctx context.Context, plan *ask.Plan) (targets []wait.Target, untested []string) {
-	for _, h := range j.Hosts {
-		values, connects := plan.Connections[h.Name]
-		s := j.connectionOf(h, values)
-		switch {
-		case !connects, s.Kind == connection.Local:
-		case values == nil, !testable(s):
-			untested = append(untested, h.Name)
-		default:
-			targets = append(targets, wait.Target{Name: h.Name, Settings: s})
-		}
-	}
-	_ = parallel.Each(len(targets), func(i int) error {
-		targets[i].Settings = targets[i].WithSSHConfig(ctx)
+	hosts := slices.DeleteFunc(slices.Clone(j.Hosts), func(h *model.Host) bool {
+		_, connects := plan.Connections[h.Name]
+		return !connects
+	})
+	ways := make([]connection.Settings, len(hosts))
+	_ = parallel.Each(len(hosts), func(i int) error {
+		ways[i] = j.connectionOf(hosts[i], plan.Connections[hosts[i].Name]).WithSSHConfig(ctx)
 		return nil
 	})
+	for i, h := range hosts {
+		switch {
+		case ways[i].Kind == connection.Local:
+		case plan.Connections[h.Name] == nil, !testable(ways[i]):
+			untested = append(untested, h.Name)
+		default:
+			targets = append(targets, wait.Target{Name: h.Name, Settings: ways[i]})
+		}
+	}
 	return targets, untested
 }
 
@@ -76,7 +79,7 @@ func (j Job) connectionOf(h *model.Host, values map[string]any) connection.Setti
 	}
 	ours, s := connection.Of(j.Inventory, h), connection.From(vars, h.Name)
 	s.Sensitive = ours.Sensitive
-	if !s.Direct() && !ours.Direct() {
+	if s.Route.Kind == model.OwnProxy && ours.Route.Kind != model.Direct {
 		s.Route = ours.Route
 	}
 	return s

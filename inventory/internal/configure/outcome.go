@@ -3,7 +3,6 @@ package configure
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 )
@@ -85,8 +84,7 @@ func playsOf(book ask.PlannedPlaybook) (plays []*play) {
 	return plays
 }
 
-// endBatch takes end_host, end_batch and end_play for the playbook's word that a host is done.
-// But where the hosts are not in step, one of them ends the play for others that have not come so far.
+// endBatch takes a host's own end_host or end_play for the playbook's word that it is done.
 func (p *play) endBatch(batch *ask.BatchEnd) {
 	set := func(hosts []string, what string) {
 		for _, host := range hosts {
@@ -94,11 +92,8 @@ func (p *play) endBatch(batch *ask.BatchEnd) {
 		}
 	}
 	set(batch.Hosts, "")
-	inStep := strings.HasSuffix(batch.Strategy, "linear") || len(batch.Hosts) == 1
-	if batch.Ended && !inStep {
-		set(batch.Hosts, "may have been cut short by end_play or end_batch in")
-	}
-	set(batch.Stopped, "was stopped by another host's failure in")
+	set(batch.CutShort, "was cut short by another host's end_play or end_batch in")
+	set(batch.Stopped, "was stopped by a failure in")
 	set(batch.Failed, "failed in")
 	set(batch.Unreachable, "was unreachable in")
 }

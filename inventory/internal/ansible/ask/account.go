@@ -73,9 +73,8 @@ type BatchEnd struct {
 	Unreachable []string
 	// Stopped count as failed, as they may for another host's failure.
 	Stopped []string
-	// Ended is set if a host ran end_play or end_batch.
-	Ended    bool
-	Strategy string
+	// CutShort had more to do when another host ran end_play or end_batch.
+	CutShort []string `json:"cut_short"`
 	// Regrouped is set if the groups are no longer those of the plan.
 	Regrouped bool
 }

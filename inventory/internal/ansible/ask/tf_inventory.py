@@ -15,11 +15,13 @@ try:
     from ansible import constants as C
     from ansible import context
     from ansible.errors import AnsibleError
+    from ansible.executor.play_iterator import IteratingStates, PlayIterator
     from ansible.executor.playbook_executor import PlaybookExecutor
     from ansible.executor.task_queue_manager import AnsibleEndPlay
     from ansible.playbook import Playbook
     from ansible.plugins.inventory import BaseInventoryPlugin
     from ansible.plugins.loader import connection_loader, inventory_loader
+    from ansible.plugins.strategy import StrategyBase
     from ansible.template import Templar
     from ansible.utils.collection_loader import AnsibleCollectionConfig
     from ansible.utils.collection_loader._collection_finder import (
@@ -56,13 +58,18 @@ def names(hosts):
     return [host.name for host in hosts]
 
 
+def place(path):
+    """Two links to one program are two inventories, but a folder is the same by any name."""
+    return os.path.realpath(os.path.dirname(path)), os.path.basename(path)
+
+
 class InventoryModule(BaseInventoryPlugin):
     """Stands in for the sources that would read the state again, so that what lies beside them still applies."""
 
     NAME = "tf_inventory"
 
     def verify_file(self, path):
-        return os.path.abspath(path) in handover["sources"]
+        return place(path) in map(place, handover["sources"])
 
     def parse(self, inventory, loader, path, cache=True):
         def write():
@@ -163,8 +170,8 @@ def ssh_settings(keywords):
     keywords = {name: value for name, value in keywords.items() if value is not None}
     found = {}
     for name in ("port", "remote_user", "private_key_file", "ssh_executable", "ssh_args", "ssh_common_args", "ssh_extra_args"):
-        value = C.config.get_config_value(name, plugin_type="connection", plugin_name="ssh", keys=keywords)
-        if value:
+        value, origin = C.config.get_config_value_and_origin(name, plugin_type="connection", plugin_name="ssh", keys=keywords)
+        if value and origin != "default":
             found["ansible_" + name.replace("remote_", "")] = value
     if context.CLIARGS.get("ask_pass") or context.CLIARGS.get("connection_password_file"):
         found["ansible_password"] = "given"
@@ -211,7 +218,7 @@ class Follower:
         self.groups = dict(self.inventory.get_groups_dict())
         self.plays, self.current = [], None
         self.unreachable = set()  # also where ignore_unreachable lets the host go on
-        self.endings = 0
+        self.endings = Endings()
         self.send_callback, queue.send_callback = queue.send_callback, self.on_event
         self.run, queue.run = queue.run, self.run_batch
 
@@ -223,10 +230,6 @@ class Follower:
             self.start(args[0])
         elif event == "v2_runner_on_unreachable":
             self.unreachable.add(args[0]._host.name)
-        elif event in ("v2_playbook_on_task_start", "v2_playbook_on_handler_task_start"):
-            self.endings += ends_others(args[0])
-        elif event == "v2_runner_on_skipped":
-            self.endings -= ends_others(args[0]._task)
         return self.send_callback(event, *args, **kwargs)
 
     def start(self, play):
@@ -239,7 +242,7 @@ class Follower:
     def run_batch(self, play):
         self.start(play)
         hosts = names(self.inventory.get_hosts(play.hosts))
-        self.endings = 0
+        self.endings.cut_short.clear()
         try:
             result = self.run(play=play)
         except AnsibleEndPlay as ending:
@@ -257,14 +260,47 @@ class Follower:
             "failed": [name for name in hosts if queue._stats.failures.get(name)],
             "unreachable": [name for name in hosts if name in self.unreachable or name in queue._unreachable_hosts],
             "stopped": [name for name in hosts if name in queue._failed_hosts],
-            "ended": self.endings > 0,
-            "strategy": play.strategy,
+            "cut_short": [name for name in hosts if name in self.endings.cut_short],
             "regrouped": self.inventory.get_groups_dict() != self.groups,
         })
 
 
-def ends_others(task):
-    return task.action in C._ACTION_META and task.args.get("_raw_params") in ("end_play", "end_batch")
+class Endings:
+    """Finds the hosts that another's end_play or end_batch stops before they would have stopped by themselves."""
+
+    def __init__(self):
+        self.cut_short, self.next_tasks = set(), {}
+        get_next_task, execute_meta = PlayIterator.get_next_task_for_host, StrategyBase._execute_meta
+
+        def note_next_task(iterator, host, *args, **kwargs):
+            state, task = get_next_task(iterator, host, *args, **kwargs)
+            self.next_tasks[host.name] = task
+            return state, task
+
+        def note_ending(strategy, task, play_context, iterator, target_host):
+            results = execute_meta(strategy, task, play_context, iterator, target_host)
+            ends_all = task.args.get("_raw_params") in ("end_play", "end_batch")
+            if ends_all and iterator.get_state_for_host(target_host.name).run_state == IteratingStates.COMPLETE:
+                others = [host for host in strategy.get_hosts_left(iterator) if host.name != target_host.name]
+                self.cut_short.update(host.name for host in others if not self.would_end(strategy, task, iterator, host))
+            return results
+
+        PlayIterator.get_next_task_for_host, StrategyBase._execute_meta = note_next_task, note_ending
+
+    def would_end(self, strategy, task, iterator, host):
+        """Ansible tests the condition for the first host alone. Hosts that are not in step may be anywhere."""
+        if not hasattr(strategy, "_get_next_task_lockstep"):
+            return False
+        next_task = self.next_tasks[host.name]
+        if next_task is None or next_task._uuid != task._uuid:
+            return next_task is None
+        variables = strategy._variable_manager.get_vars(play=iterator._play, host=host, task=task)
+        try:
+            if hasattr(task, "_resolve_conditional"):  # since 2.19
+                return task._resolve_conditional(task.when, variables)
+            return task.evaluate_conditional(Templar(loader=strategy._loader, variables=variables), variables)
+        except AnsibleError:
+            return False
 
 
 def run(executor):

@@ -7,10 +7,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// WithSSHConfig returns the settings of a host that seems to be reached directly, with the
-// address, the port or the proxy that ssh's own config files give it.
+// WithSSHConfig returns where ssh's own config files send a host that has no proxy in its
+// variables: through a proxy after all, or else to an endpoint, with no more than it takes to probe that.
 func (s Settings) WithSSHConfig(ctx context.Context) Settings {
-	if s.Kind != SSH || s.Library || !s.Direct() || s.EndpointErr != nil {
+	if s.Kind != SSH || s.Library || s.Route.Kind != model.Direct || s.Program != "" || s.EndpointErr != nil {
 		return s
 	}
 	trust, err := s.Trust(ctx)
@@ -23,7 +23,6 @@ func (s Settings) WithSSHConfig(ctx context.Context) Settings {
 			return s
 		}
 	}
-	s.Address = trust.options["hostname"]
-	s.Port, _ = strconv.Atoi(trust.options["port"])
-	return s
+	port, _ := strconv.Atoi(trust.options["port"])
+	return Settings{Kind: SSH, Address: trust.options["hostname"], Port: port, Sensitive: s.Sensitive}
 }
