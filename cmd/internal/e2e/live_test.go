@@ -210,6 +210,10 @@ func liveEntries(b *liveBox) {
 	b.hosts(map[string]string{web.Public: webNow.Public, "b": db.Private}, files...)
 	b.says(0, "ProxyJump=me@"+jumpNow.Public+`"`, append(files, "--list")...)
 	b.ec2.do("Stop", jump)
+	refreshed := jump.attrs()
+	refreshed["public_ip"], refreshed["public_dns"], refreshed["instance_state"] = "", "", "stopped"
+	b.write("refreshed.tfstate", newState().add("aws_instance.jump", refreshed).output("ips", attrs{"jump": jump.Public}).String())
+	b.says(1, `the host "jump" has a public address that may be a stranger's`, "refreshed.tfstate", "--list", "--live", "--output", "ips")
 	b.says(1, "aws_instance.jump: ansible_ssh_common_args holds an address that this machine has lost", append(files, "--list")...)
 }
 

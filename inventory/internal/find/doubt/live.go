@@ -3,6 +3,7 @@ package doubt
 import (
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
@@ -23,6 +24,9 @@ func Live(s *stack.Stack, hosts []*candidate.Host, machineOf func(*candidate.Hos
 	for _, h := range hosts {
 		m, certain := machineOf(h)
 		switch {
+		case m.Is(live.Stopped) && h.Machine == nil && hasFormerAddress(s, h, m):
+			r.add(diag.New("the host %s has a public address that may be a stranger's by now: %s", diag.Quote(h.Name), m.Live.Report).
+				At(candidate.OriginOf(m)).Try("Start the machine, or run `terraform apply`.").About(h.Name))
 		case !m.Is(live.Gone):
 		case !certain:
 			r.add(diag.New("the host %s may be this machine, which is gone: %s", diag.Quote(h.Name), m.Live.Report).At(candidate.OriginOf(m)).
@@ -37,6 +41,14 @@ func Live(s *stack.Stack, hosts []*candidate.Host, machineOf func(*candidate.Hos
 		r.membersLeftOut(g, isHost)
 	}
 	return r
+}
+
+// hasFormerAddress reports whether an entry has a public IP address that neither its machine nor anything else in the state has.
+// A rendered file keeps one when a refresh finds the machine stopped.
+func hasFormerAddress(s *stack.Stack, h *candidate.Host, m *machine.Machine) bool {
+	a := address.Address{Host: h.Chosen.Host}
+	isPublic := a.IP().IsValid() && address.Classify(a, address.ByRange) == address.Public
+	return isPublic && !candidate.HasAddress(m, a) && s.MayBeHost(h)
 }
 
 // membersLeftOut lets outputs or files leave out a whole group, but not some of its members.
