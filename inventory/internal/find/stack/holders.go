@@ -70,7 +70,7 @@ func (s *Stack) NamedLikeMachines() []*state.Instance {
 	isMachine := s.IsMachineType()
 	verdicts := map[string]bool{}
 	var found []*state.Instance
-	for _, inst := range s.State.Instances {
+	for _, inst := range s.Instances {
 		like, judged := verdicts[inst.Type]
 		if !judged {
 			like = !isMachine(inst.Type) && machine.NamedLikeOne(inst.Type)
