@@ -67,7 +67,7 @@ func (t *tree) describesUnits(name string) bool {
 	return path.Base(name) == terragrunt.StackFile && !t.stacks[path.Dir(name)]
 }
 
-// ownedByStack reports whether a file is a state that one of the stacks stands for already.
+// ownedByStack reports whether a file may be a state that one of the stacks stands for already.
 func (t *tree) ownedByStack(file string) bool {
 	if path.Base(file) == folder.StateName {
 		return t.stacks[path.Dir(file)] || t.inWorkspaces(file)
@@ -78,16 +78,20 @@ func (t *tree) ownedByStack(file string) bool {
 	})
 }
 
-// isSecondState reports whether a file lies beside the code of a stack whose local state is
-// another, as one that `terraform apply -state=prod.tfstate` writes does.
+// isSecondState reports whether a file lies in a stack, and nothing shows it to be that
+// stack's state. `terraform apply -state=prod.tfstate` writes such a file.
 func (t *tree) isSecondState(file string) bool {
-	dir := path.Dir(file)
-	if path.Ext(file) != ".tfstate" || path.Base(file) == folder.StateName || !t.stacks[dir] || !t.hasCode(dir) || t.isUnit(dir) {
+	if path.Ext(file) != ".tfstate" || path.Base(file) == folder.StateName || !t.ownedByStack(file) {
 		return false
 	}
-	f, err := folder.Read(t.path(dir), "")
-	b, isLocal := f.LocalBackend()
-	return err == nil && isLocal && !paths.Same(b.StatePath(backend.DefaultWorkspace), t.path(file))
+	return !slices.ContainsFunc(ancestors(file), func(dir string) bool {
+		if !t.stacks[dir] {
+			return false
+		}
+		f, err := folder.Read(t.path(dir), "")
+		b, isLocal := f.LocalBackend()
+		return err == nil && isLocal && paths.Same(b.StatePath(backend.DefaultWorkspace), t.path(file))
+	})
 }
 
 func (t *tree) inWorkspaces(name string) bool {
