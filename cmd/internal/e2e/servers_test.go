@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net"
@@ -91,6 +92,9 @@ func (s *stateServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	state := s.states[r.URL.Path]
 	s.mu.Unlock()
+	if mood != "untagged" {
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(state)))
+	}
 	switch {
 	case mood == "refuse":
 		w.WriteHeader(http.StatusForbidden)
@@ -107,7 +111,7 @@ var backends sync.Map // by script
 
 // backend start: serves states at TF_HTTP_ADDRESS.
 // backend put FILE: serves the file as the state.
-// backend refuse|hang|work: changes how it answers.
+// backend refuse|hang|untagged|work: changes how it answers; untagged is with no ETag.
 // backend requests: prints the methods of the requests since the last call.
 func backend(ts *testscript.TestScript, args []string) {
 	if args[0] == "start" {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
@@ -82,16 +81,8 @@ func (r binaryRoute) locate(ctx context.Context, chosen string) (w workspace, wh
 }
 
 func (r binaryRoute) fingerprint(w workspace) Fingerprint {
-	ask := func(ctx context.Context) string { return versionSeen(r.lookFirst(ctx, w)) }
+	ask := func(ctx context.Context) string { return version(r.lookFirst(ctx, w)) }
 	return Fingerprint{Parts: r.stack.fingerprint(r.through.Backend), Slow: true, Version: ask}
-}
-
-// versionSeen stands for what the store showed before a read. If it showed nothing, the cache goes by age alone.
-func versionSeen(status backend.Status, err error) string {
-	if err != nil || status.Doubts() != nil {
-		return ""
-	}
-	return cloud.Digest(status.Version)
 }
 
 func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
@@ -101,7 +92,7 @@ func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Re
 	}
 	defer done()
 	status, err := r.lookFirst(ctx, w)
-	reading := Reading{Doubts: status.Doubts(), Version: versionSeen(status, err)}
+	reading := Reading{Doubts: status.Doubts(), Version: version(status, err)}
 	if err != nil {
 		return reading, checkApplied(nil, err)
 	}
@@ -141,11 +132,13 @@ func lineageOnly() (need state.Need) {
 	return need
 }
 
-// lookFirst asks the store for its lock, and keeps the binary from creating what it
-// does not find. Where that would be a workspace, the store's answer is required.
+// lookFirst asks the store for its lock and version, and keeps the binary from creating
+// what it does not find. Where that would be a workspace, the store's answer is required.
 func (r binaryRoute) lookFirst(ctx context.Context, w workspace) (backend.Status, error) {
-	if r.through.Backend.Type == "http" || r.stack.reads(settings.ReadDirect) {
-		return backend.Status{}, nil // the one shows no lock, and the other starts no binary
+	showsLock := r.through.Backend.Type != "http"
+	caches := settings.Cache.In(r.stack.settings) > 0
+	if !showsLock && !caches || r.stack.reads(settings.ReadDirect) {
+		return backend.Status{}, nil // there is nothing to learn, or no binary is started
 	}
 	required := r.creates == backend.CreatesWorkspace
 	if !required {
@@ -157,6 +150,9 @@ func (r binaryRoute) lookFirst(ctx context.Context, w workspace) (backend.Status
 	direct, inStore, err := r.direct(ctx, w.chosen)
 	if err == nil {
 		status, err = backend.Stat(ctx, direct.store, inStore.name)
+	}
+	if !showsLock {
+		status.LockErr = nil
 	}
 	_, noState := errors.AsType[backend.NoState](err)
 	_, noWorkspace := errors.AsType[backend.UnknownWorkspace](err)

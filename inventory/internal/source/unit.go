@@ -86,11 +86,10 @@ func (r terragruntRoute) locate(ctx context.Context, chosen string) (workspace, 
 
 func (r terragruntRoute) fingerprint(w workspace) Fingerprint {
 	b := r.stack.unit.Backend
-	parts := r.stack.fingerprint(b)
-	if b.Type == folder.Local {
-		parts = append(parts, files.Stamp(b.StatePath(w.name)))
+	if b.Type != folder.Local { // there is no store to ask
+		return Fingerprint{Version: func(context.Context) string { return "" }}
 	}
-	return Fingerprint{Parts: parts, Slow: true}
+	return Fingerprint{Parts: append(r.stack.fingerprint(b), files.Stamp(b.StatePath(w.name))), Slow: true}
 }
 
 func (r terragruntRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {

@@ -44,7 +44,10 @@ func resolve(config *Config, options Options) *resolution {
 	r.unit.Workspace = cmp.Or(config.variablesFor("apply")["TF_WORKSPACE"], r.unit.variables["TF_WORKSPACE"])
 
 	r.unit.Stamps = map[string]string{}
-	r.watch(slices.Concat(config.Files, r.moduleFiles(), []string{config.Downloads()})...)
+	for _, path := range config.Files {
+		r.watchReads(path)
+	}
+	r.watch(append(r.moduleFiles(), config.Downloads())...)
 	if dir := r.copy(); dir != "" {
 		data := r.folderAt(dir).DataDir()
 		r.watch(filepath.Join(data, folder.StateName), filepath.Join(data, folder.SelectionName))

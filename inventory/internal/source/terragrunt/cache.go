@@ -1,18 +1,54 @@
 package terragrunt
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
-// Storable reports whether u holds nothing that may be a secret.
+// Storable reports whether u holds nothing that may be a secret, and [Unit.Current] would see it change.
 func (u Unit) Storable() bool {
-	return !u.Backend.MayHoldSecret() && !u.Folder().Encrypted() && len(u.variables) == 0 && u.unrendered == nil
+	holdsSecret := u.Backend.MayHoldSecret() || u.Folder().Encrypted() || len(u.variables) > 0
+	return !holdsSecret && !u.unwatched && u.unrendered == nil
+}
+
+var (
+	// namedRead matches an include or a read of a file whose name is written out, and takes that name.
+	namedRead = lazy.Regexp(`\b(?:(?:file|read_\w+)\(|include\b[^{\n]*\{[^}]*?\bpath\s*=)\s*` +
+		`(?:find_in_parent_folders\(\)|(?:find_in_parent_folders\()?"([^"$]*)")`)
+	// anyRead matches whatever makes a configuration depend on more than its text and the environment.
+	anyRead = lazy.Regexp(`\b(?:(?:run_cmd|read_\w+|\w*file\w*|get_aws_\w+)\s*\(|include\b[^{\n]*\{)`)
+)
+
+// watchReads watches a file of the configuration, and each place where what it reads may be found.
+func (r *resolution) watchReads(path string) {
+	if _, watched := r.unit.Stamps[path]; watched {
+		return
+	}
+	r.watch(path)
+	if !strings.Contains(filepath.Base(path), ".hcl") && !slices.Contains(r.config.Files, path) {
+		return // it is data
+	}
+	text, _ := os.ReadFile(path) // most of those places hold nothing
+	for _, read := range namedRead().FindAllSubmatch(text, -1) {
+		name := cmp.Or(string(read[1]), ConfigFiles[0])
+		for _, dir := range []string{r.config.Dir, filepath.Dir(path)} {
+			for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+				r.watchReads(inUnit(dir, name))
+			}
+		}
+	}
+	if anyRead().Match(namedRead().ReplaceAll(text, nil)) {
+		r.unit.unwatched = true
+	}
 }
 
 // Current reports whether the files that u was drawn from are unchanged.

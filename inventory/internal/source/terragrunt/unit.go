@@ -28,6 +28,7 @@ type Unit struct {
 	encrypting folder.Module // the unit's module, if it encrypts the state
 	variables  folder.Env    // what the unit adds to the binary's environment
 	ownLogin   bool          // some of those bear on the backend
+	unwatched  bool          // it rests on more than Stamps covers
 	unrendered error         // why render failed, if it did
 }
 
