@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,8 +13,7 @@ import (
 
 func TestReferenceOfSettings(t *testing.T) {
 	rows := [][]string{{"Flag", "Key", "Meaning", "Default", "A source's own"}}
-	byFlag := func(a, b *settings.Row) int { return strings.Compare(a.Flag, b.Flag) }
-	for _, row := range slices.SortedFunc(slices.Values(settings.Table()), byFlag) {
+	for _, row := range settings.Table() {
 		key, ofSource := manualtest.Code(row.Key), ""
 		if row.Is(settings.NoKey) {
 			key = ""

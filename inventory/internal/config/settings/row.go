@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -80,7 +81,7 @@ func Flag[T any](t Type[T], row Row) Setting[T] {
 
 var table []*Row
 
-// Table returns every setting.
+// Table returns every setting, in the order of their flags.
 func Table() []*Row { return table }
 
 func define[T any](t Type[T], row Row) Setting[T] {
@@ -90,6 +91,7 @@ func define[T any](t Type[T], row Row) Setting[T] {
 	row.Key = cmp.Or(row.Key, strings.ReplaceAll(row.Flag, "-", "_"))
 	s := Flag(t, row)
 	table = append(table, s.Row)
+	slices.SortFunc(table, func(a, b *Row) int { return strings.Compare(a.Flag, b.Flag) })
 	return s
 }
 

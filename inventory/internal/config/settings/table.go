@@ -15,7 +15,7 @@ const (
 // ExecutableExtension marks a config that Ansible is to run as its inventory.
 const ExecutableExtension = ".tfinv"
 
-// The settings, in the order of the help.
+// The settings.
 var (
 	Source = define(List(location), Row{
 		Flag: "source", Arg: "PATH", Traits: NoKey | OfRun,
