@@ -2,6 +2,7 @@ package guard
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
@@ -11,7 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A Loss is harm to a machine or a scaling group that no judged host stands for.
+// A Loss is harm to a machine, a scaling group or a volume that no judged host stands for.
 // No setting accepts one: only [Verdict.Allow] does.
 type Loss struct {
 	Impact
@@ -55,17 +56,37 @@ func (j *Judge) losses(judged []*tie.Tie, leftOut map[*tie.Tie]string) []Loss {
 			}
 		}
 	}
+	withMachines := j.providersOfMachines()
 	var losses []Loss
 	for _, address := range value.Keys(j.harms) {
 		if covered[address] {
 			continue
 		}
 		h := j.harms[address]
-		if what := j.describe(h.victim, filtered[address]); what != "" {
+		what := j.describe(h.victim, filtered[address])
+		if what == "" && h.change.Displaces() && machine.UnlinkedVolume(h.victim.Type) && withMachines[providerOf(h.victim)] {
+			what = "this volume, which may be a host's"
+		}
+		if what != "" {
 			losses = append(losses, Loss{Impact: Impact{h.action, address, j.reason(h)}, What: what, filtered: filtered[address]})
 		}
 	}
 	return losses
+}
+
+func (j *Judge) providersOfMachines() map[string]bool {
+	providers := map[string]bool{}
+	for _, inst := range j.plan.Before.Instances {
+		if provider := providerOf(inst); !providers[provider] && inst.Live() {
+			providers[provider] = j.taught.Knows(inst.Type) || machine.NamedLikeOne(inst.Type)
+		}
+	}
+	return providers
+}
+
+func providerOf(inst *state.Instance) string {
+	provider, _, _ := strings.Cut(inst.Type, "_")
+	return provider
 }
 
 // describe returns "" for a resource that holds no machine.

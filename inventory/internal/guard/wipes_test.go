@@ -28,6 +28,16 @@ func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
 		{"libvirt's first disk", `
 			no-op libvirt_domain.db {"id": "u", "disk": [{"volume_id": "/p/db"}]}
 			delete,create libvirt_volume.v {"id": "/p/db"}`, "db replace libvirt_volume.v", "boot disk"},
+		{"what backs it, by id and then by name", `
+			no-op libvirt_domain.db {"id": "u", "disk": [{"volume_id": "/p/db"}]}
+			no-op libvirt_volume.v {"id": "/p/db", "base_volume_id": "/p/mid"}
+			no-op libvirt_volume.mid {"id": "/p/mid", "name": "mid", "base_volume_name": "os"}
+			delete,create libvirt_volume.os {"id": "/p/os", "name": "os", "base_volume_name": "os"}`, "db replace libvirt_volume.os", "boot disk"},
+		{"what backs it since 0.9", `
+			no-op libvirt_domain.db {"uuid": "u", "devices": {"disks": [{"source": {"file": {"file": "/p/db"}}}]}}
+			no-op libvirt_volume.v {"path": "/p/db", "backing_store": {"path": "/p/os"}}
+			delete libvirt_volume.unused {"path": "/p/old"}
+			delete libvirt_volume.os {"path": "/p/os"}`, "db replace libvirt_volume.os", "the boot disk of libvirt_domain.db is deleted"},
 		{"an attached volume", attached + `delete aws_ebs_volume.v {"id": "vol-1"}`,
 			"db disk aws_ebs_volume.v", "a volume of aws_instance.db is deleted: the plan destroys it"},
 		{"two volumes", attached + `delete aws_ebs_volume.v {"id": "vol-1"}
@@ -106,6 +116,13 @@ func TestGuardDoubtsWhatIsWipedAndIsNoHost(t *testing.T) {
 			"alicloud_instance.old", "reinstalls the OS"},
 		{"a taught machine", "machines: [{type: acme_gateway, public_ip: attrs.at}]", declared + `delete acme_gateway.old {"at": "10.0.0.2"}`,
 			"acme_gateway.old", "no host of the inventory"},
+		{"a volume that no row links", "", `no-op xenorchestra_vm.db {"id": "u"}
+			delete xenorchestra_disk.v {"id": "v"}`, "xenorchestra_disk.v", "this volume, which may be a host's"},
+		{"one beside an unknown machine", "", db + `no-op acme_server.a {}
+			delete,create acme_volume.v {"id": "v"}`, "acme_volume.v", "this volume"},
+		{"one that grows", "", db + `no-op acme_server.a {}
+			update acme_volume.v {"size": 1} => {"size": 2}`, "", ""},
+		{"one of a provider with no machine", "", db + `delete kubernetes_persistent_volume.v {"id": "v"}`, "", ""},
 		{"a template", "", db + `delete proxmox_virtual_environment_vm.t {"template": true}`, "", ""},
 		{"a leftover deposed object", "", db + `deposed:delete aws_instance.db {"id": "i-0"}`, "", ""},
 		{"a host that the filter leaves out", `filter: name == "db"`, db + other, "aws_instance.old", `"old", which the filter leaves out`},

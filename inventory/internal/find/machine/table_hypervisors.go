@@ -100,20 +100,21 @@ func hypervisors() []row {
 	}}
 }
 
+const libvirtVolume = "libvirt_volume"
+
 // libvirtVolumes takes the first disk for the boot disk, as libvirt does unless it is given an order.
 func libvirtVolumes() []volumeSource {
-	const volume = "libvirt_volume"
 	since09 := func(disks path, boot test) []volumeSource {
 		return []volumeSource{
-			{via(disks+".source.volume.volume", "name", volume).within("pool"), boot},
-			{via(disks+".source.file.file", "path", volume), boot},
-			{via(disks+".source", "path", volume), boot}, // 0.9.0
+			{via(disks+".source.volume.volume", "name", libvirtVolume).within("pool"), boot},
+			{via(disks+".source.file.file", "path", libvirtVolume), boot},
+			{via(disks+".source", "path", libvirtVolume), boot}, // 0.9.0
 		}
 	}
 	firstIsDisk := not(is(at("devices.disks[0].device"), "cdrom|floppy"))
 	return slices.Concat(
-		[]volumeSource{bootDisk(via("disk[0].volume_id", "id", volume)), dataDisk(via("disk.volume_id", "id", volume))},
-		[]volumeSource{bootDisk(via("disk[0].file", "id", volume)), dataDisk(via("disk.file", "id", volume))},
+		[]volumeSource{bootDisk(via("disk[0].volume_id", "id", libvirtVolume)), dataDisk(via("disk.volume_id", "id", libvirtVolume))},
+		[]volumeSource{bootDisk(via("disk[0].file", "id", libvirtVolume)), dataDisk(via("disk.file", "id", libvirtVolume))},
 		since09("devices.disks[0]", all(firstIsDisk, not(has(at("devices.disks.boot.order"))))),
 		since09("devices.disks[0]", all(firstIsDisk, is(at("devices.disks[0].boot.order"), "1"))),
 		since09("devices.disks", not(always())),

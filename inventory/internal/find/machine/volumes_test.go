@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -254,6 +255,17 @@ func TestDeposedVolumeIsStillAttached(t *testing.T) {
 	got := Volumes(st)["digitalocean_droplet.vm"]
 	if len(got) != 1 || got[0].ID != "old" || !got[0].Deposed {
 		t.Errorf("got %v, want the deposed object alone", got)
+	}
+}
+
+func TestSensitiveIDLinksAVolume(t *testing.T) {
+	st := stack{
+		"hcloud_server.vm": `{"id": "1"}`,
+		"hcloud_volume.v":  `{"server_id": 1}, "sensitive_attributes": [[{"type": "get_attr", "value": "server_id"}]]`,
+	}.read(t, RequireVolumes)
+	got := Volumes(st)["hcloud_server.vm"]
+	if len(got) != 1 || got[0].Address != "hcloud_volume.v" || !value.HasSecret(got[0].Attrs) {
+		t.Errorf("got %v, want the volume, with its secret still marked", got)
 	}
 }
 
