@@ -239,6 +239,16 @@ func TestDoubts(t *testing.T) {
 			having(gate, `aws_spot_fleet_request.web {"target_capacity": 8, "target_capacity_unit_type": "vcpu"}`, listed).
 				with("--from machines,members"), g + members, "",
 		},
+		"another group's are listed": {
+			having(gate, `aws_autoscaling_group.web {"id": "ours", "desired_capacity": 1}`, `data.aws_instances.peers {"ids": ["i-9"], `+
+				`"private_ips": ["10.0.9.9"], "instance_tags": {"aws:autoscaling:groupName": "theirs"}}`).with("--from machines,members"),
+			g + " i-9=10.0.9.9", "aws_autoscaling_group.web",
+		},
+		"its own are listed, under another name": {
+			having(gate, `aws_autoscaling_group.web {"id": "ours", "desired_capacity": 1}`, `data.aws_instances.peers {"ids": ["i-9"], `+
+				`"private_ips": ["10.0.9.9"], "instance_tags": {"aws:autoscaling:groupName": "ours"}}`).with("--from machines,members"),
+			g + " i-9=10.0.9.9", "",
+		},
 		"too few are listed": {
 			having(gate, `aws_autoscaling_group.web {"desired_capacity": 3}`, listed).with("--from machines,members"), g + members,
 			"aws_autoscaling_group.web",

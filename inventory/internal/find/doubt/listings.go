@@ -54,9 +54,10 @@ func (ix *groupIndex) add(group *state.Instance) {
 }
 
 // listedBy returns the groups of a data source. None says whose members it lists, so it must be
-// named as the group is, or mention the group's id, or be of a type that serves no other group.
+// named as the group is, or mention the group's id, or be of a type that serves no other group
+// and not ask for the members of one.
 func (ix *groupIndex) listedBy(data *state.Instance) []*state.Instance {
-	if len(ix.all) == 1 {
+	if g, _ := machine.ScalingGroup(ix.all[0].Type); len(ix.all) == 1 && !g.AsksByTag(data) {
 		return ix.all
 	}
 	groups := slices.Concat(

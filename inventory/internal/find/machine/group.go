@@ -59,6 +59,11 @@ func (g Group) Size(inst *state.Instance) int {
 	return total(g.size, inst.Attrs)
 }
 
+// AsksByTag reports whether a data source picks machines by the tag that names their group.
+func (g Group) AsksByTag(data *state.Instance) bool {
+	return slices.ContainsFunc(data.Clues, func(clue state.Clue) bool { return clue.Path == "instance_tags."+g.memberTag })
+}
+
 // Snippet returns the HCL that puts the members of inst in the state when it is
 // added to the module that holds inst, or "" if there is no DataSource. It is
 // one line where HCL allows that, and has no final newline.
