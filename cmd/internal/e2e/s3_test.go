@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // onMinIO is what a backend needs there: MinIO cannot say whose the keys are.
@@ -275,15 +272,5 @@ func TestS3OnMoto(t *testing.T) {
 
 func TestS3Playbook(t *testing.T) {
 	need(t, "terraform", "ansible", "sshd")
-	server := startMinIO(t)
-	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join(repository, "testdata/scripts/s3"),
-		RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, environment(t.TempDir(), systemPath())...)
-			env.Vars = append(env.Vars, server.env()...)
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sshd": positive(startSSHD), "example": positive(example)},
-	})
+	runScripts(t, "s3", systemPath(), startMinIO(t).env()...)
 }

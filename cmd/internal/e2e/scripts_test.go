@@ -32,7 +32,7 @@ func TestAnsible(t *testing.T) {
 	eachAnsible(t, func(t *testing.T, path string) { runScripts(t, "ansible", path) })
 }
 
-func runScripts(t *testing.T, folder, path string) {
+func runScripts(t *testing.T, folder, path string, variables ...string) {
 	t.Helper()
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(repository, "testdata/scripts", folder),
@@ -42,6 +42,7 @@ func runScripts(t *testing.T, folder, path string) {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, environment(home, path)...)
 			env.Vars = append(env.Vars, "BIN="+binary, "TESTDATA="+filepath.Join(repository, "testdata"))
+			env.Vars = append(env.Vars, variables...)
 			return os.Mkdir(home, 0o700)
 		},
 		Condition: condition,
