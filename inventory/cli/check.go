@@ -86,7 +86,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	playFailures, playNotes := listing.Judge(ignore)
+	playFailures, playNotes := listing.Judge(inv, ignore)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
 	failures.Add(login.CheckHostKeys(ctx, inv))
 	comparison, err := in.compareWithOther(ctx, inv)

@@ -26,6 +26,7 @@ type Inventory struct {
 // A Reading tells how one source was read.
 type Reading struct {
 	Label     string
+	Prefix    string // of its hosts' names
 	Workspace string
 	Location  string // where the state is, without credentials
 	Folder    string // of the stack; "" if the source is no folder

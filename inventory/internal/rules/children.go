@@ -45,6 +45,8 @@ func (b *builder) addChildren() {
 			case child == nil && !reported[name]:
 				reported[name] = true
 				b.problems.Add(b.noChild(family.Parent, name))
+			case child != nil && child != parent && child.Name == ansible.GroupName(parent.Name):
+				parent.absorb(child)
 			case child != nil && parent.Name != ansible.All:
 				parent.adopt(child.Name)
 			}
@@ -77,4 +79,13 @@ func (b *builder) noChild(parent, name string) error {
 	}
 	choices := slices.DeleteFunc(value.Keys(b.groups), func(g string) bool { return g == parent || ansible.Implicit(g) })
 	return p.Try("%s\nIf the group may be absent, declare it under children: {%s: []}", diag.Choose(name, choices), name)
+}
+
+// absorb gives g what its own plain spelling holds. Ansible may take the two for one, so neither can be the other's child.
+func (g *group) absorb(plain *group) {
+	for _, h := range plain.members {
+		h.join(model.Membership{Group: g.Name, Origin: childrenOrigin})
+	}
+	g.members = append(g.members, plain.members...)
+	g.Children = append(g.Children, plain.Children...)
 }

@@ -95,6 +95,7 @@ func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
 
 func (a *applier) apply(ctx context.Context, source *Source) error {
 	reading := source.Reading
+	reading.Prefix = source.Prefix
 	reading.Rule, reading.LeftOut = source.Catalog.Rule, slices.Clone(source.Catalog.LeftOut)
 	reading.Live = source.Catalog.Live
 	a.readings = append(a.readings, reading)

@@ -1,7 +1,6 @@
 package playbook
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,13 +13,24 @@ import (
 
 // Judge returns what fails a check and what is worth a look. The patterns
 // of ignore name the groups and hosts that the plays make for themselves.
-func (l *Listing) Judge(ignore []string) (failures, notes diag.List) {
+func (l *Listing) Judge(inv *model.Inventory, ignore []string) (failures, notes diag.List) {
+	ignored := diag.Ignoring(ignore)
 	var missing []diag.Doubt
+	var guesses []guess
+	lastGuessed := 0
 	for _, term := range l.Unmatched {
 		// We make these groups only when a machine is in that state.
-		if !slices.Contains([]string{model.Tainted, model.Stopped, model.Windows}, term) {
-			missing = append(missing, l.missing(term).About(term))
+		if slices.Contains([]string{model.Tainted, model.Stopped, model.Windows}, term) {
+			continue
 		}
+		g := guessAt(term, inv)
+		if g.found() && !ignored(term) {
+			guesses, lastGuessed = append(guesses, g), len(missing)
+		}
+		missing = append(missing, l.missing(term).Try("%s", l.remedy(g)).About(term))
+	}
+	if len(guesses) > 0 {
+		missing[lastGuessed].Fix += pasteable(guesses)
 	}
 	if l.OutOfRange != "" {
 		missing = append(missing, diag.New("a play names %s, and there are not that many hosts", diag.Quote(l.OutOfRange)).
@@ -37,7 +47,7 @@ func (l *Listing) Judge(ignore []string) (failures, notes diag.List) {
 }
 
 func (l *Listing) missing(term string) diag.Problem {
-	p := diag.New("no group or host matches %s", diag.Quote(term)).Try("%s", l.remedy(term))
+	p := diag.New("no group or host matches %s", diag.Quote(term))
 	var labels []string
 	for _, play := range l.Plays {
 		if play.names(term) {
@@ -58,48 +68,28 @@ func (p Play) names(term string) bool {
 	return regexp.MustCompile(`(^|[\s,:!&])` + regexp.QuoteMeta(strings.ToValidUTF8(term, "?")) + `($|[\s,:[])`).MatchString(p.Pattern)
 }
 
-func (l *Listing) remedy(term string) string {
+func (l *Listing) remedy(g guess) string {
 	groups := slices.DeleteFunc(slices.Clone(l.Groups), ansible.Implicit)
-	group, host := nearest(term, groups), diag.Nearest(term, l.Hosts)
-	choices := "The groups are " + diag.Join(groups) + "."
+	host := diag.Nearest(g.term, l.Hosts)
 	switch {
-	case term == model.Outdated:
+	case g.found():
+		return "It may mean " + g.String() + "."
+	case g.term == model.Outdated:
 		return "That group comes with a snapshot and the setting `revision`."
-	case slices.Contains([]string{model.Pending, model.New, model.Recreated}, term):
+	case comesWithSnapshot(g.term):
 		return "That group comes with a snapshot. Start one with `tf-inventory snapshot --empty`."
 	case l.OutOfRange != "": // Ansible stopped before it told of its groups
 		return "`tf-inventory explain` shows the hosts and their groups."
-	case len(groups) == 0 && host == "":
-		return "The inventory has no groups. Make that one with `groups` in the config."
-	case strings.ContainsAny(term, "*?[~"):
+	case strings.ContainsAny(g.term, "*?[~"):
 		return "Correct the pattern. `tf-inventory explain` shows the hosts and their groups."
-	case group != "":
-		return fmt.Sprintf("The nearest group is %s. If that is the one, add to the config: %s", group, childrenLine(term, group))
 	case host != "":
-		return fmt.Sprintf("The nearest host is %s. If that is the one, correct the play, or name the hosts with `name` in the config.", host)
+		return fmt.Sprintf("The nearest host is %s. If that is the one, correct the play, or name the hosts with `hostnames` in the config.", host)
+	case len(groups) == 0:
+		return "The inventory has no groups. Make that one with `groups` in the config."
 	}
-	return choices + " To give one of them this name too, add to the config: " + childrenLine(term, "GROUP")
+	return "The groups are " + diag.Join(groups) + ". Make that one of some of them with `children` in the config, or by a rule with `groups`."
 }
 
-func childrenLine(parent, child string) string {
-	return fmt.Sprintf("children: {%s: [%s]}", diag.YAMLWord(parent), diag.YAMLWord(child))
-}
-
-// nearest also knows web for webservers: the longest choice that holds the name, or that the name holds.
-func nearest(name string, choices []string) string {
-	const shortest = 2
-	name = strings.ToLower(name)
-	best := ""
-	for _, choice := range choices {
-		lower := strings.ToLower(choice)
-		related := strings.Contains(name, lower) || strings.Contains(lower, name)
-		if related && min(len(name), len(choice)) >= shortest && len(choice) > len(best) {
-			best = choice
-		}
-	}
-	slip := diag.Within(1, name, choices)
-	if len(name) <= shortest {
-		return cmp.Or(slip, best) // two edits would make it any other short name
-	}
-	return cmp.Or(slip, best, diag.Nearest(name, choices))
+func comesWithSnapshot(term string) bool {
+	return slices.Contains([]string{model.Pending, model.New, model.Recreated, model.Outdated}, term)
 }

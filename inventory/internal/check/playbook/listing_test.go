@@ -3,6 +3,8 @@ package playbook
 import (
 	"strings"
 	"testing"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 const listed = "\nplaybook: site.yml\n\n  play #1 (webs): webs\tTAGS: []\n    pattern: ['webs']\n    hosts (0):\n" +
@@ -13,18 +15,6 @@ func TestUnknownFormIsNoPass(t *testing.T) {
 	for _, stdout := range []string{"", strings.ReplaceAll(listed, "hosts (", "targets ("), strings.ReplaceAll(listed, "names {", "{{")} {
 		if _, err := parseListing(stdout, ""); err == nil {
 			t.Errorf("no error for %q", stdout)
-		}
-	}
-}
-
-func TestNearest(t *testing.T) {
-	groups := []string{"control", "db", "db_servers", "web", "worker"}
-	for name, want := range map[string]string{
-		"webservers": "web", "db-servers": "db_servers", "Workers": "worker", "kube_control_plane": "control",
-		"wbe": "web", "lb": "db", "w3": "", "monitoring": "",
-	} {
-		if got := nearest(name, groups); got != want {
-			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }
@@ -40,7 +30,7 @@ func FuzzListing(f *testing.F) {
 		}
 		listing.Plays = listing.Plays[:1]
 		listing.Plays[0].Playbook = "absent/site.yml"
-		failures, _ := listing.Judge(nil)
+		failures, _ := listing.Judge(&model.Inventory{}, nil)
 		if len(failures) != len(listing.Unmatched) && !strings.Contains(strings.Join(listing.Unmatched, " "), "tf_") {
 			t.Errorf("%d failures for %q", len(failures), listing.Unmatched)
 		}

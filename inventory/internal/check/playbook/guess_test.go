@@ -1,0 +1,36 @@
+package playbook
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+)
+
+func TestGuess(t *testing.T) {
+	inv := &model.Inventory{}
+	for _, name := range strings.Fields("app_blue app_green control db_1 db_2 web worker") {
+		inv.Groups = append(inv.Groups, &model.Group{Name: name})
+	}
+	for _, name := range strings.Fields("db3 node-1.example.com node-2.example.com") {
+		inv.Hosts = append(inv.Hosts, &model.Host{Name: name})
+	}
+	for term, want := range map[string]string{
+		"Workers":       "the group worker",
+		"webservers":    "the group web",
+		"control_plane": "the group control",
+		"wurker":        "the group worker",
+		"lb":            "",
+		"apps":          "the groups app_blue, app_green",
+		"dbs":           "the groups db_1, db_2, and the host db3",
+		"nodes":         "the hosts node-1.example.com, node-2.example.com",
+		"db1":           "the group db_1",
+		"db4":           "",
+		"web*":          "",
+		"monitoring":    "",
+	} {
+		if got := guessAt(term, inv).String(); got != want {
+			t.Errorf("%s: got %q, want %q", term, got, want)
+		}
+	}
+}
