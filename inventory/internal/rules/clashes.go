@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -35,7 +37,7 @@ func (b *builder) separateFromHosts() {
 			replaced[g.Name] = b.suffix(g)
 		default:
 			b.problems.Add(diag.New("the group %s has the name of a host (%s), and Ansible would mix up their variables", g.Name, h.Origin).
-				At(g.Origin).Try("Rename one of them. A group that tf-inventory derives is then called %s_group.", g.Name))
+				At(g.Origin).Try("Rename one of them. To rename the host, add to the config: hostnames: [%s]", diag.YAMLWord(h.renaming())))
 		}
 	}
 	for _, g := range b.groups {
@@ -45,6 +47,12 @@ func (b *builder) separateFromHosts() {
 	for name := range replaced {
 		delete(b.groups, name)
 	}
+}
+
+// renaming returns a rule for hostnames that gives h, and no other host, a new name.
+func (h *host) renaming() string {
+	name := strings.TrimPrefix(h.Name, h.source.Prefix)
+	return fmt.Sprintf("name == %q ? %q : name", name, name+"_host")
 }
 
 // passConfiguredVars makes what the config sets for g the host's own, since whoever writes
