@@ -9,6 +9,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
+// backendFileVariable names the file in which AWX hands over a backend's settings.
+const backendFileVariable = "TF_BACKEND_CONFIG_FILE"
+
 func (o *opener) bare(ctx context.Context, place Place) ([]Source, error) {
 	b, err := bareBackend(place)
 	if err != nil {
@@ -19,7 +22,7 @@ func (o *opener) bare(ctx context.Context, place Place) ([]Source, error) {
 
 func bareBackend(place Place) (folder.Backend, error) {
 	items := settings.BackendConfig.In(place.Settings)
-	if file := os.Getenv("TF_BACKEND_CONFIG_FILE"); file != "" && len(items) == 0 { // as AWX gives it
+	if file := os.Getenv(backendFileVariable); file != "" && len(items) == 0 {
 		items = []string{paths.Absolute(file)}
 	}
 	values, err := folder.ReadBackendConfig(items)

@@ -95,6 +95,10 @@ func notAStack(dir string) error {
 		fix += " These subfolders hold Terraform files: " + diag.Join(below) + "."
 	}
 	fix += adviseGlob(dir)
+	if os.Getenv(backendFileVariable) != "" {
+		fix = backendFileVariable + " is set, but its file does not say which kind of backend it is for. " +
+			"Add that to the config, as in backend: s3\nOr else: " + fix
+	}
 	return diag.New("not a Terraform folder: it has no *.tf, *.tofu, terragrunt.hcl or terraform.tfstate").Try("%s", fix)
 }
 
