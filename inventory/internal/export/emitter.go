@@ -115,6 +115,13 @@ func (e *emitter) scalar(depth int, owner model.Var, v any) {
 		e.WriteString("[]")
 	case map[string]any:
 		e.WriteString("{}")
+	case value.Vaulted:
+		e.WriteString("!vault |")
+		for _, line := range strings.Fields(string(v)) {
+			e.WriteString("\n")
+			e.indent(depth)
+			e.WriteString(line)
+		}
 	case string:
 		if plain(v) && e.column()+len(v) <= foldAt {
 			e.WriteString(v)

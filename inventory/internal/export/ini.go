@@ -95,8 +95,14 @@ func (w *iniWriter) literal(owner string, v model.Var) string {
 	if text, ok := v.Value.(string); ok && plain(text) {
 		return text
 	}
-	unsafe := false
-	literal := python(v.Value, func(text string) { unsafe = unsafe || v.Unsafe(text) })
+	unsafe, vaulted := false, false
+	literal := python(v.Value, func(part any) {
+		_, isVaulted := part.(value.Vaulted)
+		unsafe, vaulted = unsafe || v.Unsafe(value.Text(part)), vaulted || isVaulted
+	})
+	if vaulted {
+		w.problems.Add(diag.New("%s holds a !vault value, and INI has no way to write one", v.Name).At(owner).Try(useYAML))
+	}
 	if unsafe {
 		w.problems.Add(diag.New("%s holds Jinja, and INI cannot keep Ansible from evaluating it", v.Name).At(owner).
 			Try(useYAML))
@@ -104,8 +110,9 @@ func (w *iniWriter) literal(owner string, v model.Var) string {
 	return literal
 }
 
-// python writes v as a literal with no single quote in it, and shows each string to see.
-func python(v any, see func(string)) string {
+// python writes v as a literal with no single quote in it, and shows each of its parts to see.
+func python(v any, see func(part any)) string {
+	see(v)
 	var parts []string
 	switch v := v.(type) {
 	case bool:
@@ -116,7 +123,6 @@ func python(v any, see func(string)) string {
 	case json.Number:
 		return string(v)
 	case string:
-		see(v)
 		return strings.ReplaceAll(strconv.Quote(v), "'", `\x27`)
 	case []any:
 		for _, item := range v {

@@ -124,6 +124,10 @@ func (w *jsonWriter) value(owner *model.Var, v any) {
 		w.token(jsontext.BeginObject)
 		w.key("__ansible_unsafe", jsontext.String(v))
 		w.token(jsontext.EndObject)
+	case value.Vaulted:
+		w.token(jsontext.BeginObject)
+		w.key("__ansible_vault", jsontext.String(string(v)))
+		w.token(jsontext.EndObject)
 	case bool:
 		w.token(jsontext.Bool(v))
 	case json.Number:

@@ -1,7 +1,7 @@
 // Package value handles users' own values.
 //
 // A value is nil, a bool, a string, a [json.Number], a []any, a map[string]any,
-// or a [Secret] around one of those. Numbers keep every digit.
+// [Vaulted] text, or a [Secret] around one of those. Numbers keep every digit.
 package value
 
 import (
@@ -14,6 +14,9 @@ import (
 // A Secret wraps a sensitive value. Code that does not ask for secrets by type
 // sees neither a string nor a collection, and so cannot leak one.
 type Secret struct{ Value any }
+
+// Vaulted is text that ansible-vault has encrypted, and that only Ansible can read.
+type Vaulted string
 
 // Masked stands in a report for a sensitive value.
 const Masked = "(sensitive)"
@@ -130,6 +133,8 @@ func Kind(v any) string {
 		return "a number"
 	case []any:
 		return "a list"
+	case Vaulted:
+		return "an encrypted string"
 	case Secret:
 		return Kind(v.Value)
 	}

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
@@ -46,9 +47,6 @@ func Parse(text []byte, extraTags ...string) (*yaml.Node, error) {
 	return document.Content[0], c.problems.Err()
 }
 
-// Invalid starts the message of a syntax error.
-const Invalid = "invalid YAML"
-
 func syntaxError(err error) error {
 	message, place := err.Error(), "1:1"
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
@@ -57,10 +55,10 @@ func syntaxError(err error) error {
 	}
 	// This is the one message that quotes the text, and a password may well start with a star.
 	if strings.Contains(message, "unknown anchor") {
-		return diag.New(Invalid + `: a value starts with "*", and so is an alias, but no anchor has its name`).At(place).
+		return diag.New(`invalid YAML: a value starts with "*", and so is an alias, but no anchor has its name`).At(place).
 			Try("If it is text, quote it.")
 	}
-	return diag.New(Invalid+": %s", diag.Clip(message, 200)).At(place).
+	return diag.New("invalid YAML: %s", diag.Clip(message, 200)).At(place).
 		Try(`Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol.`)
 }
 
@@ -120,10 +118,20 @@ func (c *checker) check(n *yaml.Node, depth int) size {
 
 var coreTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
 
+// VaultTag marks encrypted text. It is among the tags that [Parse] takes only if asked.
+const VaultTag = "!vault"
+
+// Without a password, Ansible before 2.19 evaluates what stands under the tag. So that must be nothing but a cipher.
+var vaulted = lazy.Regexp(`^\$ANSIBLE_VAULT;[\w.;-]+\r?\n[0-9a-f\s]+$`)
+
 // checkTag matters most for expressions: YAML reads the "!" of `!can(x)` or
 // `! can(x)` as a tag, and so would drop the negation without a word.
 func (c *checker) checkTag(n *yaml.Node) {
 	tagged := n.Style&yaml.TaggedStyle != 0
+	if n.Tag == VaultTag && slices.Contains(c.extraTags, VaultTag) && !vaulted().MatchString(n.Value) {
+		c.problems.Add(diag.New("this !vault value is not what ansible-vault writes").At(Position(n)).
+			Try("Paste what `ansible-vault encrypt_string` prints, with the | and the line breaks."))
+	}
 	if tagged && (slices.Contains(coreTags, n.Tag) || slices.Contains(c.extraTags, n.Tag)) {
 		return
 	}
@@ -227,6 +235,9 @@ func Value(n *yaml.Node) any {
 			items[i] = Value(item)
 		}
 		return items
+	}
+	if n.Tag == VaultTag {
+		return value.Vaulted(n.Value)
 	}
 	unquoted := n.Style == 0
 	typedByTag := n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" && slices.Contains(coreTags, n.Tag)

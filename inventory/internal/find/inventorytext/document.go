@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
 )
@@ -81,21 +80,14 @@ func jsonOrder(d *value.Decoder) (*keyOrder, error) {
 
 const unsafeTag = "!unsafe"
 
-// ParseYAML reads YAML text. Of a syntax error it keeps only the place: the parser's
-// words can quote the text, as when it takes a password that starts with "*" for an alias.
+// ParseYAML reads YAML text.
 func ParseYAML(text string) (Document, error) {
 	if mostItemsInYAML(text) > value.MaxItems {
 		return Document{}, errTooMany
 	}
-	root, err := yamlvalue.Parse([]byte(text), unsafeTag)
-	problems := diag.From(err)
-	for i, p := range problems {
-		if strings.HasPrefix(p.What, yamlvalue.Invalid) {
-			problems[i].What = yamlvalue.Invalid
-		}
-	}
+	root, err := yamlvalue.Parse([]byte(text), unsafeTag, yamlvalue.VaultTag)
 	if err != nil || root == nil {
-		return Document{}, problems.Err()
+		return Document{}, err
 	}
 	return Document{Value: yamlvalue.Value(root), root: root}, nil
 }

@@ -71,6 +71,8 @@ func toCty(v any, m mark) cty.Value {
 	switch v := v.(type) {
 	case value.Secret:
 		return toCty(v.Value, m).Mark(m)
+	case value.Vaulted: // a rule cannot read it, and must not take it for absent
+		return cty.UnknownVal(cty.String)
 	case bool:
 		return cty.BoolVal(v)
 	case string:
@@ -115,7 +117,7 @@ func fromCty(v cty.Value, depth int) (any, error) {
 	case depth > value.MaxDepth:
 		return nil, value.ErrTooDeep
 	case !v.IsKnown():
-		return nil, &Error{Reason: "its result has no definite type"}
+		return nil, &Error{Reason: "its result has no definite type, or comes from an encrypted value"}
 	case v.IsNull():
 		return nil, nil
 	case t == cty.String:
