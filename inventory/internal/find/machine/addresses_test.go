@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
@@ -54,5 +55,31 @@ func TestAConfiguredAddressWinsOverAReportedOne(t *testing.T) {
 		if got, _ := (address.Order{}).Choose(m.Addresses); got.String() != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.resourceType, c.attributes, got.Address, c.want)
 		}
+	}
+}
+
+func TestAzureNATRuleIsAPublishedPort(t *testing.T) {
+	rule := func(id, protocol, frontend string, from, to int) string {
+		return fmt.Sprintf(`{"id": %q, "loadbalancer_id": "/lb", "protocol": %q, "frontend_ip_configuration_name": %q,
+			"frontend_port": %d, "backend_port": %d}`, id, protocol, frontend, from, to)
+	}
+	const association = "azurerm_network_interface_nat_rule_association"
+	m := stack{
+		"azurerm_linux_virtual_machine.vm": `{"name": "vm", "network_interface_ids": ["/nic"], "private_ip_address": "192.0.2.4"}`,
+		"azurerm_public_ip.shop":           `{"id": "/shop", "ip_address": "203.0.113.1"}`,
+		"azurerm_public_ip.admin":          `{"id": "/admin", "ip_address": "203.0.113.2"}`,
+		"azurerm_lb.lb": `{"id": "/lb", "frontend_ip_configuration": [
+			{"name": "shop", "public_ip_address_id": "/shop"}, {"name": "admin", "public_ip_address_id": "/admin"}]}`,
+		"azurerm_lb_nat_rule.http":  rule("/http", "Tcp", "shop", 8080, 80),
+		"azurerm_lb_nat_rule.udp":   rule("/udp", "Udp", "shop", 5000, 22),
+		"azurerm_lb_nat_rule.other": rule("/other", "Tcp", "admin", 50001, 22),
+		"azurerm_lb_nat_rule.ssh":   rule("/ssh", "Tcp", "admin", 50002, 22),
+		association + ".a":          `{"network_interface_id": "/nic", "nat_rule_id": "/http"}`,
+		association + ".b":          `{"network_interface_id": "/nic", "nat_rule_id": "/udp"}`,
+		association + ".c":          `{"network_interface_id": "/another", "nat_rule_id": "/other"}`,
+		association + ".d":          `{"network_interface_id": "/nic", "nat_rule_id": "/ssh"}`,
+	}.only(t)
+	if got := address.First(m.Addresses, address.Published).String(); got != "203.0.113.2:50002" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -26,6 +26,7 @@ type found struct {
 	holder map[string]any
 	owner  *state.Instance
 	port   string
+	before *state.Instance // where the hop to the owner began
 }
 
 // newIndex leaves out deposed objects, whose addresses are no longer in use.
@@ -64,7 +65,7 @@ func (ix *index) lookup(resourceType string, on path, text string) []found {
 func (ix *index) walk(machine *state.Instance, p place, portField string, visit func(found)) {
 	ix.follow(found{owner: machine}, p.hops, portField, func(end found) {
 		p.path.walk(end.owner.Attrs, func(v any, holder map[string]any) {
-			f := found{v, holder, end.owner, end.port}
+			f := found{value: v, holder: holder, owner: end.owner, port: end.port}
 			if f.port == "" && portField != "" {
 				f.port = value.Text(holder[portField])
 			}
@@ -90,8 +91,12 @@ func (ix *index) follow(start found, hops []hop, portField string, visit func(fo
 			if text == "" || h.unique && ix.shared(start.owner, h.from, text) {
 				return
 			}
+			if h.chosenBy != "" && !strings.EqualFold(value.Text(holder["name"]), value.Text(start.before.Attrs[h.chosenBy])) {
+				return
+			}
 			for _, next := range ix.lookup(resourceType, h.on, text) {
 				if ix.admits(h, holder, next) {
+					next.before = start.owner
 					next.port = cmp.Or(start.port, value.Text(next.holder[portField]))
 					ix.follow(next, hops[1:], portField, visit)
 				}

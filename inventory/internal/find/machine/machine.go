@@ -164,10 +164,14 @@ func (p place) require(need *state.Need, resourceType string, siblings ...string
 			need.Keep(t, names...)
 		}
 	}
-	for _, h := range p.hops {
+	for i, h := range p.hops {
 		keep(h.from.root())
 		types = h.types
 		keep(h.on.root(), h.same)
+		keep(siblings...)
+		for _, later := range p.hops[i:] {
+			keep(later.chosenBy)
+		}
 		if h.only != nil {
 			for _, t := range types {
 				h.only.require(need, t)

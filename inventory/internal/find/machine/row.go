@@ -45,6 +45,8 @@ type hop struct {
 	unique bool
 	// same is an attribute beside both keys, which must not differ: a name is unique only within it.
 	same string
+	// chosenBy is an attribute of the resource that the hop before left. It has the name of the block to go on from.
+	chosenBy string
 	// only passes over the resources for which it does not hold.
 	only *test
 	// association passes over the resources that have been bound elsewhere.
@@ -90,6 +92,13 @@ func (p place) where(t test) place {
 func (p place) within(attribute string) place {
 	p.hops = slices.Clone(p.hops)
 	p.hops[len(p.hops)-1].same = attribute
+	return p
+}
+
+// fromBlockNamedBy makes the last hop only from the block whose name the resource before it gives.
+func (p place) fromBlockNamedBy(attribute string) place {
+	p.hops = slices.Clone(p.hops)
+	p.hops[len(p.hops)-1].chosenBy = attribute
 	return p
 }
 

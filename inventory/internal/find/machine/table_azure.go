@@ -13,6 +13,13 @@ func azure() []row {
 			public(publicIP.at("ip_address")), public(publicIP.at("fqdn")),
 			private(nic.at("private_ip_address")), private(nic.at("ip_configuration.private_ip_address")))
 	}
+	sshRule := via("network_interface_ids", "network_interface_id", "azurerm_network_interface_nat_rule_association").
+		via("nat_rule_id", "id", "azurerm_lb_nat_rule").
+		where(all(is(at("backend_port"), "22"), is(at("protocol"), "tcp|all")))
+	frontend := sshRule.via("loadbalancer_id", "id", "azurerm_lb").
+		via("frontend_ip_configuration.public_ip_address_id", "id", "azurerm_public_ip").
+		fromBlockNamedBy("frontend_ip_configuration_name")
+	addresses = append(addresses, published(frontend.at("ip_address"), "frontend_port"))
 	nicID := via("network_interface_ids", "id", "azurerm_network_interface").at("id")
 	// Only azurerm_virtual_machine has no attribute for its address.
 	foreignNIC := unrecorded(
