@@ -154,7 +154,7 @@ func TestParallelSnapshotsLoseNothing(t *testing.T) {
 	}
 	wg.Wait()
 	s.run("tf-inventory", "o.json", "diff")
-	if entries, _ := os.ReadDir(s.dir); len(entries) != 2 {
+	if entries, _ := os.ReadDir(s.dir); len(entries) != 3 { // the outputs, the snapshot and the config that names it
 		t.Errorf("left behind: %v", entries)
 	}
 }
