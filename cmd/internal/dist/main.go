@@ -1,4 +1,4 @@
-// Command dist builds release archives and their checksums. Run it with `make dist`.
+// Command dist builds release archives, wheels and their checksums. Run it with `make dist`.
 package main
 
 import (
@@ -26,53 +26,79 @@ func main() {
 	}
 }
 
+// A build is a folder with the binary for one platform, and the manual.
+type build struct{ dir, system, architecture string }
+
+// A file is a package that was made of a build, or a part of one.
+type file struct {
+	name string
+	data []byte
+}
+
 func run(to string, platforms []string) error {
 	if err := os.MkdirAll(to, 0o755); err != nil {
 		return err
 	}
 	var sums bytes.Buffer
 	for _, platform := range platforms {
-		name, data, err := archive(platform)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(to, name), data, 0o644)
-		}
+		files, err := packages(platform)
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
-		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(data), name)
+		for _, f := range files {
+			if err := os.WriteFile(filepath.Join(to, f.name), f.data, 0o644); err != nil {
+				return err
+			}
+			fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(f.data), f.name)
+		}
 	}
 	fmt.Print(sums.String())
 	return os.WriteFile(filepath.Join(to, "SHA256SUMS"), sums.Bytes(), 0o644)
 }
 
-func archive(platform string) (name string, data []byte, err error) {
-	system, architecture, _ := strings.Cut(platform, "/")
-	staging, err := os.MkdirTemp("", "tf-inventory-dist-")
+func packages(platform string) ([]file, error) {
+	dir, err := os.MkdirTemp("", "tf-inventory-dist-")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	defer os.RemoveAll(staging)
-	if err := stage(staging, system, architecture); err != nil {
-		return "", nil, err
+	defer os.RemoveAll(dir)
+	system, architecture, _ := strings.Cut(platform, "/")
+	b := build{dir, system, architecture}
+	if err := b.fill(); err != nil {
+		return nil, err
 	}
+	archive, archiveErr := b.archive()
+	wheel, wheelErr := b.wheel()
+	return []file{archive, wheel}, errors.Join(archiveErr, wheelErr)
+}
+
+func (b build) fill() error {
+	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", b.dir, "./cmd/tf-inventory")
+	compile.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+b.system, "GOARCH="+b.architecture)
+	compile.Stderr = os.Stderr
+	if err := compile.Run(); err != nil {
+		return err
+	}
+	readme, err := os.ReadFile("README.md")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(b.dir, "README.md"), readme, 0o644); err != nil {
+		return err
+	}
+	return os.CopyFS(filepath.Join(b.dir, "docs"), os.DirFS("docs"))
+}
+
+func (b build) archive() (file, error) {
 	var out bytes.Buffer
-	name = "tf-inventory_" + system + "_" + architecture
-	if system == "windows" {
+	name := "tf-inventory_" + b.system + "_" + b.architecture
+	if b.system == "windows" {
 		files := zip.NewWriter(&out)
-		err = errors.Join(files.AddFS(os.DirFS(staging)), files.Close())
-		return name + ".zip", out.Bytes(), err
+		err := errors.Join(files.AddFS(os.DirFS(b.dir)), files.Close())
+		return file{name + ".zip", out.Bytes()}, err
 	}
 	compressed := gzip.NewWriter(&out)
 	files := tar.NewWriter(compressed)
-	err = errors.Join(files.AddFS(os.DirFS(staging)), files.Close(), compressed.Close())
-	return name + ".tar.gz", out.Bytes(), err
-}
-
-// stage puts the binary and the manual in dir.
-func stage(dir, system, architecture string) error {
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", dir, "./cmd/tf-inventory")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
-	build.Stderr = os.Stderr
-	readme, err := os.ReadFile("README.md")
-	return errors.Join(err, build.Run(), os.WriteFile(filepath.Join(dir, "README.md"), readme, 0o644), os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")))
+	err := errors.Join(files.AddFS(os.DirFS(b.dir)), files.Close(), compressed.Close())
+	return file{name + ".tar.gz", out.Bytes()}, err
 }

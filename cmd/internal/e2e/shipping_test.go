@@ -30,14 +30,33 @@ func expectMainJob(t *testing.T, shipped string) {
 	}
 }
 
+// expectWheelServes installs a wheel in a fresh environment, and has Ansible find it through a config's first line.
+func expectWheelServes(t *testing.T, wheel string) {
+	t.Helper()
+	s := newSandbox(t, systemPath())
+	s.run("python3", "-m", "venv", "venv")
+	s.run("venv/bin/pip", "install", "--no-index", "--disable-pip-version-check", wheel)
+	s.write("o.json", `{"hosts": {"value": {"here": {"ip": "192.0.2.1", "ansible_connection": "local"}}}}`)
+	s.write("hosts.tfinv", "#!/usr/bin/env tf-inventory\nsources: [o.json]\n")
+	const ping = `chmod +x hosts.tfinv; PATH=$PWD/venv/bin:$PATH; command -v tf-inventory; ansible all -i hosts.tfinv -m ping`
+	if out := s.run("sh", "-c", ping); !strings.Contains(out, "/venv/bin/tf-inventory") || !strings.Contains(out, "here | SUCCESS") {
+		t.Errorf("got:\n%s", out)
+	}
+}
+
 func TestDistAndInstall(t *testing.T) {
 	need(t, "make", "ansible")
 	b := builder(t)
 	b.run("make", "-C", repository, "dist", "DIST="+b.dir, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	name := "tf-inventory_" + runtime.GOOS + "_" + runtime.GOARCH + ".tar.gz"
-	if got, want := b.run("cat", "SHA256SUMS"), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(b.run("cat", name))), name); got != want {
+	wheel := strings.TrimSpace(b.run("sh", "-c", "echo *.whl"))
+	sum := func(name string) string {
+		return fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(b.run("cat", name))), name)
+	}
+	if got, want := b.run("cat", "SHA256SUMS"), sum(name)+sum(wheel); got != want {
 		t.Errorf("SHA256SUMS is %q, want %q", got, want)
 	}
+	expectWheelServes(t, filepath.Join(b.dir, wheel))
 	b.run("tar", "-xzf", name)
 	expectMainJob(t, filepath.Join(b.dir, "tf-inventory"))
 
