@@ -336,7 +336,9 @@ func TestRecordOnGCS(t *testing.T) {
 	g := startGoogleCloud(t)
 	b := g.bucket(t)
 	b.checkSharedRecord(t, func(stack, workspace string) string { return stack + "/" + workspace + ".tfstate" })
-	r := b.team(t, "slow")
+	r := b.team(t, "rights")
+	b.put("rights/default.tfstate", fleetOf(1, "a"))
+	r.succeeds("snapshot", "--empty")
 	r.refuses("Terraform would take", "snapshot", "--snapshot", "gs://states/elsewhere/record.tfstate")
 	r.with("GOOGLE_OAUTH_ACCESS_TOKEN=t0ken-getter").fails("cannot read the snapshot", "--strict=false")
 
@@ -355,7 +357,9 @@ func TestRecordOnAzurite(t *testing.T) {
 	b.checkSharedRecord(t, func(stack, workspace string) string {
 		return strings.TrimSuffix(stack+"/terraform.tfstateenv:"+workspace, "env:default")
 	})
-	r := b.team(t, "slow")
+	r := b.team(t, "rights")
+	b.put("rights/default.tfstate", fleetOf(1, "a"))
+	r.succeeds("snapshot", "--empty")
 	r.refuses("Terraform would take", "snapshot", "--snapshot", b.root+"elsewhere.tfstateenv:record")
 	r.with(azureSAS(t, "r", time.Hour)...).refuses("to write (w)", "snapshot")
 	r.with(azureSAS(t, "rw", time.Hour)...).succeeds("snapshot")
