@@ -85,9 +85,20 @@ func runInit(ctx context.Context, in *invocation) error {
 	if other != nil && len(draft.Differences) == 0 {
 		in.printf("It has every host, group and variable of %s.", other.Name)
 	}
-	in.problemSection(yellow, "Not carried over", draft.Differences)
-	in.problemSection(bold, "Notes", draft.Notes)
+	in.wholeSection(yellow, "Not carried over", draft.Differences)
+	in.wholeSection(bold, "Notes", draft.Notes)
 	return nil
+}
+
+// wholeSection leaves nothing out, since init cannot be run again for the rest.
+func (in *invocation) wholeSection(s style, title string, problems diag.List) {
+	if len(problems) > 0 {
+		in.printf("")
+		in.headline(s, title, " (%d):", len(problems))
+	}
+	for _, paragraph := range problems.Paragraphs() {
+		in.printf("  %s", strings.ReplaceAll(paragraph, "\n", "\n  "))
+	}
 }
 
 // writeNew is like [os.WriteFile], but replaces nothing and leaves nothing half-written.

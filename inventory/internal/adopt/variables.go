@@ -2,12 +2,13 @@ package adopt
 
 import (
 	"encoding/json"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -83,7 +84,7 @@ func (d *deriver) copyGroupVars(group string, vars, inFiles, ours model.Vars) (k
 	return kept
 }
 
-var ipv4 = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b`)
+var ipv4 = lazy.Regexp(`\b\d+\.\d+\.\d+\.\d+\b`)
 
 func (d *deriver) addGroupVar(group string, v model.Var) {
 	text := yamlValue(v.Value)
@@ -92,7 +93,7 @@ func (d *deriver) addGroupVar(group string, v model.Var) {
 
 // remarkOnAddress says so if some text holds the address of a machine, which will not follow it.
 func (d *deriver) remarkOnAddress(text string) string {
-	for _, found := range ipv4.FindAllString(text, -1) {
+	for _, found := range ipv4().FindAllString(text, -1) {
 		if h := d.addressOf[found]; h != nil {
 			return "holds today's address of " + h.finalName
 		}
@@ -122,11 +123,13 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 	if len(open) == 0 {
 		return
 	}
-	if len(onlyInGroups) == 0 {
-		if f, found := g.fromFacts(d.matched, d.facts); found {
-			d.addFormula(composeKey, name, f)
-			return
-		}
+	if f, found := d.fromLive(g); found {
+		d.addFormula(composeKey, name, f)
+		return
+	}
+	if f, found := g.fromFacts(d.matched, d.facts); found && len(onlyInGroups) == 0 {
+		d.addFormula(composeKey, name, f)
+		return
 	}
 	mayShare := func(h *host) bool { return mayCopy(h) && !hasInertJinja(*wanted[h].Get(name)) }
 	if !isInherited && slice.Every(open, mayShare) && d.shareInGroups(name, open, wanted) {
@@ -141,6 +144,39 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 	if f := g.byCases(d.matched, d.facts); f.expr != "" {
 		d.addFormula(composeKey, name, f)
 	}
+}
+
+// fromLive takes what a plugin had from the cloud from the field of that name in live, though
+// that may have only a part of it: a play that reads placement.region keeps working.
+func (d *deriver) fromLive(g goal) (formula, bool) {
+	f := factAt("live", g.variable)
+	isKnown := func(h *host) bool {
+		fields, _ := h.facts["live"].(map[string]any)
+		_, has := fields[g.variable]
+		return has && d.reported(h)
+	}
+	if !slices.ContainsFunc(d.matched, isKnown) {
+		return formula{}, false
+	}
+	blank := false // the plugin has "" where live has null
+	for _, h := range d.matched {
+		v, _ := value.Reveal(f.of(h))
+		switch {
+		case v == nil && g.want[h] == "":
+			blank = true
+		case !g.accepts(h, v) && !isPartOf(v, g.want[h]):
+			return formula{}, false
+		}
+	}
+	if blank {
+		return formula{expr: "try(coalesce(" + f.expr + `), "")`}, true
+	}
+	return formula{expr: f.total()}, true
+}
+
+func isPartOf(part, whole any) bool {
+	fields, isMap := part.(map[string]any)
+	return isMap && slice.Every(value.Keys(fields), func(name string) bool { return reflect.DeepEqual(fields[name], at(whole, name)) })
 }
 
 // shareInGroups gives a variable to the largest groups in which it is constant, if these hold all the hosts that have it.

@@ -28,6 +28,8 @@ type Catalog struct {
 	Offers  []string
 	LeftOut []model.Omission
 	Notes   diag.List
+	// UnreadInventories are those of the notes that tell of a whole inventory in an output that gave no hosts.
+	UnreadInventories diag.List
 	// PassedOver is set for a match of a glob that has no hosts, and says why.
 	PassedOver diag.List
 
@@ -66,4 +68,19 @@ func (c *Catalog) pointToOtherWays(s *stack.Stack, report doubt.Report) {
 	if files := declared.Inventories(s.State); len(files) > 0 && !s.Asks(settings.Files) {
 		c.instead = "The stack renders an inventory in " + diag.Few(state.Addresses(files)) + ". To take it: --from files"
 	}
+}
+
+// pointToInventories does not speak to a user who has said where the hosts are.
+func (c *Catalog) pointToInventories(s *stack.Stack) {
+	if !s.IsOpen() {
+		return
+	}
+	for _, o := range s.All() {
+		isInventory := o.Declares && len(o.Hosts) > 0 && len(o.Problems) == 0
+		if isInventory && !slices.Contains(c.Outputs, o.Name) && !s.Ignored(o.About()) {
+			c.UnreadInventories.Add(diag.New("it holds an inventory, which is not read").At(o.Origin).
+				Try("To take its hosts, groups and variables: --output %s", o.Name))
+		}
+	}
+	c.Notes = append(c.Notes, c.UnreadInventories...)
 }

@@ -101,6 +101,7 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 		problems = slices.DeleteFunc(problems, isEmpty)
 	}
 	c.pointToOtherWays(s, report)
+	c.pointToInventories(s)
 	c.Advise(problems)
 
 	// Only an entry can be stale, or have a machine behind it that a rule asks about.

@@ -57,6 +57,7 @@ func Draft(ctx context.Context, r inventory.Request, path string, like *adopt.Ot
 	offerTrust(d, inv)
 	result := &Result{Text: d.Text(path), Inventory: inv}
 	if like == nil {
+		result.Notes = pointToInventories(d, inv, path)
 		return result, nil
 	}
 	result.Notes = d.Like.Notes
