@@ -18,7 +18,7 @@ import (
 type Other struct {
 	*model.Inventory
 	Name    string   // for messages
-	Plugins []string // those that it is a config of
+	Plugins []string // those that compute it; none for plain files
 }
 
 // A host is one of ours.
@@ -67,7 +67,7 @@ func Derive(ours *model.Inventory, other Other, inFiles *model.Inventory, given 
 		return Rules{}, diag.New("none of its hosts has the id, the address or the name of one of the stack's").At(other.Name).
 			Try("It has %s. The stack has %s. Check the folder and the workspace.", diag.Few(model.Names(other.Hosts)), diag.Few(model.Names(ours.Hosts)))
 	}
-	d.facts, d.secrets, d.addressOf = factsOf(d.matched), secretsOf(other.Inventory), byAddress(d.hosts)
+	d.facts, d.secrets, d.addressOf = factsOf(d.matched), secretsOf(ours, other.Inventory), byAddress(d.hosts)
 	d.deriveAddresses()
 	d.deriveNames()
 	d.writeJump()

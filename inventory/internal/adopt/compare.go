@@ -10,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -35,7 +36,7 @@ type Comparison struct {
 
 // Compare compares hosts, groups and variables. jumps are the values that our config has for that setting.
 func Compare(ours *model.Inventory, other Other, jumps ...settings.JumpHost) *Comparison {
-	c := &Comparison{ours: ours, other: other, jumps: jumps, secrets: secretsOf(other.Inventory), ourOf: map[*model.Host]*model.Host{}}
+	c := &Comparison{ours: ours, other: other, jumps: jumps, secrets: secretsOf(ours, other.Inventory), ourOf: map[*model.Host]*model.Host{}}
 	// Plays know a host by its name. The match only tells which hosts have another.
 	c.otherOf = match(
 		slice.Keep(ours.Hosts, func(h *model.Host) bool { return other.Host(h.Name) == nil }),
@@ -156,9 +157,10 @@ func (c *Comparison) compareVariables() {
 			}
 			m := cmp.Or(mismatches[v.Name], &mismatch{})
 			if m.hosts == nil {
-				m.example = c.contrast(v, our)
+				// A cloud has fields such as client_token, which only sound like secrets.
+				m.example, m.isSecret = c.contrast(v, our), c.secrets.in(v) && (len(c.other.Plugins) == 0 || v.Secrecy() == secrecy.Sensitive)
 			}
-			m.hosts, m.isSecret, mismatches[v.Name] = append(m.hosts, h.Name), m.isSecret || c.secrets.in(v), m
+			m.hosts, mismatches[v.Name] = append(m.hosts, h.Name), m
 		}
 	}
 	c.report(mismatches)
@@ -200,9 +202,16 @@ func (c *Comparison) contrast(theirs model.Var, ours *model.Var) string {
 		return "differs"
 	case reflect.DeepEqual(theirs.Value, ours.Value):
 		return "holds Jinja that only one of the two has Ansible evaluate"
+	case isPartOf(ours.Value, theirs.Value):
+		return "lacks " + diag.Join(notIn(keysOf(theirs.Value), keysOf(ours.Value)))
 	}
 	const maxShown = 80
 	return fmt.Sprintf("is %s there and %s here", diag.Clip(yamlValue(theirs.Value), maxShown), diag.Clip(yamlValue(ours.Value), maxShown))
+}
+
+func keysOf(v any) []string {
+	fields, _ := v.(map[string]any)
+	return value.Keys(fields)
 }
 
 // same reports whether a play would see no difference between two variables. It is false if either is nil.
@@ -225,6 +234,9 @@ func (c *Comparison) sameArgs(h *model.Host, theirs model.Var, ours *model.Var) 
 			return true
 		}
 		return ours != nil && (ours.Trusted || !theirs.Template()) && strings.HasPrefix(ours.Text()+" ", args+" ")
+	}
+	if theirs.Value == "" { // as for a jump host, to undo what all the others have
+		return h.Route.Kind == model.Direct && (ours == nil || connection.From(model.Vars{*ours}, "").Proxy() == "")
 	}
 	if theirs.Text() != "" && hasArgs(theirs.Text()) {
 		return true

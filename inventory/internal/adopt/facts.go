@@ -150,3 +150,8 @@ func respelled(variable, from, to string) *fact {
 		return value.OrNull(strings.ReplaceAll(text, from, to))
 	}}
 }
+
+func outputsOf(h *model.Host) map[string]any {
+	outputs, _ := h.Facts["outputs"].(map[string]any)
+	return outputs
+}

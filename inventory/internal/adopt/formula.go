@@ -26,6 +26,8 @@ type goal struct {
 	settled map[*host]bool
 	// mayCopy reports whether a host's value may be written into the config.
 	mayCopy func(*host) bool
+	// isSecret keeps a formula from telling what else the value equals.
+	isSecret bool
 }
 
 func (g goal) accepts(h *host, v any) bool {
@@ -74,6 +76,9 @@ func (g goal) fromFacts(hosts []*host, facts []*fact) (formula, bool) {
 				return formula{expr: f.total(), of: revealed}, true
 			}
 		}
+	}
+	if g.isSecret {
+		return formula{}, false
 	}
 	sample, varies := g.open(hosts)[0], g.varies(hosts)
 	isTelling := func(f *fact) bool { return varies || g.variable == "" || isIP(value.Text(f.of(sample))) }
@@ -216,15 +221,15 @@ func (g goal) solve(parts map[string][]*host, facts []*fact) (cases map[string]f
 
 // listOf returns the values of some hosts by name. Hosts of several sources may share a name, and cannot be listed.
 func (g goal) listOf(some, all []*host) map[string]formula {
+	if len(some) > maxListed {
+		return nil
+	}
 	byName, list := partition(all, factAt("name")), map[string]formula{}
 	for _, h := range some {
 		name, v := value.Text(h.facts["name"]), g.want[h]
 		if len(byName[name]) == 1 && g.mayCopy(h) && fitsHCL(v) {
 			list[name] = formula{expr: hclValue(v), of: func(*host) any { return v }}
 		}
-	}
-	if len(list) > maxListed {
-		return nil
 	}
 	return list
 }

@@ -174,6 +174,7 @@ const (
 	ofResource = iota
 	ofTag
 	ofType
+	unlikely
 )
 
 type sets struct {
@@ -198,15 +199,23 @@ func (d *deriver) knownSets(have map[string][]*host) *sets {
 	for _, g := range d.other.Groups {
 		isOthers[g.Name], isOthers[ansible.GroupName(g.Name)] = true, true
 	}
+	resourceRank := ofResource
+	if len(d.other.Plugins) > 0 { // a plugin knows nothing of resources
+		resourceRank = unlikely
+	}
 	for _, name := range value.Keys(have) {
 		holdsOthers := slices.ContainsFunc(d.ours.Below(name), func(g string) bool { return isOthers[ansible.GroupName(g)] })
 		if holdsOthers || strings.HasPrefix(name, "tf_") || ansible.Implicit(name) {
 			continue
 		}
 		stem, _, _ := strings.Cut(name, "_")
-		s.add(&set{group: name, word: name, rank: map[string]int{"tag": ofTag, "type": ofType}[stem]}, have[name])
+		rank, isKnown := map[string]int{"tag": ofTag, "type": ofType}[stem]
+		if !isKnown {
+			rank = resourceRank
+		}
+		s.add(&set{group: name, word: name, rank: rank}, have[name])
 	}
-	s.addEach(factAt("resource_name"), ofResource)
+	s.addEach(factAt("resource_name"), resourceRank)
 	for _, f := range slice.Keep(d.facts, (*fact).isTag) {
 		if f.word != "Name" {
 			s.addEach(f, ofTag)
@@ -266,30 +275,30 @@ func (s *sets) cover(group string, missing, members []*host, mayBeGroups bool) (
 		rest = slices.DeleteFunc(slices.Clone(rest), isIn)
 	}
 	slices.SortStableFunc(chosen, func(a, b *set) int { return first[a] - first[b] })
-	if both := s.intersection(missing, members); both != nil && (len(rest) > 0 || len(chosen) > 2) {
+	if len(rest) == 0 && len(chosen) <= 2 {
+		return chosen, nil
+	}
+	if both := s.intersection(missing, members); both != nil {
 		return []*set{both}, nil
 	}
 	return chosen, rest
 }
 
-// order ranks the sets that would serve a group equally: one with a like name, and then a group before a condition.
+// order ranks the sets that would serve a group equally: one with a like name first, then by rank, and then a group before a condition.
 func (s *set) order(group string) int {
-	order := s.rank
+	order := 2 * s.rank
 	if s.group == "" {
-		order += ofType + 1
+		order++
 	}
 	word := strings.ToLower(s.word[strings.LastIndex(s.word, "_")+1:])
 	if len(word) < 2 || !strings.Contains(strings.ToLower(group), word) {
-		order += 2 * (ofType + 1)
+		order += 2 * (unlikely + 1)
 	}
 	return order
 }
 
 // intersection returns two conditions that the missing hosts meet together, and none but members do, or nil.
 func (s *sets) intersection(missing, members []*host) *set {
-	if len(missing) == 0 {
-		return nil
-	}
 	shared := slice.Keep(s.of[missing[0]], func(in *set) bool {
 		return in.group == "" && slice.Every(missing, func(h *host) bool { return slices.Contains(s.of[h], in) })
 	})

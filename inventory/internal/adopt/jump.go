@@ -145,7 +145,9 @@ func (d *deriver) writeJump() {
 // withoutHop returns some variables without the proxy that has become the setting jump.
 func (d *deriver) withoutHop(vars model.Vars) model.Vars {
 	p, has := hopIn(vars)
-	if !has || d.gate == nil || d.addressOf[p.Host] != d.gate {
+	v := vars.Get(connection.CommonArgsVar)
+	onlyUndoesIt := v != nil && v.Value == ""
+	if d.gate == nil || !onlyUndoesIt && (!has || d.addressOf[p.Host] != d.gate) {
 		return vars
 	}
 	vars = slices.DeleteFunc(slices.Clone(vars), func(v model.Var) bool { return v.Name == connection.CommonArgsVar })

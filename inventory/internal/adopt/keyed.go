@@ -29,7 +29,9 @@ func (d *deriver) deriveKeyed(have map[string][]*host) (parents map[string]strin
 			if _, known := tried[k]; !known {
 				tried[k] = d.groupsOf(k)
 			}
-			if score := d.score(k, tried[k], have); score > bestScore && tried[k][g.Name] != nil {
+			if score := d.score(k, tried[k], have); score == 0 {
+				tried[k] = nil
+			} else if score > bestScore && tried[k][g.Name] != nil {
 				best, bestScore = k, score
 			}
 		}
@@ -91,10 +93,12 @@ func (d *deriver) groupsOf(k keyed) map[string][]*host {
 		}
 		for _, ending := range texts {
 			name := ansible.GroupName(k.prefix + ending)
-			switch {
-			case h.other != nil && !h.other.In(name), name == h.finalName:
+			switch members := groups[name]; {
+			case h.other == nil:
+			case !h.other.In(name):
 				return nil
-			case h.other != nil && !slices.Contains(groups[name], h):
+			case name == h.finalName: // a group with a host's name lasts only if it has a rule of its own
+			case len(members) == 0 || members[len(members)-1] != h:
 				groups[name] = append(groups[name], h)
 			}
 		}

@@ -9,14 +9,31 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// secrets are the texts of an inventory's secret variables, which must not get out within another variable either.
+// secrets are the texts of the other's secret variables and of our sensitive outputs. They must not get out within another variable either.
 type secrets []string
 
-func secretsOf(inv *model.Inventory) (s secrets) {
+func secretsOf(ours, other *model.Inventory) (s secrets) {
 	const shortest = 6 // a shorter one turns up by chance
-	for _, v := range inv.AllVars() {
-		if text, isText := v.Value.(string); isText && len(text) >= shortest && v.Masked() && !isIP(text) {
+	add := func(v any) {
+		if text, isText := v.(string); isText && len(text) >= shortest && !isIP(text) {
 			s = append(s, text)
+		}
+	}
+	for _, v := range other.AllVars() {
+		if v.Masked() {
+			add(v.Value)
+		}
+	}
+	seen := map[int]bool{}
+	for _, h := range ours.Hosts {
+		if seen[h.Source] {
+			continue
+		}
+		seen[h.Source] = true
+		for _, output := range outputsOf(h) {
+			if hidden, isSensitive := output.(value.Secret); isSensitive {
+				add(hidden.Value)
+			}
 		}
 	}
 	return model.Distinct(s)

@@ -11,7 +11,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -24,11 +23,12 @@ type Rules struct {
 	// Notes tell what was left behind, though no host shows it.
 	Notes diag.List
 
-	source    string
-	sections  map[string][]line
-	children  map[string][]string
-	groupVars map[string][]line
-	filter    string // only offered
+	source     string
+	sections   map[string][]line
+	children   map[string][]string
+	outputVars map[string][]line
+	groupVars  map[string][]line
+	filter     string // only offered
 }
 
 type line struct{ text, remark string }
@@ -56,14 +56,6 @@ func (d *deriver) addFormula(key, name string, f formula) {
 		l.remark = ListMark
 	}
 	d.add(key, l)
-}
-
-// Composes reports whether [Rules.Text] ends in the key compose, to which a caller may then add lines.
-func (r *Rules) Composes() bool { return len(r.sections[composeKey]) > 0 }
-
-// ComposesVariable reports whether that key has a variable.
-func (r *Rules) ComposesVariable(name string) bool {
-	return slices.ContainsFunc(r.sections[composeKey], func(l line) bool { return strings.HasPrefix(l.text, name+":") })
 }
 
 // Text returns the rules as YAML, without the settings.
@@ -94,12 +86,16 @@ func (r *Rules) Text() string {
 	section("", groupsKey, r.sections[groupsKey])
 	section("", keyedKey, r.sections[keyedKey])
 	section("", "vars", r.groupVars[ansible.All])
-	for i, group := range slice.Keep(value.Keys(r.groupVars), func(g string) bool { return g != ansible.All }) {
-		if i == 0 {
-			b.WriteString("group_vars:\n")
+	byGroup := func(key string, groups []string, lines map[string][]line) {
+		if len(groups) > 0 {
+			b.WriteString(key + ":\n")
 		}
-		section("  ", yamlText(group), r.groupVars[group])
+		for _, group := range groups {
+			section("  ", yamlText(group), lines[group])
+		}
 	}
+	byGroup("group_vars", notIn(value.Keys(r.groupVars), []string{ansible.All}), r.groupVars)
+	byGroup("output_vars", value.Keys(r.outputVars), r.outputVars)
 	section("", composeKey, r.sections[composeKey])
 	return b.String()
 }

@@ -7,16 +7,18 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // deriveVariables leaves a group's variables with the group, and then gives the hosts what they still lack.
 func (d *deriver) deriveVariables() {
-	d.groupVars = map[string][]line{}
+	d.groupVars, d.outputVars = map[string][]line{}, map[string][]line{}
 	planned := d.other.Without(func(model.Var) bool { return true })
 	planned.Vars = d.copyGroupVars(ansible.All, d.other.Vars, d.inFiles.Vars, d.ours.Vars)
 	for _, g := range planned.Groups {
@@ -39,10 +41,33 @@ func (d *deriver) deriveVariables() {
 		}
 	}
 	for _, name := range value.Keys(names) {
-		if name != ansible.HostVar && canName(name) {
+		if !d.isDecided(name) && canName(name) {
 			d.deriveVariable(name, wanted, got)
 		}
 	}
+}
+
+// isDecided reports whether other rules, or a setting that was given, decide a variable.
+func (d *deriver) isDecided(name string) bool {
+	return name == ansible.HostVar ||
+		d.given.Has(settings.User.Row) && slices.Contains(connection.UserVars(), name) ||
+		d.given.Has(settings.Key.Row) && slices.Contains(connection.KeyVars(), name)
+}
+
+// outputWith returns the output of the only source that has a variable's text, and will follow when that changes, or "".
+func (d *deriver) outputWith(v model.Var) string {
+	const shortest = 8 // a shorter one may be the same by chance
+	text, _ := v.Value.(string)
+	if len(text) < shortest || len(d.ours.Sources) != 1 || ansible.HasJinja(text) || !canName(v.Name) {
+		return ""
+	}
+	outputs := outputsOf(d.hosts[0].Host)
+	for _, name := range value.Keys(outputs) {
+		if plain, isSensitive := value.Reveal(outputs[name]); plain == text && (isSensitive || !d.secrets.in(v)) {
+			return name
+		}
+	}
+	return ""
 }
 
 func groupVarsIn(inv *model.Inventory, group string) model.Vars {
@@ -71,10 +96,10 @@ func hasInertJinja(v model.Var) bool { return !v.Trusted && holdsJinja(v.Value) 
 func (d *deriver) copyGroupVars(group string, vars, inFiles, ours model.Vars) (kept model.Vars) {
 	for _, v := range d.withoutHop(vars) {
 		switch {
-		case same(&v, inFiles.Get(v.Name)), v.Name == ansible.HostVar:
+		case same(&v, inFiles.Get(v.Name)), d.isDecided(v.Name):
 		case same(&v, ours.Get(v.Name)):
 			kept.Set(v)
-		case d.mayCopy(v) && !hasInertJinja(v):
+		case d.mayCopy(v) && !hasInertJinja(v), d.outputWith(v) != "":
 			kept.Set(v)
 			d.addGroupVar(group, v)
 		case len(d.members[group]) == 0: // no host will show the difference
@@ -87,6 +112,10 @@ func (d *deriver) copyGroupVars(group string, vars, inFiles, ours model.Vars) (k
 var ipv4 = lazy.Regexp(`\b\d+\.\d+\.\d+\.\d+\b`)
 
 func (d *deriver) addGroupVar(group string, v model.Var) {
+	if output := d.outputWith(v); output != "" {
+		d.outputVars[group] = append(d.outputVars[group], line{text: yamlText(v.Name) + ": " + yamlText(output)})
+		return
+	}
 	text := yamlValue(v.Value)
 	d.groupVars[group] = append(d.groupVars[group], line{text: yamlText(v.Name) + ": " + text, remark: d.remarkOnAddress(text)})
 }
@@ -123,6 +152,7 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 	if len(open) == 0 {
 		return
 	}
+	g.isSecret = d.secrets.in(*wanted[open[0]].Get(name))
 	if f, found := d.fromLive(g); found {
 		d.addFormula(composeKey, name, f)
 		return
@@ -131,7 +161,10 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 		d.addFormula(composeKey, name, f)
 		return
 	}
-	mayShare := func(h *host) bool { return mayCopy(h) && !hasInertJinja(*wanted[h].Get(name)) }
+	mayShare := func(h *host) bool {
+		v := *wanted[h].Get(name)
+		return mayCopy(h) && !hasInertJinja(v) || isChosen(h) && d.outputWith(v) != ""
+	}
 	if !isInherited && slice.Every(open, mayShare) && d.shareInGroups(name, open, wanted) {
 		return
 	}
@@ -210,7 +243,7 @@ func (d *deriver) giveOwnGroup(h *host, v model.Var) {
 	if condition == "" || d.other.Group(group) != nil || d.ours.Group(group) != nil {
 		return
 	}
-	if d.groupVars[group] == nil {
+	if d.groupVars[group] == nil && d.outputVars[group] == nil {
 		d.addFormula(groupsKey, group, formula{expr: condition, listed: true})
 	}
 	d.addGroupVar(group, v)

@@ -6,11 +6,8 @@ import "maps"
 func (v *view) facts() map[string]any {
 	facts := map[string]any{}
 	for _, name := range HostVariables {
-		if name == v.Constant {
-			continue
-		}
 		facts[name] = v.variable(name)
-		if fields, isMap := facts[name].(map[string]any); isMap {
+		if fields, isMap := facts[name].(map[string]any); isMap && name != v.Constant {
 			fields = maps.Clone(fields)
 			for field, x := range fields {
 				fields[field] = v.hide(name, field, x)

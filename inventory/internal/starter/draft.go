@@ -81,11 +81,11 @@ func (d *draft) Text(path string) []byte {
 			hints = append(hints, "# "+row.Key+": "+row.Example+"\n")
 		}
 	}
+	w.offers("", d.Offers)
 	if d.Like != nil {
-		w.like(d)
+		w.WriteString(d.Like.Text())
 		return w.Bytes()
 	}
-	w.offers("", d.Offers)
 	w.WriteString("\n" + strings.Join(hints, "") + draftTail)
 	return w.Bytes()
 }
@@ -128,22 +128,6 @@ func (w *writer) offers(indent string, offers []offer) {
 		line := start + o.Key + ": " + config.Scalar(o.Value)
 		fmt.Fprintf(w, "%-29s # %s\n", line, strings.Join(strings.Fields(o.Why), " "))
 	}
-}
-
-// like writes the offers and the rules. An offer under compose joins the rules' own, since a key can stand only once.
-func (w *writer) like(d *draft) {
-	var apart, composed []offer
-	for _, o := range d.Offers {
-		if o.Under != "" && d.Like.Composes() {
-			o.Under = ""
-			composed = append(composed, o)
-		} else {
-			apart = append(apart, o)
-		}
-	}
-	w.offers("", apart)
-	w.WriteString(d.Like.Text())
-	w.offers("  ", slices.DeleteFunc(composed, func(o offer) bool { return d.Like.ComposesVariable(o.Key) }))
 }
 
 // outputs lists those that are taken, one a line, and the other candidates as comments.

@@ -68,7 +68,8 @@ func offerLogins(ctx context.Context, d *draft, inv *model.Inventory, dirs ...st
 	defer cancel()
 	var own ansibleSetup
 	own.Setup, own.err = login.AskSetup(ctx, inv, slices.CompactFunc(dirs, paths.Same)...)
-	if s.withUser < s.hosts && d.recordsUser() {
+	isOpen := d.Like == nil // or else the other inventory has said who logs in, and how
+	if isOpen && s.withUser < s.hosts && d.recordsUser() {
 		o := offer{Under: "compose", Key: ansible.UserVar, Value: "login_user"}
 		o.Why = "would replace some hosts' users"
 		if s.withUser == 0 {
@@ -76,10 +77,10 @@ func offerLogins(ctx context.Context, d *draft, inv *model.Inventory, dirs ...st
 		}
 		d.Offers = append(d.Offers, own.yield(o, connection.UserVars()...))
 	}
-	if s.withKey < s.hosts && !d.Settings.Has(settings.Key.Row) {
+	if isOpen && s.withKey < s.hosts && !d.Settings.Has(settings.Key.Row) {
 		d.offerKeys(own)
 	}
-	if !d.Settings.Has(settings.Jump.Row) {
+	if isOpen && !d.Settings.Has(settings.Jump.Row) {
 		d.offerJumps(own)
 	}
 	if !d.Settings.Has(settings.HostKeys.Row) {

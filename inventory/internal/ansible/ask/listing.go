@@ -20,7 +20,7 @@ import (
 
 // Listing returns the inventory at path as a play in the working directory would see it. A host has every variable
 // that it gets, and a group those that were written for it. What comes from a vault is sensitive.
-// The plugins are those that the inventory is a config of, such as aws_ec2.
+// The plugins are those that compute the inventory, such as aws_ec2 or script. A plain file has none.
 func Listing(ctx context.Context, path string) (inv *model.Inventory, plugins []string, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, nil, diag.New("cannot read the inventory: %v", err).Try("Name a file, a folder or a plugin's config.")
@@ -131,7 +131,7 @@ type listing struct {
 
 func list(ctx context.Context, q Question) (listing, error) {
 	q.Program = "ansible-inventory"
-	q.Args = slices.Concat([]string{"--list", "-v", "--playbook-dir=."}, q.Args)
+	q.Args = slices.Concat([]string{"--list", "-vvv", "--playbook-dir=."}, q.Args)
 	answer, err := Run(ctx, q)
 	switch {
 	case errors.Is(err, ErrNotInstalled):
@@ -155,8 +155,9 @@ func list(ctx context.Context, q Question) (listing, error) {
 		return listing{}, diag.New("what ansible-inventory printed is not JSON, as when a value is .nan or .inf")
 	}
 	listed := listing{Inventory: inventoryOf(groups)}
-	for _, match := range regexp.MustCompile(`Using inventory plugin '(?:[^']*\.)?(\w+)'`).FindAllStringSubmatch(remarks+answer.Stderr, -1) {
-		listed.plugins = append(listed.plugins, match[1])
+	plugin := regexp.MustCompile(`Using inventory plugin '(?:[^']*\.)?(\w+)'|inventory source with (script) plugin`)
+	for _, match := range plugin.FindAllStringSubmatch(remarks+answer.Stderr, -1) {
+		listed.plugins = append(listed.plugins, match[1]+match[2])
 	}
 	return listed, nil
 }
