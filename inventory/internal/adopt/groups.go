@@ -1,14 +1,11 @@
 package adopt
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -31,14 +28,15 @@ func (d *deriver) deriveGroups() {
 	keyedParents := d.deriveKeyed(have)
 	sets := d.knownSets(have)
 	d.children = map[string][]string{}
-	for _, family := range settings.Children.In(d.given) {
-		d.children[family.Parent] = append(d.children[family.Parent], family.Children...)
+	groups := slice.Keep(d.other.Groups, func(g *model.Group) bool { return d.carries(g.Name) })
+	covers := map[*model.Group]cover{}
+	for _, g := range groups {
+		covers[g] = sets.cover(g.Name, d.missingFrom(g, have), d.members[g.Name], byFinalName[g.Name] == nil)
 	}
-	d.Settings = d.Settings.With(settings.Children.Row)
-	for _, g := range d.other.Groups {
-		if d.carries(g.Name) {
-			d.deriveGroup(g, have, sets, keyedParents, byFinalName[g.Name] != nil)
-		}
+	d.keepOrder(groups, covers, sets)
+	for _, g := range groups {
+		_, exists := have[g.Name]
+		d.writeGroup(g, covers[g], exists, keyedParents)
 	}
 	d.offerFilter(sets)
 }
@@ -81,39 +79,54 @@ func (d *deriver) lastingGroups(byFinalName map[string]*host) map[string][]*host
 	return have
 }
 
-func (d *deriver) deriveGroup(g *model.Group, have map[string][]*host, sets *sets, keyedParents map[string]string, isHostsName bool) {
+// missingFrom returns the members that a group gets neither from us nor from its children.
+func (d *deriver) missingFrom(g *model.Group, have map[string][]*host) []*host {
 	covered := slices.Clone(have[g.Name])
-	_, exists := have[g.Name]
-	var children []string
-	for _, child := range slice.Keep(g.Children, d.carries) {
-		covered, exists = append(covered, d.members[child]...), true
-		if keyedParents[child] != g.Name && !slices.Contains(d.ours.Below(g.Name), child) {
-			children = append(children, child)
+	for _, child := range g.Children {
+		covered = append(covered, d.members[child]...)
+	}
+	return without(d.members[g.Name], covered)
+}
+
+// keepOrder has nested groups go by conditions once one of them does. Ansible lists the nearest
+// hosts of a group first, so those of a child that holds one of our groups would fall behind.
+func (d *deriver) keepOrder(groups []*model.Group, covers map[*model.Group]cover, sets *sets) {
+	nested := slice.Keep(groups, func(g *model.Group) bool { return len(g.Parents) > 0 })
+	hasOwnHosts := func(g *model.Group) bool {
+		return len(covers[g].conditions()) > 0 || len(covers[g].rest) > 0 || len(covers[g].hosts) < len(g.Hosts)
+	}
+	if len(d.other.Plugins) > 0 || !slices.ContainsFunc(nested, hasOwnHosts) {
+		return
+	}
+	for _, g := range nested {
+		old := covers[g]
+		isByName := slices.IsSortedFunc(old.hosts, func(a, b *host) int { return strings.Compare(a.finalName, b.finalName) })
+		if c := sets.cover(g.Name, old.hosts, d.members[g.Name], false); isByName && len(c.rest) <= len(old.rest) && len(c.sets) <= len(old.sets) {
+			covers[g] = c
 		}
 	}
-	missing := without(d.members[g.Name], covered)
-	if slices.Contains(d.other.Plugins, g.Name) && len(missing) > 0 && len(d.members[g.Name]) == len(d.hosts) {
-		d.addFormula(groupsKey, g.Name, formula{expr: "true"}) // as aws_ec2 has all that this plugin finds
-		missing, exists = nil, true
+}
+
+func (d *deriver) writeGroup(g *model.Group, c cover, exists bool, keyedParents map[string]string) {
+	children, conditions, list := c.groups(), c.conditions(), d.listCondition(c.rest)
+	if slices.Contains(d.other.Plugins, g.Name) && len(d.members[g.Name]) == len(d.hosts) { // as aws_ec2 has all that this plugin finds
+		children, conditions, list = nil, []string{"true"}, ""
 	}
-	chosen, rest := sets.cover(g.Name, missing, d.members[g.Name], !isHostsName)
-	var ourGroups, conditions []string
-	for _, s := range chosen {
-		if s.group != "" {
-			ourGroups = append(ourGroups, s.group)
-		} else {
-			conditions = append(conditions, s.condition)
-		}
-	}
-	list := d.listCondition(rest)
 	if list != "" {
 		conditions = append(conditions, list)
 	}
 	if len(conditions) > 0 {
 		d.addFormula(groupsKey, g.Name, formula{expr: strings.Join(conditions, " || "), listed: list != ""})
 	}
-	if children = append(ourGroups, children...); len(children) > 0 || !exists && len(conditions) == 0 {
-		d.children[g.Name] = append(d.children[g.Name], children...)
+	below := d.ours.Below(g.Name)
+	for _, child := range slice.Keep(g.Children, d.carries) {
+		exists = true
+		if keyedParents[child] != g.Name && !slices.Contains(below, child) {
+			children = append(children, child)
+		}
+	}
+	if len(children) > 0 || !exists && len(conditions) == 0 {
+		d.children[g.Name] = children
 	}
 }
 
@@ -138,13 +151,8 @@ func (d *deriver) offerFilter(sets *sets) {
 	if slices.ContainsFunc(extra, func(h *host) bool { return sets.eitherWay[h] }) || len(extra) == 0 {
 		return
 	}
-	chosen, rest := sets.cover("", extra, extra, false)
-	var conditions []string
-	for _, s := range chosen {
-		conditions = append(conditions, s.condition)
-	}
-	if len(rest) == 0 && len(chosen) <= maxListed {
-		d.filter = "!(" + strings.Join(conditions, " || ") + ")"
+	if c := sets.cover("", extra, extra, false); len(c.rest) == 0 {
+		d.filter = "!(" + strings.Join(c.conditions(), " || ") + ")"
 	}
 }
 
@@ -159,159 +167,4 @@ func setOf(hosts []*host) map[*host]bool {
 func without(hosts, others []*host) []*host {
 	drop := setOf(others)
 	return slice.Keep(hosts, func(h *host) bool { return !drop[h] })
-}
-
-// A set is hosts that a rule can speak of without their names: one of our groups, or else those that meet a condition.
-type set struct {
-	group, condition string
-	word             string // its name, or the value that the condition asks for
-	rank             int    // the lower, the likelier it is what people mean
-	size             int    // without the hosts that may be in any group
-}
-
-// The ranks.
-const (
-	ofResource = iota
-	ofTag
-	ofType
-	unlikely
-)
-
-type sets struct {
-	of map[*host][]*set
-	// eitherWay are the hosts that the other inventory lacks though it has their siblings. They go where those go.
-	// Any other host that it lacks is kept out of its groups.
-	eitherWay map[*host]bool
-	hosts     []*host
-}
-
-func (d *deriver) knownSets(have map[string][]*host) *sets {
-	s := &sets{of: map[*host][]*set{}, eitherWay: map[*host]bool{}, hosts: d.hosts}
-	blocks := map[[4]any]bool{}
-	for _, h := range d.matched {
-		blocks[h.block()] = true
-	}
-	for _, h := range d.hosts {
-		s.eitherWay[h] = h.other == nil && blocks[h.block()]
-	}
-	// To put one of the other's groups below another would change which variables win, or close a cycle.
-	isOthers := map[string]bool{}
-	for _, g := range d.other.Groups {
-		isOthers[g.Name], isOthers[ansible.GroupName(g.Name)] = true, true
-	}
-	resourceRank := ofResource
-	if len(d.other.Plugins) > 0 { // a plugin knows nothing of resources
-		resourceRank = unlikely
-	}
-	for _, name := range value.Keys(have) {
-		holdsOthers := slices.ContainsFunc(d.ours.Below(name), func(g string) bool { return isOthers[ansible.GroupName(g)] })
-		if holdsOthers || strings.HasPrefix(name, "tf_") || ansible.Implicit(name) {
-			continue
-		}
-		stem, _, _ := strings.Cut(name, "_")
-		rank, isKnown := map[string]int{"tag": ofTag, "type": ofType}[stem]
-		if !isKnown {
-			rank = resourceRank
-		}
-		s.add(&set{group: name, word: name, rank: rank}, have[name])
-	}
-	s.addEach(factAt("resource_name"), resourceRank)
-	for _, f := range slice.Keep(d.facts, (*fact).isTag) {
-		if f.word != "Name" {
-			s.addEach(f, ofTag)
-		}
-	}
-	return s
-}
-
-func (s *sets) add(added *set, members []*host) {
-	for _, h := range members {
-		if !s.eitherWay[h] {
-			s.of[h] = append(s.of[h], added)
-			added.size++
-		}
-	}
-}
-
-// addEach adds a set for each value of a fact.
-func (s *sets) addEach(f *fact, rank int) {
-	parts := partition(s.hosts, f)
-	for _, key := range value.Keys(parts) {
-		if key != "" && fitsHCL(key) {
-			s.add(&set{condition: f.total() + " == " + hclValue(key), word: key, rank: rank}, parts[key])
-		}
-	}
-}
-
-// cover returns few sets that hold the missing hosts of a group and no host but its members, and the hosts that they leave.
-// They are in the order of their first hosts.
-func (s *sets) cover(group string, missing, members []*host, mayBeGroups bool) (chosen []*set, rest []*host) {
-	hits := map[*set]int{}
-	for _, h := range members {
-		for _, in := range s.of[h] {
-			hits[in]++
-		}
-	}
-	first := map[*set]int{}
-	for rest = missing; len(rest) > 0 && len(chosen) < maxListed; {
-		gains := map[*set]int{}
-		var useful []*set
-		for _, h := range rest {
-			for _, in := range s.of[h] {
-				if hits[in] == in.size && (mayBeGroups || in.group == "") {
-					useful = append(useful, in)
-					gains[in]++
-				}
-			}
-		}
-		if len(useful) == 0 {
-			break
-		}
-		best := slices.MinFunc(model.Distinct(useful), func(a, b *set) int {
-			return cmp.Or(gains[b]-gains[a], a.order(group)-b.order(group))
-		})
-		isIn := func(h *host) bool { return slices.Contains(s.of[h], best) }
-		chosen, first[best] = append(chosen, best), slices.IndexFunc(missing, isIn)
-		rest = slices.DeleteFunc(slices.Clone(rest), isIn)
-	}
-	slices.SortStableFunc(chosen, func(a, b *set) int { return first[a] - first[b] })
-	if len(rest) == 0 && len(chosen) <= 2 {
-		return chosen, nil
-	}
-	if both := s.intersection(missing, members); both != nil {
-		return []*set{both}, nil
-	}
-	return chosen, rest
-}
-
-// order ranks the sets that would serve a group equally: one with a like name first, then by rank, and then a group before a condition.
-func (s *set) order(group string) int {
-	order := 2 * s.rank
-	if s.group == "" {
-		order++
-	}
-	word := strings.ToLower(s.word[strings.LastIndex(s.word, "_")+1:])
-	if len(word) < 2 || !strings.Contains(strings.ToLower(group), word) {
-		order += 2 * (unlikely + 1)
-	}
-	return order
-}
-
-// intersection returns two conditions that the missing hosts meet together, and none but members do, or nil.
-func (s *sets) intersection(missing, members []*host) *set {
-	shared := slice.Keep(s.of[missing[0]], func(in *set) bool {
-		return in.group == "" && slice.Every(missing, func(h *host) bool { return slices.Contains(s.of[h], in) })
-	})
-	if len(shared) < 2 {
-		return nil
-	}
-	outside := without(s.hosts, members)
-	for i, a := range shared {
-		for _, b := range shared[:i] {
-			if !slices.ContainsFunc(outside, func(h *host) bool { return slices.Contains(s.of[h], a) && slices.Contains(s.of[h], b) }) {
-				return &set{condition: b.condition + " && " + a.condition}
-			}
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (d *deriver) deriveKeyed(have map[string][]*host) (parents map[string]strin
 			}
 			if score := d.score(k, tried[k], have); score == 0 {
 				tried[k] = nil
-			} else if score > bestScore && tried[k][g.Name] != nil {
+			} else if cmp.Or(score-bestScore, len(best.prefix)-len(k.prefix)) > 0 && tried[k][g.Name] != nil {
 				best, bestScore = k, score
 			}
 		}

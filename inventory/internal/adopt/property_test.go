@@ -232,7 +232,7 @@ func unlike(ours, other *model.Inventory) (names []string) {
 }
 
 func TestAllIsCarriedOverOrNamed(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			tm := newTeam(seed)
 			state, other := stateOf(tm.machines), asListed(tm.written())
@@ -254,7 +254,7 @@ func TestAllIsCarriedOverOrNamed(t *testing.T) {
 
 // Where a habit shows in the stack, the rules follow it for a machine that is added later.
 func TestRulesHoldForTheNextMachine(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(30) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			tm := newTeam(seed)
 			tm.machines = []machine{

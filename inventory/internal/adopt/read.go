@@ -17,7 +17,7 @@ import (
 func Read(ctx context.Context, path, ourConfig string) (Other, error) {
 	inside, err := filepath.Rel(paths.Physical(paths.Absolute(path)), paths.Physical(paths.Absolute(ourConfig)))
 	isPart := err == nil && filepath.IsLocal(inside) && (inside == "." || !strings.HasPrefix(filepath.Base(inside), "."))
-	if ourConfig != "" && isPart {
+	if isPart && paths.Exists(ourConfig) {
 		return Other{}, diag.New("%s is a part of it, so the two cannot be compared", paths.Shown(ourConfig)).At(path).
 			Try("Name the other inventory's own file, or keep the config in another folder.")
 	}

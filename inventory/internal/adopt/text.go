@@ -18,7 +18,7 @@ import (
 
 // Rules are a part of a config.
 type Rules struct {
-	// Settings are those that were given, and address and jump. The setting children has gone into [Rules.Text].
+	// Settings are those that were given, and address and jump.
 	Settings settings.Values
 	// Notes tell what was left behind, though no host shows it.
 	Notes diag.List

@@ -7,6 +7,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/adopt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -23,8 +24,15 @@ func imitate(ctx context.Context, r inventory.Request, d *draft, path string, ot
 		return err
 	}
 	rules, err := adopt.Derive(ours, other, inFiles, d.Settings)
-	d.Like, d.Settings, d.lacksAddresses = &rules, rules.Settings, false // a rule may give the address
-	return err
+	if err != nil {
+		return err
+	}
+	if jump := settings.Jump.In(rules.Settings); jump != settings.Jump.In(d.Settings) {
+		d.Offers = append(d.Offers, offer{Key: settings.Jump.Key, Value: jump.Text, Why: "in place of a proxy at today's address", Taken: true})
+	}
+	d.Like, d.Settings = &rules, rules.Settings
+	d.lacksAddresses = false // a rule may give them one
+	return nil
 }
 
 // withoutPrefixes returns the draft's inventory. No name could be the other's after a prefix, so those go unless names then clash.
