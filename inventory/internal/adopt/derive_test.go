@@ -2,6 +2,7 @@ package adopt_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -157,6 +158,28 @@ func TestAListIsTheLastResort(t *testing.T) {
 	config, comparison := derive(t, twins, listed("vm-0|first|@=203.0.113.1\nvm-1||@=203.0.113.2"))
 	if want := `first: 'contains(["vm-0"], name)' # ` + adopt.ListMark; !strings.Contains(config, want) || len(comparison.Differences) > 0 {
 		t.Errorf("want %s, got:\n%s\n%v", want, config, comparison.Differences)
+	}
+}
+
+func TestTooManyListsAreLeftOut(t *testing.T) {
+	var machines []machine
+	var lines string
+	for i := range 60 {
+		m := machine{"vm", "front", "prod", i, i + 1}
+		machines, lines = append(machines, m), lines+fmt.Sprintf("%s|rack%d|@=%s\n", m.name(), i*7%60, m.public())
+	}
+	config, comparison := derive(t, stateOf(machines), listed(lines))
+	if strings.Contains(config, "rack") || len(comparison.Differences) != len(machines) {
+		t.Errorf("want each group to be missing, got:\n%s\n%v", config, comparison.Differences)
+	}
+}
+
+func TestAnEntrysFieldsAreLikeTags(t *testing.T) {
+	state := `{"version": 4, "lineage": "l", "outputs": {"hosts": {"value": {
+		"a": {"ip": "10.0.0.1", "role": "w"}, "b": {"ip": "10.0.0.2", "role": "w"}, "c": {"ip": "10.0.0.3", "role": "d"}}}}}`
+	config, comparison := derive(t, []byte(state), listed("10.0.0.1|web\n10.0.0.2|web\n10.0.0.3|db"))
+	if !strings.Contains(config, `web: 'try(attrs.role, null) == "w"'`) || len(comparison.Differences) > 0 {
+		t.Errorf("got:\n%s\n%v", config, comparison.Differences)
 	}
 }
 

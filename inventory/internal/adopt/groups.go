@@ -34,7 +34,7 @@ func (d *deriver) deriveGroups() {
 		covers[g] = sets.cover(g.Name, d.missingFrom(g, have), d.members[g.Name], byFinalName[g.Name] == nil)
 	}
 	d.keepOrder(groups, covers, sets)
-	for _, g := range groups {
+	for _, g := range d.withoutUnlistable(groups, covers) {
 		_, exists := have[g.Name]
 		d.writeGroup(g, covers[g], exists, keyedParents)
 	}
@@ -77,6 +77,18 @@ func (d *deriver) lastingGroups(byFinalName map[string]*host) map[string][]*host
 		}
 	}
 	return have
+}
+
+// withoutUnlistable gives up the groups that need a list which cannot be written, and all that need one if those are too many to read.
+// A group that is missing stops a play's check, while one that lacks hosts would not.
+func (d *deriver) withoutUnlistable(groups []*model.Group, covers map[*model.Group]cover) []*model.Group {
+	listed := slice.Keep(groups, func(g *model.Group) bool { return len(covers[g].rest) > 0 })
+	for _, g := range listed {
+		if len(listed) > maxListed || d.listCondition(covers[g].rest) == "" {
+			delete(d.members, g.Name)
+		}
+	}
+	return slice.Keep(groups, func(g *model.Group) bool { return d.carries(g.Name) })
 }
 
 // missingFrom returns the members that a group gets neither from us nor from its children.

@@ -66,8 +66,12 @@ func (d *deriver) knownSets(have map[string][]*host) *sets {
 		s.add(&set{group: name, word: name, rank: rank}, have[name])
 	}
 	s.addEach(factAt("resource_name"), resourceRank)
-	for _, f := range slice.Keep(d.facts, (*fact).isTag) {
-		if f.word != "Name" {
+	s.addEach(factAt("workspace"), unlikely)
+	areEntries := slice.Every(d.matched, func(h *host) bool { return h.ListedBy != "" })
+	for _, f := range d.facts {
+		// An entry's fields are its tags, but for those that differ for each host.
+		isField := areEntries && strings.HasPrefix(f.expr, "attrs") && len(partition(d.hosts, f)) < len(d.hosts)
+		if f.isTag() && f.word != "Name" || isField {
 			s.addEach(f, ofTag)
 		}
 	}

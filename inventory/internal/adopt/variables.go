@@ -227,7 +227,7 @@ func (d *deriver) shareInGroups(name string, hosts []*host, wanted map[*host]mod
 		}
 		return adds
 	})
-	if len(covered) < len(hosts) {
+	if len(covered) < len(hosts) || len(groups) > maxListed {
 		return false
 	}
 	for _, group := range groups {
