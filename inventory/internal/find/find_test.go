@@ -227,8 +227,20 @@ func TestDoubts(t *testing.T) {
 	second := `aws_autoscaling_group.api {"id": "api-asg", "desired_capacity": 1}`
 	nodes := []string{`terraform_data.n["a"] {"input": "10.0.0.1"}`, `terraform_data.n["b"] {"input": "10.0.0.2"}`}
 	expect(t, map[string]outcome{
-		"a scaling group":   {having(gate, group), g, "aws_autoscaling_group.web"},
-		"scaled to zero":    {having(gate, `aws_autoscaling_group.web {"desired_capacity": 0}`), g, ""},
+		"a scaling group": {having(gate, group), g, "aws_autoscaling_group.web"},
+		"scaled to zero":  {having(gate, `aws_autoscaling_group.web {"desired_capacity": 0}`), g, ""},
+		"an address that floats": {
+			having(`libvirt_domain.a {"network_interface": [{"addresses": ["10.0.0.9", "10.0.0.1"]}]}`,
+				`xenorchestra_vm.b {"ipv4_addresses": ["10.0.0.2", "10.0.0.9"]}`), "a=10.0.0.9 b=10.0.0.2", "a",
+		},
+		"one that is not taken": {
+			having(`libvirt_domain.a {"network_interface": [{"addresses": ["10.0.0.1", "10.0.0.9"]}]}`,
+				`xenorchestra_vm.b {"ipv4_addresses": ["10.0.0.2", "10.0.0.9"]}`), "a=10.0.0.1 b=10.0.0.2", "",
+		},
+		"a configured one that another reports": {
+			having(`proxmox_vm_qemu.a {"ipconfig0": "ip=10.0.0.9/24", "default_ipv4_address": "10.0.0.9", "ssh_host": "10.0.0.1"}`,
+				`xenorchestra_vm.b {"ipv4_addresses": ["10.0.0.2", "10.0.0.9"]}`), "a=10.0.0.9 b=10.0.0.2", "",
+		},
 		"members not taken": {having(gate, group, listed), g, "aws_autoscaling_group.web"},
 		"members taken":     {having(gate, group, listed).with("--from machines,members"), g + members, ""},
 		"none listed yet": {

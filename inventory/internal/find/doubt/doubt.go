@@ -56,6 +56,7 @@ func Review(v *stack.View) Report {
 	}
 	if v.HasMachines() {
 		r.unclearPorts(v)
+		r.floatingAddresses(v)
 	}
 	r.otherOutputs(v)
 	return r

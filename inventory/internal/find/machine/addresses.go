@@ -27,6 +27,9 @@ func readAddresses(m *Machine, sources []source, companions *index) {
 				c.Kind = address.Alias
 			}
 			m.Addresses = append(m.Addresses, c)
+			if s.guest {
+				m.Reported = append(m.Reported, c)
+			}
 		}
 		if s.pick == nil {
 			companions.walk(m.Instance, s.place, s.port, add)

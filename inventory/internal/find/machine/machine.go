@@ -35,8 +35,9 @@ type Machine struct {
 	Installation string
 	Handle       model.Machine
 	Addresses    []address.Candidate
-	Lack         Lack // why there is no address to choose from
-	Tags         any  // a map of texts, a list of texts, or nil
+	Reported     []address.Candidate // those of the addresses that its guest reports
+	Lack         Lack                // why there is no address to choose from
+	Tags         any                 // a map of texts, a list of texts, or nil
 	Zone         string
 	LoginUser    string // the user that the state records for logging in, if any
 
