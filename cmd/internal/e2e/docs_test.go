@@ -63,3 +63,14 @@ func TestLinksResolve(t *testing.T) {
 		}
 	}
 }
+
+// The tutorial and the CI recipes name the same state, so each has a server of its own.
+func TestTutorial(t *testing.T) {
+	need(t, "terraform", tlsProvider, "sshd")
+	eachAnsible(t, func(t *testing.T, path string) { runScripts(t, "tutorial", path, startMinIO(t).env()...) })
+}
+
+func TestCIRecipes(t *testing.T) {
+	need(t, "terraform", "ansible", "sshd")
+	runScripts(t, "ci", systemPath(), startMinIO(t).env()...)
+}
