@@ -99,7 +99,7 @@ func (in *invocation) sayNothingToConfigure() {
 func (in *invocation) reportConfigured(result *configure.Result) {
 	report := *in
 	report.stdout, report.terminal = bufio.NewWriter(in.stderr), terminal{}
-	defer report.stdout.Flush()
+	defer func() { _ = report.stdout.Flush() }() // with no stderr there is nobody to tell
 	if result.Partial != "" {
 		report.printf("Recorded nothing, since this is a run with %s.", result.Partial)
 		return
