@@ -3,7 +3,6 @@ package adopt_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -196,14 +195,15 @@ func derive(t *testing.T, state []byte, other adopt.Other) (string, *adopt.Compa
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := rules.Text()
-	for row := range maps.Keys(rules.Settings) {
+	lines := []string{rules.Text()}
+	for row := range rules.Settings {
 		text := strings.Join(rules.Settings.Texts(row), ", ")
 		if row.Split != nil {
 			text = "[" + text + "]"
 		}
-		config += row.Key + ": " + text + "\n"
+		lines = append(lines, row.Key+": "+text+"\n")
 	}
+	config := strings.Join(lines, "")
 	ours, r := build(t, state, config)
 	return config, adopt.Compare(ours, other, settings.Jump.In(r.Settings))
 }
