@@ -28,7 +28,7 @@ func configureCommand() *command {
 		about: `Reads the hosts once, checks the plays as check --playbook does, waits for the
 hosts, and runs ansible-playbook. A host is recorded in the snapshot only if
 some play names it and it got through every play that does. A run with --check,
---tags, --skip-tags, --start-at-task, --step or a --list-… flag records nothing.
+--tags, --skip-tags, --start-at-task, --step or a listing records nothing.
 
 The exit status is Ansible's once it has started. It is 3 if Ansible succeeded
 but a host did not come up, and 1 if the record cannot be written.`,
