@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -84,6 +85,11 @@ func (r Request) Dir() string {
 		return filepath.Dir(r.Path)
 	}
 	return r.specs()[0].Dir()
+}
+
+// AnsiblePlace returns where Ansible finds the inventory.
+func (r Request) AnsiblePlace() ask.Place {
+	return ask.Place{Config: r.Path, Dir: r.Dir(), Default: config.In(r.Dir()), Home: r.Home}
 }
 
 // ReadsOneState reports whether there is a single source, with no glob.

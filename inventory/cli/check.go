@@ -9,7 +9,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check/playbook"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -88,13 +87,17 @@ func runCheck(ctx context.Context, in *invocation) error {
 	}
 	playFailures, playNotes := listing.Judge(inv, ignore)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
-	failures.Add(login.CheckHostKeys(ctx, inv))
+	loginFailures, loginNotes, err := in.checkLogins(ctx, inv)
+	if err != nil {
+		return err
+	}
+	failures = append(failures, loginFailures...)
 	comparison, err := in.compareWithOther(ctx, inv)
 	if err != nil {
 		return err
 	}
 	failures = append(failures, comparison.Differences...)
-	inv.Notes = slices.Concat(inv.Notes, playNotes, comparison.Notes)
+	inv.Notes = slices.Concat(inv.Notes, playNotes, loginNotes, comparison.Notes)
 	ok := len(failures) == 0 && in.request.Strictly(inv.Doubts) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
 	var plays []string

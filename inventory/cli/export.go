@@ -9,6 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/export"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -59,15 +60,13 @@ func runExport(ctx context.Context, in *invocation) error {
 		return err
 	}
 	if checks {
-		return in.checkExport(inv)
+		return in.checkExport(ctx, inv)
 	}
-	x, err := in.render(inv)
+	x, err := in.render(ctx, inv)
 	if err != nil {
 		return err
 	}
-	for _, paragraph := range x.Notes.Paragraphs() {
-		in.note("%s", paragraph)
-	}
+	in.noteAll(x.Notes)
 	if toStdout {
 		_, err := in.stdout.Write(x.Files[0].Data)
 		return err
@@ -86,10 +85,11 @@ func (in *invocation) exportFolder() string {
 	return filepath.Dir(to.In(in.flags))
 }
 
-func (in *invocation) render(inv *model.Inventory) (*export.Export, error) {
+func (in *invocation) render(ctx context.Context, inv *model.Inventory) (*export.Export, error) {
 	formats := map[string]func(*model.Inventory) (*export.Export, error){
-		"yaml": export.YAML, "ini": export.INI, "ssh-config": export.SSHConfig,
-		"dir": func(inv *model.Inventory) (*export.Export, error) { return export.Dir(inv, to.In(in.flags)) },
+		"yaml": export.YAML, "ini": export.INI,
+		"ssh-config": func(inv *model.Inventory) (*export.Export, error) { return in.sshConfig(ctx, inv) },
+		"dir":        func(inv *model.Inventory) (*export.Export, error) { return export.Dir(inv, to.In(in.flags)) },
 	}
 	x, err := formats[in.operand](inv)
 	if err == nil && x.Sensitive != "" && !includeSensitive.In(in.flags) {
@@ -99,10 +99,22 @@ func (in *invocation) render(inv *model.Inventory) (*export.Export, error) {
 	return x, err
 }
 
-func (in *invocation) checkExport(inv *model.Inventory) error {
+func (in *invocation) sshConfig(ctx context.Context, inv *model.Inventory) (*export.Export, error) {
+	logins, notes, err := in.ask(ctx, in.asker(inv, "."), inv.HostsInOrder())
+	if err != nil {
+		return nil, err
+	}
+	in.noteAll(notes)
+	if err := login.CheckOverrides(inv, logins); err != nil {
+		return nil, err
+	}
+	return export.SSHConfig(logins)
+}
+
+func (in *invocation) checkExport(ctx context.Context, inv *model.Inventory) error {
 	const rerun = "Run the same command without --check."
 	target := to.In(in.flags)
-	stale, err := in.staleFiles(inv)
+	stale, err := in.staleFiles(ctx, inv)
 	if err != nil {
 		return err
 	}
@@ -121,8 +133,8 @@ func (in *invocation) checkExport(inv *model.Inventory) error {
 	return answerNo(problems.Err())
 }
 
-func (in *invocation) staleFiles(inv *model.Inventory) ([]export.Change, error) {
-	x, err := in.render(inv)
+func (in *invocation) staleFiles(ctx context.Context, inv *model.Inventory) ([]export.Change, error) {
+	x, err := in.render(ctx, inv)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 func sshCommand() *command {
@@ -21,8 +22,8 @@ func sshCommand() *command {
 		summary:  "log in to a host as Ansible would",
 		examples: "tf-inventory ssh web1\ntf-inventory ssh web1 -- systemctl status nginx",
 		about: `Runs ssh with the host's address, user, key, jump host or tunnel, and
-arguments. The host's shell reads COMMAND. Once ssh has started, the exit
-status is its own.`,
+arguments, as Ansible has them. The host's shell reads COMMAND. Once ssh has
+started, the exit status is its own.`,
 		run: runSSH,
 	}
 }
@@ -36,7 +37,11 @@ func runSSH(ctx context.Context, in *invocation) error {
 	if h == nil {
 		return answerNo(inv.NoHost(in.operand))
 	}
-	s := connection.Of(inv, h)
+	logins, err := in.logins(ctx, inv, []*model.Host{h})
+	if err != nil {
+		return err
+	}
+	s := logins[0].Settings
 	if s.Kind != connection.SSH {
 		return diag.New("Ansible does not reach it by SSH").At(h.Name).
 			Try("See its ansible_connection with `tf-inventory explain %s`.", h.Name)

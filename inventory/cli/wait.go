@@ -36,8 +36,9 @@ func waitCommand() *command {
 			"tf-inventory wait --command 'cloud-init status --wait'",
 		about: `Waits for an SSH banner, or for the port of a WinRM connection. Local and
 container connections need no wait. A host behind a jump host or a tunnel is
-always logged in to, and a login reports a changed host key at once. It names
-each host that it cannot test, or that is not up at the deadline, and exits 3.`,
+always logged in to, and a login reports a changed host key at once. Ansible
+tries other connections, and logins by password. It names each host that
+cannot be tested, or that is not up at the deadline, and exits 3.`,
 		flags: []*settings.Row{limit.Row, deadline.Row, logIn.Row, remoteCommand.Row},
 		run:   runWait,
 	}
@@ -53,10 +54,14 @@ func runWait(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	logins, err := in.logins(ctx, inv, hosts)
+	if err != nil {
+		return err
+	}
 	targets := make([]wait.Target, len(hosts))
 	var local []string
 	for i, h := range hosts {
-		targets[i] = wait.Target{Name: h.Name, Settings: connection.Of(inv, h)}
+		targets[i] = wait.Target{Name: h.Name, Settings: logins[i].Settings}
 		if targets[i].Kind == connection.Local {
 			local = append(local, h.Name)
 		}
@@ -66,7 +71,9 @@ func runWait(ctx context.Context, in *invocation) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reasons := in.waiter(len(targets)).Wait(waiting, targets)
+	waiter := in.waiter(len(targets))
+	waiter.Ansible = in.ansibleTries(waiting, inv)
+	reasons := waiter.Wait(waiting, targets)
 	in.clearProgress()
 	if ctx.Err() != nil {
 		return diag.ErrInterrupted

@@ -127,7 +127,7 @@ func environment(home, path string) []string {
 	return []string{
 		"PATH=" + path, "HOME=" + home, "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0",
 		"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true",
-		"ANSIBLE_NOCOLOR=1", "ANSIBLE_PIPELINING=1", "ANSIBLE_SSH_ARGS=-F /dev/null", "ANSIBLE_REMOTE_TEMP=" + filepath.Join(home, "remote"),
+		"ANSIBLE_NOCOLOR=1", "ANSIBLE_PIPELINING=1", "ANSIBLE_REMOTE_TEMP=" + filepath.Join(home, "remote"),
 	}
 }
 

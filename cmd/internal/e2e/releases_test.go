@@ -65,6 +65,11 @@ func sameJSON(ts *testscript.TestScript, args []string) {
 	}
 	dropAdded("all", "vars")
 	for host := range objectAt(current, []string{"_meta", "hostvars"}) {
+		// Our ssh options were in ansible_ssh_common_args, where they hid the user's. They must still be the same.
+		vars := objectAt(current, []string{"_meta", "hostvars", host})
+		if options, moved := vars["tf_ssh_options"]; moved && vars["ansible_ssh_common_args"] == nil {
+			vars["ansible_ssh_common_args"] = options
+		}
 		dropAdded("_meta", "hostvars", host)
 	}
 	expectEqual(ts, released, current)
@@ -91,7 +96,7 @@ func aliasesIn(inventory any) object {
 	alias := regexp.MustCompile(`HostKeyAlias=[\w-]+`)
 	aliases := object{}
 	for host, vars := range inventory.(object)["_meta"].(object)["hostvars"].(object) {
-		if found := alias.FindAllString(fmt.Sprint(vars.(object)["ansible_ssh_common_args"]), -1); found != nil {
+		if found := alias.FindAllString(fmt.Sprint(vars.(object)["ansible_ssh_common_args"], vars.(object)["ansible_ssh_extra_args"]), -1); found != nil {
 			aliases[host] = found
 		}
 	}

@@ -52,6 +52,7 @@ func prepareSSH(ts *testscript.TestScript) {
 	ts.Setenv("SSH_USER", account.Username)
 	ts.Setenv("SSH_KEY", filepath.Join(home, "key"))
 	ts.Setenv("PYTHON", python)
+	ts.Setenv("ANSIBLE_SSH_ARGS", "-F /dev/null")
 	generateKey(ts, ts.Getenv("SSH_KEY"))
 	generateKey(ts, filepath.Join(home, "host_key"))
 

@@ -2,6 +2,7 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -19,13 +21,18 @@ type Expectations struct {
 	Hosts, Groups []string
 }
 
-// Failures returns all that is wrong with inv, whose hosts must have been traced.
+// Failures returns all that is wrong with inv but its [Logins]. Its hosts must have been traced.
 func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag.List {
 	var doubts []diag.Doubt
 	for _, f := range findings(inv, ignore) {
 		doubts = append(doubts, f.Doubt)
 	}
-	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(doubts, nil), badKeys(inv), missingPrograms(inv))
+	return slices.Concat(expected.unmet(inv), unfinishedApplies(inv), diag.Unsettled(doubts, nil), missingPrograms(inv))
+}
+
+// Logins returns what keeps Ansible from logging in as the inventory means it to.
+func Logins(ctx context.Context, inv *model.Inventory, logins []login.Login) diag.List {
+	return slices.Concat(badKeys(logins), diag.From(login.Conflicts(inv, logins)), diag.From(login.CheckHostKeys(ctx, logins)))
 }
 
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {
@@ -77,10 +84,10 @@ func missingPrograms(inv *model.Inventory) (failures diag.List) {
 	return failures
 }
 
-func badKeys(inv *model.Inventory) (failures diag.List) {
+func badKeys(logins []login.Login) (failures diag.List) {
 	seen := map[string]bool{}
-	for _, h := range inv.Hosts {
-		s := connection.Of(inv, h)
+	for _, l := range logins {
+		h, s := l.Host, l.Settings
 		if s.Kind == connection.SSH && s.KeyFile != "" && s.Key == "" && !seen[s.KeyFile] {
 			seen[s.KeyFile] = true
 			failures.Add(diag.At(h.Name, checkKey(s)))

@@ -11,6 +11,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/wait"
 )
@@ -57,7 +58,7 @@ func (j Job) targets(ctx context.Context, plan *ask.Plan) (targets []wait.Target
 	})
 	ways := make([]connection.Settings, len(hosts))
 	_ = parallel.Each(len(hosts), func(i int) error {
-		ways[i] = j.connectionOf(hosts[i], plan.Connections[hosts[i].Name]).WithSSHConfig(ctx)
+		ways[i] = login.Of(j.Inventory, hosts[i], plan.Connections[hosts[i].Name]).WithSSHConfig(ctx)
 		return nil
 	})
 	for i, h := range hosts {
@@ -70,19 +71,6 @@ func (j Job) targets(ctx context.Context, plan *ask.Plan) (targets []wait.Target
 		}
 	}
 	return targets, untested
-}
-
-func (j Job) connectionOf(h *model.Host, values map[string]any) connection.Settings {
-	var vars model.Vars
-	for name, v := range values {
-		vars.Set(model.Var{Name: name, Value: v})
-	}
-	ours, s := connection.Of(j.Inventory, h), connection.From(vars, h.Name)
-	s.Sensitive = ours.Sensitive
-	if s.Route.Kind == model.OwnProxy && ours.Route.Kind != model.Direct {
-		s.Route = ours.Route
-	}
-	return s
 }
 
 // testable reports whether a wait can succeed. Behind a proxy it takes a login, for which we have no password.

@@ -111,7 +111,7 @@ func (j Job) request(ctx context.Context) (ask.Request, error) {
 	if err != nil {
 		return ask.Request{}, withAdvice(err)
 	}
-	own, flags, err := j.sources(configured.Sources)
+	own, flags, err := j.Request.AnsiblePlace().Sources(j.Args, configured.Sources)
 	return ask.Request{
 		Args:        slices.Concat(flags, j.Playbooks, j.Args),
 		Settings:    configured,

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -14,12 +13,8 @@ import (
 // logins returns how the plays connect to some hosts. Where the plan could not tell, it goes by the inventory.
 func (j Job) logins(plan *ask.Plan, hosts []*model.Host) (logins []login.Login) {
 	for _, h := range hosts {
-		switch values, connects := plan.Connections[h.Name]; {
-		case !connects:
-		case values == nil:
-			logins = append(logins, login.Login{Host: h, Settings: connection.Of(j.Inventory, h)})
-		default:
-			logins = append(logins, login.Login{Host: h, Settings: j.connectionOf(h, values)})
+		if told, connects := plan.Connections[h.Name]; connects {
+			logins = append(logins, login.Of(j.Inventory, h, told))
 		}
 	}
 	return logins

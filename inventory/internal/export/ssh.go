@@ -10,7 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 )
 
 // carriedOptions are those of Ansible's ssh arguments that say how to reach a host.
@@ -28,14 +28,14 @@ var carriedOptions = []string{
 var unmissedOptions = []string{"ControlMaster", "ControlPersist", "ControlPath", "Compression", "-C", "HostName"}
 
 // SSHConfig renders a file for `ssh -F`, with the hosts that Ansible reaches by SSH. Its notes say what it lacks.
-func SSHConfig(inv *model.Inventory) (*Export, error) {
+func SSHConfig(logins []login.Login) (*Export, error) {
 	var problems diag.List
 	var otherHosts []string
 	lacking := map[string][]string{} // hosts, by what they lack
 	export := &Export{}
 	out := new(strings.Builder)
-	for _, h := range inv.HostsInOrder() {
-		s := connection.Of(inv, h)
+	for _, l := range logins {
+		h, s := l.Host, l.Settings
 		if s.Kind != connection.SSH {
 			otherHosts = append(otherHosts, h.Name)
 			continue

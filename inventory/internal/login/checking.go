@@ -8,9 +8,9 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// ssh takes the first value of an option, and Ansible puts two things before ours: StrictHostKeyChecking=no
-// if host_key_checking is off, and ssh_args. A variable overrides the first. A variable for the second would
-// also drop the user's other arguments, so a template stops the login if those would let a changed key in.
+// ssh takes the first value of an option, and Ansible puts before ours StrictHostKeyChecking=no, if
+// host_key_checking is off, and the user's ssh_args and ssh_common_args. A variable overrides the first. One for
+// the others would drop all of their arguments, so a template stops the login if those would let a changed key in.
 
 // Patterns of such arguments, for Go and Python alike.
 const (
@@ -31,10 +31,13 @@ const (
 // argumentsTest is the variable of "all" that holds the template.
 var argumentsTest = model.Var{
 	Name: "tf_host_keys_hold", Origin: hostKeysOrigin, Trusted: true,
-	Value: "{{ undef(hint='" + fmt.Sprintf(cannotHold, "ssh_args or ssh_extra_args") + ". " + makeItHold + "') if " +
-		inForce("ssh_args") + " is search('(?i)" + acceptsAnyKeyPattern + "|" + forgetsKeysPattern + "') or " +
-		inForce("ssh_extra_args") + " is search('(?i)" + forgetsKeysPattern + "') else true }}",
+	Value: "{{ undef(hint='" + fmt.Sprintf(cannotHold, "ssh_args, ssh_common_args or ssh_extra_args") + ". " + makeItHold + "') if " +
+		"(" + inForce("ssh_args") + " ~ ' ' ~ " + inForce("ssh_common_args") + ") | " + withoutProxy + " is search('(?i)" + acceptsAnyKeyPattern + "|" + forgetsKeysPattern + "') or " +
+		theirsVar("ssh") + " | string | " + withoutProxy + " is search('(?i)" + forgetsKeysPattern + "') else true }}",
 }
+
+// withoutProxy is a filter that removes a ProxyCommand, whose options are another host's, up to its next quote.
+const withoutProxy = `regex_replace('(?i)ProxyCommand..[^"' ~ "']*", '')`
 
 // inForce returns Jinja for a setting of the ssh plugin, wherever it is set.
 func inForce(setting string) string {
@@ -55,8 +58,10 @@ func checkingVars() []model.Var {
 
 // turnsChecksOff says which of some variables would fail [argumentsTest], or returns "".
 func turnsChecksOff(vars model.Vars) string {
-	if v := vars.Get("ansible_ssh_args"); v != nil && (acceptsAnyKey().MatchString(v.Text()) || forgetsKeys().MatchString(v.Text())) {
-		return v.Origin
+	for _, name := range []string{"ansible_ssh_args", connection.CommonArgsVar} {
+		if v := vars.Get(name); v != nil && (acceptsAnyKey().MatchString(v.Text()) || forgetsKeys().MatchString(v.Text())) {
+			return v.Origin
+		}
 	}
 	if v := vars.Get("ansible_ssh_extra_args"); v != nil && forgetsKeys().MatchString(v.Text()) {
 		return v.Origin

@@ -2,7 +2,6 @@ package login
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -61,18 +60,27 @@ func (p *planner) routeThrough(jump jumpHost, behind []string) route {
 }
 
 // jumpRoute returns the route through a jump host, given the login to it and the route that this takes.
-func jumpRoute(name string, login connection.Settings, before route) route {
+// What Ansible has for the host named inAnsible beats the login's user and port, but not those that the setting gives.
+func jumpRoute(name, inAnsible string, given settings.JumpHost, login connection.Settings, before route) route {
+	var first []string
+	if given.Port != 0 {
+		first, login.Port = append(first, "-p", strconv.Itoa(given.Port)), 0
+	}
+	if given.User != "" {
+		first, login.User = append(first, "-l", given.User), ""
+	}
+	first = append(first, loginMark(len(before.jumps)))
 	login.Args = slices.Concat(login.Args, before.options())
 	if before.Service != "" && !login.HasTimeout {
 		login.Args = append(login.Args, connection.TimeoutArgs(tunnelTimeout)...)
 	}
 	return route{
 		Route:          model.Route{Kind: model.Jump, Via: name, Service: before.Service},
-		command:        login.ProxyCommand(false),
-		libraryCommand: login.ProxyCommand(true),
+		command:        login.ProxyCommand(false, first...),
+		libraryCommand: login.ProxyCommand(true, first...),
 		origin:         "the jump through " + name,
 		sensitive:      login.Sensitive || before.sensitive,
-		jumps:          before.jumps + 1,
+		jumps:          append(slices.Clip(before.jumps), inAnsible),
 	}
 }
 
@@ -82,11 +90,11 @@ func (p *planner) throughHost(h *model.Host, jump jumpHost, behind []string) (ro
 		return route{}, diag.New("these jump hosts are behind one another: %s", diag.Join(behind[i:])).
 			Try("One of them needs a public address, or its source `jump: none`.")
 	}
-	vars := p.inv.AnsibleVarsOf(h)
-	if !strings.HasSuffix(h.Name, jump.Text) { // the user and the port are no part of its name
-		vars = withUserAndPort(vars, jump.JumpHost)
+	given := jump.JumpHost
+	if strings.HasSuffix(h.Name, jump.Text) { // what looks like a user or a port is part of its name
+		given = settings.JumpHost{}
 	}
-	own := connection.From(vars, h.Address)
+	own := withoutTemplates(p.inv.AnsibleVarsOf(h), h.Address)
 	const otherwise = "give the jump host as USER@ADDRESS."
 	switch {
 	case own.Kind != connection.SSH:
@@ -96,14 +104,14 @@ func (p *planner) throughHost(h *model.Host, jump jumpHost, behind []string) (ro
 			Try("Write the value out, compute it under `compose`, or " + otherwise)
 	}
 	before := p.routeTo(h, own, behind)
-	if before.jumps == maxJumps {
+	if len(before.jumps) == maxJumps {
 		return route{}, diag.New("the way through %s has more than %d jump hosts", h.Name, maxJumps).Try("Shorten it.")
 	}
 	options := p.hostKeyOf(h, own).options
 	// A connection that ~/.ssh/config keeps open may lead to the machine that it replaced.
 	// Ansible would take the word ControlPath for its own option.
 	own.Args = slices.Concat(own.Args, options, []string{"-S", "none"})
-	return jumpRoute(h.Name, p.withKey(own, h.Source, h.Name), before), nil
+	return jumpRoute(h.Name, h.Name, given, p.withKey(own, h.Source, h.Name), before), nil
 }
 
 // throughOutsider logs in to a machine that is no host. It gets the key and the ssh
@@ -121,7 +129,7 @@ func (p *planner) throughOutsider(jump jumpHost) (route, error) {
 		p.note(outsideName, jump.Text)
 	}
 	shared := slices.DeleteFunc(slices.Clone(p.inv.Vars), func(v model.Var) bool { return !connection.SaysHow(v.Name) })
-	own := connection.From(withUserAndPort(shared, jump.JumpHost), at.Host)
+	own := withoutTemplates(shared, at.Host)
 	if own.LoginErr != nil {
 		return route{}, diag.New("%v, and the jump host needs it", own.LoginErr).
 			Try("Write the value out, or move it from `vars` to a group.")
@@ -129,17 +137,17 @@ func (p *planner) throughOutsider(jump jumpHost) (route, error) {
 	if perMachine(p.stacks[jump.source].Settings) && !checksInItsOwnWay(own) {
 		own.Args = append(own.Args, firstContact()...)
 	}
-	return jumpRoute(jump.Text, p.withKey(own, jump.source, ansible.All), route{}), nil
+	return jumpRoute(jump.Text, outsider, jump.JumpHost, p.withKey(own, jump.source, ansible.All), route{}), nil
 }
 
-func withUserAndPort(vars model.Vars, jump settings.JumpHost) model.Vars {
-	if jump.User != "" {
-		vars.Set(model.Var{Name: ansible.SSHUserVar, Value: jump.User})
-	}
-	if jump.Port != 0 {
-		vars.Set(model.Var{Name: ansible.SSHPortVar, Value: json.Number(strconv.Itoa(jump.Port))})
-	}
-	return vars
+// withoutTemplates returns a jump host's settings, less a user, a port or a key file that [jumpLogin] is left to evaluate.
+func withoutTemplates(vars model.Vars, address string) connection.Settings {
+	left := slices.Concat(connection.UserVars(), portVars, keyFileVars)
+	own := connection.From(slices.DeleteFunc(slices.Clone(vars), func(v model.Var) bool {
+		return slices.Contains(left, v.Name) && connection.NeedsAnsible(v)
+	}), address)
+	own.HasKey = connection.From(vars, address).HasKey
+	return own
 }
 
 // likelyMistake fails if a jump host that is no host was likely meant to be one. With a port it was not.

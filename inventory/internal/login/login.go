@@ -2,7 +2,7 @@
 // that the first login needs no hand-written ssh options. It chooses each host's route, once.
 // Whatever reads the route and those variables then connects in the same way.
 //
-// A host's own variables win, or are kept and come first.
+// A host's own variables win, or are kept. [Asker] tells what Ansible then makes of them, with its own settings.
 package login
 
 import (
@@ -85,8 +85,8 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 	if problems := slices.Concat(p.problems, worded(p.refused)); len(problems) > 0 {
 		return nil, nil, problems
 	}
+	out.Vars = layered(inv.Vars, p.sharedVars())
 	if p.testsArguments {
-		out.Vars = slices.Clone(inv.Vars)
 		out.Vars.Set(argumentsTest)
 	}
 	out.Notes = slices.Concat(inv.Notes, worded(p.noted))
@@ -110,6 +110,8 @@ type planner struct {
 	problems diag.List
 
 	testsArguments bool // some host's variables refer to [argumentsTest]
+	addsArguments  bool // some host has ssh options of ours
+	longestChain   int  // of jump hosts
 }
 
 // fail reports a problem once, however many hosts meet it.
@@ -144,7 +146,7 @@ func (p *planner) withLogin(h *model.Host) *model.Host {
 		vars = p.libraryVars(h, way)
 	} else {
 		check := p.hostKeyOf(h, own)
-		out.KeyAlias, vars = check.alias, p.sshVars(inherited, own, way, check)
+		out.KeyAlias, vars = check.alias, p.sshVars(h, inherited, own, way, check)
 	}
 	for _, v := range append(vars, timeoutVars(own, way)...) {
 		out.Vars.Set(v)
@@ -159,10 +161,14 @@ func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 	if way.libraryCommand == "" {
 		return nil
 	}
-	return []model.Var{{Name: connection.LibraryProxyVar, Value: way.libraryCommand, Origin: way.origin, Sensitive: way.sensitive}}
+	return append(p.jumpVars(way), model.Var{
+		Name: connection.LibraryProxyVar, Origin: way.origin, Sensitive: way.sensitive, Trusted: true,
+		Value: way.withLogins(way.libraryCommand, `{{ %s | replace('%%', "%%''") }}`),
+		Plain: way.withLogins(way.libraryCommand, ""),
+	})
 }
 
-func (p *planner) sshVars(inherited model.Vars, own connection.Settings, way route, check keyCheck) []model.Var {
+func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, way route, check keyCheck) []model.Var {
 	var vars []model.Var
 	var origins []string
 	options, machine := check.options, check.machine
@@ -179,9 +185,7 @@ func (p *planner) sshVars(inherited model.Vars, own connection.Settings, way rou
 		options, origins = append(options, way.options()...), append(origins, way.origin)
 	}
 	if len(options) > 0 {
-		args := commonArgs(inherited, options, strings.Join(origins, " and "))
-		args.Sensitive = args.Sensitive || way.sensitive
-		vars = append(vars, args)
+		vars = append(vars, p.argumentVars(h, inherited, options, strings.Join(origins, " and "), way)...)
 	}
 	if (machine != "" || way.command != "") && inherited.Get(connection.ControlPathVar) == nil {
 		path := controlPath(own, append(options, machine)...)
@@ -189,18 +193,6 @@ func (p *planner) sshVars(inherited model.Vars, own connection.Settings, way rou
 		vars = append(vars, path)
 	}
 	return vars
-}
-
-// commonArgs puts options after the user's own, since for ssh the first of a name wins.
-func commonArgs(inherited model.Vars, options []string, origin string) model.Var {
-	ours := connection.JoinArgs(options)
-	own := inherited.Get(connection.CommonArgsVar)
-	if own == nil || own.Text() == "" {
-		return model.Var{Name: connection.CommonArgsVar, Value: ours, Origin: origin}
-	}
-	both := *own
-	both.Value, both.Origin = own.Text()+" "+ours, own.Origin+", then "+origin
-	return both
 }
 
 // controlPath names the socket of the connection that Ansible keeps open. By default that

@@ -29,7 +29,7 @@ var (
 	}
 	noKeyStored = note{
 		What: "no host key is recorded for %s, since ssh has stored none for the machine",
-		Fix:  "If a task did log in, see that ssh can write its known_hosts, and that host_vars do not replace ansible_ssh_common_args.",
+		Fix:  "If a task did log in, see that ssh can write its known_hosts, and that host_vars do not replace ansible_ssh_extra_args.",
 	}
 )
 
@@ -41,12 +41,6 @@ func (p *planner) pinned(h *model.Host, machine string) []string {
 		return nil
 	}
 	return connection.PinArgs(digest(append([]string{machine}, h.HostKeys...)...), h.HostKeys)
-}
-
-// A Login is a host, and how Ansible connects to it.
-type Login struct {
-	Host *model.Host
-	connection.Settings
 }
 
 // AcceptedKeys returns, by name, the key that ssh accepted in each of some logins, and those of their jump hosts.
@@ -87,7 +81,7 @@ func withJumps(inv *model.Inventory, made []Login) []Login {
 		route := logins[i].Host.Route
 		if jump := inv.Host(route.Via); route.Kind == model.Jump && jump != nil && !seen[jump] {
 			seen[jump] = true
-			logins = append(logins, Login{jump, connection.Of(inv, jump)})
+			logins = append(logins, Of(inv, jump, nil))
 		}
 	}
 	return logins

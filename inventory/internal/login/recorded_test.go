@@ -1,12 +1,14 @@
 package login
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -70,7 +72,7 @@ func TestAcceptedKeys(t *testing.T) {
 		if err := os.WriteFile(file, []byte(strings.ReplaceAll(test.known, "ALIAS", inv.Hosts[0].KeyAlias)+"\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		keys, notes := AcceptedKeys(t.Context(), inv, []Login{{inv.Hosts[0], s}})
+		keys, notes := AcceptedKeys(t.Context(), inv, []Login{{Host: inv.Hosts[0], Settings: s}})
 		got := strings.Join(append(keys["web"], notes.Paragraphs()...), "; ")
 		if !strings.Contains(got, test.want) || len(keys)+len(notes) != 1 {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
@@ -81,11 +83,14 @@ func TestAcceptedKeys(t *testing.T) {
 func TestOverridesOfARecordedKey(t *testing.T) {
 	inv, _ := perMachineLogin(t, withKeys(host("web", 0), oneKey))
 	for outside, want := range map[string]bool{
-		"user=me": false, "ssh_args=-C": false, "connection=local": false,
-		"ssh_common_args=-C": true, "ssh_args=-oHostKeyAlias=mine": true, "connection=paramiko": true,
+		"user=me": false, "ssh_args=-C": false, "ssh_common_args=-C": false, "connection=local": false,
+		"ssh_extra_args=-C": true, "ssh_args=-oHostKeyAlias=mine": true, "connection=paramiko": true,
 	} {
-		seen := connection.From(layered(inv.Hosts[0].Vars, host("web", 0, outside).Vars), "web")
-		if err := CheckOverrides(inv, []Login{{inv.Hosts[0], seen}}); (err != nil) != want {
+		told := &ask.Connection{Vars: map[string]ask.Setting{}}
+		for _, v := range layered(inv.Hosts[0].Vars, host("web", 0, outside).Vars) {
+			told.Vars[v.Name] = ask.Setting{Value: cmp.Or(v.Plain, v.Text())}
+		}
+		if err := CheckOverrides(inv, []Login{Of(inv, inv.Hosts[0], told)}); (err != nil) != want {
 			t.Errorf("%s: got %v", outside, err)
 		}
 	}

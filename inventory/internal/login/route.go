@@ -25,12 +25,12 @@ var (
 type route struct {
 	model.Route
 	// command and libraryCommand connect ssh, and paramiko or libssh, to the host.
-	// They are "" if we add nothing to the host's own variables.
+	// They hold a [loginMark] for each jump host, and are "" if we add nothing to the host's variables.
 	command, libraryCommand string
 
 	origin    string // of those variables
 	sensitive bool
-	jumps     int // how many jump hosts are on the way
+	jumps     []string // the jump hosts on the way, as Ansible names them, in the order in which they are reached
 }
 
 // options returns ssh's arguments for the route.

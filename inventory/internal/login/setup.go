@@ -72,8 +72,9 @@ func (s Setup) Sets(names ...string) string {
 // AgainstPerMachine says why host_keys: per-machine would be weaker than what the user has,
 // or would not work with it. It returns "" only if ssh has told, for each host, that it is not so.
 func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) string {
-	if where := s.Sets(connection.CommonArgsVar); where != "" {
-		return "would hide " + where
+	extraArgs := []string{connection.ExtraArgsVar, "ansible_sftp_extra_args", "ansible_scp_extra_args"}
+	if where := s.Sets(extraArgs...); strings.HasSuffix(where, ask.InVarsFiles) {
+		return "might hide " + where
 	}
 	if len(s.hosts) > maxAsked {
 		return "there are too many hosts to ask ssh how it checks each key today"
@@ -117,69 +118,27 @@ func againstPerMachine(ctx context.Context, name string, own connection.Settings
 	return nil
 }
 
-// CheckHostKeys fails if something outside the inventory keeps host_keys: per-machine from holding: Ansible's
-// settings, and ssh's own config for the first [maxChecked] hosts. Where Ansible cannot say, a play will.
-func CheckHostKeys(ctx context.Context, inv *model.Inventory) error {
-	if inv.Vars.Get(argumentsTest.Name) == nil {
-		return nil
-	}
+// CheckHostKeys fails if ssh keeps host_keys: per-machine from holding: by
+// its age, or by its own config for one of the first [maxChecked] logins.
+func CheckHostKeys(ctx context.Context, logins []Login) error {
 	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(nil))
 	defer cancel()
-	if slices.ContainsFunc(inv.Hosts, func(h *model.Host) bool { return len(h.HostKeys) > 0 }) {
+	logins = slices.DeleteFunc(slices.Clone(logins), func(l Login) bool { return !hasKeyCheck(l.Host) })
+	if slices.ContainsFunc(logins, func(l Login) bool { return len(l.Host.HostKeys) > 0 }) {
 		if err := connection.CheckPins(ctx); err != nil {
 			return err
 		}
 	}
-	configured, _ := ask.SSHSettings(ctx, ".")
-	checked := 0
-	for _, h := range inv.Hosts {
-		if v := h.Vars.Get(connection.CheckingVar); v == nil || v.Origin != hostKeysOrigin {
-			continue
-		}
-		vars := layered(configured, inv.AnsibleVarsOf(h))
-		if where := turnsChecksOff(vars); where != "" {
-			return diag.New(cannotHold, where).Try(makeItHold + ".")
-		}
-		checked++
-		if checked > maxChecked {
-			continue
-		}
-		if err := connection.From(vars, h.Address).CheckKeyStore(ctx); err != nil {
-			return diag.At(h.Name, err)
+	for _, l := range logins[:min(len(logins), maxChecked)] {
+		if err := l.CheckKeyStore(ctx); err != nil {
+			return diag.At(l.Host.Name, err)
 		}
 	}
 	return nil
 }
 
-const keepOurOptions = "Move ansible_connection and ssh's arguments from host_vars, group_vars, ansible.cfg or -e to `vars` in the config."
-
-var (
-	tunnelOverridden = note{
-		Where: "tunnel",
-		What:  "Ansible's own settings would take %s past the tunnel",
-		Fix:   keepOurOptions + "\nTo do without the tunnel for a group or a host, add NAME=none to the setting.",
-	}
-	pinOverridden = note{
-		Where: "host_keys",
-		What:  "Ansible's own settings would skip the check of the recorded key of %s",
-		Fix:   keepOurOptions,
-	}
-)
-
-// CheckOverrides fails if Ansible, by settings outside the inventory, would make a login without its tunnel or its recorded key.
-func CheckOverrides(inv *model.Inventory, logins []Login) error {
-	overridden := map[note][]string{}
-	for _, l := range logins {
-		ours := connection.Of(inv, l.Host)
-		if !l.Kind.HasEndpoint() || l.EndpointErr != nil || ours.EndpointErr != nil {
-			continue
-		}
-		if ours.Route.Service != "" && l.Proxy() != ours.Proxy() {
-			overridden[tunnelOverridden] = append(overridden[tunnelOverridden], l.Host.Name)
-		}
-		if alias := ours.Option("HostKeyAlias"); strings.HasPrefix(alias, connection.PinnedAlias) && l.Option("HostKeyAlias") != alias {
-			overridden[pinOverridden] = append(overridden[pinOverridden], l.Host.Name)
-		}
-	}
-	return worded(overridden).Err()
+// hasKeyCheck reports whether our options decide which key h may have.
+func hasKeyCheck(h *model.Host) bool {
+	v := h.Vars.Get(connection.CheckingVar)
+	return v != nil && v.Origin == hostKeysOrigin
 }

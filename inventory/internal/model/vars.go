@@ -19,6 +19,8 @@ type Var struct {
 	Origin    string
 	Sensitive bool // the value came from a sensitive one; reports go by [Var.Secrecy]
 	Trusted   bool // Ansible may evaluate Jinja in it
+	// Plain is what a template of our own gives if Ansible's settings add nothing, or "".
+	Plain string `json:",omitempty"`
 }
 
 // NewVar returns a variable for v, which is sensitive if any part of v is a [value.Secret].

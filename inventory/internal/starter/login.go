@@ -81,7 +81,7 @@ func offerLogins(ctx context.Context, d *draft, inv *model.Inventory, dirs ...st
 		d.offerKeys(own)
 	}
 	if isOpen && !d.Settings.Has(settings.Jump.Row) {
-		d.offerJumps(own)
+		d.offerJumps()
 	}
 	if !d.Settings.Has(settings.HostKeys.Row) {
 		o := offer{Key: settings.HostKeys.Key, Value: settings.HostKeysPerMachine}
@@ -142,11 +142,8 @@ func (d *draft) offerKeys(own ansibleSetup) {
 }
 
 // offerJumps takes none: whether private addresses can be reached from here is not in the state.
-func (d *draft) offerJumps(own ansibleSetup) {
-	why := "if private addresses are out of reach"
-	if where := own.Sets(slices.Concat(connection.UserVars(), connection.KeyVars())...); where != "" {
-		why += "; it cannot see " + where + ", so set `user` and `key` here too"
-	}
+func (d *draft) offerJumps() {
+	const why = "if private addresses are out of reach"
 	jump := func(name string) offer { return offer{Key: settings.Jump.Key, Value: name, Why: why} }
 	if s, h := onlyPublic(d.stacks...); h != nil {
 		d.Offers = append(d.Offers, jump(s.place.Fill(d.Sources[s.drafted].Prefix)+h.Name))

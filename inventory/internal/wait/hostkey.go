@@ -1,13 +1,11 @@
 package wait
 
 import (
-	"context"
 	"regexp"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -79,11 +77,4 @@ func storesKeyAs(t Target, name string) bool {
 	}
 	withoutPort, _, _ := strings.Cut(strings.TrimPrefix(name, "["), "]")
 	return strings.EqualFold(withoutPort, t.HostName())
-}
-
-// ansibleChecksHostKeys asks Ansible whether ansible.cfg and the environment let a
-// changed key stop it. That takes a second, and so is left until a key has changed.
-func ansibleChecksHostKeys(ctx context.Context) bool {
-	configured, err := ask.SSHSettings(ctx, ".")
-	return err != nil || !connection.Off(connection.From(configured, "").Option("StrictHostKeyChecking"))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/detach"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 )
@@ -35,8 +36,7 @@ func Answered(reason error) bool {
 // A login is the attempts to log in to one target.
 type login struct {
 	Target
-	command       string
-	ansibleChecks func() bool
+	command string
 	// unchecked is set once it is clear that there is no stored host key to go by.
 	unchecked bool
 }
@@ -88,17 +88,11 @@ func (l *login) tryCommand(ctx context.Context) error {
 // mayGoUnchecked reports whether a host key that ssh refused is no obstacle to Ansible.
 // Ansible asks about an unknown one, but waiting is no reason to trust it from now on.
 func (l *login) mayGoUnchecked(ctx context.Context, output string) bool {
-	if l.unchecked || l.Option("StrictHostKeyChecking") != "" {
+	if l.unchecked || l.Option("StrictHostKeyChecking") != "" || refusalIn(output) != unknownKey {
 		return false
 	}
-	switch refusalIn(output) {
-	case unknownKey:
-		trust, err := l.Trust(ctx)
-		return err == nil && !trust.Strict() || !l.ansibleChecks()
-	case changedKey:
-		return !l.ansibleChecks()
-	}
-	return false
+	trust, err := l.Trust(ctx)
+	return err == nil && !trust.Strict()
 }
 
 // run returns the status of ssh and the end of its output. Its error is permanent.
@@ -124,7 +118,7 @@ func (l *login) run(ctx context.Context, command string) (status int, output str
 	cmd.WaitDelay = time.Second
 	var end tail
 	cmd.Stdout, cmd.Stderr = &end, &end
-	detach(cmd)
+	detach.Command(cmd)
 	err = cmd.Run()
 	if cmd.ProcessState == nil && ctx.Err() == nil {
 		return 0, "", permanent{settings.CannotStart(err)}
@@ -174,7 +168,7 @@ func (l *login) checkKeyFile() error {
 }
 
 // quote returns the last words of some output after a prefix, or "" if there are none to show.
-func (l *login) quote(prefix, output string) string {
+func (t Target) quote(prefix, output string) string {
 	const maxLines, maxLength = 2, 300
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(output)), func(line string) bool {
 		// The ssh of a jump host adds these, and they would hide the cause.
@@ -182,7 +176,7 @@ func (l *login) quote(prefix, output string) string {
 		return idle || strings.TrimSpace(line) == ""
 	})
 	words := strings.Fields(strings.Join(lines[max(len(lines)-maxLines, 0):], " "))
-	if l.Sensitive || len(words) == 0 {
+	if t.Sensitive || len(words) == 0 {
 		return ""
 	}
 	return prefix + diag.Clip(strings.Join(words, " "), maxLength)

@@ -11,9 +11,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
 const (
@@ -36,12 +35,14 @@ func (t Target) timeout() time.Duration {
 	return max(attemptTimeout, time.Duration(seconds)*time.Second)
 }
 
-// A Waiter waits for targets. It never calls its functions concurrently.
+// A Waiter waits for targets. It never calls Progress, Done and GaveUp concurrently.
 type Waiter struct {
 	// Login asks for a login rather than a banner. A host behind a jump host or a tunnel always gets one.
 	Login bool
 	// Command, if set, must exit 0 on each host but those of the kind [connection.Local].
 	Command string
+	// Ansible, if set, runs a command on a host that only Ansible can log in to. It is called concurrently.
+	Ansible func(ctx context.Context, host, command string) (ask.Attempt, error)
 	// Progress, if set, is called with the number of targets that are up.
 	Progress func(up int)
 	// Done, if set, is called for each target that is no longer waited for.
@@ -74,26 +75,13 @@ func Hopeless(reason error) bool {
 // it returns nil, or why it is not up.
 func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 	reasons := make([]error, len(targets))
-	probes, logins := semaphore.NewWeighted(maxProbes), semaphore.NewWeighted(maxLogins)
-	ansibleChecks := sync.OnceValue(func() bool { return ansibleChecksHostKeys(ctx) })
+	q := queues{semaphore.NewWeighted(maxProbes), semaphore.NewWeighted(maxLogins), semaphore.NewWeighted(maxAnsibles)}
 	var wg sync.WaitGroup
 	var mu sync.Mutex
 	up := 0
-	logsIn := w.Login || w.Command != ""
 	for i, t := range targets {
 		wg.Go(func() {
-			switch {
-			case t.Kind == connection.Local:
-			case t.Kind == connection.Other:
-				reasons[i] = untested("wait cannot test a connection by %s", value.Mask(t.Sensitive, diag.Clip(t.Plugin, 100)))
-			case t.Kind == connection.WinRM && logsIn:
-				reasons[i] = untested("wait can test WinRM's port, but cannot log in or run a command there")
-			case t.Kind == connection.SSH && (logsIn || !t.Direct()):
-				l := &login{Target: t, command: w.Command, ansibleChecks: ansibleChecks}
-				reasons[i] = retry(ctx, logins, t.timeout(), l.try)
-			default:
-				reasons[i] = retry(ctx, probes, attemptTimeout, func(ctx context.Context) error { return probe(ctx, t) })
-			}
+			reasons[i] = w.waitFor(ctx, t, q)
 			mu.Lock()
 			defer mu.Unlock()
 			if reasons[i] == nil && w.Progress != nil {
@@ -110,6 +98,35 @@ func (w Waiter) Wait(ctx context.Context, targets []Target) []error {
 	}
 	wg.Wait()
 	return reasons
+}
+
+// queues bound how many attempts of each kind run at once.
+type queues struct{ probes, logins, ansibles *semaphore.Weighted }
+
+func (w Waiter) logsIn(t Target) bool {
+	return w.Login || w.Command != "" || t.Kind == connection.SSH && !t.Direct()
+}
+
+func (w Waiter) waitFor(ctx context.Context, t Target, q queues) error {
+	byAnsible := func(reason string) error {
+		const patience = time.Minute
+		return retry(ctx, q.ansibles, patience, func(ctx context.Context) error { return w.letAnsibleTry(ctx, t, reason) })
+	}
+	switch reason := w.beyondUs(t); {
+	case t.Kind == connection.Local:
+		return nil
+	case reason != "":
+		return byAnsible(reason)
+	case !w.logsIn(t):
+		return retry(ctx, q.probes, attemptTimeout, func(ctx context.Context) error { return probe(ctx, t) })
+	}
+	l := &login{Target: t, command: w.Command}
+	if w.Ansible != nil && (t.HasPassword || t.HasPassphrase) {
+		if err := byAnsible("only Ansible has the password"); !Untested(err) {
+			return err
+		}
+	}
+	return retry(ctx, q.logins, t.timeout(), l.try)
 }
 
 var errNotTried = errors.New("its turn did not come before the deadline")

@@ -13,9 +13,9 @@ type Plan struct {
 	Playbooks []PlannedPlaybook
 	// Groups and Hosts are those of all inventories.
 	Groups, Hosts []string
-	// Connections has the evaluated variables by which a play connects to each host, or nil if they are not known yet.
+	// Connections says how a play connects to each host, with nil if that is not known yet.
 	// A host to which no play connects is missing.
-	Connections map[string]map[string]any
+	Connections map[string]*Connection
 }
 
 // Options are as Ansible took them from its flags, however spelt, from ansible.cfg and from the environment.

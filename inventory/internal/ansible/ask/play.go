@@ -53,6 +53,13 @@ func Play(ctx context.Context, r Request) (*Account, error) {
 		return nil, cannotHandOver(err)
 	}
 	defer remove()
+	cmd := exec.CommandContext(ctx, "ansible-playbook", r.Args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return r.run(ctx, cmd, dir)
+}
+
+// run gives cmd the plugin, which it installs in dir, and the inventory.
+func (r Request) run(ctx context.Context, cmd *exec.Cmd, dir string) (*Account, error) {
 	if err := install(dir); err != nil {
 		return nil, cannotHandOver(err)
 	}
@@ -61,9 +68,6 @@ func Play(ctx context.Context, r Request) (*Account, error) {
 		return nil, err
 	}
 	first := handover{Inventory: list.String(), Sources: r.Sources, Wanted: r.Connections, Environment: map[string]*string{}}
-
-	cmd := exec.CommandContext(ctx, "ansible-playbook", r.Args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = cmd.Environ()
 	for name, text := range r.Settings.withPlugin(dir) {
 		cmd.Env = append(cmd.Env, name+"="+text)
@@ -82,6 +86,7 @@ func install(dir string) error {
 	}
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "tf_inventory.py"), plugin, 0o600),
+		os.WriteFile(filepath.Join(dir, "tf_connections.py"), connectionsModule, 0o600),
 		os.WriteFile(filepath.Join(dir, "inventory"), []byte("#!/bin/sh\nexec cat \"${0%/*}/pipe\"\n"), 0o700),
 	)
 }

@@ -93,10 +93,16 @@ func (s InventorySettings) withPlugin(dir string) map[string]string {
 
 // configured reports whether there is something in any place where Ansible looks for settings.
 func configured(dir string) bool {
-	files := []string{filepath.Join(dir, "ansible.cfg"), paths.Home("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
 	isAnsibles := func(variable string) bool { return strings.HasPrefix(variable, "ANSIBLE_") }
-	return slices.ContainsFunc(files, paths.Exists) || slices.ContainsFunc(os.Environ(), isAnsibles)
+	return slices.ContainsFunc(configFiles(dir), paths.Exists) || slices.ContainsFunc(os.Environ(), isAnsibles)
 }
+
+func configFiles(dir string) []string {
+	return []string{filepath.Join(dir, "ansible.cfg"), paths.Home("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
+}
+
+// InVarsFiles ends the origin of each of the [FileVars].
+const InVarsFiles = " in group_vars or host_vars"
 
 // FileVars returns Ansible's own variables that group_vars and host_vars in dir give each host of inv, by its name.
 // With neither folder, Ansible is not started.
@@ -117,7 +123,7 @@ func FileVars(ctx context.Context, dir string, inv *model.Inventory) (map[string
 		var vars model.Vars
 		for name, v := range values {
 			if strings.HasPrefix(name, "ansible_") {
-				vars.Set(model.Var{Name: name, Value: v, Origin: name + " in group_vars or host_vars", Trusted: true})
+				vars.Set(model.Var{Name: name, Value: v, Origin: name + InVarsFiles, Trusted: true})
 			}
 		}
 		byHost[host] = vars

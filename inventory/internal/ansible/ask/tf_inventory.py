@@ -20,7 +20,7 @@ try:
     from ansible.executor.task_queue_manager import AnsibleEndPlay
     from ansible.playbook import Playbook
     from ansible.plugins.inventory import BaseInventoryPlugin
-    from ansible.plugins.loader import connection_loader, inventory_loader
+    from ansible.plugins.loader import inventory_loader
     from ansible.plugins.strategy import StrategyBase
     from ansible.template import Templar
     from ansible.utils.collection_loader import AnsibleCollectionConfig
@@ -30,6 +30,10 @@ try:
     )
     from ansible.utils.display import Display
     from ansible.vars.hostvars import HostVars
+
+    sys.path.insert(0, os.path.dirname(__file__))
+    from tf_connections import Connections
+    sys.path.pop(0)
 except ImportError as error:  # Ansible would pass over the plugin, and run on every host
     sys.exit(f"tf-inventory cannot follow this version of Ansible: {error}")
 
@@ -100,12 +104,13 @@ class Planner:
         HostVars(inventory=self.inventory, variable_manager=self.variables, loader=self.loader)
         playbooks = [self.playbook(name) for name in context.CLIARGS["args"]]
         wanted = [name for name in handover["wanted"] or [] if name in self.first_plays]
+        connections = Connections(self.inventory, self.loader, self.variables)
         return {
             "options": {name: context.CLIARGS[name] for name in OPTIONS},
             "playbooks": playbooks,
             "groups": list(self.inventory.groups),
             "hosts": list(self.inventory.hosts),
-            "connections": {name: self.connection(name) for name in wanted},
+            "connections": {name: connections.describe(name, *self.first_plays[name]) for name in wanted},
         }
 
     def playbook(self, name):
@@ -144,38 +149,6 @@ class Planner:
         if "{{" in str(pattern):
             raise ValueError("a variable is undefined")
         return pattern
-
-    def connection(self, name):
-        """Returns the variables of a host's connection, with what ansible.cfg, the flags and the play add."""
-        play, basedir = self.first_plays[name]
-        self.loader.set_basedir(basedir)
-        try:
-            variables = self.variables.get_vars(play=play, host=self.inventory.get_host(name))
-            template = Templar(loader=self.loader, variables=variables).template
-            plugin = template(variables.get("ansible_connection") or play.connection)
-            if plugin in ("smart", "ansible.builtin.ssh", "ansible.legacy.ssh"):
-                plugin = "ssh"
-            found = {}
-            for var in C.config.get_plugin_vars("connection", connection_loader.get(plugin, class_only=True)._load_name):
-                if var.startswith("ansible_") and variables.get(var) is not None:
-                    found[var] = "given" if "_pass" in var else template(variables[var])
-            if plugin == "ssh":
-                found = dict(ssh_settings(template({"port": play.port, "remote_user": play.remote_user})), **found)
-            return dict(found, ansible_connection=plugin)
-        except Exception:  # the play may yet set what is missing
-            return None
-
-
-def ssh_settings(keywords):
-    keywords = {name: value for name, value in keywords.items() if value is not None}
-    found = {}
-    for name in ("port", "remote_user", "private_key_file", "ssh_executable", "ssh_args", "ssh_common_args", "ssh_extra_args"):
-        value, origin = C.config.get_config_value_and_origin(name, plugin_type="connection", plugin_name="ssh", keys=keywords)
-        if value and origin != "default":
-            found["ansible_" + name.replace("remote_", "")] = value
-    if context.CLIARGS.get("ask_pass") or context.CLIARGS.get("connection_password_file"):
-        found["ansible_password"] = "given"
-    return found
 
 
 def report_plan(executor):

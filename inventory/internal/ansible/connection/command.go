@@ -38,8 +38,9 @@ func (s Settings) CannotStart(err error) error {
 
 // ProxyCommand returns a command that reaches another host through this one, for
 // ssh or else for a library. Unlike ProxyJump, it can give this host a key and options.
-func (s Settings) ProxyCommand(library bool) string {
-	words := s.Command(nil, nil)
+// The options in first beat the host's own.
+func (s Settings) ProxyCommand(library bool, first ...string) string {
+	words := s.Command(first, nil)
 	return ProxyWords(words[:1], library) + " -W '[%h]:%p' " + ProxyWords(words[1:], library)
 }
 

@@ -1,9 +1,10 @@
 // Package connection is the one description of how Ansible would connect to a host,
-// read from the variables in the model. It cannot see ansible.cfg or Ansible's own group_vars.
+// read from variables: those of the model, or those that Ansible told.
 package connection
 
 import (
 	"cmp"
+	"encoding/json"
 	"net"
 	"slices"
 	"strconv"
@@ -102,7 +103,7 @@ func (r *reader) find(names ...string) *model.Var {
 
 func (r *reader) given(names ...string) bool {
 	v := r.find(names...)
-	return v != nil && v.Text() != ""
+	return v != nil && v.Value != ""
 }
 
 // whereTo reads a variable that says where to connect.
@@ -124,11 +125,27 @@ func (r *reader) text(v *model.Var) (string, error) {
 		return "", nil
 	}
 	r.Sensitive = r.Sensitive || v.Sensitive
-	if v.Template() {
-		return "", diag.New("%s holds Jinja, which only Ansible can evaluate", v.Name).
+	if why, unknown := v.Value.(Unknown); unknown {
+		return "", diag.New("%s %s", v.Name, why).
+			Try("Set it in group_vars or host_vars, and give Ansible any vault password by ANSIBLE_VAULT_PASSWORD_FILE.")
+	}
+	if v.Plain == "" && NeedsAnsible(*v) {
+		return "", diag.New("%s holds Jinja or a vaulted value, which only Ansible can evaluate", v.Name).
 			Try("Write the value out, or compute it under `compose` in the config.")
 	}
-	return v.Text(), nil
+	return cmp.Or(v.Plain, v.Text()), nil
+}
+
+// Unknown is the value of a variable that Ansible could not evaluate. It completes a sentence about the variable.
+type Unknown string
+
+// NeedsAnsible reports whether only Ansible can make a text of a variable's value.
+func NeedsAnsible(v model.Var) bool {
+	switch v.Value.(type) {
+	case nil, string, bool, json.Number:
+		return v.Template()
+	}
+	return true
 }
 
 func (r *reader) failEndpoint(err error) {
@@ -169,13 +186,13 @@ func (r *reader) readArgs(p *plugin) {
 		r.Port = port
 	}
 	r.User = cmp.Or(r.Option("User"), r.User)
-	r.Args = slices.Concat(r.Args, r.checking(p), r.timeout(), r.words(CommonArgsVar), r.words("ansible_ssh_extra_args"))
+	r.Args = slices.Concat(r.Args, r.checking(p), r.timeout(), r.words(CommonArgsVar), r.words(ExtraArgsVar))
 }
 
 // readProxy gives ssh what a library would do.
 // In Ansible 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
 func (r *reader) readProxy(p *plugin) {
-	args := slices.Concat(r.words("ansible_ssh_extra_args"), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
+	args := slices.Concat(r.words(ExtraArgsVar), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
 	ssh := Settings{Args: args}
 	r.Args = slices.Concat(r.checking(p), r.timeout())
 	if command := cmp.Or(r.whereTo(p.proxy...), ssh.Option("ProxyCommand")); command != "" {

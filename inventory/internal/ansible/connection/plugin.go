@@ -28,6 +28,7 @@ const (
 	TimeoutVar     = "ansible_ssh_timeout"
 	KeyFileVar     = "ansible_ssh_private_key_file"
 	CommonArgsVar  = "ansible_ssh_common_args"
+	ExtraArgsVar   = "ansible_ssh_extra_args"
 	ControlPathVar = "ansible_control_path"
 	// CheckingVar beats GeneralCheckingVar, and both beat ansible.cfg and the environment.
 	CheckingVar        = "ansible_ssh_host_key_checking"
@@ -133,7 +134,7 @@ func HasPluginsAddress(vars model.Vars) bool {
 
 // SaysHow reports whether a variable says how ssh logs in, rather than where and as whom.
 func SaysHow(name string) bool {
-	args := []string{"ansible_ssh_args", CommonArgsVar, "ansible_ssh_extra_args"}
+	args := []string{"ansible_ssh_args", CommonArgsVar, ExtraArgsVar}
 	return slices.Contains(slices.Concat(args, sshPlugin.keyFile, sshPlugin.key, sshPlugin.hostKeyChecking), name)
 }
 
@@ -142,6 +143,11 @@ func IsSSM(plugin string) bool { return shortName(plugin) == "aws_ssm" }
 
 // Tunnels reports whether the plugin itself goes through a cloud's tunnel.
 func (s Settings) Tunnels() bool { return IsSSM(s.Plugin) || shortName(s.Plugin) == "iap" }
+
+// RunsCommandsHere reports whether the plugin talks to a network device, and so runs a raw command on this machine.
+func (s Settings) RunsCommandsHere() bool {
+	return slices.Contains([]string{"network_cli", "netconf", "httpapi", "grpc"}, shortName(s.Plugin))
+}
 
 func shortName(plugin string) string { return plugin[strings.LastIndex(plugin, ".")+1:] }
 

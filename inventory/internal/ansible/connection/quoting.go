@@ -44,8 +44,8 @@ func splitWords(text string) (words []string, ok bool) {
 	return words, quote == 0
 }
 
-// JoinArgs writes arguments as the value of [CommonArgsVar]. The result holds no
-// Jinja, and so can follow a template of the user's.
+// JoinArgs writes arguments as the value of [ExtraArgsVar]. The result holds no
+// Jinja, and so can be part of a template.
 func JoinArgs(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {

@@ -1,4 +1,4 @@
-package wait
+package detach
 
 import (
 	"os/exec"
@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// detach runs cmd with no console.
-func detach(cmd *exec.Cmd) {
+// Command runs cmd with no console.
+func Command(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
 }

@@ -1,4 +1,4 @@
-package configure
+package ask
 
 import (
 	"os"
@@ -9,38 +9,46 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/caller"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
-// sources returns the paths that stand for our inventory in Ansible's run, and the flag that adds it, if that takes one.
+// A Place is where our inventory is, among Ansible's.
+type Place struct {
+	Config string // "" if there is none
+	// Dir is the folder of the config, or else of the stack, and Default the path that a config would have there.
+	Dir, Default string
+	Home         string // the folder that is read if no source is given
+}
+
+// Sources returns the paths that stand for our inventory in a run with some arguments, and the flag that adds it,
+// if that takes one. With an error it still returns the paths.
 //
 // The run is the one that the user would type. If ansible.cfg lists our inventory, that has no -i, and the others
 // that it lists apply. If not, it has -i, which overrides them: they may be another environment's.
-func (j Job) sources(configured []string) (own, flags []string, err error) {
-	listed, given := caller.Inventories(paths.Absolute("."), j.Args)
+func (p Place) Sources(args, configured []string) (own, flags []string, err error) {
+	listed, given := caller.Inventories(paths.Absolute("."), args)
 	if !given {
 		listed = configured
 	}
 	var otherConfigs []string
 	for _, file := range filesIn(listed) {
 		switch {
-		case j.isOwn(file):
+		case p.isOwn(file):
 			own = append(own, file)
 		case filepath.Ext(file) == settings.ExecutableExtension:
 			otherConfigs = append(otherConfigs, paths.Relative(".", file))
 		}
 	}
 	if len(own) == 0 {
-		path := j.Request.Path
+		path := p.Config
 		if path == "" { // nothing need be there: the path only says which group_vars apply
-			path = config.In(j.Request.Dir())
+			path = p.Default
 		}
 		path = paths.Absolute(path)
 		return []string{path}, []string{"--inventory=" + path}, nil
 	}
 	if !given && len(otherConfigs) > 0 {
-		return nil, nil, diag.New("Ansible's default inventory also has %s, whose hosts may be another environment's", diag.Join(otherConfigs)).
+		return own, nil, diag.New("Ansible's default inventory also has %s, whose hosts may be another environment's", diag.Join(otherConfigs)).
 			Try("Name the inventories of this run after --, as in: -- -i %s", paths.Relative(".", own[0]))
 	}
 	return own, nil, nil
@@ -48,17 +56,17 @@ func (j Job) sources(configured []string) (own, flags []string, err error) {
 
 // isOwn reports whether a source would give Ansible the inventory that was read: it is the config, or
 // this program in a place where it finds that.
-func (j Job) isOwn(file string) bool {
-	if j.Request.Path != "" && paths.Same(file, j.Request.Path) {
+func (p Place) isOwn(file string) bool {
+	if p.Config != "" && paths.Same(file, p.Config) {
 		return true
 	}
-	if filepath.Ext(j.Request.Path) == settings.ExecutableExtension {
+	if filepath.Ext(p.Config) == settings.ExecutableExtension {
 		return false
 	}
 	program, _ := os.Executable()
 	isProgram := filepath.Base(file) == "tf-inventory" || paths.Same(file, program)
 	dir := filepath.Dir(file)
-	return isProgram && (paths.Same(dir, j.Request.Dir()) || paths.Same(dir, j.Request.Home))
+	return isProgram && (paths.Same(dir, p.Dir) || paths.Same(dir, p.Home))
 }
 
 // filesIn returns the files that Ansible reads for some sources, by their absolute paths.

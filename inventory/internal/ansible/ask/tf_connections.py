@@ -1,0 +1,154 @@
+"""Tells how Ansible would connect to a host. tf_inventory.py calls it in a fork, and connections.go reads the answer."""
+
+import os
+import re
+
+from ansible import constants as C
+from ansible import context
+from ansible.errors import AnsibleError
+from ansible.parsing.vault import VaultLib
+from ansible.plugins.loader import add_all_plugin_dirs, connection_loader
+from ansible.template import Templar
+
+OUR_OPTIONS = "tf_ssh_options"
+EXTRA_ARGS = ("ssh_extra_args", "sftp_extra_args", "scp_extra_args")  # where our options are
+secrets = set()  # each vaulted value, and the value on each line of a vaulted file
+
+
+def decrypt(vault, *args, **kwargs):
+    result = plain_decrypt(vault, *args, **kwargs)
+    text = result[0].decode(errors="replace")
+    secrets.update([text.strip()], re.findall(r"""(?m)^(?:.*?:(?= ))?[ -]*["']?(.+?)["']?(?: +#.*)? *$""", text))
+    return result
+
+
+plain_decrypt, VaultLib.decrypt_and_get_vault_id = VaultLib.decrypt_and_get_vault_id, decrypt
+
+
+def is_secret(value):
+    """A very short secret is part of too many texts to tell anything."""
+    text = str(value).strip()
+    return text in secrets or any(len(secret) > 3 and secret in text for secret in secrets)
+
+
+def is_about_vault(error):
+    return re.search("vault secrets|decrypt", str(error), re.IGNORECASE) is not None
+
+
+class Connections:
+    def __init__(self, inventory, loader, variable_manager):
+        self.inventory, self.loader, self.variable_manager = inventory, loader, variable_manager
+        self.locked = set()  # the files for which there is no vault password
+
+    def describe(self, name, play, basedir):
+        if "tf_basedir" not in play.vars:
+            self.loader.set_basedir(basedir)
+            try:
+                return self.of(self.inventory.get_host(name), play)
+            except Exception:  # the play will say why
+                return None
+        # The play is our own question, which stands for a playbook in another folder.
+        if self.loader.get_basedir() != play.vars["tf_basedir"]:
+            self.loader.set_basedir(play.vars["tf_basedir"])
+            add_all_plugin_dirs(play.vars["tf_basedir"])
+            self.pass_over_locked_files()
+        return self.of(self.inventory.get_host(name), play)
+
+    def pass_over_locked_files(self):
+        load = self.loader.load_from_file
+
+        def load_unless_locked(path, *args, **kwargs):
+            try:
+                return load(path, *args, **kwargs)
+            except AnsibleError as error:
+                if not is_about_vault(error):
+                    raise
+                self.locked.add(os.path.abspath(path))
+                return None
+
+        self.loader.load_from_file = load_unless_locked
+
+    def of(self, host, play):
+        variables = self.variable_manager.get_vars(play=play, host=host)
+        template = Templar(loader=self.loader, variables=variables).template
+        choice = evaluated(template, variables.get("ansible_connection") or play.connection)
+        if choice.get("value") in ("smart", "ansible.builtin.ssh", "ansible.legacy.ssh"):
+            choice["value"] = "ssh"
+        found = {"ansible_connection": choice}
+        plugin = "value" in choice and connection_loader.get(choice["value"], class_only=True)
+        options = C.config.get_configuration_definitions("connection", plugin._load_name) if plugin else {}
+        keywords = {"port": play.port, "remote_user": play.remote_user}
+        keywords = {name: template(value) for name, value in keywords.items() if value is not None}
+        for option, definition in options.items():
+            names = [var["name"] for var in definition.get("vars") or [] if re.fullmatch(r"ansible_\w+", var["name"])]
+            given = {name: {"value": variables[name]} for name in names if variables.get(name) is not None}
+            if names and not given:
+                given = {names[0]: configured(plugin._load_name, option, keywords)}
+            for name, setting in given.items():
+                if setting and "_pass" in name:
+                    found[name] = {"value": "given" if is_set(setting["value"]) else ""}
+                elif setting:
+                    found[name] = dict(evaluated(template, setting["value"]), origin=setting.get("origin", ""))
+        if "ansible_host" not in found and variables.get("ansible_host") is not None:
+            found["ansible_host"] = evaluated(template, variables["ansible_host"])
+        if asks_for_password():
+            found["ansible_password"] = {"value": "given"}
+        lost = self.lost_arguments(host, play, template, found) if choice.get("value") == "ssh" else {}
+        return {"vars": found, "locked": sorted(self.locked), **lost}
+
+    def lost_arguments(self, host, play, template, found):
+        """A variable has one value, so ours can hide that of a group, and a host's can replace ours."""
+        if OUR_OPTIONS not in host.vars:
+            return {}
+        own = host.vars
+        host.vars = {name: value for name, value in own.items() if name[len("ansible_"):] not in EXTRA_ARGS}
+        try:
+            without_ours = self.variable_manager.get_vars(play=play, host=host)
+        finally:
+            host.vars = own
+        ours = evaluated(template, own[OUR_OPTIONS]).get("value", "")
+        lost = {"replaced": [], "hidden": []}
+        for option in EXTRA_ARGS:
+            name = "ansible_" + option
+            theirs = without_ours.get(name)
+            if theirs is None:
+                theirs = (configured("ssh", option, {}) or {"value": ""})["value"]
+            in_force = found.get(name, {}).get("value")
+            if in_force is None:
+                continue
+            if ours not in str(in_force):
+                lost["replaced"].append(name)
+            elif str(evaluated(template, theirs).get("value", name)) not in str(in_force):
+                lost["hidden"].append(name)
+        return lost
+
+
+def is_set(value):
+    """A vaulted password stays as it is."""
+    return type(value).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode") or value != ""
+
+
+def asks_for_password():
+    return context.CLIARGS.get("ask_pass") or context.CLIARGS.get("connection_password_file")
+
+
+def configured(plugin, option, keywords):
+    """Returns what the flags, the environment, ansible.cfg or the play give an option, or None."""
+    try:
+        value, origin = C.config.get_config_value_and_origin(option, plugin_type="connection", plugin_name=plugin, keys=keywords)
+    except AnsibleError:  # a required one is missing, which the plugin will say
+        return None
+    return None if value is None or origin == "default" else {"value": value, "origin": origin}
+
+
+def evaluated(template, value):
+    """Ansible's own message is left out, since it may quote a secret."""
+    try:
+        value = template(value)
+        if not isinstance(value, (bool, int)):
+            value = str(value)
+    except Exception as error:
+        if is_about_vault(error) or "vault" in type(error).__name__.lower():
+            return {"unknown": "needs a vault password"}
+        return {"unknown": "has Jinja that fails outside a play"}
+    return {"value": value, "secret": is_secret(value)}

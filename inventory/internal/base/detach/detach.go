@@ -1,0 +1,2 @@
+// Package detach keeps a program from asking the user anything.
+package detach
