@@ -39,14 +39,12 @@ func checkCommand() *command {
 		summary:  "CI smoke check, with a true exit status",
 		examples: "tf-inventory check\ntf-inventory check --min-hosts 3 --require-group web\ntf-inventory check --playbook site.yml",
 		about: `Builds the inventory and exits 3 if there is a doubt, an expectation fails, a
-host is tainted or deposed, a private key is missing or open to others, or
-Ansible could not run the *.tfinv.
+host is tainted or deposed, a key or a tunnel's command is missing, a key is
+open to others, or Ansible could not run the *.tfinv.
 
-With --playbook it asks ansible-playbook for the hosts of each play, and fails
-if one names a group or host that does not exist. No task runs.
-
-With --same-as it asks Ansible for another inventory, and fails if that has a
-host, group or variable that ours lacks, or if ours has more hosts.`,
+With --playbook it fails if a play names a group or host that does not exist; no
+task runs. With --same-as it fails if the other inventory has a host, group or
+variable that ours lacks, or if ours has more hosts.`,
 		flags:   []*settings.Row{minHosts.Row, requireHost.Row, requireGroup.Row, playbooks.Row, otherSources.Row, sameAs.Row},
 		formats: []string{asText, asJSON},
 		run:     runCheck,
