@@ -9,10 +9,10 @@ import (
 
 func TestGuess(t *testing.T) {
 	inv := &model.Inventory{}
-	for _, name := range strings.Fields("app_blue app_green control db_1 db_2 web worker") {
+	for name := range strings.FieldsSeq("app_blue app_green control db_1 db_2 web worker") {
 		inv.Groups = append(inv.Groups, &model.Group{Name: name})
 	}
-	for _, name := range strings.Fields("db3 node-1.example.com node-2.example.com") {
+	for name := range strings.FieldsSeq("db3 node-1.example.com node-2.example.com") {
 		inv.Hosts = append(inv.Hosts, &model.Host{Name: name})
 	}
 	for term, want := range map[string]string{
