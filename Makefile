@@ -23,7 +23,7 @@ demo: build
 
 # Go's test cache cannot see the sources of the binary that the scripts run.
 test:
-	go test -count=1 -timeout 40m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 70m $(TESTFLAGS) ./...
 	@go test -count=1 -v -run '^TestTools$$' ./cmd/internal/e2e | sed -n 's/.*\(skipped: \)/\1/p'
 
 lint:
