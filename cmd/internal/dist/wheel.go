@@ -50,14 +50,14 @@ func (b build) wheel() (file, error) {
 	}
 	version := pythonVersion(built.Main.Version)
 	stem := "tf_inventory-" + version
-	description := "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n"
+	description := []byte("Wheel-Version: 1.0\nRoot-Is-Purelib: false\n")
 	for _, tag := range tags {
-		description += "Tag: py3-none-" + tag + "\n"
+		description = fmt.Appendf(description, "Tag: py3-none-%s\n", tag)
 	}
 	parts := []file{
 		{stem + ".data/scripts/" + program, binary},
 		{stem + ".dist-info/METADATA", fmt.Appendf(nil, metadata, version)},
-		{stem + ".dist-info/WHEEL", []byte(description)},
+		{stem + ".dist-info/WHEEL", description},
 	}
 	data, err := zipped(append(parts, record(stem+".dist-info/RECORD", parts)))
 	return file{stem + "-py3-none-" + strings.Join(tags, ".") + ".whl", data}, err

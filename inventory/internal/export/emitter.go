@@ -117,7 +117,7 @@ func (e *emitter) scalar(depth int, owner model.Var, v any) {
 		e.WriteString("{}")
 	case value.Vaulted:
 		e.WriteString("!vault |")
-		for _, line := range strings.Fields(string(v)) {
+		for line := range strings.FieldsSeq(string(v)) {
 			e.WriteString("\n")
 			e.indent(depth)
 			e.WriteString(line)
