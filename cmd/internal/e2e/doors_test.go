@@ -80,6 +80,8 @@ func (l *doorLog) checkSignIn(t *testing.T, stack *remoteStack, want string, var
 	initialised := &sandbox{t, stack.dir, slices.Concat(stack.env, variables)}
 	theirs, _ := l.during(func() { initialised.run(store.program, "state", "pull") })
 	ours, _ := l.during(func() { store.freshCheckout(t).with(variables...).succeeds("--list") })
+	// Terraform asks for the right to write even to read, and we must not.
+	theirs = slices.DeleteFunc(theirs, func(visitor string) bool { return visitor == "a token to write" })
 	theirs, ours = slices.Compact(theirs), slices.Compact(ours)
 	if !slices.Equal(theirs, ours) || !slices.Contains(ours, want) {
 		t.Errorf("want %q among both\n%s: %q\nours: %q", want, store.program, theirs, ours)

@@ -80,8 +80,9 @@ func status(ts *testscript.TestScript, args []string) {
 }
 
 func expectStderr(ts *testscript.TestScript, pattern string) {
+	unfolded := strings.ReplaceAll(ts.ReadFile("stderr"), "-\n", "-") // Ansible before 2.19 folds at hyphens too
 	// Ansible folds long lines.
-	stderr := strings.Join(strings.Fields(ts.ReadFile("stderr")), " ")
+	stderr := strings.Join(strings.Fields(unfolded), " ")
 	if !regexp.MustCompile(pattern).MatchString(stderr) {
 		ts.Fatalf("stderr does not match %q", pattern)
 	}
