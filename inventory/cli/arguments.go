@@ -47,6 +47,9 @@ func (f boundFlag) Set(typed string) error {
 // command can come in any order, and then checks that they belong together.
 func (a *arguments) parse(args []string) error {
 	a.flags = settings.Values{}
+	if err := checkStrayValue(args); err != nil {
+		return err
+	}
 	set := pflag.NewFlagSet(program, pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.BoolVarP(&a.help, "help", "h", false, "")

@@ -271,6 +271,8 @@ func TestS3OnMoto(t *testing.T) {
 }
 
 func TestS3Playbook(t *testing.T) {
-	need(t, "terraform", "ansible", "sshd")
-	runScripts(t, "s3", systemPath(), startMinIO(t).env()...)
+	need(t, "terraform", "sshd")
+	eachAnsible(t, func(t *testing.T, path string) {
+		runScripts(t, "s3", path, startMinIO(t).env()...)
+	})
 }

@@ -25,7 +25,8 @@ func TestMistypedURLShowsNoPassword(t *testing.T) {
 		"http:/u:hunter2@127.0.0.1:1/x", "http//u:hunter2@127.0.0.1:1/x", "u:hunter2@127.0.0.1:1/x.yml",
 		"http:///u:hunter2@127.0.0.1:1/x", "http://u:hunter2/x", "http://127.0.0.1:1/hunter2@127.0.0.1:1/x",
 		"u:hunter,hunter,hunter@127.0.0.1:1/x", "u:hunter?hunter[z-a]@127.0.0.1:1/x", "http:/127.0.0.1:1/x?a=b@hunter2",
-		"htp://u:hunter2@127.0.0.1:1/x",
+		"htp://u:hunter2@127.0.0.1:1/x", "https//hunter2@127.0.0.1:1/x", "hunter2@127.0.0.1:1/x", "hunter2:x@127.0.0.1:1/x",
+		`"http://hunter2@127.0.0.1:1/x"`, "http:hunter2@127.0.0.1:1/x",
 	} {
 		s.write("c.yml", fmt.Sprintf("sources: [%q]", typed))
 		s.expectNoSecret("tf-inventory", "c.yml", "--list")
@@ -54,5 +55,28 @@ func TestBareBackendConfigIsNotShown(t *testing.T) {
 		s.expectNoSecret("env", "TF_INVENTORY_BACKEND_CONFIG="+typed, "tf-inventory", "stack", "--list")
 		s.expectNoSecret("env", "TF_CLI_ARGS_init=-backend-config='"+typed+"'", "tf-inventory", "stack", "--list")
 	}
-	s.expectNoSecret("tf-inventory", "--list", "--backend-config", "password", "hunter2")
+}
+
+func TestValueCutOffByASpaceIsNotShown(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, systemPath())
+	for _, command := range []string{"", "--list", "check", "stack check", "explain", "guard"} {
+		for _, slip := range []string{
+			"--backend-config password hunter2", "--backend-config password= hunter2", "--backend-config=password= hunter2",
+			"--backend-config password = hunter2", "--backend-config password =hunter2", "--backend-config password= -hunter2",
+			"--backend-config secret_key= a/hunter2+x", "--live-config secret_key= hunter2",
+		} {
+			s.expectNoSecret(strings.Fields("tf-inventory " + command + " " + slip)...)
+		}
+	}
+	s.expectNoSecret("tf-inventory", "--list", "--backend-config", "password=correct", "hunter")
+
+	// What follows an item in its own right still counts.
+	s.write("stacks/a/terraform.tfstate", `{"web_ips": {"value": ["192.0.2.1"]}}`)
+	for _, words := range []string{"prefix= stacks/a check", "password= stacks/* --list", "password=x explain stacks/a", "prefix= -h"} {
+		r := s.try(strings.Fields("tf-inventory --backend-config " + words)...)
+		if strings.Contains(r.stderr, "the word after") {
+			t.Errorf("%s: %s", words, r.stderr)
+		}
+	}
 }
