@@ -2,6 +2,7 @@ package login
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,35 +21,61 @@ const maxAsked, maxChecked = 500, 50
 // A Setup is what Ansible's own files say about logging in to the SSH hosts of an inventory.
 // Our settings become variables of each host, which beat most of that.
 type Setup struct {
-	hosts []hostSetup // once for each folder that Ansible may run in
+	hosts []hostSetup
 }
 
 type hostSetup struct {
 	*model.Host
-	outside model.Vars // from ansible.cfg, the environment, group_vars and host_vars
-	all     model.Vars // those and the inventory's
+	all     model.Vars // as Ansible told them, each with the place that sets it
+	outside model.Vars // those that are not the inventory's
 }
 
-// AskSetup asks Ansible what it would read if it ran in each of some folders.
-func AskSetup(ctx context.Context, inv *model.Inventory, dirs ...string) (Setup, error) {
-	var setup Setup
-	for _, dir := range dirs {
-		configured, err := ask.SSHSettings(ctx, dir)
+// inVarsFiles ends the origin of a variable that neither the inventory nor ansible.cfg sets.
+const inVarsFiles = " in group_vars or host_vars"
+
+// Setup fails unless Ansible has told all, or has nothing to add.
+func (a Asker) Setup(ctx context.Context) (setup Setup, err error) {
+	var told map[string]*ask.Connection
+	if ask.HasSay(a.Place, a.Basedir) {
+		session, err := a.Session(ctx)
+		if err == nil {
+			told, err = session.Connections(ctx, model.Names(a.Inventory.Hosts))
+		}
 		if err != nil {
 			return Setup{}, err
 		}
-		inFiles, err := ask.FileVars(ctx, dir, inv)
-		if err != nil {
-			return Setup{}, err
-		}
-		for _, h := range inv.Hosts {
-			all := layered(configured, inv.AnsibleVarsOf(h), inFiles[h.Name])
-			if connection.From(all, h.Address).Kind == connection.SSH {
-				setup.hosts = append(setup.hosts, hostSetup{h, layered(configured, inFiles[h.Name]), all})
+	}
+	for _, h := range a.Inventory.Hosts {
+		own := hostSetup{Host: h, all: a.Inventory.AnsibleVarsOf(h)}
+		if c := told[h.Name]; c != nil {
+			if len(c.Locked) > 0 {
+				return Setup{}, errors.New("there is no vault password")
 			}
+			own.hear(c)
+		}
+		if connection.From(own.all, h.Address).Kind == connection.SSH {
+			setup.hosts = append(setup.hosts, own)
 		}
 	}
 	return setup, nil
+}
+
+// hear puts what Ansible told over the inventory's variables.
+func (h *hostSetup) hear(told *ask.Connection) {
+	for name, setting := range told.Vars {
+		v := model.Var{Name: name, Value: setting.Value, Sensitive: setting.Secret, Origin: setting.Place(name)}
+		if setting.Unknown != "" {
+			v.Value = connection.Unknown(setting.Unknown)
+		}
+		ours := h.all.Get(name)
+		if ours == nil && setting.Origin == "" {
+			v.Origin += inVarsFiles
+		}
+		if ours == nil || ours.Text() != v.Text() {
+			h.outside.Set(v)
+		}
+		h.all.Set(v)
+	}
 }
 
 // layered returns the variables of all layers, of which the last wins.
@@ -73,7 +100,7 @@ func (s Setup) Sets(names ...string) string {
 // or would not work with it. It returns "" only if ssh has told, for each host, that it is not so.
 func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) string {
 	extraArgs := []string{connection.ExtraArgsVar, "ansible_sftp_extra_args", "ansible_scp_extra_args"}
-	if where := s.Sets(extraArgs...); strings.HasSuffix(where, ask.InVarsFiles) {
+	if where := s.Sets(extraArgs...); strings.HasSuffix(where, inVarsFiles) {
 		return "might hide " + where
 	}
 	if len(s.hosts) > maxAsked {

@@ -2,9 +2,12 @@ package starter
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
@@ -58,16 +61,15 @@ func count(inv *model.Inventory) (s tally) {
 	return s
 }
 
-// offerLogins adds to a draft what the user has not set. Ansible's own files are looked for in dirs.
-func offerLogins(ctx context.Context, d *draft, inv *model.Inventory, dirs ...string) {
+// offerLogins adds to a draft, which is to be saved at path, what the user has not set.
+func offerLogins(ctx context.Context, d *draft, inv *model.Inventory, path string) {
 	s := count(inv)
 	if s.hosts == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(d.Settings))
 	defer cancel()
-	var own ansibleSetup
-	own.Setup, own.err = login.AskSetup(ctx, inv, slices.CompactFunc(dirs, paths.Same)...)
+	own := askAnsible(ctx, inv, path)
 	isOpen := d.Like == nil // or else the other inventory has said who logs in, and how
 	if isOpen && s.withUser < s.hosts && d.recordsUser() {
 		o := offer{Under: "compose", Key: ansible.UserVar, Value: "login_user"}
@@ -185,6 +187,17 @@ func onlyPublic(stacks ...stack) (in stack, h *candidate.Host) {
 type ansibleSetup struct {
 	login.Setup
 	err error
+}
+
+// askAnsible asks about a run in the working directory, with the config at path.
+func askAnsible(ctx context.Context, inv *model.Inventory, path string) ansibleSetup {
+	dir := filepath.Dir(path)
+	if !paths.Same(dir, ".") && paths.Exists(filepath.Join(dir, "ansible.cfg")) {
+		return ansibleSetup{err: errors.New("the ansible.cfg beside this file was not read, since init ran elsewhere")}
+	}
+	asker := login.Asker{Inventory: inv, Place: ask.Place{Config: path, Dir: dir}, Basedir: "."}
+	setup, err := asker.Setup(ctx)
+	return ansibleSetup{setup, err}
 }
 
 // yield leaves an offer to the user if Ansible's own files set one of some variables, or may.

@@ -5,7 +5,6 @@ package starter
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory"
@@ -43,7 +42,7 @@ func Draft(ctx context.Context, r inventory.Request, path string, like *adopt.Ot
 	}
 	// A failure here comes up again below.
 	if inv, err := try(ctx, r, d, path, inventory.NoLogins); err == nil {
-		offerLogins(ctx, d, inv, ".", filepath.Dir(path))
+		offerLogins(ctx, d, inv, path)
 	}
 	inv, err := try(ctx, r, d, path, inventory.UnsavedLogins)
 	if err != nil {

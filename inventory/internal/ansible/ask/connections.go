@@ -50,6 +50,9 @@ func (s Setting) Place(name string) string {
 	if variable, inEnvironment := strings.CutPrefix(s.Origin, "env: "); inEnvironment {
 		return variable
 	}
+	if keyword, inPlay := strings.CutPrefix(s.Origin, "keyword: "); inPlay { // as the remote_user of ansible.cfg is by then
+		return "Ansible's " + keyword
+	}
 	if filepath.IsAbs(s.Origin) {
 		return strings.TrimPrefix(name, "ansible_") + " in " + paths.Relative(".", s.Origin)
 	}
