@@ -56,8 +56,14 @@ func LeafTexts(v any) []string {
 	return texts
 }
 
-// MaskCredentials hides whatever looks like one in a URL or a connection string.
+// MaskCredentials hides whatever looks like one in a connection string, or in a URL that is mistyped in any way.
+// A password may hold the marks of a query, and a query an @. A word with both in that order is hidden whole.
 func MaskCredentials(text string) string {
-	credential := regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s]*(@)|([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
-	return credential.ReplaceAllString(text, "$1$3$4(sensitive)$2")
+	const masked = "(sensitive)"
+	unclear := regexp.MustCompile(`[^\s"]*[?&=]\S*@\S*`)
+	user := regexp.MustCompile(`[^\s"]*[:/]\S*@`)
+	parameter := regexp.MustCompile(`(?i)([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
+	text = unclear.ReplaceAllString(text, masked)
+	text = user.ReplaceAllString(text, masked+"@")
+	return parameter.ReplaceAllString(text, "$1$2"+masked)
 }
