@@ -108,7 +108,7 @@ func newSource(place source.Place, reading source.Reading) *rules.Source {
 	s := &rules.Source{
 		Reading: model.Reading{
 			Label: place.Label, Location: place.Where, Workspace: place.Workspace,
-			Lineage: st.Lineage, Serial: st.Serial, How: reading.How,
+			Lineage: st.Lineage, Serial: st.Serial, Saved: reading.Saved, How: reading.How,
 		},
 		Settings: place.Settings, Name: place.Fill(place.Name), Prefix: place.Fill(place.Prefix), Vars: place.Vars,
 		Outputs: st.Outputs, Doubts: reading.Doubts,

@@ -125,7 +125,7 @@ func (in *invocation) sayRecorded(count int, overtaken []string) {
 	in.printf("Recorded %s in %s.", diag.Count(count, "host"), in.snapshot)
 	if len(overtaken) > 0 {
 		in.note("not recorded, since the snapshot has a newer machine: %s\n  %s", diag.Join(overtaken),
-			"Another run has recorded it since this one read the state.")
+			"It is from a later state than this run read. To go back to an earlier one, first run `snapshot --forget --limit HOST`.")
 	}
 }
 

@@ -32,6 +32,7 @@ type Reading struct {
 	Folder    string // of the stack; "" if the source is no folder
 	Lineage   string // "" if it is not known, and then Serial is not either
 	Serial    int64
+	Saved     bool   // it came from a file or a pipe, and so may be an old copy
 	How       string // the way that the state was obtained
 	Rule      string // the way that hosts were found in it
 	LeftOut   []Omission

@@ -16,7 +16,7 @@ type Comparison struct {
 	inv      *model.Inventory
 	places   []Place // of the inventory's sources, in order
 	own      map[Place]bool
-	serials  map[Place]int64
+	states   map[Place]Record    // see [stateRecord]; a saved one is also under its lineage alone
 	sameName map[string][]Record // the config's records, by the host's name
 }
 
@@ -39,11 +39,14 @@ func (l *Ledger) Compare(inv *model.Inventory) *Comparison {
 }
 
 func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
-	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, serials: map[Place]int64{}, sameName: map[string][]Record{}}
+	c := &Comparison{ledger: l, inv: inv, own: map[Place]bool{}, states: map[Place]Record{}, sameName: map[string][]Record{}}
 	c.places = l.places(inv, config)
 	for i, place := range c.places {
 		c.own[place] = true
-		c.serials[place] = inv.Sources[i].Serial
+		c.states[place] = stateRecord(place, inv.Sources[i])
+		if inv.Sources[i].Saved {
+			c.states[Place{Lineage: place.Lineage}] = c.states[place]
+		}
 	}
 	for _, r := range l.records {
 		if r.Config == config {
@@ -57,8 +60,8 @@ func (l *Ledger) compareAs(config string, inv *model.Inventory) *Comparison {
 }
 
 func (c *Comparison) record(h *model.Host) Record {
-	r := recordOf(c.places[h.Source], h)
-	r.Serial, r.Revision = c.inv.Sources[h.Source].Serial, c.ledger.scope.Revision
+	r := stateRecord(c.places[h.Source], c.inv.Sources[h.Source]).with(h)
+	r.Revision = c.ledger.scope.Revision
 	return r
 }
 
@@ -159,7 +162,10 @@ func namesOf(keys []Key) []string {
 
 // behind reports whether a record may be of a later state than the inventory is.
 func (c *Comparison) behind(r Record) bool {
-	return r.newerThan(c.serials[r.Place])
+	if c.own[r.Place] {
+		return r.newerThan(c.states[r.Place])
+	}
+	return r.newerThan(c.states[Place{Lineage: r.Lineage}])
 }
 
 func (c *Comparison) gone() []Key {

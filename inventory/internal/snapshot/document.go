@@ -13,7 +13,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
-// newestVersion is the only one that is written. It adds members to version 2, and changes none.
+// newestVersion is the only one that is written. Each version adds members and changes none, so all are read alike.
+// A record of version 1 has a place that [Place.namesNoState].
 const newestVersion = 3
 
 // A document is the content of a snapshot file.
@@ -34,11 +35,7 @@ func decode(text []byte) (document, error) {
 		return document{}, err
 	}
 	var d document
-	if version == 1 {
-		d, err = migrate(text)
-	} else {
-		err = json.Unmarshal(text, &d, json.RejectUnknownMembers(true)) // they would be lost on the next write
-	}
+	err = json.Unmarshal(text, &d, json.RejectUnknownMembers(true)) // they would be lost on the next write
 	switch {
 	case errors.Is(err, json.ErrUnknownName) && version > 1: // a later release may add to it
 		return document{}, diag.New("the snapshot has version %d, with members that this program does not know", version).

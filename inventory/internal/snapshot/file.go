@@ -13,8 +13,11 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
+
+const maxMiB = 128
 
 // A File is the path of a [Store] on disk.
 type File string
@@ -27,12 +30,12 @@ func (f File) Read(context.Context) ([]byte, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	case err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes):
-		return nil, diag.New("the snapshot is not a regular file of at most 128 MiB").Try("Check --snapshot.")
+	case err == nil && !info.Mode().IsRegular():
+		return nil, diag.New("the snapshot is not a regular file").Try("Check --snapshot.")
 	}
-	text, err := os.ReadFile(string(f))
+	text, err := files.Read(string(f), maxMiB)
 	if err != nil {
-		return nil, diag.New("cannot read the snapshot: %v", errors.Unwrap(err)).Try("Check its permissions.")
+		return nil, diag.New("cannot read the snapshot: %v", err).Try("Check --snapshot, and the file's permissions.")
 	}
 	return text, nil
 }

@@ -49,8 +49,8 @@ func (l *Ledger) knownHosts() []knownHost {
 }
 
 func (k *keyring) record(h *model.Host) Record {
-	r := recordOf(k.places[h.Source], h)
-	r.Resource, r.Serial = "", k.inv.Sources[h.Source].Serial
+	r := stateRecord(k.places[h.Source], k.inv.Sources[h.Source]).with(h)
+	r.Resource = ""
 	return r
 }
 
@@ -92,7 +92,7 @@ func (l *Ledger) Learn(inv *model.Inventory, keys map[string][]string) (mismatch
 		case len(shown) == 0, slices.ContainsFunc(shown, isRecorded):
 		case len(recorded) > 0:
 			mismatched = append(mismatched, h.Name)
-		case !l.known[now.Key].newerThan(now.Serial):
+		case !l.known[now.Key].newerThan(now):
 			l.known[now.Key] = knownHost{now, slices.Sorted(slices.Values(shown))}
 		}
 	}

@@ -161,7 +161,7 @@ func (l *Ledger) put(now Record, sameName []Record) bool {
 	switch {
 	case recorded && sameMachine(own, now):
 		now.Serial = min(cmp.Or(own.Serial, now.Serial), cmp.Or(now.Serial, own.Serial))
-	case own.newerThan(now.Serial):
+	case own.newerThan(now):
 		return false
 	}
 	for _, then := range sameName {
@@ -171,7 +171,7 @@ func (l *Ledger) put(now Record, sameName []Record) bool {
 		case !then.mayBe(now.Place):
 		case then.namesNoState() && (sameID || unchanged): // at last it has a place
 			delete(l.records, then.Key)
-		case reinstalled(then, now) && then.newerThan(now.Serial):
+		case reinstalled(then, now) && then.newerThan(now):
 		case sameID:
 			then.Address = cmp.Or(now.Address, then.Address)
 			then.Installation = cmp.Or(now.Installation, then.Installation)

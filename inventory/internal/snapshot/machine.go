@@ -39,8 +39,9 @@ func (c *Comparison) machine(h *model.Host) string {
 func (c *Comparison) serialOf(h *model.Host) int64 {
 	now := c.record(h)
 	own, recorded := c.ledger.records[now.Key]
+	restored := own.Serial > now.Serial && !now.saved
 	switch {
-	case c.ledger.scope.Exported, own.Serial > now.Serial: // the latter state was restored
+	case c.ledger.scope.Exported, restored:
 		return 0
 	case recorded && own.Serial != 0 && sameMachine(own, now):
 		return own.Serial
@@ -73,8 +74,6 @@ func (l *Ledger) MarkMachine(m Machine) bool {
 	}
 	m.Resource = l.records[m.Key].Resource
 	m.Revision = cmp.Or(m.Revision, l.scope.Revision)
-	if own := l.records[m.Key]; m.Serial != 0 && own.Serial > m.Serial && !sameMachine(own, m.Record) {
-		return false
-	}
+	m.saved = m.Serial != 0 // the value may be of any age
 	return l.put(m.Record, sameName)
 }

@@ -31,24 +31,30 @@ type Record struct {
 	Revision string `json:"revision,omitempty"`
 
 	meanwhile bool // another run recorded this machine after ours had begun
+	saved     bool // it is drawn from a saved state, which may be an old copy
 }
 
-// newerThan reports whether the record may be of a later state than the run's, which has a serial or 0.
-// One that was there before the run read its state is older whatever its serial: a state can be restored.
-func (r Record) newerThan(serial int64) bool {
-	return r.meanwhile && (r.Serial == 0 || r.Serial >= serial)
+// newerThan reports whether the record may be of a later state than the one that now is drawn from.
+// A stack's own state beats what was recorded before it was read, whatever the serials: it can be restored.
+func (r Record) newerThan(now Record) bool {
+	if r.meanwhile && (r.Serial == 0 || r.Serial >= now.Serial) {
+		return true
+	}
+	return now.saved && r.Lineage == now.Lineage && r.Serial > now.Serial
 }
 
 // sameMachine reports whether two records show no sign of a replacement.
 func sameMachine(then, now Record) bool { return !judge(then, now, new(model.Tie)).Pending() }
 
-func recordOf(place Place, h *model.Host) Record {
-	r := Record{
-		Key:          Key{place, h.Name},
-		Resource:     strings.Join(h.Tie.Resources, ", "),
-		IDs:          h.Tie.IDs,
-		Installation: h.Tie.Installation,
-	}
+// stateRecord returns what the records of a state's hosts have in common.
+func stateRecord(place Place, reading model.Reading) Record {
+	return Record{Key: Key{Place: place}, Serial: reading.Serial, saved: reading.Saved}
+}
+
+// with returns the record of one host of a state.
+func (r Record) with(h *model.Host) Record {
+	r.Name, r.Resource = h.Name, strings.Join(h.Tie.Resources, ", ")
+	r.IDs, r.Installation = h.Tie.IDs, h.Tie.Installation
 	if !h.SensitiveAddress() {
 		r.Address = h.Address
 	}

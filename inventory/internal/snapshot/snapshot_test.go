@@ -52,7 +52,7 @@ func TestJudge(t *testing.T) {
 		"version 1 took a neighbour": {Record{IDs: ids("2")}, model.Tie{IDs: ids("1"), OtherIDs: ids("2")}, Verdict{Gap: ThinRecord}},
 		"version 1, and elsewhere":   {Record{Address: "B"}, model.Tie{IDs: ids("1")}, Verdict{Status: Recreated}},
 	} {
-		now := recordOf(placed.Place, &model.Host{Address: "A", Tie: &c.now})
+		now := Record{Key: placed}.with(&model.Host{Address: "A", Tie: &c.now})
 		if got := judge(c.then, now, &c.now); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
@@ -343,7 +343,7 @@ func TestUnreadableDocuments(t *testing.T) {
 		``:                                    "corrupt",
 		`{"version": 1}`:                      "corrupt",
 		`{"version": 1, "hosts": [], "x": 1}`: "corrupt",
-		`{"version": 1, "hosts": [{"lineage": "L"}]}`: "corrupt",
+		`{"version": 1, "hosts": [{"colour": "L"}]}`: "corrupt",
 		`{"version": 2, "hosts": 1}`:                  "corrupt",
 		`{"version": 2, "hosts": [{"x": 1}]}`:         "Upgrade",
 		`{"version": 4, "hosts": "of a sort" }`:       "Upgrade",

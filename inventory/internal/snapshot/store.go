@@ -8,8 +8,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
-const maxBytes = 128 << 20
-
 // A Store keeps the text of one snapshot. Text is nil where there is no snapshot.
 type Store interface {
 	// String says where it is, with no credential.

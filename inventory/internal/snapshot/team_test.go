@@ -104,6 +104,27 @@ func TestARestoredStateCanBeRecorded(t *testing.T) {
 	d.run("diff . L w=0 => ")
 }
 
+func TestAnOldCopyOfTheStateUndoesNothing(t *testing.T) {
+	const now = ". L w=2/b x=3"
+	for _, old := range []string{". L w=1 y=4", ". L w=2/a y=4", "piped L w=2/b", "piped L w=2/a y=4"} {
+		d := newDesk(t)
+		d.start(9, now).finish("new")
+		j := d.start(4, old)
+		j.inv.Sources[0].Saved = true
+		m, err := ParseMachine(j.before.Standings(j.inv)[0].Machine)
+		if err != nil {
+			t.Fatal(err)
+		}
+		j.write(func(l *Ledger) { l.Prune(j.inv) })
+		d.update(func(l *Ledger) { l.MarkMachine(m) })
+		j.finish("old")
+		j = d.start(9, now)
+		j.write(func(l *Ledger) { l.Prune(j.inv) })
+		d.run("diff " + now + " => ")
+		d.wantKeys(now, "new new")
+	}
+}
+
 func TestKeysBelongToTheMachine(t *testing.T) {
 	d := newDesk(t)
 	d.start(1, ". L w=1/a").finish("k")

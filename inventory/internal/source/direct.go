@@ -45,7 +45,7 @@ func (r directRoute) read(ctx context.Context, w workspace, need state.Need) (Re
 	if status.OnlyOutputs {
 		how += onlyOutputs
 	}
-	return Reading{st, how, status.Doubts(), version(status, err)}, checkApplied(st, err)
+	return Reading{State: st, How: how, Doubts: status.Doubts(), Version: version(status, err)}, checkApplied(st, err)
 }
 
 // version stands for what a store answered, and to whom.

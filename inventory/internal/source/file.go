@@ -42,5 +42,5 @@ func saved(st *state.State, err error) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	return Reading{State: st, How: "saved as " + string(st.Format)}, nil
+	return Reading{State: st, How: "saved as " + string(st.Format), Saved: true}, nil
 }

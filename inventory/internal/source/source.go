@@ -83,6 +83,7 @@ type Place struct {
 type Reading struct {
 	State  *state.State
 	How    string
+	Saved  bool // it came from a file or a pipe, and not from where a stack keeps it
 	Doubts []diag.Doubt
 	// Version is what [Fingerprint.Version] would have said of this very state. It may be set with an error too.
 	Version string
