@@ -46,7 +46,7 @@ func (r Request) guard(ctx context.Context, planPath string) (*guard.Verdict, er
 func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (*guard.Verdict, error) {
 	graph := guard.NewGraph(p)
 	options := r.FindOptions(place)
-	options.Plan = tie.Context{Feeds: graph.Feeds, Moved: p.Moved}
+	options.Context = tie.Context{Feeds: graph.Feeds, Moved: p.Moved}
 	var err error
 	if options.Live, err = r.Ask(ctx, place, p.Before); err != nil {
 		return nil, diag.At(place.Label, err)

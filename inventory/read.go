@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -91,6 +92,9 @@ func (r Request) findIn(ctx context.Context, place source.Place, reading source.
 	}
 	found := newSource(place, reading) // first, so that the state can be freed meanwhile
 	options := r.FindOptions(place)
+	if found.Folder != "" {
+		options.Context.MadeFrom = folder.MadeFrom(found.Folder)
+	}
 	var err error
 	if options.Live, err = r.Ask(ctx, place, reading.State); err != nil {
 		return nil, err

@@ -29,8 +29,8 @@ type Options struct {
 	OfGlob bool
 	// Trace ties every host to its resource, and not only those that could be stale.
 	Trace bool
-	// Plan is what a plan adds to the evidence for ties.
-	Plan tie.Context
+	// Context is what a plan, or the stack's files, add to the evidence for ties.
+	Context tie.Context
 	// Live is the cloud's answer to [Question], or nil if it was not asked.
 	Live *live.Answer
 }
@@ -91,7 +91,7 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 		return nil, err
 	}
 	if o.Trace {
-		o.Plan.BootDisks = machine.BootDisks(st)
+		o.Context.BootDisks = machine.BootDisks(st)
 	}
 	t := take(s)
 	report := doubt.Review(s.With(t.Set))
@@ -106,12 +106,13 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 
 	// Only an entry can be stale, or have a machine behind it that a rule asks about.
 	isEntry := func(h *candidate.Host) bool { return h.Machine == nil }
-	if o.Trace || len(s.Instances)+len(s.Emptied) > 0 && slices.ContainsFunc(c.Hosts, isEntry) {
+	canCompare := len(s.Instances)+len(s.Emptied) > 0 || s.HasResources() && s.Managed == 0
+	if o.Trace || canCompare && slices.ContainsFunc(c.Hosts, isEntry) {
 		machines := slices.Concat(s.Machines, s.GroupMembers())
 		if s.Asks(settings.Members) {
 			machines = slices.Concat(machines, s.Members)
 		}
-		c.Ties = tie.Hosts(s.State, machines, c.Hosts, report.Extras, o.Plan)
+		c.Ties = tie.Hosts(s.State, machines, c.Hosts, report.Extras, o.Context)
 	}
 	if o.Live != nil {
 		problems.Add(c.update(s, o))

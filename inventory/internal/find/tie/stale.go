@@ -26,7 +26,7 @@ type audit struct {
 	lists   map[string]*listing
 	// idle has the running machines that no host is tied to, by their resource block.
 	idle map[string][]*resource
-	// blocks has every resource block in the state.
+	// blocks has every resource block and module in the state.
 	blocks map[string]bool
 }
 
@@ -37,6 +37,8 @@ type listing struct {
 	backed, backedByID bool
 	// source is an idle machine that the list seems made from, or nil.
 	source func() *resource
+	// gone is a resource or module that the list is made from and that the state lacks, or "".
+	gone func() string
 }
 
 // findStale marks the ties of the entries that disagree with the resources.
@@ -79,6 +81,12 @@ func (a *audit) takeStock(st *state.State, ties Ties) {
 		a.applyFailed = a.applyFailed || inst.Tainted || inst.Deposed
 		if inst.Resource != last {
 			last, a.blocks[inst.Block()] = inst.Resource, true
+			var module string
+			for _, call := range inst.Calls() {
+				module += "module." + call.Name
+				a.blocks[module] = true
+				module += "."
+			}
 		}
 		r := a.byAddress[inst.Address]
 		if m := r.machine; m != nil && inst.Live() && !m.Stopped && !m.Template && !taken[m.Address] {
@@ -107,6 +115,7 @@ func (a *audit) listOf(h *candidate.Host) *listing {
 	if a.lists[name] == nil {
 		l := new(listing)
 		l.source = sync.OnceValue(func() *resource { return a.sourceOfOutput(h, l.size) })
+		l.gone = sync.OnceValue(func() string { return a.goneSource(h.Entry.Output) })
 		a.lists[name] = l
 	}
 	return a.lists[name]
@@ -133,8 +142,10 @@ func (a *audit) disagreement(h *candidate.Host) string {
 		return tied[0].Address + " has another address"
 	case len(tied) == 1 && !a.owned(h) && gaveUp(tied[0], h.Chosen.Address):
 		return tied[0].Address + " is stopped, and no longer has this public address"
-	case len(tied) > 0, a.held(h), !isIP(h.Chosen.Host):
+	case len(tied) > 0, a.held(h):
 		return ""
+	case !isIP(h.Chosen.Host): // few DNS names are in a state
+		return in.lostSource()
 	}
 	return a.whyUnheld(h, in)
 }
@@ -157,7 +168,14 @@ func (a *audit) whyUnheld(h *candidate.Host, in *listing) string {
 	case a.applyFailed && isCopy:
 		return "no resource has its address, and the last apply left resources tainted or deposed"
 	}
-	return ""
+	return in.lostSource()
+}
+
+func (l *listing) lostSource() string {
+	if l.gone() == "" {
+		return ""
+	}
+	return "no resource has its address, and " + l.gone() + ", which it is made from, is gone"
 }
 
 // lagsBehind judges the address of a declaration by the machines that it is made from.
@@ -169,6 +187,21 @@ func (a *audit) lagsBehind(dependencies []string, declared address.Address) stri
 		steps := strings.Split(block, ".")
 		if !a.blocks[block] && machine.Known(steps[max(len(steps)-2, 0)]) {
 			return block + ", which it is made from, is gone"
+		}
+	}
+	return ""
+}
+
+// goneSource returns what an output is made from, could be a machine, and has no instance. `destroy -target` leaves such an output as it was.
+func (a *audit) goneSource(output string) string {
+	if output == "" || a.MadeFrom == nil {
+		return ""
+	}
+	for _, block := range a.MadeFrom(output) {
+		steps := strings.Split(block, ".")
+		kind := steps[len(steps)-2] // its type, or "module"
+		if !a.blocks[block] && machine.MayBeOne(kind) {
+			return block
 		}
 	}
 	return ""

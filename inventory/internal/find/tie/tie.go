@@ -29,6 +29,8 @@ type Context struct {
 	// Feeds reports whether the configuration builds an output from a resource.
 	Feeds func(output string, resource *state.Instance) bool
 	Moved map[string]string // in a plan, the new address for each old one
+	// MadeFrom returns the resource blocks and modules that the stack's files make an output from.
+	MadeFrom func(output string) []string
 }
 
 // A Tie is a host's tie, and what it takes to judge a plan by it.
