@@ -105,7 +105,7 @@ func (in *invocation) sshConfig(ctx context.Context, inv *model.Inventory) (*exp
 		return nil, err
 	}
 	in.noteAll(notes)
-	if err := login.CheckOverrides(inv, logins); err != nil {
+	if err := login.CheckOverrides(logins); err != nil {
 		return nil, err
 	}
 	return export.SSHConfig(logins)

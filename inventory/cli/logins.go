@@ -35,7 +35,7 @@ func (in *invocation) logins(ctx context.Context, inv *model.Inventory, hosts []
 	}
 	notes.Add(diag.At("going by the inventory alone", err))
 	in.noteAll(notes)
-	return logins, login.CheckOverrides(inv, logins)
+	return logins, login.CheckOverrides(logins)
 }
 
 func (in *invocation) noteAll(notes diag.List) {
@@ -71,7 +71,7 @@ func (in *invocation) checkLogins(ctx context.Context, inv *model.Inventory) (fa
 		if errors.Is(err, diag.ErrInterrupted) {
 			return nil, nil, err
 		}
-		failures = withNew(failures, diag.From(err), check.Logins(ctx, inv, logins))
+		failures = withNew(failures, diag.From(err), check.Logins(ctx, logins))
 		notes = withNew(notes, more)
 	}
 	return failures, notes, nil

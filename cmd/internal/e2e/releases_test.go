@@ -96,7 +96,7 @@ func aliasesIn(inventory any) object {
 	alias := regexp.MustCompile(`HostKeyAlias=[\w-]+`)
 	aliases := object{}
 	for host, vars := range inventory.(object)["_meta"].(object)["hostvars"].(object) {
-		if found := alias.FindAllString(fmt.Sprint(vars.(object)["ansible_ssh_common_args"], vars.(object)["ansible_ssh_extra_args"]), -1); found != nil {
+		if found := alias.FindAllString(fmt.Sprint(vars.(object)["ansible_ssh_common_args"], vars.(object)["tf_ssh_options"]), -1); found != nil {
 			aliases[host] = found
 		}
 	}

@@ -31,8 +31,8 @@ func Failures(inv *model.Inventory, expected Expectations, ignore []string) diag
 }
 
 // Logins returns what keeps Ansible from logging in as the inventory means it to.
-func Logins(ctx context.Context, inv *model.Inventory, logins []login.Login) diag.List {
-	return slices.Concat(badKeys(logins), diag.From(login.Conflicts(inv, logins)), diag.From(login.CheckHostKeys(ctx, logins)))
+func Logins(ctx context.Context, logins []login.Login) diag.List {
+	return slices.Concat(badKeys(logins), diag.From(login.Conflicts(logins)), diag.From(login.CheckHostKeys(ctx, logins)))
 }
 
 func (e Expectations) unmet(inv *model.Inventory) (failures diag.List) {

@@ -142,7 +142,7 @@ func (j Job) check(ctx context.Context, plan *ask.Plan) error {
 	if len(failures) > 0 {
 		return Refusal{failures}
 	}
-	if err := login.CheckOverrides(j.Inventory, j.logins(plan, j.Hosts)); err != nil {
+	if err := login.CheckOverrides(j.logins(plan, j.Hosts)); err != nil {
 		return Refusal{err}
 	}
 	for _, paragraph := range notes.Paragraphs() {

@@ -78,7 +78,7 @@ func sshOptions(s connection.Settings) (options []connection.Option, dropped []s
 	for _, o := range s.Options() {
 		if i := slices.IndexFunc(carriedOptions, o.Is); i >= 0 {
 			options = append(options, connection.Option{Name: carriedOptions[i], Value: o.Value})
-		} else if !slices.ContainsFunc(unmissedOptions, o.Is) {
+		} else if !slices.ContainsFunc(unmissedOptions, o.Is) && o.Name+"="+o.Value != connection.IdleOption {
 			dropped = append(dropped, o.Name)
 		}
 	}

@@ -10,13 +10,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// A variable has one value, and --list cannot see the user's. So our options stay out of ssh_args and ssh_common_args,
-// which people do set, and go into the extra arguments of ssh, sftp and scp, which few do. A template
-// adds the user's own to those. It gets them from localhost, for which no variable of ours covers
-// ansible.cfg, the environment, the flags or group_vars/all. [Conflicts] finds what is left.
-//
-// Ansible 2.17 gives ssh its arguments unevaluated in `meta: reset_connection`. So each
-// template in those is glued to an option, and has no space outside quotes.
+// A variable has one value, and --list cannot see the user's. So our options go into ansible_ssh_args alone: people set
+// that in ansible.cfg and seldom as a variable, and Ansible gives it to ssh, sftp and scp before all else. ssh obeys the
+// first value of an option. A template adds the user's own ssh_args. It gets them from localhost, for which no
+// variable of ours covers ansible.cfg, the environment or group_vars/all. [clashes] stop a play where both cannot hold.
 
 const (
 	optionsVar   = "tf_ssh_options"
@@ -25,56 +22,60 @@ const (
 	outsider = "localhost"
 
 	sharedOrigin = "the settings jump, tunnel and host_keys"
+
+	// In `meta: reset_connection`, Ansible 2.17 gives ssh this text unevaluated. So the template is glued to an option
+	// that does nothing, and has the word for which Ansible names the socket of the connection.
+	argsTemplate = "-o " + connection.IdleOption + "{{' '~tf_ssh_args}}{#ControlPersist#}"
+	// The user's ControlPath would stand in for [controlPath].
+	joinedArgs = "{{ " + optionsVar + ` }} {{ tf_own_ssh_args | regex_replace('(?i)-o *ControlPath=("[^"]*"|[^ ]+)', '') }}`
 )
 
 var (
-	programs    = []string{"ssh", "sftp", "scp"}
 	portVars    = []string{ansible.SSHPortVar, ansible.PortVar}
 	keyFileVars = []string{connection.KeyFileVar, "ansible_private_key_file"}
 )
 
-// theirsVar names the variable that holds the user's own extra arguments for a program.
-func theirsVar(program string) string { return "tf_own_" + program + "_extra_args" }
+var namedLocalhost = note{
+	What: "jump, tunnel and host_keys cannot apply to %s, which Ansible takes for its own machine",
+	Fix:  "Give it another name, or ansible_connection: local.",
+}
 
 // argumentVars returns the variables that give ssh, sftp and scp some options, followed by the user's.
 func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []string, origin string, way route) []model.Var {
+	if slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, h.Name) {
+		p.refused[namedLocalhost] = append(p.refused[namedLocalhost], h.Name)
+	}
 	p.addsArguments = true
 	text := connection.JoinArgs(options)
 	ours := model.Var{
 		Name: optionsVar, Origin: origin, Sensitive: way.sensitive, Trusted: true,
-		Value: way.withLogins(text, `"{{%s|replace('%%','%%%%')|quote}}"`),
+		Value: way.withLogins(text, `{{tf_jump_user_%[1]d}}"{{tf_jump_login_%[1]d|replace('%%','%%%%')|quote}}"`),
 	}
-	vars := append(p.jumpVars(way), ours)
-	for _, program := range programs {
-		v := ours
-		v.Name = "ansible_" + program + "_extra_args"
-		v.Plain = way.withLogins(text, "")
-		v.Value = fmt.Sprintf("{{ %s }} {{ %s }}", optionsVar, theirsVar(program))
-		if program == "ssh" {
-			v.Value = fmt.Sprintf("%s{{' '~%s}}", ours.Value, theirsVar(program))
+	args := model.Var{
+		Name: connection.ArgsVar, Origin: origin, Sensitive: way.sensitive, Trusted: true,
+		Value: argsTemplate, Plain: way.withLogins(text, ""),
+	}
+	if theirs := inherited.Get(args.Name); theirs != nil {
+		args.Sensitive = args.Sensitive || theirs.Sensitive
+		args.Plain += " " + theirs.Text()
+		if connection.NeedsAnsible(*theirs) {
+			args.Plain = ""
 		}
-		theirs := inherited.Get(v.Name)
-		if theirs == nil && isLocalhost(h.Name) { // it cannot ask itself
-			theirs = &model.Var{Value: "", Origin: origin}
-		}
-		if theirs != nil && theirs.Value != nil {
+	}
+	guard := model.Var{Name: "ansible_" + guardSetting, Value: "{{ " + guardVar + " }}", Origin: origin, Trusted: true}
+	vars := append(p.jumpVars(way), ours, args, guard)
+	for _, setting := range coveredSettings {
+		if theirs := inherited.Get("ansible_" + setting); theirs != nil && theirs.Value != nil {
 			kept := *theirs
-			kept.Name = theirsVar(program)
+			kept.Name = "tf_own_" + setting
 			vars = append(vars, kept)
-			v.Sensitive = v.Sensitive || kept.Sensitive
-			v.Plain += " " + kept.Text()
-			if connection.NeedsAnsible(kept) {
-				v.Plain = ""
-			}
 		}
-		vars = append(vars, v)
 	}
 	return vars
 }
 
-func isLocalhost(name string) bool {
-	return slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, name)
-}
+// coveredSettings are those of the ssh plugin whose variables we set. The user's value of each is in tf_own_SETTING.
+var coveredSettings = []string{"ssh_args", guardSetting}
 
 // jumpVars returns what the templates of [route.withLogins] need to know of a host.
 func (p *planner) jumpVars(way route) []model.Var {
@@ -89,18 +90,17 @@ func (p *planner) jumpVars(way route) []model.Var {
 	return []model.Var{{Name: jumpHostsVar, Value: names, Origin: way.origin}}
 }
 
-// loginMark holds the place, in the command of a chain's nth jump host, of the user, port and key that Ansible has for it.
+// loginMark holds the place, in the command of a chain's nth jump host, of the login that Ansible has for it.
 func loginMark(n int) string { return fmt.Sprintf("@tf-login-%d@", n) }
 
-func loginVar(depth int) string { return fmt.Sprintf("tf_jump_login_%d", depth) }
-
-// withLogins replaces the marks in a text by a template, whose format takes a variable's name. With no format it removes them.
+// withLogins replaces the marks in a text by a template, whose format takes the jump host's index in [jumpHostsVar].
+// With no format it removes them.
 func (r route) withLogins(text, format string) string {
 	for n := range r.jumps {
 		if format == "" {
 			text = strings.ReplaceAll(text, loginMark(n)+" ", "")
 		} else {
-			text = strings.ReplaceAll(text, loginMark(n), fmt.Sprintf(format, loginVar(len(r.jumps)-1-n)))
+			text = strings.ReplaceAll(text, loginMark(n), fmt.Sprintf(format, len(r.jumps)-1-n))
 		}
 	}
 	return text
@@ -113,36 +113,65 @@ func (p *planner) sharedVars() (vars model.Vars) {
 		vars.Set(model.Var{Name: name, Value: template, Origin: sharedOrigin, Trusted: true})
 	}
 	if p.addsArguments {
-		for _, program := range programs {
-			found := "tf_found_" + program + "_extra_args"
-			set(found, "{{ "+inForce(program+"_extra_args")+" }}")
-			set(theirsVar(program), "{{ hostvars.localhost."+found+" | default('') }}")
+		for _, setting := range coveredSettings {
+			set("tf_found_"+setting, "{{ "+inForce(setting)+" }}")
+			set("tf_own_"+setting, "{{ hostvars.localhost.tf_found_"+setting+" | default('') }}")
 		}
+		set("tf_ssh_args", "{% if "+optionsVar+" is defined %}"+joinedArgs+"{% endif %}")
+		set(clashVar, clashTemplate())
+		set(guardVar, guardTemplate())
 	}
 	if p.longestChain > 0 {
 		set("tf_jump_login", jumpLogin)
 	}
 	for depth := range p.longestChain {
-		login := fmt.Sprintf("hostvars[%s[%d]].tf_jump_login | default('')", jumpHostsVar, depth)
+		jump := fmt.Sprintf("%s[%d]", jumpHostsVar, depth)
+		login := "hostvars[" + jump + "].tf_jump_login | default('')"
 		for range depth { // each jump host has the command of the one before it in single quotes
 			login = `("'" ~ (` + login + ` | replace('%', '%%') | quote) ~ "'")`
 		}
-		set(loginVar(depth), "{{ "+login+" }}")
+		set(fmt.Sprint("tf_jump_login_", depth), "{{ "+login+" }}")
+		// No template can see -u or a play's remote_user. Where no variable beats them, they are ssh's %r.
+		byThePlay := fmt.Sprintf("%s | default('%[2]s') != '%[2]s' and %s and %s", jump, outsider, hasNoUser(jump), hasNoUser("inventory_hostname"))
+		set(fmt.Sprint("tf_jump_user_", depth), "{{ '-l%r ' if hostvars is defined and "+byThePlay+" else '' }}")
 	}
 	return vars
 }
 
-// jumpLogin gives the arguments that log in to a host as Ansible does, for a shell. An outsider gets only the key.
-var jumpLogin = "{{ (([] if inventory_hostname == '" + outsider + "' else " +
-	"[" + firstOf("remote_user", connection.UserVars()...) + "] | select | map('regex_replace', '^', '-l') | list + " +
-	"[" + firstOf("port", portVars...) + "] | select | map('regex_replace', '^', '-p') | list) + " +
-	"[" + firstOf("private_key_file", keyFileVars...) + "] | select | map('expanduser') | " +
-	`map('regex_replace', '^|$', '"') | map('regex_replace', '^', '-oIdentityFile=') | list) | map('quote') | join(' ') }}`
+func hasNoUser(host string) string {
+	return fmt.Sprintf("'%[2]s' not in hostvars[%[1]s] and '%[3]s' not in hostvars[%[1]s]", host, ansible.UserVar, ansible.SSHUserVar)
+}
 
-// firstOf returns Jinja for a setting of the ssh plugin. The lookup is slow, and does not evaluate a variable.
-func firstOf(setting string, names ...string) (jinja string) {
+// jumpLogin gives the arguments that log in to a host as Ansible does, for a shell. An outsider gets only the key.
+// The address comes last. ssh reads options after it too, and takes the inventory's address for a command that -W does not run.
+var jumpLogin = "{{ ([" + firstOf(configured("private_key_file"), keyFileVars...) + "] | select | map('expanduser') | " +
+	`map('regex_replace', '^|$', '"') | map('regex_replace', '^', '-oIdentityFile=') | list + ` +
+	"([] if inventory_hostname == '" + outsider + "' else " + strings.Join([]string{
+	argument("-l", firstOf(configured("remote_user"), connection.UserVars()...)),
+	argument("-p", firstOf(configured("port"), portVars...)),
+	argument("-oConnectTimeout=", firstOf("none", connection.TimeoutVars()...)),
+	argument("", firstOf("none", ansible.SSHHostVar, ansible.HostVar)),
+}, " + ") + ")) | map('quote') | join(' ') }}"
+
+// argument returns Jinja for a list of one argument, or of none if the value is empty.
+func argument(flag, value string) string {
+	return "[" + value + "] | select | map('regex_replace', '^', '" + flag + "') | list"
+}
+
+// firstOf returns Jinja for the first of some variables that is defined.
+func firstOf(otherwise string, names ...string) (jinja string) {
 	for _, name := range names {
 		jinja += name + " if " + name + " is defined else "
 	}
-	return jinja + "lookup('ansible.builtin.config', '" + setting + "', plugin_type='connection', plugin_name='ssh')"
+	return jinja + otherwise
+}
+
+// configured returns Jinja for a setting of the ssh plugin. The lookup is slow, and does not evaluate a variable.
+func configured(setting string) string {
+	return "lookup('ansible.builtin.config', '" + setting + "', plugin_type='connection', plugin_name='ssh')"
+}
+
+// inForce returns Jinja for a setting of the ssh plugin, wherever it is set.
+func inForce(setting string) string {
+	return "((" + firstOf(configured(setting), "ansible_"+setting) + ") or '')"
 }

@@ -19,7 +19,7 @@ type Login struct {
 	Host *model.Host
 	connection.Settings
 
-	told *ask.Connection // nil if it goes by the inventory alone
+	conflict conflict
 }
 
 // Of returns the login to h as Ansible told it or, with nil, as the inventory has it.
@@ -38,19 +38,11 @@ func Of(inv *model.Inventory, h *model.Host, told *ask.Connection) Login {
 	}
 	s := connection.From(vars, h.Name)
 	s.Sensitive = s.Sensitive || ours.Sensitive
-	if h.Route.Kind != model.Direct && (s.EndpointErr != nil || ours.EndpointErr != nil || takesSameWay(s, ours)) {
-		s.Route = h.Route
+	found, sameWay := conflictOf(h, ours, s, told)
+	if sameWay {
+		s.Route = cmp.Or(h.Route, s.Route)
 	}
-	return Login{h, s, told}
-}
-
-// takesSameWay allows for the user, the port and the key that Ansible adds to the command of a jump host.
-func takesSameWay(s, ours connection.Settings) bool {
-	if ours.Route.Kind != model.Jump {
-		return s.Proxy() == ours.Proxy()
-	}
-	_, destination, _ := strings.Cut(ours.Proxy()[max(strings.LastIndex(ours.Proxy(), " -- "), 0):], " ")
-	return strings.Contains(s.Proxy(), " -W '[%h]:%p' ") && strings.HasSuffix(s.Proxy(), destination)
+	return Login{h, s, found}
 }
 
 // An Asker finds out how Ansible connects to the hosts of an inventory.
@@ -110,14 +102,3 @@ func (a Asker) Logins(ctx context.Context, hosts []*model.Host) (logins []Login,
 }
 
 const giveVaultPassword = "If they need that, set ANSIBLE_VAULT_PASSWORD_FILE, or vault_password_file in ansible.cfg."
-
-// whereSet names the first of Ansible's settings in which one of some ssh options occurs.
-func (l Login) whereSet(options ...string) (where string) {
-	for _, name := range []string{"ansible_ssh_args", connection.CommonArgsVar, connection.ExtraArgsVar} {
-		text, _ := l.told.Vars[name].Value.(string)
-		if slices.ContainsFunc(options, func(o string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(o)) }) {
-			where = cmp.Or(where, l.told.Vars[name].Place(name))
-		}
-	}
-	return cmp.Or(where, "ansible_ssh_host_key_checking")
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -48,7 +49,7 @@ type keyCheck struct {
 	options []string // for ssh
 	machine string   // a word that stands for the machine, or ""
 	alias   string   // under which ssh stores the key at first contact, or ""
-	pinned  bool     // the options hold the recorded keys
+	stores  bool     // ssh is to store the key that it meets first
 }
 
 func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) keyCheck {
@@ -64,22 +65,24 @@ func (p *planner) hostKeyOf(h *model.Host, own connection.Settings) keyCheck {
 		p.note(ownHostKey, h.Name)
 		return keyCheck{machine: machine}
 	case len(h.HostKeys) > 0:
-		return keyCheck{options: p.pinned(h, machine), machine: machine, pinned: true}
+		return keyCheck{options: p.pinned(h, machine), machine: machine}
 	case storesNoKey(own):
 		p.note(forgottenHostKey, h.Name)
 	}
 	switch {
 	case machine == "":
 		p.note(untied, h.Name)
-		return keyCheck{options: firstContact()}
+		return keyCheck{options: firstContact(), stores: !storesNoKey(own)}
 	case !h.Tie.Certain && len(h.Tie.Resources) > 0: // with none, the id is the entry's own
 		p.note(guessedTie, h.Name)
 	}
 	alias := connection.MachineAlias + machine
-	return keyCheck{options: append(firstContact(), "-o", "HostKeyAlias="+alias), machine: machine, alias: alias}
+	return keyCheck{options: append(firstContact(), "-o", "HostKeyAlias="+alias), machine: machine, alias: alias, stores: !storesNoKey(own)}
 }
 
 func firstContact() []string { return []string{"-o", "StrictHostKeyChecking=" + acceptNew} }
+
+var forgetsKeys = lazy.Regexp("(?i)" + forgetsKeysPattern)
 
 func storesNoKey(own connection.Settings) bool {
 	return forgetsKeys().MatchString("UserKnownHostsFile=" + own.Option("UserKnownHostsFile"))

@@ -86,9 +86,6 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 		return nil, nil, problems
 	}
 	out.Vars = layered(inv.Vars, p.sharedVars())
-	if p.testsArguments {
-		out.Vars.Set(argumentsTest)
-	}
 	out.Notes = slices.Concat(inv.Notes, worded(p.noted))
 	return &out, p.files, nil
 }
@@ -109,9 +106,8 @@ type planner struct {
 	refused  map[note][]string // likewise, for those that stop the run
 	problems diag.List
 
-	testsArguments bool // some host's variables refer to [argumentsTest]
-	addsArguments  bool // some host has ssh options of ours
-	longestChain   int  // of jump hosts
+	addsArguments bool // some host has ssh options of ours
+	longestChain  int  // of jump hosts
 }
 
 // fail reports a problem once, however many hosts meet it.
@@ -163,7 +159,7 @@ func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 	}
 	return append(p.jumpVars(way), model.Var{
 		Name: connection.LibraryProxyVar, Origin: way.origin, Sensitive: way.sensitive, Trusted: true,
-		Value: way.withLogins(way.libraryCommand, `{{ %s | replace('%%', "%%''") }}`),
+		Value: way.withLogins(way.libraryCommand, `{{ tf_jump_login_%d | replace('%%', "%%''") }}`),
 		Plain: way.withLogins(way.libraryCommand, ""),
 	})
 }
@@ -171,21 +167,23 @@ func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 func (p *planner) sshVars(h *model.Host, inherited model.Vars, own connection.Settings, way route, check keyCheck) []model.Var {
 	var vars []model.Var
 	var origins []string
+	holds := []any{}
 	options, machine := check.options, check.machine
 	if len(options) > 0 {
 		origins = append(origins, hostKeysOrigin)
+		// Or else host_key_checking = False would add a StrictHostKeyChecking=no.
+		vars = append(vars, model.Var{Name: connection.CheckingVar, Value: true, Origin: hostKeysOrigin})
 	}
-	switch {
-	case len(options) > 0 && !storesNoKey(own):
-		vars, p.testsArguments = checkingVars(), true
-	case check.pinned: // it needs no file, and the test of the arguments would ask for one
-		vars = []model.Var{checkingOn}
+	if check.stores {
+		holds = append(holds, holdsKey)
 	}
 	if way.command != "" {
-		options, origins = append(options, way.options()...), append(origins, way.origin)
+		options, origins, holds = append(options, way.options()...), append(origins, way.origin), append(holds, holdsProxy)
 	}
 	if len(options) > 0 {
-		vars = append(vars, p.argumentVars(h, inherited, options, strings.Join(origins, " and "), way)...)
+		origin := strings.Join(origins, " and ")
+		vars = append(vars, model.Var{Name: holdsVar, Value: holds, Origin: origin})
+		vars = append(vars, p.argumentVars(h, inherited, options, origin, way)...)
 	}
 	if (machine != "" || way.command != "") && inherited.Get(connection.ControlPathVar) == nil {
 		path := controlPath(own, append(options, machine)...)

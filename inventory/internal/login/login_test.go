@@ -173,7 +173,7 @@ func TestHostKeysYieldOnlyToOwnVariables(t *testing.T) {
 		"ssh_args=-oStrictHostKeyChecking=accept-new": "accept-new, overrides Ansible: true, notes: 0",
 		"host_key_checking=false":                     "no, overrides Ansible: false, notes: 1",
 		"ssh_extra_args=-oStrictHostKeyChecking=yes":  "yes, overrides Ansible: false, notes: 1",
-		"ssh_args=-oUserKnownHostsFile=/dev/null":     "accept-new, overrides Ansible: false, notes: 1",
+		"ssh_args=-oUserKnownHostsFile=/dev/null":     "accept-new, overrides Ansible: true, notes: 1",
 		"ssh_args=-oHostKeyAlias=mine":                ", overrides Ansible: false, notes: 1",
 		"connection=paramiko":                         ", overrides Ansible: false, notes: 1",
 	} {
@@ -186,23 +186,11 @@ func TestHostKeysYieldOnlyToOwnVariables(t *testing.T) {
 	}
 }
 
-func TestArgumentsThatTurnChecksOff(t *testing.T) {
-	for pair, want := range map[string]bool{
-		"ssh_args=-C -o ControlPersist=60s":                false,
-		"ssh_args=-o StrictHostKeyChecking=yes":            false,
-		"ssh_args=-o StrictHostKeyChecking=accept-new":     false,
-		"ssh_args=-o UserKnownHostsFile=./known_hosts":     false,
-		"ssh_args=-o UserKnownHostsFile=./none_of_mine":    false,
-		"ssh_extra_args=-o StrictHostKeyChecking=no":       false, // it comes after ours
-		"ssh_args=-oStrictHostKeyChecking=no":              true,
-		"ssh_args=-o 'stricthostkeychecking  OFF'":         true,
-		"ssh_args=-o UserKnownHostsFile=none":              true,
-		`ssh_extra_args=-o UserKnownHostsFile="/dev/null"`: true,
-	} {
-		vars := host("web", 0, pair).Vars
-		vars[0].Origin = "here"
-		if got := turnsChecksOff(vars) != ""; got != want {
-			t.Errorf("%s: got %v", pair, got)
+func TestAHostThatAnsibleTakesForItselfStops(t *testing.T) {
+	given := setting(settings.HostKeys.Row, settings.HostKeysPerMachine)
+	for own, stops := range map[string]bool{"": true, "connection=local": false} {
+		if _, _, err := Apply(inventoryOf(host("localhost", 0, own)), given, []Stack{{Settings: given}}); (err != nil) != stops {
+			t.Errorf("%q: got %v", own, err)
 		}
 	}
 }

@@ -29,12 +29,12 @@ var (
 	}
 	noKeyStored = note{
 		What: "no host key is recorded for %s, since ssh has stored none for the machine",
-		Fix:  "If a task did log in, see that ssh can write its known_hosts, and that host_vars do not replace ansible_ssh_extra_args.",
+		Fix:  "If a task did log in, see that ssh can write its known_hosts.",
 	}
 )
 
 // pinned returns the ssh options that accept only h's recorded keys. Their alias is a new one, so that
-// what ssh stored at first contact has no say, even in a file that Ansible's ssh_args name before our options.
+// what ssh stored at first contact has no say.
 func (p *planner) pinned(h *model.Host, machine string) []string {
 	if slices.ContainsFunc(h.HostKeys, func(key string) bool { return !isHostKey(key) }) {
 		p.refused[badRecordedKey] = append(p.refused[badRecordedKey], h.Name)

@@ -83,14 +83,14 @@ func TestAcceptedKeys(t *testing.T) {
 func TestOverridesOfARecordedKey(t *testing.T) {
 	inv, _ := perMachineLogin(t, withKeys(host("web", 0), oneKey))
 	for outside, want := range map[string]bool{
-		"user=me": false, "ssh_args=-C": false, "ssh_common_args=-C": false, "connection=local": false,
-		"ssh_extra_args=-C": true, "ssh_args=-oHostKeyAlias=mine": true, "connection=paramiko": true,
+		"user=me": false, "ssh_common_args=-C": false, "connection=local": false,
+		"connection=winrm": true, "connection=paramiko": true,
 	} {
 		told := &ask.Connection{Vars: map[string]ask.Setting{}}
 		for _, v := range layered(inv.Hosts[0].Vars, host("web", 0, outside).Vars) {
 			told.Vars[v.Name] = ask.Setting{Value: cmp.Or(v.Plain, v.Text())}
 		}
-		if err := CheckOverrides(inv, []Login{Of(inv, inv.Hosts[0], told)}); (err != nil) != want {
+		if err := CheckOverrides([]Login{Of(inv, inv.Hosts[0], told)}); (err != nil) != want {
 			t.Errorf("%s: got %v", outside, err)
 		}
 	}

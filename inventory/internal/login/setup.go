@@ -99,17 +99,13 @@ func (s Setup) Sets(names ...string) string {
 // AgainstPerMachine says why host_keys: per-machine would be weaker than what the user has,
 // or would not work with it. It returns "" only if ssh has told, for each host, that it is not so.
 func (s Setup) AgainstPerMachine(ctx context.Context, jump settings.JumpHost) string {
-	extraArgs := []string{connection.ExtraArgsVar, "ansible_sftp_extra_args", "ansible_scp_extra_args"}
-	if where := s.Sets(extraArgs...); strings.HasSuffix(where, inVarsFiles) {
+	if where := s.Sets(connection.ArgsVar); strings.HasSuffix(where, inVarsFiles) {
 		return "might hide " + where
 	}
 	if len(s.hosts) > maxAsked {
 		return "there are too many hosts to ask ssh how it checks each key today"
 	}
 	for _, h := range s.hosts {
-		if where := turnsChecksOff(h.outside); where != "" {
-			return where + " turns the check of host keys off"
-		}
 		// A rule counts even where Ansible is told to skip the check, since ssh by itself obeys it.
 		checking := layered(h.all, model.Vars{{Name: connection.CheckingVar, Value: true}})
 		if err := againstPerMachine(ctx, h.Name, connection.From(checking, h.Address)); err != nil {

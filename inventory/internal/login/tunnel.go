@@ -1,7 +1,6 @@
 package login
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,12 +65,15 @@ func (p *planner) refuseTunnel(h *model.Host, obstacle diag.Problem) {
 	p.refused[n] = append(p.refused[n], h.Name)
 }
 
-// timeoutVars allow for a tunnel's slow start, unless the host has a time-out of its own.
+// timeoutVars allow for a tunnel's slow start, unless the host has a time-out of its own, or Ansible a longer one.
+// Ansible 2.17 would not evaluate ansible_ssh_timeout in `meta: reset_connection`.
 func timeoutVars(own connection.Settings, way route) []model.Var {
 	if way.Service == "" || own.HasTimeout {
 		return nil
 	}
-	return []model.Var{{Name: connection.TimeoutVar, Value: json.Number(strconv.Itoa(tunnelTimeout)), Origin: way.origin}}
+	least := strconv.Itoa(tunnelTimeout)
+	longest := "{{ [" + least + ", " + configured("timeout") + ", hostvars.localhost.ansible_timeout | default(0)] | map('int') | max }}"
+	return []model.Var{{Name: connection.TimeoutVar, Value: longest, Plain: least, Origin: way.origin, Trusted: true}}
 }
 
 // The variables of the connection plugin amazon.aws.aws_ssm. With none, it takes the address for the id, in us-east-1.

@@ -29,8 +29,11 @@ type Connection struct {
 	// Vars are the variables that its plugin reads. What ansible.cfg, the environment, a flag or
 	// the play gives an option has the name of a variable too. A password is there only as "given".
 	Vars map[string]Setting
-	// Replaced are the variables that have lost our ssh options, and Hidden those in which ours cover the user's.
-	Replaced, Hidden []string
+	// Clash is the value of tf_ssh_clash.
+	Clash string
+	// HidesArgs is set if our ansible_ssh_args cover the user's, and OtherProxy if the user's proxy for a library beats ours.
+	HidesArgs  bool `json:"hides_args"`
+	OtherProxy bool `json:"other_proxy"`
 	// Locked are the vaulted files that were passed over, for lack of a password.
 	Locked []string
 }

@@ -10,8 +10,7 @@ from ansible.parsing.vault import VaultLib
 from ansible.plugins.loader import add_all_plugin_dirs, connection_loader
 from ansible.template import Templar
 
-OUR_OPTIONS = "tf_ssh_options"
-EXTRA_ARGS = ("ssh_extra_args", "sftp_extra_args", "scp_extra_args")  # where our options are
+LIBRARY_PROXIES = ("ansible_paramiko_proxy_command", "ansible_libssh_proxy_command")
 secrets = set()  # each vaulted value, and the value on each line of a vaulted file
 
 
@@ -77,7 +76,7 @@ class Connections:
         found = {"ansible_connection": choice}
         plugin = "value" in choice and connection_loader.get(choice["value"], class_only=True)
         options = C.config.get_configuration_definitions("connection", plugin._load_name) if plugin else {}
-        keywords = {"port": play.port, "remote_user": play.remote_user}
+        keywords = {"port": play.port, "remote_user": play.remote_user, "timeout": variables.get("ansible_timeout")}
         keywords = {name: template(value) for name, value in keywords.items() if value is not None}
         for option, definition in options.items():
             names = [var["name"] for var in definition.get("vars") or [] if re.fullmatch(r"ansible_\w+", var["name"])]
@@ -93,34 +92,24 @@ class Connections:
             found["ansible_host"] = evaluated(template, variables["ansible_host"])
         if asks_for_password():
             found["ansible_password"] = {"value": "given"}
-        lost = self.lost_arguments(host, play, template, found) if choice.get("value") == "ssh" else {}
-        return {"vars": found, "locked": sorted(self.locked), **lost}
+        told = {"vars": found, "locked": sorted(self.locked)}
+        if "tf_ssh_options" in host.vars:
+            told["clash"] = evaluated(template, variables["tf_ssh_clash"]).get("value", "")
+            told["hides_args"] = self.hides_args(host, play, template)
+        elif LIBRARY_PROXIES[0] in host.vars:
+            told["other_proxy"] = any(variables.get(name) != host.vars.get(name) for name in LIBRARY_PROXIES)
+        return told
 
-    def lost_arguments(self, host, play, template, found):
-        """A variable has one value, so ours can hide that of a group, and a host's can replace ours."""
-        if OUR_OPTIONS not in host.vars:
-            return {}
+    def hides_args(self, host, play, template):
+        """A variable has one value, so ours can hide that of a group."""
         own = host.vars
-        host.vars = {name: value for name, value in own.items() if name[len("ansible_"):] not in EXTRA_ARGS}
+        host.vars = {name: value for name, value in own.items() if name != "ansible_ssh_args"}
         try:
             without_ours = self.variable_manager.get_vars(play=play, host=host)
         finally:
             host.vars = own
-        ours = evaluated(template, own[OUR_OPTIONS]).get("value", "")
-        lost = {"replaced": [], "hidden": []}
-        for option in EXTRA_ARGS:
-            name = "ansible_" + option
-            theirs = without_ours.get(name)
-            if theirs is None:
-                theirs = (configured("ssh", option, {}) or {"value": ""})["value"]
-            in_force = found.get(name, {}).get("value")
-            if in_force is None:
-                continue
-            if ours not in str(in_force):
-                lost["replaced"].append(name)
-            elif str(evaluated(template, theirs).get("value", name)) not in str(in_force):
-                lost["hidden"].append(name)
-        return lost
+        theirs, kept = without_ours.get("ansible_ssh_args"), without_ours["tf_own_ssh_args"]
+        return theirs is not None and "tf_own_ssh_args" not in own and evaluated(template, theirs) != evaluated(template, kept)
 
 
 def is_set(value):

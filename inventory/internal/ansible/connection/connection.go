@@ -181,7 +181,7 @@ func (r *reader) readKeys(p *plugin) {
 // readArgs follows the ssh plugin, which puts its own options after ansible_ssh_args and before the rest.
 func (r *reader) readArgs(p *plugin) {
 	r.Program = r.whereTo("ansible_ssh_executable")
-	r.Args = r.words("ansible_ssh_args")
+	r.Args = r.words(ArgsVar)
 	if port, ok := address.ParsePort(r.Option("Port")); ok {
 		r.Port = port
 	}
@@ -192,7 +192,7 @@ func (r *reader) readArgs(p *plugin) {
 // readProxy gives ssh what a library would do.
 // In Ansible 2.17, paramiko also looks for a ProxyCommand among ssh's arguments.
 func (r *reader) readProxy(p *plugin) {
-	args := slices.Concat(r.words(ExtraArgsVar), r.words(CommonArgsVar), r.words("ansible_ssh_args"))
+	args := slices.Concat(r.words(ExtraArgsVar), r.words(CommonArgsVar), r.words(ArgsVar))
 	ssh := Settings{Args: args}
 	r.Args = slices.Concat(r.checking(p), r.timeout())
 	if command := cmp.Or(r.whereTo(p.proxy...), ssh.Option("ProxyCommand")); command != "" {
@@ -208,12 +208,12 @@ func (r *reader) checking(p *plugin) []string {
 }
 
 func (r *reader) timeout() []string {
-	v := r.find(TimeoutVar)
+	v := r.find(TimeoutVars()...)
 	if v == nil {
 		return nil
 	}
 	r.HasTimeout = true
-	if seconds, err := strconv.ParseUint(v.Text(), 10, 16); err == nil {
+	if seconds, err := strconv.ParseUint(cmp.Or(v.Plain, v.Text()), 10, 16); err == nil {
 		return TimeoutArgs(int(seconds))
 	}
 	return nil

@@ -15,6 +15,9 @@ type Option struct {
 // MachineAlias starts each HostKeyAlias that stands for a machine.
 const MachineAlias = "tf-"
 
+// IdleOption does nothing: it takes a name off the list of variables to send.
+const IdleOption = "SendEnv=-tf"
+
 // flagsWithValue are those of ssh's flags that take one.
 const flagsWithValue = "BDEFIJLOPQRSWbceilmopw"
 

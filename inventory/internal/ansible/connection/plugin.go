@@ -25,14 +25,13 @@ func (k Kind) HasEndpoint() bool { return k == SSH || k == WinRM }
 // The variables that other packages set.
 const (
 	PluginVar      = "ansible_connection"
-	TimeoutVar     = "ansible_ssh_timeout"
+	TimeoutVar     = "ansible_timeout"
 	KeyFileVar     = "ansible_ssh_private_key_file"
+	ArgsVar        = "ansible_ssh_args"
 	CommonArgsVar  = "ansible_ssh_common_args"
 	ExtraArgsVar   = "ansible_ssh_extra_args"
 	ControlPathVar = "ansible_control_path"
-	// CheckingVar beats GeneralCheckingVar, and both beat ansible.cfg and the environment.
-	CheckingVar        = "ansible_ssh_host_key_checking"
-	GeneralCheckingVar = "ansible_host_key_checking"
+	CheckingVar    = "ansible_ssh_host_key_checking"
 	// LibraryProxyVar is read by libssh as well.
 	LibraryProxyVar = "ansible_paramiko_proxy_command"
 )
@@ -57,7 +56,7 @@ var (
 		keyFile:         []string{KeyFileVar, "ansible_private_key_file"},
 		key:             []string{"ansible_ssh_private_key", "ansible_private_key"},
 		password:        []string{"ansible_ssh_password", "ansible_ssh_pass", "ansible_password"},
-		hostKeyChecking: []string{CheckingVar, GeneralCheckingVar},
+		hostKeyChecking: []string{CheckingVar, "ansible_host_key_checking"},
 	}
 	paramikoPlugin = plugin{
 		kind:    SSH,
@@ -124,6 +123,9 @@ var localPlugins = map[string][]string{
 // UserVars returns the names under which the ssh plugin takes a user.
 func UserVars() []string { return slices.Clone(sshPlugin.user) }
 
+// TimeoutVars returns the names under which the ssh plugin takes its time-out.
+func TimeoutVars() []string { return []string{"ansible_ssh_timeout", TimeoutVar} }
+
 // KeyVars returns the names under which the ssh plugin takes a key or its file.
 func KeyVars() []string { return slices.Concat(sshPlugin.keyFile, sshPlugin.key) }
 
@@ -134,7 +136,7 @@ func HasPluginsAddress(vars model.Vars) bool {
 
 // SaysHow reports whether a variable says how ssh logs in, rather than where and as whom.
 func SaysHow(name string) bool {
-	args := []string{"ansible_ssh_args", CommonArgsVar, ExtraArgsVar}
+	args := []string{ArgsVar, CommonArgsVar, ExtraArgsVar}
 	return slices.Contains(slices.Concat(args, sshPlugin.keyFile, sshPlugin.key, sshPlugin.hostKeyChecking), name)
 }
 

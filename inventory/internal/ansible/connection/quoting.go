@@ -44,7 +44,7 @@ func splitWords(text string) (words []string, ok bool) {
 	return words, quote == 0
 }
 
-// JoinArgs writes arguments as the value of [ExtraArgsVar]. The result holds no
+// JoinArgs writes arguments as the value of [ArgsVar]. The result holds no
 // Jinja, and so can be part of a template.
 func JoinArgs(args []string) string {
 	words := make([]string, len(args))
