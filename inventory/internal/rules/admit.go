@@ -6,11 +6,13 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // admit marks variables as having come from Terraform, and refuses what cannot be passed on as plain data.
-func admit(vars model.Vars, trustTemplates bool) error {
+func (s *Source) admit(vars model.Vars) error {
+	trustTemplates := settings.TrustTemplates.In(s.Settings)
 	var problems diag.List
 	for i := range vars {
 		vars[i].Trusted = trustTemplates

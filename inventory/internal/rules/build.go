@@ -2,7 +2,6 @@ package rules
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,65 +14,70 @@ import (
 
 // Build applies the rules to the sources and merges them.
 func (s *Set) Build(ctx context.Context, sources []*Source, options Options) (*model.Inventory, error) {
-	return s.build(ctx, sources, options, map[*candidate.Host]bool{})
+	needsAddress := map[*candidate.Host]bool{}
+	for {
+		b := &builder{Set: s, Options: options, sources: sources, needsAddress: needsAddress}
+		inv, err := b.build(ctx)
+		if err != nil || !b.findUntunnelled(inv) {
+			return inv, err
+		}
+	}
 }
 
-// build starts again if it finds more hosts that need an address, as no tunnel reaches them.
-func (s *Set) build(ctx context.Context, sources []*Source, options Options, needsAddress map[*candidate.Host]bool) (*model.Inventory, error) {
-	names := s.sourceNames(sources)
-	a := &applier{Set: s, Options: options, names: names, needsAddress: needsAddress, parents: map[string]map[string]string{}}
-	err := a.applyAll(ctx, sources)
-	b := &builder{rules: s, Options: options, sources: sources, names: names, groups: map[string]*group{}, problems: diag.From(err)}
-	b.mergeHosts(a.kept)
-	if len(b.problems) > 0 {
-		return nil, b.problems
-	}
-	b.markPending()
-	b.mergeGroups(a.parents)
-	b.addChildren()
-	b.addPlainSpellings()
-	b.passOutputs()
-	b.separateFromHosts()
-	b.shareVars()
-	if len(b.problems) > 0 {
-		return nil, b.problems
-	}
-	if err := b.checkHierarchy(); err != nil {
-		return nil, err
-	}
-	b.setUser()
-	inv := b.finish(a.readings)
-	if more := withoutTunnel(inv, b.hosts); len(more) > 0 {
-		maps.Copy(needsAddress, more)
-		return s.build(ctx, sources, options, needsAddress)
-	}
-	return inv, nil
-}
-
+// A builder makes one inventory.
 type builder struct {
+	*Set
 	Options
-	rules    *Set
-	sources  []*Source
-	names    *sourceNames
-	hosts    []*host // sorted by name
-	groups   map[string]*group
-	own      map[string]bool // group names that stay as the user wrote them
-	renamed  map[string]bool // group names already noted as changed
+	sources []*Source
+	// needsAddress are the hosts that no tunnel reaches, as far as that is known.
+	needsAddress map[*candidate.Host]bool
+	jumpHosts    map[string]bool
+	sourceGroups map[string]bool // see [builder.apartFromSources]
+
+	hosts    []*host // sorted by name, once the rules have run
+	readings []model.Reading
+	groups   map[string]*group     // also by each name that gave way to the group's
+	parents  map[keyedChild]string // with its origin
+
+	filtered int
+	tallies  tallies
 	notes    diag.List
 	problems diag.List
 }
 
-// A group is a group in the making, and its own members.
-type group struct {
-	model.Group
-	members []*host
-	places  map[*host]int // of the members that have one
-	listed  []string      // those of the children that the user put in order
-	plain   *group        // the same group, as Ansible prefers to spell it
+func (b *builder) build(ctx context.Context) (*model.Inventory, error) {
+	b.groups, b.parents = map[string]*group{}, map[keyedChild]string{}
+	b.jumpHosts, b.sourceGroups = b.jumpHostNames(), b.groupsOfSources()
+	if err := b.applyAll(ctx); err != nil {
+		return nil, err
+	}
+	b.sortHosts()
+	if len(b.problems) > 0 {
+		return nil, b.problems
+	}
+	b.markPending()
+	b.gatherGroups()
+	b.spellPlainly()
+	b.addChildren()
+	b.fillPlainSpellings()
+	b.separateFromHosts()
+	b.settleChildren()
+	if len(b.problems) > 0 {
+		return nil, b.problems
+	}
+	inv := b.assemble()
+	b.passOutputs(inv)
+	b.shareVars()
+	b.setUser(inv)
+	b.finish(inv)
+	if len(b.problems) > 0 {
+		return nil, b.problems
+	}
+	return inv, nil
 }
 
-func (b *builder) mergeHosts(hosts []*host) {
-	b.hosts = hosts
+// sortHosts refuses two of one name.
+func (b *builder) sortHosts() {
 	slices.SortStableFunc(b.hosts, func(x, y *host) int { return strings.Compare(x.Name, y.Name) })
 	for i := 1; i < len(b.hosts); i++ {
 		first, second := b.hosts[i-1], b.hosts[i]
@@ -89,47 +93,68 @@ func (b *builder) mergeHosts(hosts []*host) {
 	}
 }
 
+func (b *builder) host(name string) *host {
+	return model.Find(b.hosts, name, func(h *host) string { return h.Name })
+}
+
+// withoutGroups returns an inventory of the hosts alone.
+func (b *builder) withoutGroups() *model.Inventory {
+	inv := &model.Inventory{Sources: b.readings, Hosts: make([]*model.Host, len(b.hosts))}
+	for i, h := range b.hosts {
+		inv.Hosts[i] = &h.Host
+	}
+	return inv
+}
+
+// markPending puts the hosts that await configuring in their groups,
+// and gives each host the variable by which a play can mark it.
+func (b *builder) markPending() {
+	const origin = "the snapshot"
+	if b.Standings == nil {
+		return
+	}
+	pending := b.ownGroup(model.Pending, origin)
+	for _, name := range []string{model.New, model.Outdated, model.Recreated} {
+		if name != model.Outdated || b.Settings.Has(settings.Revision.Row) {
+			pending.Children = append(pending.Children, b.ownGroup(name, origin).Name)
+		}
+	}
+	for i, standing := range b.Standings(b.withoutGroups()) {
+		h := b.hosts[i]
+		h.Pending, h.HostKeys = standing.Group, standing.HostKeys
+		if standing.Group != "" {
+			h.join(model.Membership{Group: standing.Group, Origin: origin})
+		}
+		h.Vars.SetDefault(model.Var{Name: model.MachineVar, Value: standing.Machine, Origin: origin})
+	}
+}
+
 // setUser spares a host whose group sets a user, since a host's variable would beat the group's.
-func (b *builder) setUser() {
+func (b *builder) setUser(inv *model.Inventory) {
 	setsUser := func(vars model.Vars) bool { return vars.Get(ansible.UserVar, ansible.SSHUserVar) != nil }
-	spared := map[*host]bool{}
-	for _, g := range b.groups {
-		if g.Name != ansible.All && setsUser(g.Vars) {
-			for _, h := range b.descendants(g) {
+	spared := map[*model.Host]bool{}
+	for _, g := range inv.Groups {
+		if setsUser(g.Vars) {
+			for _, h := range inv.MembersInOrder(g.Name) {
 				spared[h] = true
 			}
 		}
 	}
-	for _, h := range b.hosts {
-		if user := settings.User.In(h.source.Settings); user != "" && !spared[h] && !setsUser(h.Vars) {
+	for _, h := range inv.Hosts {
+		if user := settings.User.In(b.sources[h.Source].Settings); user != "" && !spared[h] && !setsUser(h.Vars) {
 			h.Vars.Set(model.Var{Name: ansible.UserVar, Value: user, Origin: "the user setting", Trusted: true})
 		}
 	}
 }
 
-func (b *builder) finish(readings []model.Reading) *model.Inventory {
-	inv := &model.Inventory{Sources: readings}
-	for _, h := range b.hosts {
-		slices.SortStableFunc(h.Groups, func(x, y model.Membership) int { return strings.Compare(x.Group, y.Group) })
-		h.Groups = slices.CompactFunc(h.Groups, func(x, y model.Membership) bool { return x.Group == y.Group })
-		inv.Hosts = append(inv.Hosts, h.Host)
-	}
-	inv.Order = b.listHosts()
-	for _, g := range b.sortedGroups() {
-		g.Children = g.childrenInOrder()
-		for _, child := range g.Children {
-			b.groups[child].Parents = append(b.groups[child].Parents, g.Name)
-		}
-		switch {
-		case g.Name == ansible.All:
-			inv.Vars = g.Vars
-		case g.Name != ansible.Ungrouped || len(g.Vars)+len(g.Children)+len(g.Hosts) > 0:
-			inv.Groups = append(inv.Groups, &g.Group)
-		}
-	}
-	inv.Notes = slices.Concat(b.notes, b.names.notes, oddVariables(inv), idleGroups(inv), b.publishedPorts())
+// finish adds what depends on the groups' variables.
+func (b *builder) finish(inv *model.Inventory) {
+	inv.Vars = b.groups[ansible.All].Vars
+	inv.Groups = slices.DeleteFunc(inv.Groups, func(g *model.Group) bool {
+		return g.Name == ansible.Ungrouped && len(g.Vars)+len(g.Children)+len(g.Hosts) == 0
+	})
+	inv.Notes = slices.Concat(model.Distinct(b.notes), oddVariables(inv), idleGroups(inv), b.publishedPorts())
 	for _, source := range b.sources {
 		inv.Notes = append(inv.Notes, source.Catalog.Notes...)
 	}
-	return inv
 }

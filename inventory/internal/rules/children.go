@@ -13,6 +13,9 @@ import (
 
 const childrenOrigin = "the children setting"
 
+// comeAndGo are the groups that follow the state of the hosts. They count as existing, and are often empty.
+var comeAndGo = []string{model.Tainted, model.Stopped, model.Windows, model.Pending, model.New, model.Recreated, model.Outdated}
+
 // families returns the children setting: that of the top level, and then those of the sources.
 func (b *builder) families() []settings.Family {
 	families := slices.Clone(settings.Children.In(b.Settings))
@@ -24,42 +27,25 @@ func (b *builder) families() []settings.Family {
 
 // addChildren makes the groups of groups. A child must exist, or a slip would give a play no hosts.
 func (b *builder) addChildren() {
-	families := b.families()
-	if len(families) == 0 {
-		return
-	}
-	for _, family := range families {
-		b.group(family.Parent, childrenOrigin, false)
-	}
-	for _, g := range b.sortedGroups() { // a child may be named by its plain spelling
-		if plain := ansible.GroupName(g.Name); b.host(plain) == nil {
-			b.group(plain, g.Origin, true)
-		}
-	}
-	reported := map[string]bool{}
-	for _, family := range families {
-		parent := b.groups[ansible.Composed(family.Parent)]
+	var missing diag.List
+	for _, family := range b.families() {
+		parent := b.ownGroup(family.Parent, childrenOrigin)
 		for _, name := range family.Children {
-			child := b.child(ansible.Composed(name))
-			switch {
-			case child == nil && !reported[name]:
-				reported[name] = true
-				b.problems.Add(b.noChild(family.Parent, name))
-			case child != nil && child != parent && child.Name == ansible.GroupName(parent.Name):
-				parent.absorb(child)
-			case child != nil && parent.Name != ansible.All:
-				parent.adopt(child.Name)
+			switch child := b.child(ansible.Composed(name)); {
+			case child == nil:
+				missing.Add(b.noChild(family.Parent, name))
+			case child != parent && child.Name == ansible.GroupName(parent.Name): // Ansible may take the two for one
+				parent.copyFrom(child, childrenOrigin)
+			default:
+				parent.adopt(child)
 			}
 		}
 	}
+	b.problems = append(b.problems, model.Distinct(missing)...)
 }
 
 // child returns the group that a name stands for, or nil.
-// Those that come and go with the state of the hosts always exist.
 func (b *builder) child(name string) *group {
-	comeAndGo := []string{
-		model.Tainted, model.Stopped, model.Windows, model.Pending, model.New, model.Recreated, model.Outdated,
-	}
 	stem := strings.TrimSuffix(name, clashSuffix)
 	switch {
 	case b.groups[name] != nil:
@@ -67,7 +53,7 @@ func (b *builder) child(name string) *group {
 	case b.host(stem) != nil && b.groups[stem] != nil:
 		return b.groups[stem]
 	case slices.Contains(comeAndGo, name), len(b.hosts) == 0:
-		return b.group(name, childrenOrigin, false)
+		return b.ownGroup(name, childrenOrigin)
 	}
 	return nil
 }
@@ -81,11 +67,52 @@ func (b *builder) noChild(parent, name string) error {
 	return p.Try("%s\nIf the group may be absent, declare it under children: {%s: []}", diag.Choose(name, choices), name)
 }
 
-// absorb gives g what its own plain spelling holds. Ansible may take the two for one, so neither can be the other's child.
-func (g *group) absorb(plain *group) {
-	for _, h := range plain.members {
-		h.join(model.Membership{Group: g.Name, Origin: childrenOrigin})
+// settleChildren gives each child its final names, and checks the hierarchy.
+func (b *builder) settleChildren() {
+	groups := b.sortedGroups()
+	for _, g := range groups {
+		var children []string
+		for _, name := range g.Children {
+			child := b.groups[b.groups[name].Name] // it may have been renamed twice
+			switch {
+			case child.dropped:
+				g.copyFrom(child, g.Origin)
+			case child.plain != nil:
+				children = append(children, child.Name, child.plain.Name)
+			default:
+				children = append(children, child.Name)
+			}
+		}
+		g.Children = model.Distinct(children)
 	}
-	g.members = append(g.members, plain.members...)
-	g.Children = append(g.Children, plain.Children...)
+	for _, g := range groups {
+		if len(b.problems) == 0 {
+			b.problems.Add(b.measure(g, nil))
+		}
+	}
+}
+
+// measure refuses deep nesting, and cycles, which Ansible answers with a warning and an empty inventory.
+func (b *builder) measure(g *group, above []string) error {
+	const maxDepth = 100
+	// Every group is below "all", so as a child it closes a cycle.
+	if i := slices.Index(above, g.Name); i >= 0 || g.Name == ansible.All && len(above) > 0 {
+		cycle := strings.Join(slices.Concat([]string{g.Name}, above[i+1:], []string{g.Name}), " > ")
+		return diag.New("the groups form a cycle: %s", diag.Clip(cycle, 300)).At(b.groups[above[len(above)-1]].Origin).
+			Try("Remove one of these children.")
+	}
+	if len(above)+max(g.height, 1) > maxDepth {
+		return diag.New("groups are nested more than %d levels deep", maxDepth).At(g.Origin).Try("Flatten them.")
+	}
+	if g.height > 0 {
+		return nil
+	}
+	for _, name := range g.Children {
+		if err := b.measure(b.groups[name], append(above, g.Name)); err != nil {
+			return err
+		}
+		g.height = max(g.height, b.groups[name].height)
+	}
+	g.height++
+	return nil
 }

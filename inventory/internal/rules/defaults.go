@@ -7,72 +7,68 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// machineVars is an allow-list: schemas do not mark most secrets.
-func machineVars(m *machine.Machine) model.Vars {
+// addDefaults gives a host the variables and groups that every machine gets, and leaves room for
+// some more groups. The variables are an allow-list: schemas do not mark most secrets.
+func (h *host) addDefaults(m *machine.Machine, more int) {
+	h.Vars = make(model.Vars, 0, 7) // what most machines have, with ansible_host
+	set := func(name, text string) {
+		if text != "" {
+			h.Vars = append(h.Vars, model.Var{Name: name, Value: text, Origin: m.Address})
+		}
+	}
 	id := m.ID
 	if m.Member != "" {
 		id = m.Identity
 	}
-	vars := make(model.Vars, 0, 8)  // what most machines have, with ansible_host and one more
-	for _, v := range [...]struct { // by name
-		name  string
-		value any
-	}{
-		{"tf_address", m.Address},
-		{"tf_id", id},
-		{"tf_ipv6", address.First(m.Addresses, address.IPv6).Host},
-		{"tf_private_ip", address.First(m.Addresses, address.Private).Host},
-		{"tf_public_ip", address.First(m.Addresses, address.Public).Host},
-		{"tf_tags", m.Tags},
-		{"tf_type", m.Type},
-		{"tf_zone", m.Zone},
-	} {
-		if v.value != nil && v.value != "" {
-			vars = append(vars, model.Var{Name: v.name, Value: v.value, Origin: m.Address})
-		}
+	set("tf_address", m.Address) // in the order of their names
+	set("tf_id", id)
+	set("tf_ipv6", address.First(m.Addresses, address.IPv6).Host)
+	set("tf_private_ip", address.First(m.Addresses, address.Private).Host)
+	set("tf_public_ip", address.First(m.Addresses, address.Public).Host)
+	if m.Tags != nil {
+		h.Vars = append(h.Vars, model.Var{Name: "tf_tags", Value: m.Tags, Origin: m.Address})
 	}
-	return vars
-}
+	set("tf_type", m.Type)
+	set("tf_zone", m.Zone)
 
-// machineGroups are the groups that every machine gets.
-func machineGroups(m *machine.Machine) []model.Membership {
-	groups := make([]model.Membership, 0, 8)
-	join := func(group, origin string) {
-		groups = append(groups, model.Membership{Group: group, Origin: origin, Derived: true})
-	}
-	join(m.Name, "the resource's name")
-	join("type_"+m.Type, "the resource's type")
+	pairs, isMap := m.Tags.(map[string]any)
+	h.Groups = make([]model.Membership, 0, 2+len(m.Calls())+len(pairs)+more)
+	h.derive(m.Name, "the resource's name")
+	h.derive("type_"+m.Type, "the resource's type")
 	for _, call := range m.Calls() {
-		join("module_"+call.Name, "the resource's module")
+		h.derive("module_"+call.Name, "the resource's module")
 	}
-	if pairs, ok := m.Tags.(map[string]any); ok {
-		for key, v := range pairs {
-			text := value.Text(v)
-			switch {
-			case key == "Name":
-			case text == "":
-				join("tag_"+key, "a tag")
-			default:
-				join("tag_"+key+"_"+text, "a tag")
-			}
+	for key, v := range pairs {
+		switch text := value.Text(v); {
+		case key == "Name":
+		case text == "":
+			h.derive("tag_"+key, "a tag")
+		default:
+			h.derive("tag_"+key+"_"+text, "a tag")
 		}
-	} else {
+	}
+	if !isMap {
 		for _, word := range value.Texts(m.Tags) {
-			join("tag_"+word, "a tag")
+			h.derive("tag_"+word, "a tag")
 		}
 	}
-	return append(groups, stateGroups(m)...)
+	h.joinStateGroups(m)
 }
 
-// stateGroups are those that say what state a machine is in.
-func stateGroups(m *machine.Machine) (groups []model.Membership) {
-	for _, flag := range [...]struct {
-		set   bool
-		group string
-	}{{m.Tainted, model.Tainted}, {m.Stopped, model.Stopped}, {m.Windows, model.Windows}} {
-		if flag.set {
-			groups = append(groups, model.Membership{Group: flag.group, Origin: "the resource's state", Derived: true})
-		}
+func (h *host) derive(group, origin string) {
+	h.join(model.Membership{Group: group, Origin: origin, Derived: true})
+}
+
+// joinStateGroups puts a host in those that say what state its machine is in.
+func (h *host) joinStateGroups(m *machine.Machine) {
+	const origin = "the resource's state"
+	if m.Tainted {
+		h.derive(model.Tainted, origin)
 	}
-	return groups
+	if m.Stopped {
+		h.derive(model.Stopped, origin)
+	}
+	if m.Windows {
+		h.derive(model.Windows, origin)
+	}
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -10,98 +12,140 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// group returns the group for a name as it was written, and makes it if need be.
-// A group stays derived only while nobody names it on purpose.
-func (b *builder) group(written, origin string, derived bool) *group {
-	written = ansible.Composed(written)
-	g := b.groups[written]
+// A group is a group in the making.
+type group struct {
+	model.Group
+	members []member // a host may be there twice
+	listed  int      // how many of the children the user put in order; they come first
+	own     bool     // the user wrote its name, which so stays as it is spelt
+	filled  bool     // a source names it, and gives it hosts or children
+	dropped bool     // its parents take its members
+	plain   *group   // the same group, as Ansible prefers to spell it
+	height  int      // of the groups below it, with itself; 0 until it is measured
+}
+
+// A member is a host in a group, as in a [model.Membership].
+type member struct {
+	*host
+	origin string
+	place  int
+}
+
+// group returns the group for a name, and makes it as a derived one if need be.
+func (b *builder) group(name, origin string) *group {
+	name = ansible.Composed(name)
+	g := b.groups[name]
 	if g == nil {
-		name := written
-		if !b.own[written] {
-			name = ansible.GroupName(written)
+		g = &group{Group: model.Group{Name: name, Origin: origin, Derived: true}}
+		if plain := ansible.GroupName(name); plain != name && !ansible.CanNameGroup(name) {
+			g = b.group(plain, origin)
 		}
-		if name != written && !derived && !b.renamed[written] {
-			b.renamed[written] = true
-			b.notes.Add(diag.New("the group %s is named %s, since Ansible rejects some of its characters", diag.Quote(written), name).
-				At(origin).Try("Use the new name in plays."))
-		}
-		g = b.groups[name]
-		if g == nil {
-			g = &group{Group: model.Group{Name: name, Origin: origin, Derived: true}}
-			b.groups[name] = g
-		}
-	}
-	if g.Derived && !derived {
-		g.Derived, g.Origin = false, origin
+		b.groups[name] = g
 	}
 	return g
 }
 
-func (b *builder) sortedGroups() []*group {
-	groups := make([]*group, 0, len(b.groups))
+// ownGroup returns a group that the user names on purpose.
+func (b *builder) ownGroup(name, origin string) *group {
+	g := b.group(name, origin)
+	if g.Derived {
+		g.Derived, g.Origin, g.own = false, origin, true
+	}
+	if g.Name != name && !ansible.CanNameGroup(name) {
+		b.notes.Add(diag.New("the group %s is named %s, since Ansible rejects some of its characters", diag.Quote(name), g.Name).
+			At(g.Origin).Try("Use the new name in plays."))
+	}
+	return g
+}
+
+// groupOf returns the group of a membership.
+func (b *builder) groupOf(m model.Membership) *group {
+	if !m.Derived {
+		return b.ownGroup(m.Group, m.Origin)
+	}
+	g := b.group(m.Group, m.Origin)
+	g.own = g.own || m.Spelled
+	return g
+}
+
+func (b *builder) sortedGroups() (groups []*group) {
 	for _, name := range value.Keys(b.groups) {
-		groups = append(groups, b.groups[name])
+		if g := b.groups[name]; g.Name == name && !g.dropped {
+			groups = append(groups, g)
+		}
 	}
 	return groups
 }
 
-func (b *builder) mergeGroups(keyedParents map[string]map[string]string) {
-	b.own, b.renamed = b.ownNames(keyedParents), map[string]bool{}
+// adopt adds a child whose place among the children is the user's. Every group is below "all" anyway.
+func (g *group) adopt(child *group) {
+	if g.Name != ansible.All || child == g {
+		g.Children = slices.Insert(g.Children, g.listed, child.Name)
+		g.listed++
+	}
+}
+
+// copyFrom gives g the members and children of another group. Unless it is "", they get a new origin.
+func (g *group) copyFrom(other *group, origin string) {
+	for _, m := range other.members {
+		g.members = append(g.members, member{m.host, cmp.Or(origin, m.origin), m.place})
+	}
+	g.Children = append(g.Children, other.Children...)
+}
+
+// gatherGroups makes those that the hosts, the sources and the config speak of.
+func (b *builder) gatherGroups() {
+	b.ownGroup(ansible.All, "")
 	for _, h := range b.hosts {
 		for i, m := range h.Groups {
-			g := b.group(m.Group, m.Origin, m.Derived)
-			h.Groups[i].Group = g.Name
-			g.seat(h, m.Place)
-			if !ansible.Implicit(g.Name) {
-				g.members = append(g.members, h)
-			}
+			g := b.groupOf(m)
+			g.members = append(g.members, member{h, m.Origin, m.Place})
+			g.filled = g.filled || i < h.given && (!m.Derived || m.Spelled)
 		}
-		h.Groups = slices.DeleteFunc(h.Groups, func(m model.Membership) bool { return ansible.Implicit(m.Group) })
 	}
 	for _, source := range b.sources {
 		if source.hasGroup() {
-			b.group(source.Name, "the source's name", true)
+			b.groupOf(source.membership())
 		}
 		for _, declared := range source.Catalog.Groups {
 			b.declare(source, declared)
 		}
 	}
-	for _, named := range b.rules.Groups {
-		b.group(named.Name, named.Where, false)
+	for _, named := range b.Groups {
+		b.ownGroup(named.Name, named.Where)
 	}
-	for _, parent := range value.Keys(keyedParents) {
-		for _, child := range value.Keys(keyedParents[parent]) {
-			origin := keyedParents[parent][child]
-			g := b.group(parent, origin, false)
-			g.Children = append(g.Children, b.group(child, origin, true).Name)
-		}
+	for _, keyed := range slices.SortedFunc(maps.Keys(b.parents), compareKeyed) {
+		parent := b.ownGroup(keyed.parent, b.parents[keyed])
+		parent.Children = append(parent.Children, b.group(keyed.child, b.parents[keyed]).Name)
 	}
-	for _, o := range b.rules.OutputVars {
-		b.group(o.Group, o.Where, false)
+	for _, o := range b.OutputVars {
+		b.ownGroup(o.Group, o.Where)
 	}
-	for _, configured := range b.rules.GroupVars {
-		g := b.group(configured.Name, configured.Origin, false)
+	for _, configured := range b.GroupVars {
+		g := b.ownGroup(configured.Name, configured.Origin)
 		for _, v := range configured.Vars {
 			g.Vars.Set(v)
+		}
+	}
+	for _, family := range b.families() {
+		b.ownGroup(family.Parent, childrenOrigin)
+		for _, name := range family.Children {
+			if child := b.groups[ansible.Composed(name)]; child != nil {
+				child.own = true
+			}
 		}
 	}
 }
 
 func (b *builder) declare(source *Source, declared *model.Group) {
 	vars := slices.Clone(declared.Vars)
-	err := admit(vars, source.trustsTemplates())
-	b.problems.Add(diag.At(source.Label, diag.At(declared.Origin, err)))
-	written := declared.Name
-	if declared.Derived {
-		written = b.names.derived(source, written, declared.Origin)
-	}
-	g := b.group(written, declared.Origin, declared.Derived)
+	b.problems.Add(diag.At(source.Label, diag.At(declared.Origin, source.admit(vars))))
+	m := model.Membership{Group: declared.Name, Origin: declared.Origin, Derived: declared.Derived, Spelled: declared.Spelled}
+	g := b.groupOf(b.apartFromSources(source, m))
 	g.Spelled = g.Spelled || declared.Spelled
+	g.filled = g.filled || len(declared.Children) > 0
 	for _, child := range declared.Children {
-		name := b.group(child, declared.Origin, false).Name
-		if g.Name != ansible.All || name == ansible.All {
-			g.adopt(name)
-		}
+		g.adopt(b.ownGroup(child, declared.Origin))
 	}
 	for _, v := range vars {
 		if len(b.sources) > 1 {
@@ -115,22 +159,4 @@ func (b *builder) declare(source *Source, declared *model.Group) {
 		}
 		g.Vars.Set(v)
 	}
-}
-
-// descendants returns the members of g and of the groups below it. A host may appear twice.
-func (b *builder) descendants(g *group) []*host {
-	if g.Name == ansible.All {
-		return b.hosts
-	}
-	var hosts []*host
-	seen := map[*group]bool{g: true}
-	for queue := []*group{g}; len(queue) > 0; queue = queue[1:] {
-		hosts = append(hosts, queue[0].members...)
-		for _, name := range queue[0].Children {
-			if child := b.groups[name]; !seen[child] {
-				seen[child], queue = true, append(queue, child)
-			}
-		}
-	}
-	return hosts
 }

@@ -21,7 +21,7 @@ import (
 
 // A host is what the rules have made of a candidate so far.
 type host struct {
-	*model.Host
+	model.Host
 	found  *candidate.Host
 	source *Source
 	// chosen is zero if noAddress says why.
@@ -29,22 +29,25 @@ type host struct {
 	noAddress string
 	composed  bool // a rule gave the address
 	byID      bool // it has none, and its machine's id stands in
+	given     int  // how many of its groups it had before any rule ran
+	rank      int  // in the order of all hosts
 }
 
 func newHost(found *candidate.Host, source *Source) *host {
 	h := &host{found: found, source: source, chosen: found.Chosen, noAddress: found.NoAddress}
-	h.Host = &model.Host{Name: found.Name, NameOrigin: found.NameOrigin, Origin: found.Origin, ListedBy: found.ListedBy()}
+	h.Name, h.NameOrigin, h.Origin, h.ListedBy = found.Name, found.NameOrigin, found.Origin, found.ListedBy()
 	h.Rendered = found.Entry != nil && found.Entry.Rendered
-	if m := found.Machine; m != nil {
-		h.Vars, h.Groups = machineVars(m), machineGroups(m)
-	} else if found.Vouched != nil {
-		h.Groups = stateGroups(found.Vouched)
-	}
 	h.Vouched, h.Changes = found.Vouched != nil, found.Changes
+	if m := found.Machine; m != nil {
+		h.addDefaults(m, len(found.Groups))
+	} else if found.Vouched != nil {
+		h.joinStateGroups(found.Vouched)
+	}
 	for _, v := range found.Vars {
 		h.Vars.Set(v)
 	}
 	h.Groups = append(h.Groups, found.Groups...)
+	h.given = len(h.Groups)
 	if m := source.Catalog.MachineOf(found); m != nil {
 		h.Machine = m.Handle
 	}
@@ -56,80 +59,63 @@ func newHost(found *candidate.Host, source *Source) *host {
 
 func (h *host) join(m model.Membership) { h.Groups = append(h.Groups, m) }
 
-func (h *host) stopped() bool { return h.found.Stopped() }
-
-// An applier runs the rules on the hosts of one source after another.
+// An applier runs the rules on the hosts of one source.
 type applier struct {
-	*Set
-	Options
+	*builder
 	*view
-	names     *sourceNames
-	kept      []*host
-	readings  []model.Reading
-	parents   map[string]map[string]string // of keyed groups: parent, child, origin
-	jumpHosts map[string]bool
-	// needsAddress are the hosts that no tunnel reaches, as far as that is known.
-	needsAddress map[*candidate.Host]bool
-	filtered     int
-	tallies      tallies
-	problems     diag.List
 }
 
-func (a *applier) applyAll(ctx context.Context, sources []*Source) error {
-	a.jumpHosts = jumpHostNames(sources, a.Settings)
-	found, allAllowEmpty := 0, true
-	for _, source := range sources {
-		found += len(source.Catalog.Hosts)
-		allAllowEmpty = allAllowEmpty && (a.allowsEmpty(source) || len(source.Catalog.Hosts) == 0)
+// applyAll fails only if the run is ended. What else is wrong is among the problems.
+func (b *builder) applyAll(ctx context.Context) error {
+	mayBeEmpty := true
+	for _, source := range b.sources {
+		mayBeEmpty = mayBeEmpty && b.mayBeEmpty(source)
+		a := &applier{b, newView(source)}
 		if err := a.apply(ctx, source); err != nil {
 			return err
 		}
 	}
-	problems := append(a.tallies.problems(), a.problems...)
-	if len(problems) == 0 && len(a.kept) == 0 && a.filtered > 0 && !allAllowEmpty {
-		return diag.New("the filter `%s` removes every host (%d of %d)", diag.Clip(a.Filter.Text, 120), a.filtered, found).
-			At(a.Filter.Where).Try("Correct it. If no hosts is the right answer, pass --allow-empty.").OfKind(diag.Empty)
+	b.problems = append(b.tallies.problems(), b.problems...)
+	if len(b.problems)+len(b.hosts) == 0 && b.filtered > 0 && !mayBeEmpty {
+		b.problems.Add(diag.New("the filter `%s` removes every host (%d)", diag.Clip(b.Filter.Text, 120), b.filtered).
+			At(b.Filter.Where).Try("Correct it. If no hosts is the right answer, pass --allow-empty.").OfKind(diag.Empty))
 	}
-	return problems.Err()
+	return nil
+}
+
+// mayBeEmpty is true too of a source that had no hosts, which was judged when it was read.
+func (b *builder) mayBeEmpty(source *Source) bool {
+	return b.AllowEmpty || source.allowsEmpty() || len(source.Catalog.Hosts) == 0
 }
 
 func (a *applier) apply(ctx context.Context, source *Source) error {
 	reading := source.Reading
-	reading.Prefix = source.Prefix
+	reading.Prefix, reading.Live = source.Prefix, source.Catalog.Live
 	reading.Rule, reading.LeftOut = source.Catalog.Rule, slices.Clone(source.Catalog.LeftOut)
-	reading.Live = source.Catalog.Live
 	a.readings = append(a.readings, reading)
-	a.view = newView(source)
-	accounted := func() int { return len(a.kept) + a.filtered + len(a.problems) }
+	accounted := func() int { return len(a.hosts) + a.filtered + len(a.problems) }
 	before, earlierProblems := accounted(), len(a.problems)
 	for _, found := range source.Catalog.Hosts {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		a.host = newHost(found, source)
-		a.host.Source = len(a.readings) - 1
-		for i, m := range a.host.Groups {
-			if m.Derived {
-				a.host.Groups[i].Group = a.names.derived(source, m.Group, m.Origin)
-			}
+		h := newHost(found, source)
+		a.current, h.Source = h, len(a.readings)-1
+		for i, m := range h.Groups {
+			h.Groups[i] = a.apartFromSources(source, m)
 		}
 		if a.KeepFacts {
-			a.host.Facts = a.facts()
+			h.Facts = a.facts()
 		}
-		if a.keep(a.host) {
-			a.kept = append(a.kept, a.host)
+		if a.keep(h) {
+			a.hosts = append(a.hosts, h)
 		}
 	}
-	allLeftOut := len(source.Catalog.Hosts) > 0 && accounted() == before && len(a.tallies.problems()) == 0
-	if allLeftOut && !a.allowsEmpty(source) {
+	if accounted() == before && len(a.tallies.problems()) == 0 && !a.mayBeEmpty(source) {
 		a.problems.Add(noneLeft(source))
 	}
 	source.Catalog.Advise(a.problems[earlierProblems:])
 	return nil
-}
-
-func (a *applier) allowsEmpty(source *Source) bool {
-	return a.AllowEmpty || source.allowsEmpty()
 }
 
 func (a *applier) leaveOut(h *host, why string) {
@@ -140,8 +126,8 @@ func (a *applier) leaveOut(h *host, why string) {
 // run evaluates e for the current host and hands the result to use. It reports whether both went well.
 func (a *applier) run(e *expr.Expr, use func(v any, err error) error) bool {
 	err := use(e.Eval(&a.Scope))
-	if err != nil && (!a.KeepUnreachable || a.host.noAddress == "") {
-		a.tallies.fail(e, a.host.Name, err)
+	if err != nil && (!a.KeepUnreachable || a.current.noAddress == "") {
+		a.tallies.fail(e, a.current.Name, err)
 	}
 	return err == nil
 }
@@ -160,7 +146,7 @@ func (a *applier) test(e *expr.Expr, otherwise bool) bool {
 
 func (a *applier) keep(h *host) bool {
 	composed := slices.IndexFunc(a.Compose, func(c Named) bool { return c.Name == ansible.HostVar })
-	if h.stopped() && h.noAddress != "" && composed < 0 && !a.KeepUnreachable {
+	if h.found.Stopped() && h.noAddress != "" && composed < 0 && !a.KeepUnreachable {
 		a.missingAddress(h)
 		return false
 	}
@@ -182,7 +168,7 @@ func (a *applier) keep(h *host) bool {
 		a.missingAddress(h)
 		return false
 	}
-	a.rename(h)
+	a.applyHostnames(h)
 	a.moveJumpHost(h)
 	for _, c := range a.Compose {
 		if c.Name != ansible.HostVar {
@@ -197,7 +183,7 @@ func (a *applier) keep(h *host) bool {
 	for i := range a.Keyed {
 		a.joinKeyed(h, &a.Keyed[i])
 	}
-	a.finish(h)
+	a.complete(h)
 	return true
 }
 
@@ -229,8 +215,8 @@ func (a *applier) composeAddress(h *host, e *expr.Expr) bool {
 	})
 }
 
-// rename takes the first of hostnames that gives a value.
-func (a *applier) rename(h *host) {
+// applyHostnames takes the first that gives a value.
+func (a *applier) applyHostnames(h *host) {
 	for i, e := range a.Hostnames {
 		var name string
 		last := i == len(a.Hostnames)-1
@@ -275,19 +261,21 @@ func (a *applier) compose(h *host, c Named) {
 	})
 }
 
-// finish applies the source's settings, and turns the address into variables.
-func (a *applier) finish(h *host) {
+// complete applies the source's settings, and turns the address into variables.
+func (a *applier) complete(h *host) {
 	source := h.source
 	if shared := h.found.SharedName; shared != "" && h.Name == h.found.Name {
-		const origin = "a name that several machines share"
-		group := a.names.derived(source, source.Prefix+shared, origin)
-		h.join(model.Membership{Group: group, Origin: origin, Derived: true, Spelled: true})
+		m := model.Membership{Group: source.Prefix + shared, Origin: "a name that several machines share", Derived: true, Spelled: true}
+		h.join(a.apartFromSources(source, m))
 	}
 	if source.Prefix != "" {
 		h.Name, h.NameOrigin = source.Prefix+h.Name, h.NameOrigin+", after the source's prefix"
+		if err := ansible.CheckHostName(h.Name); err != nil {
+			a.problems.Add(diag.New("the name %s %v", diag.Quote(h.Name), err).At(h.Origin).At(source.Label).Try("Change the source's prefix."))
+		}
 	}
 	if source.Name != "" {
-		h.join(model.Membership{Group: source.Name, Origin: "the source's name", Derived: true})
+		h.join(source.membership())
 	}
 	h.Address, h.AddressOrigin = h.chosen.Host, h.chosen.Origin()
 	routed := len(a.jumpHosts) > 0 || settings.Tunnel.In(source.Settings).Any()
@@ -305,12 +293,7 @@ func (a *applier) finish(h *host) {
 	if port := h.chosen.Port; port != 0 {
 		h.Vars.SetDefault(addressVar(ansible.PortVar, json.Number(strconv.Itoa(port))))
 	}
-	var problems diag.List
-	if err := ansible.CheckHostName(h.Name); err != nil {
-		problems.Add(diag.New("the name %s %v", diag.Quote(h.Name), err).Try("Change the source's prefix."))
-	}
-	problems.Add(admit(h.Vars, source.trustsTemplates()))
-	a.problems.Add(diag.At(source.Label, diag.At(h.Origin, problems.Err())))
+	a.problems.Add(diag.At(source.Label, diag.At(h.Origin, source.admit(h.Vars))))
 	for _, v := range source.Vars {
 		h.Vars.SetDefault(v)
 	}

@@ -1,12 +1,21 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 )
+
+// A keyedChild is a keyed group and its parent_group.
+type keyedChild struct{ parent, child string }
+
+func compareKeyed(x, y keyedChild) int {
+	return cmp.Or(strings.Compare(x.parent, y.parent), strings.Compare(ansible.GroupName(x.child), ansible.GroupName(y.child)), strings.Compare(x.child, y.child))
+}
 
 func (a *applier) joinKeyed(h *host, k *KeyedGroup) {
 	a.run(k.Key, func(v any, err error) error {
@@ -25,12 +34,9 @@ func (a *applier) joinKeyed(h *host, k *KeyedGroup) {
 			if name == "" {
 				continue
 			}
-			h.join(model.Membership{Group: name, Origin: k.Key.Where, Derived: true})
+			h.derive(name, k.Key.Where)
 			if k.Parent != "" {
-				if a.parents[k.Parent] == nil {
-					a.parents[k.Parent] = map[string]string{}
-				}
-				a.parents[k.Parent][name] = k.Key.Where
+				a.parents[keyedChild{k.Parent, name}] = k.Key.Where
 			}
 		}
 		return err

@@ -26,15 +26,12 @@ func oddVariables(inv *model.Inventory) (notes diag.List) {
 // idleGroups notes the groups that have variables but no hosts, unless they are often empty.
 func idleGroups(inv *model.Inventory) (notes diag.List) {
 	const maxChoices = 1000
-	oftenEmpty := []string{
-		ansible.Ungrouped, model.New, model.Recreated, model.Outdated, model.Tainted, model.Stopped, model.Windows,
-	}
 	var inUse []string
 	var idle []*model.Group
 	for _, g := range inv.Groups {
 		if len(g.Hosts)+len(g.Children) > 0 {
 			inUse = append(inUse, g.Name)
-		} else if len(g.Vars) > 0 && !slices.Contains(oftenEmpty, g.Name) {
+		} else if len(g.Vars) > 0 && g.Name != ansible.Ungrouped && !slices.Contains(comeAndGo, g.Name) {
 			idle = append(idle, g)
 		}
 	}

@@ -8,64 +8,69 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
-// seat notes that h is in g, at a place that may be none. Of several places the first counts.
-func (g *group) seat(h *host, place int) {
-	if place == 0 {
-		return
+// assemble returns the inventory, with each group's hosts in order and each host's groups by name.
+func (b *builder) assemble() *model.Inventory {
+	inv := b.withoutGroups()
+	all := b.groups[ansible.All]
+	// Those that have no place in "all" follow by name.
+	order := model.Distinct(append(all.inOrder(), b.hosts...))
+	for i, h := range order {
+		h.rank, h.Groups = i, h.Groups[:0]
 	}
-	if g.places == nil {
-		g.places = map[*host]int{}
+	if !slices.Equal(order, b.hosts) {
+		inv.Order = namesOf(order)
 	}
-	g.places[h] = min(place, cmp.Or(g.places[h], place))
-}
-
-// inOrder returns hosts with those that have a place in g first, source by source. The rest keep their order.
-func (g *group) inOrder(hosts []*host) []*host {
-	if g == nil || g.places == nil {
-		return hosts
-	}
-	var placed, rest []*host
-	for _, h := range hosts {
-		if g.places[h] > 0 {
-			placed = append(placed, h)
-		} else {
-			rest = append(rest, h)
+	ungrouped := b.group(ansible.Ungrouped, "")
+	for _, g := range b.sortedGroups() {
+		for _, child := range g.Children {
+			b.groups[child].Parents = append(b.groups[child].Parents, g.Name)
 		}
-	}
-	slices.SortStableFunc(placed, func(x, y *host) int {
-		return cmp.Or(cmp.Compare(x.Source, y.Source), cmp.Compare(g.places[x], g.places[y]))
-	})
-	return append(placed, rest...)
-}
-
-// listHosts gives each group its hosts in order. It returns the order of all hosts, unless that is by name.
-func (b *builder) listHosts() []string {
-	all := b.groups[ansible.All].inOrder(b.hosts)
-	members := map[*group][]*host{}
-	var ungrouped []*host
-	for _, h := range all {
-		for _, m := range h.Groups {
-			g := b.groups[m.Group]
-			if members[g] == nil {
-				members[g] = make([]*host, 0, len(g.members))
-			}
-			members[g] = append(members[g], h)
+		if g != all {
+			inv.Groups = append(inv.Groups, &g.Group)
 		}
-		if len(h.Groups) == 0 {
-			ungrouped = append(ungrouped, h)
+		if g != all && g != ungrouped {
+			g.listHosts()
 		}
 	}
 	// Ansible fills ungrouped by itself, in the order of "all".
-	if g := b.groups[ansible.Ungrouped]; !slices.Equal(g.inOrder(ungrouped), ungrouped) {
-		members[g] = ungrouped
+	isGrouped := func(h *host) bool { return len(h.Groups) > 0 }
+	implied := slices.DeleteFunc(order, isGrouped)
+	if placed := slices.DeleteFunc(ungrouped.inOrder(), isGrouped); !slices.Equal(placed, implied[:len(placed)]) {
+		ungrouped.Hosts = namesOf(model.Distinct(append(placed, implied...)))
 	}
-	for g, hosts := range members {
-		g.Hosts = namesOf(g.inOrder(hosts))
+	return inv
+}
+
+// sortMembers puts those that have a place first, source by source. The rest are in the order of "all".
+func (g *group) sortMembers() {
+	slices.SortStableFunc(g.members, func(x, y member) int {
+		if x.place > 0 && y.place > 0 {
+			return cmp.Or(x.Source-y.Source, x.place-y.place)
+		}
+		return cmp.Or(y.place-x.place, x.rank-y.rank)
+	})
+}
+
+// inOrder returns the hosts that have a place in g.
+func (g *group) inOrder() (hosts []*host) {
+	g.sortMembers()
+	for _, m := range g.members {
+		if m.place > 0 {
+			hosts = append(hosts, m.host)
+		}
 	}
-	if slices.Equal(all, b.hosts) {
-		return nil
+	return model.Distinct(hosts)
+}
+
+func (g *group) listHosts() {
+	g.sortMembers()
+	g.Hosts = slices.Grow(g.Hosts, len(g.members))
+	for _, m := range g.members {
+		if last := len(m.Groups) - 1; last < 0 || m.Groups[last].Group != g.Name {
+			m.join(model.Membership{Group: g.Name, Origin: m.origin})
+			g.Hosts = append(g.Hosts, m.Name)
+		}
 	}
-	return namesOf(all)
 }
 
 func namesOf(hosts []*host) []string {
@@ -74,18 +79,4 @@ func namesOf(hosts []*host) []string {
 		names[i] = h.Name
 	}
 	return names
-}
-
-// adopt adds a child whose place among the children is the user's.
-func (g *group) adopt(child string) {
-	g.Children = append(g.Children, child)
-	g.listed = append(g.listed, child)
-}
-
-// childrenInOrder returns those that the user listed, and then the rest by name.
-func (g *group) childrenInOrder() []string {
-	if len(g.Children) == 0 {
-		return nil
-	}
-	return model.Distinct(slices.Concat(g.listed, slices.Sorted(slices.Values(g.Children))))
 }

@@ -75,7 +75,14 @@ type Source struct {
 
 func (s *Source) allowsEmpty() bool { return settings.AllowEmpty.In(s.Settings) }
 
-func (s *Source) trustsTemplates() bool { return settings.TrustTemplates.In(s.Settings) }
+// hasGroup reports whether the source's name is a group. That of one which may be empty always is.
+func (s *Source) hasGroup() bool {
+	return s.Name != "" && (s.Catalog.PassedOver == nil || s.allowsEmpty())
+}
+
+func (s *Source) membership() model.Membership {
+	return model.Membership{Group: s.Name, Origin: "the source's name", Derived: true, Spelled: s.NameIsLiteral}
+}
 
 func (s *Set) hostExpressions() []*expr.Expr {
 	all := slices.Clone(s.Hostnames)

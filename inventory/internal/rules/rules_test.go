@@ -55,6 +55,7 @@ func TestBuild(t *testing.T) {
 	a := machineHost("a", "10.0.0.1", map[string]any{"Role": "db", "Alias": "first"})
 	b := machineHost("b", "10.0.0.2", nil)
 	late, off := machineHost("late", "", nil), machineHost("off", "", map[string]any{"off": ""})
+	lone := &candidate.Host{Name: "lone", Entry: new(candidate.Entry), Chosen: address.Candidate{Address: address.Address{Host: "10.0.0.9"}}}
 	type hosts = []*candidate.Host
 	for _, c := range []struct {
 		config string
@@ -85,6 +86,7 @@ func TestBuild(t *testing.T) {
 			`{user: all, groups: {g: name == "a"}, group_vars: {g: {ansible_user: own}}}`,
 			hosts{a, b}, "a 10.0.0.1 @g ansible_user=own; b 10.0.0.2 ansible_user=all",
 		},
+		{"{user: all, group_vars: {ungrouped: {ansible_user: own}}}", hosts{lone}, "lone 10.0.0.9 @ungrouped ansible_user=own"},
 		{"output_vars: {node: {v: release}}", hosts{a}, "a 10.0.0.1 v=7"},
 		{"output_vars: {node: {v: relaese}}", hosts{a}, `error: Did you mean "release"`},
 		{"groups: {a: true}", hosts{a, b}, "error: has the name of a host"},

@@ -9,112 +9,39 @@ import (
 )
 
 // A group such as web-east has a sibling with the plain spelling web_east, and the same hosts, parents
-// and children. As parent and child they would be a cycle if Ansible is set to
-// replace invalid characters.
+// and children. As parent and child they would be a cycle if Ansible is set to replace invalid characters.
 
-// ownNames returns the group names that the user wrote, and that can stay as they are.
-func (b *builder) ownNames(keyedParents map[string]map[string]string) map[string]bool {
-	names := map[string]bool{}
-	add := func(name string, own bool) {
-		if own && !names[name] && ansible.CanNameGroup(name) {
-			names[ansible.Composed(name)] = true
-		}
-	}
-	for _, h := range b.hosts {
-		for _, m := range h.Groups {
-			add(m.Group, !m.Derived || m.Spelled)
-		}
-	}
-	for _, source := range b.sources {
-		add(source.Name, source.NameIsLiteral)
-		for _, g := range source.Catalog.Groups {
-			add(g.Name, !g.Derived || g.Spelled)
-			for _, child := range g.Children {
-				add(child, true)
-			}
-		}
-	}
-	for _, named := range b.rules.Groups {
-		add(named.Name, true)
-	}
-	for parent := range keyedParents {
-		add(parent, true)
-	}
-	for _, g := range b.rules.GroupVars {
-		add(g.Name, true)
-	}
-	for _, o := range b.rules.OutputVars {
-		add(o.Group, true)
-	}
-	for _, family := range b.families() {
-		add(family.Parent, true)
-		for _, child := range family.Children {
-			add(child, true)
-		}
-	}
-	return names
-}
-
-// filledBySources returns the names of the groups that a source itself gives hosts or children.
-func (b *builder) filledBySources() map[string]bool {
-	filled := map[string]bool{}
-	for _, h := range b.hosts {
-		for _, m := range h.found.Groups {
-			if !m.Derived || m.Spelled {
-				filled[ansible.Composed(m.Group)] = true
-			}
-		}
-	}
-	for _, source := range b.sources {
-		for _, g := range source.Catalog.Groups {
-			if len(g.Children) > 0 {
-				filled[ansible.Composed(g.Name)] = true
-			}
-		}
-	}
-	return filled
-}
-
-// addPlainSpellings gives a plain spelling to each group that needs one, unless a host or another
-// group of the user's has its name.
-func (b *builder) addPlainSpellings() {
-	var filled map[string]bool
+// spellPlainly renames each derived group whose name Ansible warns about. One that the user
+// named gets a sibling, unless a host or another group of the user's has that name.
+func (b *builder) spellPlainly() {
 	for _, g := range b.sortedGroups() {
 		plain := ansible.GroupName(g.Name)
-		if plain == g.Name {
-			continue
-		}
-		if filled == nil {
-			filled = b.filledBySources()
-		}
-		if filled[plain] || b.host(plain) != nil {
+		switch {
+		case plain == g.Name:
+		case !g.own:
+			b.rename(g, plain)
+		case b.groups[plain] != nil && b.groups[plain].filled, b.host(plain) != nil:
 			b.notes.Add(diag.New("the group %s is not also called %s, since that name is taken", g.Name, plain).
 				At(g.Origin).Try("If they are meant to be one, spell them alike."))
-			continue
+		default:
+			g.plain = b.groupOf(model.Membership{Group: plain, Origin: g.Origin, Derived: g.Derived})
 		}
-		g.plain = b.group(plain, g.Origin, g.Derived)
-		for _, h := range g.members {
-			h.join(model.Membership{Group: plain, Origin: "the group " + g.Name})
-			g.plain.members = append(g.plain.members, h)
-			g.plain.seat(h, g.places[h])
-		}
-		g.plain.Children = append(g.plain.Children, g.Children...)
-		g.plain.listed = append(g.plain.listed, g.listed...)
-	}
-	for _, parent := range b.groups {
-		parent.Children, parent.listed = b.withPlainSpellings(parent.Children), b.withPlainSpellings(parent.listed)
 	}
 }
 
-func (b *builder) withPlainSpellings(names []string) []string {
-	var both []string
-	for _, name := range names {
-		both = append(both, name)
-		if plain := b.groups[name].plain; plain != nil {
-			both = append(both, plain.Name)
+// rename merges a derived group into that of another name.
+func (b *builder) rename(g *group, name string) {
+	successor := b.group(name, g.Origin)
+	successor.copyFrom(g, "")
+	b.groups[g.Name] = successor
+}
+
+func (b *builder) fillPlainSpellings() {
+	for _, g := range b.sortedGroups() {
+		if g.plain != nil {
+			g.plain.copyFrom(g, "the group "+g.Name)
 		}
 	}
-	return both
 }
 
 // shareVars gives each plain spelling the variables of its group. Among equals Ansible lets the group with the
@@ -130,7 +57,7 @@ func (b *builder) shareVars() {
 		}
 	}
 	for _, g := range groups {
-		if g.plain == nil || b.groups[g.plain.Name] == nil {
+		if g.plain == nil {
 			continue
 		}
 		b.notes.Add(diag.New("the group %s is also called %s", g.Name, g.plain.Name).At(g.Origin).

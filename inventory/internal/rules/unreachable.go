@@ -13,7 +13,7 @@ import (
 
 func (a *applier) missingAddress(h *host) {
 	switch {
-	case h.stopped():
+	case h.found.Stopped():
 		a.leaveOut(h, "it is stopped, and "+h.noAddress)
 	case settings.MissingAddress.In(h.source.Settings) == settings.MissingSkips:
 		a.leaveOut(h, h.noAddress)

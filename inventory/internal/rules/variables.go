@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
@@ -19,7 +20,7 @@ var HostVariables = slices.Concat([]string{"name", "address", "key", "attrs", "o
 type view struct {
 	expr.Scope
 	outputs map[string]any
-	host    *host
+	current *host
 }
 
 func newView(source *Source) *view {
@@ -32,20 +33,17 @@ func newView(source *Source) *view {
 }
 
 func (v *view) hide(variable, field string, x any) any {
-	if variable == "live" { // as in a tag
+	switch m := v.current.found.Machine; {
+	case variable == "attrs" && m != nil:
+		return machine.HideSecrets(m.Type, field, x)
+	case variable == "attrs", variable == "live":
 		return machine.HideSecrets("", field, x)
 	}
-	if variable != "attrs" {
-		return x
-	}
-	if m := v.host.found.Machine; m != nil {
-		return machine.HideSecrets(m.Type, field, x)
-	}
-	return machine.HideSecrets("", field, x)
+	return x
 }
 
 func (v *view) variable(name string) any {
-	h := v.host
+	h := v.current
 	switch name {
 	case "name":
 		return h.Name
@@ -90,3 +88,19 @@ func entryFact(e *candidate.Entry, t *tie.Tie, name string) any {
 }
 
 func addressFact(c address.Candidate) any { return value.HideIf(c.Sensitive, value.OrNull(c.Host)) }
+
+// facts returns what an expression could learn about the current host, by variable. Secrets are hidden.
+func (v *view) facts() map[string]any {
+	facts := map[string]any{}
+	for _, name := range HostVariables {
+		facts[name] = v.variable(name)
+		if fields, isMap := facts[name].(map[string]any); isMap && name != v.Constant {
+			fields = maps.Clone(fields)
+			for field, x := range fields {
+				fields[field] = v.hide(name, field, x)
+			}
+			facts[name] = fields
+		}
+	}
+	return facts
+}
