@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/declared"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
@@ -90,9 +89,6 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Trace {
-		o.Context.BootDisks = machine.BootDisks(st)
-	}
 	t := take(s)
 	report := doubt.Review(s.With(t.Set))
 	c := newCatalog(t, report)
@@ -104,15 +100,11 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 	c.pointToInventories(s)
 	c.Advise(problems)
 
-	// Only an entry can be stale, or have a machine behind it that a rule asks about.
-	isEntry := func(h *candidate.Host) bool { return h.Machine == nil }
-	canCompare := len(s.Instances)+len(s.Emptied) > 0 || s.HasResources() && s.Managed == 0
-	if o.Trace || canCompare && slices.ContainsFunc(c.Hosts, isEntry) {
-		machines := slices.Concat(s.Machines, s.GroupMembers())
-		if s.Asks(settings.Members) {
-			machines = slices.Concat(machines, s.Members)
-		}
-		c.Ties = tie.Hosts(s.State, machines, c.Hosts, report.Extras, o.Context)
+	if o.Trace {
+		o.Context.BootDisks = machine.BootDisks(st)
+		c.Ties = tie.All(s, c.Hosts, o.Context)
+	} else {
+		c.Ties = tie.Entries(s, c.Hosts, o.Context)
 	}
 	if o.Live != nil {
 		problems.Add(c.update(s, o))

@@ -23,12 +23,11 @@ func supplyAddresses(s *stack.Stack, machines []*machine.Machine) []*machine.Mac
 	if !slices.ContainsFunc(machines, s.LacksAddress) {
 		return machines
 	}
-	locator := stack.NewLocator(machines)
 	supplied := map[*machine.Machine]*machine.Machine{}
 	for _, o := range s.AboutMachines() {
 		for _, entry := range o.Hosts {
-			m := locator.Called(entry.Entry.Name)
-			if m == nil || !s.LacksAddress(m) || !givesOwnAddress(o, entry) || locator.Knows(entry) {
+			m := s.Called(entry.Entry.Name)
+			if m == nil || !s.LacksAddress(m) || !givesOwnAddress(o, entry) || s.Knows(entry) {
 				continue
 			}
 			if supplied[m] == nil {
@@ -61,88 +60,66 @@ func supply(m *machine.Machine, addresses []address.Candidate) {
 }
 
 // joinOutputs gives each machine what the maps that hold its address say of it.
-func (t *taking) joinOutputs(hosts []*candidate.Host, locator *stack.Locator) {
-	outputs := t.stack.AboutMachines()
-	markForwarded(outputs, locator)
-	entries := map[*machine.Machine][]*candidate.Host{}
+func (t *taking) joinOutputs(hosts []*candidate.Host) {
+	s, outputs := t.stack, t.stack.AboutMachines()
+	markForwarded(outputs, s.Locator)
+	entries := make(map[*machine.Machine][]*candidate.Host, len(hosts))
 	var joined []string
 	for _, o := range outputs {
-		if !t.sortEntries(o, locator, entries) {
-			continue
+		namesSome := false
+		for _, entry := range o.Hosts {
+			switch m := s.At(entry); {
+			case m == nil:
+				if entry.Given().Host != "" && !s.Asks(settings.Outputs) {
+					t.LeaveOut(entry.Origin, "its address is not that of one machine")
+				}
+			case o.PurposeOf(entry, m) != output.ForLogin:
+				t.LeaveOut(entry.Origin, "it may be a service on "+candidate.OriginOf(m)+" (an SSH port can be given as "+ansible.PortVar+")")
+			case entry.Entry.Name == "", s.Rival(entry, m) != nil:
+				entries[m] = append(entries[m], &candidate.Host{Groups: entry.Groups}) // its name is of no use
+			default:
+				entries[m], namesSome = append(entries[m], entry), true
+			}
 		}
-		joined = append(joined, o.Name)
-		for _, p := range o.Problems {
-			if p.Where != "" {
-				t.LeaveOut(p.Where, p.What)
+		if namesSome {
+			joined = append(joined, o.Name)
+			for _, p := range o.Problems {
+				t.LeaveOut(cmp.Or(p.Where, o.Origin), p.What)
 			}
 		}
 	}
 	if len(joined) > 0 {
 		t.Rules[len(t.Rules)-1] += ", named by the outputs " + diag.Join(joined)
 	}
-	owners := make(map[string]*candidate.Host, len(entries))
 	for _, h := range hosts {
-		t.Problems.Add(apply(h, entries[h.Machine], t.stack.Reader.Order))
-		if h.Name == "" {
-			continue
-		}
-		if other := owners[h.Name]; other != nil {
-			t.Problems.Add(nameRepeats(other, h))
-			h.Name = ""
-			continue
-		}
-		owners[h.Name] = h
+		t.Problems.Add(apply(h, entries[h.Machine], s.Reader.Order))
 	}
-}
-
-// sortEntries adds the entries of o to those of the machines that they are about, and reports whether any names one.
-// Of an entry with no name, or with another machine's, only the groups are kept.
-func (t *taking) sortEntries(o *output.Output, locator *stack.Locator, entries map[*machine.Machine][]*candidate.Host) (named bool) {
-	for _, entry := range o.Hosts {
-		m := locator.At(entry)
-		switch {
-		case m == nil:
-			if entry.Given().Host != "" && !t.stack.Asks(settings.Outputs) {
-				t.LeaveOut(entry.Origin, "its address is not that of one machine")
-			}
-		case o.PurposeOf(entry, m) != output.ForLogin:
-			t.LeaveOut(entry.Origin, "it may be a service on "+candidate.OriginOf(m)+" (an SSH port can be given as "+ansible.PortVar+")")
-		case entry.Entry.Name == "", locator.Rival(entry, m) != nil:
-			entries[m] = append(entries[m], &candidate.Host{Groups: entry.Groups})
-		default:
-			entries[m], named = append(entries[m], entry), true
-		}
-	}
-	return named
 }
 
 // apply gives a machine the name, address, groups and variables of its entries.
 func apply(h *candidate.Host, entries []*candidate.Host, order address.Order) error {
-	var named []*candidate.Host
 	for _, e := range entries {
 		if e.Entry == nil {
 			h.Groups = append(h.Groups, e.Groups...)
-		} else {
-			named = append(named, e)
 		}
 	}
-	namer := namerAmong(named, h.Machine)
+	entries = slices.DeleteFunc(entries, func(e *candidate.Host) bool { return e.Entry == nil })
+	namer := namerAmong(entries, h.Machine)
 	if namer == nil { // as in apps = { grafana = …, loki = … }
-		named = slices.DeleteFunc(named, func(e *candidate.Host) bool { return !naming.LikeHosts(e.Entry.Output) })
-		namer = namerAmong(named, h.Machine)
+		entries = slices.DeleteFunc(entries, func(e *candidate.Host) bool { return !naming.LikeHosts(e.Entry.Output) })
+		namer = namerAmong(entries, h.Machine)
 	}
 	if namer == nil {
-		return namesDiffer(h, named)
+		return namesDiffer(h, entries)
 	}
 	h.Name, h.NameOrigin, h.Entry = namer.Name, namer.Origin, namer.Entry
 	h.MayBeForwarded = mayBeForwarded(namer, h.Machine)
 	var problems diag.List
-	var offered []address.Candidate
-	for _, e := range named {
+	offered := make([]address.Candidate, 0, 4)
+	for _, e := range entries {
 		problems.Add(h.Merge(e))
-		if e.Chosen.Host != "" && !superseded(h, e.Chosen.Address) {
-			offer := e.Chosen
-			offer.Kind = kindOf(h, offer.Address)
+		offer := e.Chosen
+		if offer.Kind = kindOf(h.Machine, offer.Address); offer.Host != "" {
 			offered = append(offered, offer)
 		}
 	}
@@ -183,33 +160,17 @@ func namesDiffer(h *candidate.Host, entries []*candidate.Host) error {
 		Try("Make the keys agree in Terraform. %s%s", onlyOneOutput, entries[0].Entry.Output)
 }
 
-func nameRepeats(first, second *candidate.Host) error {
-	return diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
-		diag.Quote(second.Name), first.Origin, first.NameOrigin, second.Origin, second.NameOrigin).
-		Try("Give them different keys in Terraform. %s%s", onlyOneOutput, second.Entry.Output)
-}
-
 const onlyOneOutput = "To take only the hosts of one output: --output "
 
-// superseded reports whether a is an IP address that the machine lost to an attached one.
-func superseded(h *candidate.Host, a address.Address) bool {
-	lost := false
-	for _, c := range h.Machine.Addresses {
-		if c.Host == a.Host && c.Kind != address.Alias {
-			return false
-		}
-		lost = lost || c.Host == a.Host
-	}
-	return lost && a.IP().IsValid()
-}
-
-func kindOf(h *candidate.Host, a address.Address) address.Kind {
-	for _, c := range h.Machine.Addresses {
-		if c.Host == a.Host && c.Kind < address.Published {
-			return c.Kind
-		}
-	}
-	if strings.HasSuffix(a.Host, ".internal") {
+// kindOf returns the kind that an address has for a machine. An IP address that it lost to an attached one is an alias.
+func kindOf(m *machine.Machine, a address.Address) address.Kind {
+	own := slices.IndexFunc(m.Addresses, func(c address.Candidate) bool { return c.Host == a.Host && c.Kind != address.Alias })
+	switch {
+	case own >= 0 && m.Addresses[own].Kind < address.Published:
+		return m.Addresses[own].Kind
+	case own < 0 && holds(m.Addresses, a.Host) && a.IP().IsValid():
+		return address.Alias
+	case strings.HasSuffix(a.Host, ".internal"):
 		return address.Private
 	}
 	return address.Classify(a, address.ByRange)

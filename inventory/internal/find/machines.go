@@ -30,13 +30,15 @@ func (t *taking) machines() bool {
 	if len(machines)+len(s.Groups) == 0 {
 		return false
 	}
+	s.Locate(machines)
 	machines = supplyAddresses(s, machines)
+	s.Locate(machines)
 	hosts := make([]*candidate.Host, len(machines))
 	for i, m := range machines {
 		hosts[i] = machineHost(m, s.Reader.Order)
 	}
-	t.joinOutputs(hosts, stack.NewLocator(machines))
-	nameMachines(hosts)
+	t.joinOutputs(hosts)
+	t.Problems.Add(nameMachines(hosts).Err())
 	for _, h := range hosts {
 		t.Add(h)
 	}
@@ -60,9 +62,8 @@ func (t *taking) managedMachines() []*machine.Machine {
 			machines = append(machines, m)
 		}
 	}
-	isMachine := t.stack.IsMachineType()
 	for _, inst := range t.stack.Instances {
-		if inst.Deposed && isMachine(inst.Type) {
+		if inst.Deposed && t.stack.IsMachineType(inst.Type) {
 			t.LeaveOut(inst.Address+" (deposed)", "it is an old object that awaits deletion")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 )
@@ -23,75 +24,72 @@ func plainName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return !nameCharacter(r) })
 }
 
-// shareNames turns each name that several machines would take into their group's, and returns those names.
-// A play that was written for the first of them then runs on them all.
-func shareNames(hosts []*candidate.Host) (shared []string) {
-	wanted := make(map[string]int, len(hosts))
+// nameMachines names the machines that no output did, and refuses a name that outputs gave twice.
+func nameMachines(hosts []*candidate.Host) (problems diag.List) {
+	owners := make(map[string]*candidate.Host, len(hosts))
+	sharers := map[string]int{} // of each machine's own name
 	for _, h := range hosts {
-		if h.Name == "" {
-			wanted[h.Machine.OwnName]++
+		switch other := owners[h.Name]; {
+		case h.Name == "":
+			sharers[h.Machine.OwnName]++
+		case other != nil:
+			problems.Add(nameRepeats(other, h))
+			h.Name = ""
+		default:
+			owners[h.Name] = h
 		}
 	}
+	var unnamed []*candidate.Host
 	for _, h := range hosts {
-		if name := h.Machine.OwnName; wanted[name] > 1 && plainName(name) {
-			h.SharedName = name
-			shared = append(shared, name)
+		name := h.Machine.OwnName
+		if sharers[name] > 1 && plainName(name) { // a play that was written for the first of them then runs on them all
+			h.SharedName, owners[name] = name, h
+		}
+		if h.Name == "" && owners[name] == nil && plainName(name) {
+			h.Name, h.NameOrigin, owners[name] = name, h.Machine.NameField+" of "+h.Origin, h
+		} else if h.Name == "" {
+			unnamed = append(unnamed, h)
 		}
 	}
-	return shared
+	nameByAddress(unnamed, owners)
+	return problems
 }
 
-// nameMachines names the machines that no output did. Each round hands out a
-// name only where just one machine wants it, so that no machine's name depends
-// on which of them comes first.
-func nameMachines(hosts []*candidate.Host) {
-	taken := make(map[string]bool, len(hosts))
-	for _, h := range hosts {
-		taken[h.Name] = true
-	}
-	for _, name := range shareNames(hosts) {
-		taken[name] = true
-	}
-	round := func(propose func(*candidate.Host) (name, origin string)) {
-		type proposal struct {
-			host         *candidate.Host
-			name, origin string
+// nameByAddress hands out a name only where just one machine wants it, so that none depends on which comes first.
+func nameByAddress(hosts []*candidate.Host, owners map[string]*candidate.Host) {
+	give := func(h *candidate.Host, name string) {
+		if h.Name == "" && owners[name] == nil {
+			h.Name, h.NameOrigin, owners[name] = name, "the resource's address", h
 		}
-		var proposals []proposal
-		wanted := map[string]int{}
+	}
+	typed := func(m *machine.Machine) string { return ansible.GroupName(m.Type) + "_" + addressName(m) }
+	for _, propose := range []func(*machine.Machine) string{addressName, typed} {
+		wanting := map[string][]*candidate.Host{}
 		for _, h := range hosts {
-			if h.Name == "" {
-				name, origin := propose(h)
-				proposals = append(proposals, proposal{h, name, origin})
-				wanted[name]++
+			if name := propose(h.Machine); h.Name == "" && plainName(name) {
+				wanting[name] = append(wanting[name], h)
 			}
 		}
-		for _, p := range proposals {
-			if wanted[p.name] == 1 && !taken[p.name] && plainName(p.name) {
-				p.host.Name, p.host.NameOrigin, taken[p.name] = p.name, p.origin, true
+		for name, rivals := range wanting {
+			if len(rivals) == 1 {
+				give(rivals[0], name)
 			}
 		}
 	}
-	const fromAddress = "the resource's address"
-	round(func(h *candidate.Host) (string, string) {
-		return h.Machine.OwnName, h.Machine.NameField + " of " + h.Origin
-	})
-	round(func(h *candidate.Host) (string, string) { return addressName(h.Machine), fromAddress })
-	typed := func(h *candidate.Host) string {
-		return ansible.GroupName(h.Machine.Type) + "_" + addressName(h.Machine)
-	}
-	round(func(h *candidate.Host) (string, string) { return typed(h), fromAddress })
-
 	next := map[string]int{}
 	for _, h := range hosts {
 		for h.Name == "" {
-			stem := typed(h)
+			stem := typed(h.Machine)
 			next[stem]++
-			if name := stem + "_" + strconv.Itoa(next[stem]); !taken[name] {
-				h.Name, h.NameOrigin, taken[name] = name, fromAddress, true
-			}
+			give(h, stem+"_"+strconv.Itoa(next[stem]))
 		}
 	}
+}
+
+func nameRepeats(first, second *candidate.Host) error {
+	return diag.New("the name %s is given to two machines with different addresses: %s by %s, and %s by %s",
+		diag.Quote(second.Name), first.Origin, first.NameOrigin, second.Origin, second.NameOrigin).
+		Try("Give them different keys in Terraform. %s%s", onlyOneOutput, second.Entry.Output)
 }
 
 // addressName makes a name such as app_web_blue out of a resource address.

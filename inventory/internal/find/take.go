@@ -22,7 +22,7 @@ type taking struct {
 
 // take takes the hosts from where the user says that they are, or else from the first kind that has some.
 func take(s *stack.Stack) *taking {
-	t := &taking{Set: candidate.NewSet(s.Reader.Order), stack: s}
+	t := &taking{Set: candidate.NewSet(s.Reader.Order, len(s.Machines)), stack: s}
 	switch {
 	case len(s.Outputs) == 0 && s.Managed == 0 && !takesDataSources(s):
 		t.Problems.Add(nothingAtAll(s.State))

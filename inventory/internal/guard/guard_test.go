@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -24,7 +25,7 @@ func TestAListedMemberGoesWithItsScalingGroup(t *testing.T) {
 			t.Fatal(err)
 		}
 		member := &candidate.Host{Machine: machine.Listed(p.Before)[0]}
-		ties := tie.Hosts(p.Before, nil, []*candidate.Host{member}, nil, tie.Context{})
+		ties := tie.All(stack.New(p.Before, nil, nil), []*candidate.Host{member}, tie.Context{})
 		impact, _ := NewJudge(p, NewGraph(p), nil, ties).Impact(ties[member])
 		if impact.Action != want {
 			t.Errorf("deleting a %s gives %+v, want %q", deleted, impact, want)

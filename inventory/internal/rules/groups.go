@@ -96,9 +96,18 @@ func (g *group) copyFrom(other *group, origin string) {
 // gatherGroups makes those that the hosts, the sources and the config speak of.
 func (b *builder) gatherGroups() {
 	b.ownGroup(ansible.All, "")
+	sizes := map[string]int{} // letting the lists grow would take five times the memory
+	for _, h := range b.hosts {
+		for _, m := range h.Groups {
+			sizes[m.Group]++
+		}
+	}
 	for _, h := range b.hosts {
 		for i, m := range h.Groups {
 			g := b.groupOf(m)
+			if g.members == nil {
+				g.members = make([]member, 0, sizes[m.Group])
+			}
 			g.members = append(g.members, member{h, m.Origin, m.Place})
 			g.filled = g.filled || i < h.given && (!m.Derived || m.Spelled)
 		}

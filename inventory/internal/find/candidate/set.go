@@ -31,9 +31,9 @@ type Set struct {
 	addresses map[string]bool // of the entries
 }
 
-// NewSet returns an empty set, for a user who prefers addresses in some order.
-func NewSet(order address.Order) *Set {
-	return &Set{order: order, byName: map[string]*Host{}, addresses: map[string]bool{}}
+// NewSet returns an empty set with room for some hosts, for a user who prefers addresses in some order.
+func NewSet(order address.Order, room int) *Set {
+	return &Set{order: order, byName: make(map[string]*Host, room), Hosts: make([]*Host, 0, room), addresses: map[string]bool{}}
 }
 
 // Named returns the host with a name, or nil.

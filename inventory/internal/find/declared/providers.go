@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/inventorytext"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -25,9 +26,7 @@ var declaringTypes = []string{hostResource, groupResource, hostVarResource, grou
 // Resources applies those of the providers from the lowest variable_priority to
 // the highest, and among equals in the order of their addresses.
 func Resources(st *state.State) Declaration {
-	resources := slices.DeleteFunc(slices.Clone(st.Instances), func(inst *state.Instance) bool {
-		return !inst.Live() || !slices.Contains(declaringTypes, inst.Type)
-	})
+	resources := slice.Keep(st.Instances, func(inst *state.Instance) bool { return slices.Contains(declaringTypes, inst.Type) && inst.Live() })
 	slices.SortStableFunc(resources, func(a, b *state.Instance) int { return cmp.Compare(priority(a), priority(b)) })
 	d := inventorytext.New()
 	firstOfName := map[string]string{}

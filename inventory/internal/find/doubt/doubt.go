@@ -8,7 +8,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/declared"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
@@ -20,8 +19,6 @@ type Report struct {
 	Doubts []diag.Doubt
 	// Offers are the lines of a config that would take in what the doubts are about.
 	Offers []string
-	// Extras are the entries of other outputs that look like hosts and are none.
-	Extras []*candidate.Host
 	// Instead tells why a machine may lack its address. It may be "".
 	Instead string
 	LeftOut []model.Omission

@@ -24,7 +24,6 @@ func (r *Report) scalingGroups(v *stack.View) {
 		return // guard judges the change of a group whether or not its members are hosts
 	}
 	var groups []*state.Instance
-	isMachine := v.IsMachineType()
 	answered := map[*state.Instance]bool{}
 	for _, g := range v.Groups {
 		answered[g.Instance] = true
@@ -32,7 +31,7 @@ func (r *Report) scalingGroups(v *stack.View) {
 	for _, inst := range v.Instances {
 		g, isGroup := machine.ScalingGroup(inst.Type)
 		switch {
-		case !isGroup, !inst.Live(), isMachine(inst.Type), g.Empty(inst), answered[inst]:
+		case !isGroup, !inst.Live(), v.IsMachineType(inst.Type), g.Empty(inst), answered[inst]:
 		case g.Kubernetes:
 			r.leaveOut(inst.Address, "its nodes belong to a managed Kubernetes cluster")
 		default:

@@ -36,7 +36,7 @@ func (r *Report) otherOutputs(v *stack.View) {
 		if v.Set.Guessed[o.Name] || v.Ignored(o.About()) {
 			continue
 		}
-		f := r.examine(v, o, takenPairs)
+		f := examine(v, o, takenPairs)
 		findings = append(findings, f)
 		if len(f.extras) > 0 {
 			withExtras = append(withExtras, o)
@@ -62,7 +62,7 @@ func (r *Report) otherOutputs(v *stack.View) {
 	}
 }
 
-func (r *Report) examine(v *stack.View, o *output.Output, taken output.Pairs) finding {
+func examine(v *stack.View, o *output.Output, taken output.Pairs) finding {
 	f := finding{Output: o}
 	listsHosts := mayListHosts(v, o, taken)
 	if !listsHosts && (!o.MapsNames() || o.SpeaksOfOthers()) {
@@ -81,13 +81,11 @@ func (r *Report) examine(v *stack.View, o *output.Output, taken output.Pairs) fi
 			continue
 		}
 		if !v.NamesMachine(entry) {
-			r.Extras = append(r.Extras, entry)
 			f.extras = append(f.extras, entry.Summary())
 			f.mayBeStale = f.mayBeStale || v.Called(entry.Entry.Name) != nil
 			continue
 		}
 		if host := v.Set.Named(entry.Name); !naming.Holds(o.Name, naming.Overlay) && contradicts(entry, host.Machine) {
-			r.Extras = append(r.Extras, entry)
 			f.disputes = append(f.disputes, diag.Quote(entry.Name)+" has an address that "+host.Origin+" does not")
 		}
 	}

@@ -67,13 +67,12 @@ func LooksLikeMachine(inst *state.Instance) bool {
 
 // NamedLikeMachines returns the resources of unknown types that are named like machines.
 func (s *Stack) NamedLikeMachines() []*state.Instance {
-	isMachine := s.IsMachineType()
 	verdicts := map[string]bool{}
 	var found []*state.Instance
 	for _, inst := range s.Instances {
 		like, judged := verdicts[inst.Type]
 		if !judged {
-			like = !isMachine(inst.Type) && machine.NamedLikeOne(inst.Type)
+			like = !s.IsMachineType(inst.Type) && machine.NamedLikeOne(inst.Type)
 			verdicts[inst.Type] = like
 		}
 		if like && inst.Live() {

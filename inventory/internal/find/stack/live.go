@@ -135,6 +135,7 @@ func (s *Stack) Learn(answer *live.Answer) {
 	}
 	s.Members = slices.DeleteFunc(s.Members, func(m *machine.Machine) bool { return taken[m.Identity] })
 	addAliases(all, NewLocator(recorded))
+	s.Locator = NewLocator(s.Machines)
 }
 
 // member describes a member as a data source does or would, so that it is the same host with and without --live.
@@ -151,7 +152,6 @@ func (g *Group) member(now *live.Machine, listed *machine.Machine) *machine.Mach
 
 // addAliases passes over an address that the state gives any machine: an output that has it means that one.
 func addAliases(machines []*machine.Machine, recorded *Locator) {
-	recorded.addresses() // before they change
 	for _, m := range machines {
 		if m.Live == nil || m.HiddenAddress {
 			continue

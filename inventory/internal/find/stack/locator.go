@@ -10,11 +10,11 @@ import (
 )
 
 // A Locator finds the machine that an entry speaks of. In its maps the machine is nil where several share the key.
-// It makes them on first use, since many stacks have no entry, and most entries are found by their address alone.
 type Locator struct {
 	machines  []*machine.Machine
-	byAddress map[address.Address]*machine.Machine // each both with and without its port
-	byName    map[scopedName]*machine.Machine
+	byAddress map[string]*machine.Machine // each both with and without its port
+	// byName is made on first use, since most entries are found by their address alone.
+	byName map[scopedName]*machine.Machine
 }
 
 // A scopedName is a name among some machines: those at one address, those of one resource block, or
@@ -23,59 +23,51 @@ type scopedName struct{ scope, name string }
 
 const ownNameScope, keyScope = " name", " key"
 
-// NewLocator returns a locator of some machines.
-func NewLocator(machines []*machine.Machine) *Locator { return &Locator{machines: machines} }
-
-func (l *Locator) addresses() map[address.Address]*machine.Machine {
-	if l.byAddress != nil {
-		return l.byAddress
-	}
-	l.byAddress = make(map[address.Address]*machine.Machine, 2*len(l.machines))
-	for _, m := range l.machines {
+// NewLocator returns a locator of some machines, at the addresses that they have now.
+func NewLocator(machines []*machine.Machine) *Locator {
+	l := &Locator{machines: machines, byAddress: make(map[string]*machine.Machine, 2*len(machines))}
+	for _, m := range machines {
 		for _, c := range m.Addresses {
-			note(l.byAddress, c.Address, m)
+			note(l.byAddress, c.String(), m)
 			if c.Port != 0 && c.Kind != address.Published {
-				note(l.byAddress, address.Address{Host: c.Host}, m)
+				note(l.byAddress, c.Host, m)
 			}
 		}
 	}
-	return l.byAddress
+	return l
 }
 
 func note[K comparable](index map[K]*machine.Machine, key K, m *machine.Machine) {
-	if old, seen := index[key]; !seen {
-		index[key] = m
-	} else if old != m {
-		index[key] = nil
+	if old, seen := index[key]; seen && old != m {
+		m = nil
 	}
+	index[key] = m
 }
 
-func (l *Locator) names() map[scopedName]*machine.Machine {
-	if l.byName != nil {
-		return l.byName
-	}
+func (l *Locator) indexNames() {
 	l.byName = make(map[scopedName]*machine.Machine, 3*len(l.machines))
 	for _, m := range l.machines {
 		note(l.byName, scopedName{ownNameScope, m.OwnName}, m)
 		note(l.byName, scopedName{keyScope, candidate.KeyOf(m)}, m)
 		note(l.byName, scopedName{m.Pattern(), candidate.KeyOf(m)}, m)
 		for _, c := range m.Addresses {
-			if l.addresses()[address.Address{Host: c.Host}] != nil {
-				continue
-			}
-			for _, name := range candidate.OwnNames(m) {
-				note(l.byName, scopedName{c.Host, name}, m)
+			if l.Owner(c.Host) == nil {
+				for _, name := range candidate.OwnNames(m) {
+					note(l.byName, scopedName{c.Host, name}, m)
+				}
 			}
 		}
 	}
-	return l.byName
 }
 
 func (l *Locator) in(scope, name string) *machine.Machine {
 	if name == "" {
 		return nil
 	}
-	return l.names()[scopedName{scope, name}]
+	if l.byName == nil {
+		l.indexNames()
+	}
+	return l.byName[scopedName{scope, name}]
 }
 
 // Called returns the one machine that has a name, or else the one that has it as its key.
@@ -90,7 +82,7 @@ func (l *Locator) At(entry *candidate.Host) *machine.Machine {
 	}
 	for _, c := range entry.Entry.Addresses {
 		exact := address.Address{Host: c.Host, Port: entry.PortAt(c)}
-		if m := cmp.Or(l.addresses()[exact], l.addresses()[address.Address{Host: c.Host}]); m != nil {
+		if m := cmp.Or(l.Owner(exact.String()), l.Owner(c.Host)); m != nil {
 			return m
 		}
 		if m := l.in(c.Host, entry.Entry.Name); m != nil {
@@ -102,11 +94,7 @@ func (l *Locator) At(entry *candidate.Host) *machine.Machine {
 
 // Knows reports whether any machine has an address of the entry.
 func (l *Locator) Knows(entry *candidate.Host) bool {
-	return slices.ContainsFunc(entry.Entry.Addresses, func(c address.Candidate) bool {
-		_, exact := l.addresses()[c.Address]
-		_, anyPort := l.addresses()[address.Address{Host: c.Host}]
-		return exact || anyPort
-	})
+	return slices.ContainsFunc(entry.Entry.Addresses, func(c address.Candidate) bool { return l.Has(c.Host) || l.Has(c.String()) })
 }
 
 // Rival returns the other machine whose name an entry has, although its address is that of m.
@@ -124,12 +112,10 @@ func (l *Locator) Rival(entry *candidate.Host, m *machine.Machine) *machine.Mach
 }
 
 // Owner returns the one machine that has an address, or nil.
-func (l *Locator) Owner(host string) *machine.Machine {
-	return l.addresses()[address.Address{Host: host}]
-}
+func (l *Locator) Owner(host string) *machine.Machine { return l.byAddress[host] }
 
 // Has reports whether any machine has an address.
 func (l *Locator) Has(host string) bool {
-	_, has := l.addresses()[address.Address{Host: host}]
+	_, has := l.byAddress[host]
 	return has
 }

@@ -20,9 +20,12 @@ type Stack struct {
 	// Groups are the scaling groups that the cloud was asked about.
 	Groups []*Group
 	Choice
+	// Locator finds the machines that are hosts or, until some are taken, those that the stack manages.
+	*Locator
 
 	Reader *output.Reader
 
+	machineTypes map[string]bool
 	// These are worked out on first use.
 	outputs []*output.Output
 	holders map[string][]*state.Instance
@@ -52,7 +55,12 @@ func ChoiceOf(given settings.Values) Choice {
 // New returns the stack of a state and the machines that it manages.
 func New(st *state.State, machines []*machine.Machine, given settings.Values) *Stack {
 	reader := &output.Reader{Order: settings.Address.In(given), TrustTemplates: settings.TrustTemplates.In(given)}
-	return &Stack{State: st, Machines: machines, Members: machine.Listed(st), Choice: ChoiceOf(given), Reader: reader}
+	s := &Stack{State: st, Machines: machines, Members: machine.Listed(st), Choice: ChoiceOf(given), Reader: reader}
+	s.Locator, s.machineTypes = NewLocator(machines), map[string]bool{}
+	for _, m := range machines {
+		s.machineTypes[m.Type] = true
+	}
+	return s
 }
 
 // IsOpen reports whether the user has left it to us where the hosts are.
@@ -73,11 +81,14 @@ func (c Choice) GoesByResources() bool {
 	return c.Tries(settings.Declared) || c.TriesMachines() || c.Asks(settings.Files)
 }
 
-// IsMachineType returns the test of whether a type is built in or taught.
-func (s *Stack) IsMachineType() func(resourceType string) bool {
-	present := map[string]bool{}
-	for _, m := range s.Machines {
-		present[m.Type] = true
+// IsMachineType reports whether a type is built in, or taught and in use.
+func (s *Stack) IsMachineType(resourceType string) bool {
+	return s.machineTypes[resourceType] || machine.Known(resourceType)
+}
+
+// Locate has the stack's locator find some machines, and no others.
+func (s *Stack) Locate(machines []*machine.Machine) {
+	if !slices.Equal(machines, s.machines) {
+		s.Locator = NewLocator(machines)
 	}
-	return func(resourceType string) bool { return present[resourceType] || machine.Known(resourceType) }
 }

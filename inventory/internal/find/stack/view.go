@@ -8,7 +8,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -16,24 +15,13 @@ import (
 type View struct {
 	*Stack
 	Set *candidate.Set
-	// Locator finds the machines that are hosts or, if none is, any.
-	*Locator
 	// behind has the addresses of the resources of unknown types that stand behind hosts.
 	behind map[string]bool
 }
 
 // With returns the view of some hosts. The set must not change while that is in use.
 func (s *Stack) With(set *candidate.Set) *View {
-	v := &View{Stack: s, Set: set, Locator: NewLocator(s.Machines), behind: map[string]bool{}}
-	if v.HasMachines() {
-		machines := make([]*machine.Machine, 0, len(set.Hosts))
-		for _, h := range set.Hosts {
-			if h.Machine != nil {
-				machines = append(machines, h.Machine)
-			}
-		}
-		v.Locator = NewLocator(machines)
-	}
+	v := &View{Stack: s, Set: set, behind: map[string]bool{}}
 	for _, inst := range slice.Keep(s.NamedLikeMachines(), v.StandsForHost) {
 		for _, clue := range slice.Keep(inst.Clues, IsOwnAddress) {
 			v.behind[clue.Text] = true

@@ -17,7 +17,7 @@ type match struct {
 
 	ownAddress bool // the address is plainly its own, and not a peer's
 	named      bool // its key or its own name is the host's
-	tabled     bool // the machine table gives it the address
+	inTable    bool // the machine table gives it the address
 	onDeposed  bool // only an old object has the address
 }
 
@@ -45,21 +45,21 @@ type spread struct {
 	mixed map[column]bool
 }
 
-func (ix *index) spreadOf(hosts []*candidate.Host) spread {
+func (ix *index) spreadOf(links []*link) spread {
 	type cell struct {
 		column
 		of any // a text or a resource
 	}
-	s := spread{make(map[string]int, len(hosts)), map[column]bool{}}
+	s := spread{make(map[string]int, len(links)), map[column]bool{}}
 	texts := map[string]bool{} // leaves out those that only one known machine holds, as most are
 	add := func(text string) {
 		if holdings := ix.byText[text]; len(holdings) > 1 || len(holdings) == 1 && holdings[0].machine == nil {
 			texts[text] = true
 		}
 	}
-	for _, h := range hosts {
-		add(h.Entry.Name)
-		for i, a := range addressesOf(h) {
+	for _, k := range links {
+		add(k.host.Entry.Name)
+		for i, a := range addressesOf(k.host) {
 			s.sharers[ix.textOf(a)]++
 			if i == 0 {
 				add(ix.textOf(a))
@@ -91,7 +91,7 @@ func (ix *index) textOf(a address.Address) string {
 
 // own reports whether a holding is the resource's own address or name.
 func (s spread) own(h holding, plain func(attribute string) bool) bool {
-	return h.tabled || !s.mixed[h.column()] && plain(h.attribute)
+	return h.inTable || !s.mixed[h.column()] && plain(h.attribute)
 }
 
 // matches returns the resources that hold the host's address or name, or are attached to what does.
@@ -120,7 +120,7 @@ func (l *linker) matches(h *candidate.Host) []*match {
 			c.address = "its " + diag.Clip(held.attribute, 60) + " holds the host's address"
 		}
 		c.ownAddress = c.ownAddress || own
-		c.tabled = c.tabled || held.tabled
+		c.inTable = c.inTable || held.inTable
 	}
 	for _, attachment := range attachments {
 		neighbours := l.neighbours(attachment.resource, h.Chosen.Host)

@@ -1,10 +1,12 @@
 package tie
 
 import (
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"slices"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -17,6 +19,7 @@ type resource struct {
 	*state.Instance                  // the live object, if there is one
 	machine         *machine.Machine // nil unless the table describes it
 	likeness        Likeness
+	isHost          bool // some entry is tied to it
 }
 
 func (r *resource) hasInTable(host string) bool {
@@ -28,7 +31,7 @@ type holding struct {
 	*resource
 	attribute string
 	deposed   bool // only an old object has it
-	tabled    bool // the table says that it is the machine's own address or name
+	inTable   bool // the table says that it is the machine's own address or name
 }
 
 type index struct {
@@ -38,13 +41,17 @@ type index struct {
 	byText    map[string][]holding
 }
 
-func newIndex(st *state.State, machines []*machine.Machine) *index {
+func newIndex(st *stack.Stack) *index {
 	const textsEach = 3 // most have a name, an IP address and a DNS name
 	ix := &index{
 		byAddress: make(map[string]*resource, len(st.Instances)),
 		byID:      make(map[string][]*resource, len(st.Instances)),
 		byKey:     make(map[string][]*resource, len(st.Instances)),
 		byText:    make(map[string][]holding, textsEach*len(st.Instances)),
+	}
+	machines := slices.Concat(st.Machines, st.GroupMembers())
+	if st.Asks(settings.Members) {
+		machines = append(machines, st.Members...)
 	}
 	for _, m := range machines {
 		ix.addMachine(m)
@@ -76,9 +83,9 @@ func (ix *index) addMachine(m *machine.Machine) {
 		ix.addKeys(r)
 	}
 	ix.addID(m.Identity, r)
-	ix.hold(m.OwnName, holding{resource: r, attribute: m.NameField, tabled: true})
+	ix.hold(m.OwnName, holding{resource: r, attribute: m.NameField, inTable: true})
 	for _, c := range m.Addresses {
-		own := holding{resource: r, attribute: c.Field, tabled: true}
+		own := holding{resource: r, attribute: c.Field, inTable: true}
 		ix.hold(c.Host, own)
 		if c.Port != 0 {
 			ix.hold(c.String(), own)

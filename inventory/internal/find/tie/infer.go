@@ -26,9 +26,10 @@ func (l *linker) possible(c *match) bool {
 	return c.likeness > Accessory && (c.firm() || !l.mentionsSeveral[c.resource])
 }
 
-// infer guesses which resource a host is. The manual lists these preferences.
-func (l *linker) infer(h *candidate.Host, matches []*match) *link {
-	chosen := narrow(slice.Keep(matches, l.possible),
+// infer guesses which resource a host is. If several are left, it is tied to them all.
+func (l *linker) infer(k *link) {
+	h := k.host
+	chosen := narrow(slice.Keep(k.matches, l.possible),
 		func(c *match) bool { return c.likeness > Helper },
 		func(c *match) bool { return c.machine != nil && c.firm() },
 		func(c *match) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
@@ -37,21 +38,20 @@ func (l *linker) infer(h *candidate.Host, matches []*match) *link {
 		func(c *match) bool { return c.address != "" },
 		func(c *match) bool { return sameIndex(h, c) },
 	)
-	k := linkTo(chosen)
-	switch {
-	case len(chosen) == 0:
-		k.Rivals = Helper
-	case chosen[0].machine != nil:
-		k.Rivals = Typed
-	default:
-		k.Rivals = min(chosen[0].likeness, Generic)
+	if len(chosen) == 0 {
+		k.Evidence, k.Rivals = "no resource is keyed or named as it is, or has its address as its own", Helper
+		return
 	}
-	return k
+	k.tieTo(chosen)
+	k.Rivals = min(chosen[0].likeness, Generic)
+	if chosen[0].machine != nil {
+		k.Rivals = Typed
+	}
 }
 
 // weighRest says which matches of a doubtful tie are the host's alone, and which
-// could be the host though they were passed over. Taken are the hosts' resources.
-func (l *linker) weighRest(k *link, taken map[*resource]bool) {
+// could be the host though they were passed over.
+func (l *linker) weighRest(k *link) {
 	firmOfType := map[string]int{}
 	for _, c := range slice.Keep(k.matches, (*match).firm) {
 		firmOfType[c.Type]++
@@ -64,7 +64,7 @@ func (l *linker) weighRest(k *link, taken map[*resource]bool) {
 		}
 		rival := l.possible(c) && (c.likeness >= k.Rivals || c.ownAddress)
 		lastResort := c.ownAddress && len(k.resources) == 0
-		if !taken[c.resource] && (rival || lastResort) {
+		if !c.isHost && (rival || lastResort) {
 			k.Suspects = append(k.Suspects, c.Address)
 		}
 	}
@@ -74,17 +74,11 @@ func sameIndex(h *candidate.Host, c *match) bool {
 	return c.Key.Kind == state.Count && c.Key == h.Entry.Key
 }
 
-func linkTo(chosen []*match) *link {
-	k := new(link)
-	if len(chosen) == 0 {
-		k.Evidence = "no resource is keyed or named as it is, or has its address as its own"
-		return k
-	}
+func (k *link) tieTo(chosen []*match) {
 	first := chosen[0]
 	clauses := slice.Keep([]string{first.address, first.key, first.name}, func(clause string) bool { return clause != "" })
 	k.Evidence, k.OnDeposed = strings.Join(clauses, "; "), first.onDeposed
 	for _, c := range chosen {
 		k.resources = append(k.resources, c.resource)
 	}
-	return k
 }

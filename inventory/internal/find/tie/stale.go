@@ -18,7 +18,6 @@ import (
 // files are copies, which lag behind after a failed or a targeted apply.
 type audit struct {
 	*linker
-	links map[*candidate.Host]*link
 	// applyFailed is set if some resource is tainted or deposed.
 	applyFailed bool
 	// emptied is a resource that could be a machine and that a failed apply left with no instance, or "".
@@ -42,23 +41,20 @@ type listing struct {
 }
 
 // findStale marks the ties of the entries that disagree with the resources.
-func (l *linker) findStale(st *state.State, hosts, extras []*candidate.Host, links map[*candidate.Host]*link, ties Ties) {
-	a := &audit{linker: l, links: links}
+func (l *linker) findStale(st *state.State, links []*link, ties Ties) {
+	a := &audit{linker: l, lists: map[string]*listing{}}
 	a.takeStock(st, ties)
-	a.gatherLists(hosts)
-	ofMachine := map[*machine.Machine]*Tie{}
-	for _, h := range hosts {
-		if h.Machine != nil {
-			ofMachine[h.Machine] = ties[h]
-		} else if why := a.disagreement(h); why != "" {
-			ties[h].Stale = h.Origin + ": " + why
+	for _, k := range links {
+		in := a.listOf(k.host)
+		in.size++
+		if len(k.resources) > 0 {
+			in.backed = in.backed || a.held(k.host)
+			in.backedByID = in.backedByID || a.byID[field(k.host, "id")] != nil
 		}
 	}
-	// An extra entry is no host, so the machine that it names takes the blame.
-	for _, extra := range extras {
-		tied, why := links[extra].resources, a.disagreement(extra)
-		if why != "" && len(tied) == 1 && ofMachine[tied[0].machine] != nil {
-			ofMachine[tied[0].machine].Stale = extra.Origin + ": " + why
+	for _, k := range links {
+		if why := a.disagreement(k); why != "" {
+			k.Stale = k.host.Origin + ": " + why
 		}
 	}
 }
@@ -95,21 +91,6 @@ func (a *audit) takeStock(st *state.State, ties Ties) {
 	}
 }
 
-func (a *audit) gatherLists(hosts []*candidate.Host) {
-	a.lists = map[string]*listing{}
-	for _, h := range hosts {
-		if h.Machine != nil {
-			continue
-		}
-		l := a.listOf(h)
-		l.size++
-		if len(a.links[h].resources) > 0 {
-			l.backed = l.backed || a.held(h)
-			l.backedByID = l.backedByID || a.byID[field(h, "id")] != nil
-		}
-	}
-}
-
 func (a *audit) listOf(h *candidate.Host) *listing {
 	name := h.ListedBy()
 	if a.lists[name] == nil {
@@ -122,20 +103,19 @@ func (a *audit) listOf(h *candidate.Host) *listing {
 }
 
 // disagreement says how an entry disagrees with the resources, or returns "".
-func (a *audit) disagreement(h *candidate.Host) string {
-	tied, in := a.links[h].resources, a.listOf(h)
+func (a *audit) disagreement(k *link) string {
+	h, tied, in := k.host, k.resources, a.listOf(k.host)
 	id, named := field(h, "id"), field(h, "resource")
 	switch {
-	case a.links[h].Unmanaged:
+	case k.Unmanaged:
 		return ""
-	case a.links[h].OnDeposed:
+	case k.OnDeposed:
 		return "it points at a deposed object of " + tied[0].Address
 	case named != "" && a.byAddress[named] == nil && a.Moved[named] == "":
 		return "its resource field names no resource in the state"
 	case id != "" && a.byID[id] == nil && (in.backedByID || len(tied) == 1 && len(tied[0].ID) == len(id)):
 		return "its id is that of no resource in the state"
 	case len(tied) == 1 && !a.owned(h) && hasOtherAddress(tied[0], h.Chosen.Address):
-		k := a.links[h]
 		if k.Lags = k.Certain && k.Machine != nil && k.Machine.Live != nil; k.Lags {
 			return "" // it will get the right one
 		}

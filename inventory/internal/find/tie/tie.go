@@ -16,6 +16,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -52,9 +53,10 @@ type Tie struct {
 // Ties has the tie of each host.
 type Ties = map[*candidate.Host]*Tie
 
-// A link is a tie in the making.
+// A link is an entry's tie in the making.
 type link struct {
 	Tie
+	host      *candidate.Host
 	resources []*resource
 	matches   []*match
 }
@@ -67,94 +69,96 @@ type linker struct {
 	mentionsSeveral map[*resource]bool
 }
 
-// Hosts returns the tie of every host. The extras are entries that are no hosts, and may show that one is stale.
-func Hosts(st *state.State, machines []*machine.Machine, hosts, extras []*candidate.Host, context Context) Ties {
+// Entries ties the hosts only as far as it takes to find the stale ones, and the machines that rules ask about.
+// It spares the search where each host is nothing but a name for a known machine's address, as most are.
+func Entries(s *stack.Stack, hosts []*candidate.Host, given Context) Ties {
+	isMachine := func(h *candidate.Host) bool { return h.Machine != nil }
+	canCompare := len(s.Instances)+len(s.Emptied) > 0 || s.HasResources() && s.Managed == 0
+	if !canCompare || slice.Every(hosts, isMachine) {
+		return nil
+	}
 	ties := make(Ties, len(hosts))
-	var entries []*candidate.Host
 	for _, h := range hosts {
-		if h.Machine == nil {
-			entries = append(entries, h)
-			continue
+		m := s.Owner(h.Chosen.Host)
+		isOwn := func(c address.Candidate) bool { return s.Owner(c.Host) == m }
+		if isMachine(h) || m == nil || m.Template || h.Port() != candidate.SSHPort ||
+			field(h, "id")+field(h, "resource") != "" || !slice.Every(h.Entry.Addresses, isOwn) {
+			return All(s, hosts, given)
 		}
-		ties[h] = &Tie{Tie: model.Tie{Evidence: "the host is this machine", Certain: true}}
-		if h.MayBeForwarded {
-			ties[h] = &Tie{Tie: model.Tie{Evidence: "it has the host's address, but may only forward its port"}, Rivals: MachineLike}
-		}
-		ties[h].add(h.Machine.Instance, h.Machine)
-		ties[h].Machine, ties[h].Claims = h.Machine, ties[h].Resources
+		ties[h] = &Tie{Tie: model.Tie{Certain: true}, Machine: m}
 	}
-	if len(entries)+len(extras) > 0 {
-		l := &linker{index: newIndex(st, machines), Context: context}
-		links := l.linkAll(slices.Concat(entries, extras))
-		for _, h := range entries {
-			ties[h] = links[h].finish(h)
-		}
-		if st.HasResources() {
-			l.findStale(st, hosts, extras, links, ties)
-		}
-	}
-	complete(ties, st, context.BootDisks)
 	return ties
 }
 
-func (l *linker) linkAll(hosts []*candidate.Host) map[*candidate.Host]*link {
-	l.spread = l.spreadOf(hosts)
-	l.mentionsSeveral = map[*resource]bool{}
-	matches := make([][]*match, len(hosts))
-	mentioned := make(map[*resource]string, len(hosts))
-	for i, h := range hosts {
-		matches[i] = l.matches(h)
-		for _, c := range matches[i] {
-			if other, seen := mentioned[c.resource]; seen && other != h.Chosen.Host {
-				l.mentionsSeveral[c.resource] = true
-			}
-			mentioned[c.resource] = h.Chosen.Host
+// All returns the tie of every host.
+func All(s *stack.Stack, hosts []*candidate.Host, given Context) Ties {
+	ties := make(Ties, len(hosts))
+	var links []*link
+	for _, h := range hosts {
+		if h.Machine != nil {
+			ties[h] = ofMachine(h)
+			continue
+		}
+		k := &link{host: h}
+		links, ties[h] = append(links, k), &k.Tie
+	}
+	if len(links) > 0 {
+		l := &linker{index: newIndex(s), Context: given}
+		l.linkAll(links)
+		if s.HasResources() {
+			l.findStale(s.State, links, ties)
 		}
 	}
-	links := make(map[*candidate.Host]*link, len(hosts))
-	taken := make(map[*resource]bool, len(hosts))
-	for i, h := range hosts {
-		links[h] = l.link(h, matches[i])
-		links[h].matches = matches[i]
-		for _, r := range links[h].resources {
-			taken[r] = true
+	complete(ties, s.State, given.BootDisks)
+	return ties
+}
+
+func ofMachine(h *candidate.Host) *Tie {
+	t := &Tie{Tie: model.Tie{Evidence: "the host is this machine", Certain: true}, Machine: h.Machine}
+	if h.MayBeForwarded {
+		t.Evidence, t.Certain, t.Rivals = "it has the host's address, but may only forward its port", false, MachineLike
+	}
+	t.add(h.Machine.Instance, h.Machine)
+	t.Claims = t.Resources
+	return t
+}
+
+func (l *linker) linkAll(links []*link) {
+	l.spread, l.mentionsSeveral = l.spreadOf(links), map[*resource]bool{}
+	mentioned := make(map[*resource]string, len(links))
+	for _, k := range links {
+		k.matches = l.matches(k.host)
+		for _, c := range k.matches {
+			if other, seen := mentioned[c.resource]; seen && other != k.host.Chosen.Host {
+				l.mentionsSeveral[c.resource] = true
+			}
+			mentioned[c.resource] = k.host.Chosen.Host
 		}
 	}
 	for _, k := range links {
+		if !l.byEntry(k) && !l.byKnownMachine(k) {
+			l.infer(k)
+		}
+		k.finish()
+	}
+	for _, k := range links {
 		if !k.Certain {
-			l.weighRest(k, taken)
+			l.weighRest(k)
 		}
 	}
-	return links
 }
 
-// link applies the rules in their order.
-func (l *linker) link(h *candidate.Host, matches []*match) *link {
-	if k := l.stated(h, matches); k != nil {
-		return k
-	}
-	if k := l.knownMachine(h, matches); k != nil {
-		return k
-	}
-	return l.infer(h, matches)
-}
-
-// stated returns the tie that the host's entry gives, or nil.
-func (l *linker) stated(h *candidate.Host, matches []*match) *link {
-	named, id := field(h, "resource"), field(h, "id")
-	if named == "" && id == "" {
-		return nil
-	}
+// byEntry makes the tie that the host's entry states, and reports whether there is one.
+func (l *linker) byEntry(k *link) bool {
+	named, id := field(k.host, "resource"), field(k.host, "id")
 	r := cmp.Or(l.byAddress[l.Moved[named]], l.byAddress[named])
 	owners := slices.DeleteFunc(slices.Clone(few(l.byID[id])), func(r *resource) bool { return r.Data })
-	k := new(link)
-	k.Certain = true
 	switch {
 	case named == unmanaged:
-		k.Unmanaged, k.Evidence = true, `its resource field is "none"`
+		k.Certain, k.Unmanaged, k.Evidence = true, true, `its resource field is "none"`
 	case r != nil:
-		k.resources, k.Evidence = []*resource{r}, "the output's resource field names it"
-		k.OnDeposed = slices.ContainsFunc(matches, func(c *match) bool { return c.resource == r && c.onDeposed })
+		k.Certain, k.resources, k.Evidence = true, []*resource{r}, "the output's resource field names it"
+		k.OnDeposed = slices.ContainsFunc(k.matches, func(c *match) bool { return c.resource == r && c.onDeposed })
 	case len(owners) > 0:
 		k.resources = narrow(owners, func(r *resource) bool { return r.likeness > Accessory })
 		k.Evidence = "the output's id field is its id"
@@ -163,64 +167,62 @@ func (l *linker) stated(h *candidate.Host, matches []*match) *link {
 		// The id of a floating IP, say, leaves open which machine is behind it.
 		k.Certain, k.Rivals = first.likeness > Accessory, Helper
 	default:
-		return nil
+		return false
 	}
-	members := slice.Keep(matches, func(c *match) bool {
-		return c.tabled && len(k.resources) == 1 && c.Address == k.resources[0].Address
+	members := slice.Keep(k.matches, func(c *match) bool {
+		return c.inTable && len(k.resources) == 1 && c.Address == k.resources[0].Address
 	})
 	if len(members) == 1 {
 		k.resources[0] = members[0].resource
 	}
-	return k
+	return true
 }
 
-// knownMachine returns the tie to the one machine that has the host's address, or nil.
-func (l *linker) knownMachine(h *candidate.Host, matches []*match) *link {
-	const sshPort = 22
-	machines := slice.Keep(matches, func(c *match) bool { return c.tabled && !c.machine.Template })
+// byKnownMachine ties the host to the one machine that has its address, and reports whether there is one.
+func (l *linker) byKnownMachine(k *link) bool {
+	machines := slice.Keep(k.matches, func(c *match) bool { return c.inTable && !c.machine.Template })
 	machines = narrow(machines, func(c *match) bool { return c.named })
 	// The machine may only pass on a port that it does not record.
-	forwarded := slices.ContainsFunc(addressesOf(h), func(a address.Address) bool {
-		return a.Port != 0 && a.Port != sshPort && l.textOf(a) == a.Host
+	forwarded := slices.ContainsFunc(addressesOf(k.host), func(a address.Address) bool {
+		return a.Port != 0 && a.Port != candidate.SSHPort && l.textOf(a) == a.Host
 	})
 	if len(machines) != 1 || forwarded && !machines[0].named {
-		return nil
+		return false
 	}
-	k := linkTo(machines)
+	k.tieTo(machines)
 	k.Certain = true
 	// Two networks can have one private address, and a predecessor may still record it.
-	for _, c := range matches {
-		namesake := c.named && !c.Data && (c.machine != nil || machine.NamedLikeOne(c.Type))
-		if namesake && !machines[0].named {
+	for _, c := range k.matches {
+		if c.named && !machines[0].named && !c.Data && (c.machine != nil || machine.NamedLikeOne(c.Type)) {
 			k.Suspects = append(k.Suspects, c.Address)
 		}
 	}
-	return k
+	return true
 }
 
-func (k *link) finish(h *candidate.Host) *Tie {
-	t := &k.Tie
+// finish writes the link's resources into its tie.
+func (k *link) finish() {
 	for _, r := range k.resources {
-		t.add(r.Instance, r.machine)
+		k.add(r.Instance, r.machine)
+		r.isHost = true
 	}
 	if len(k.resources) == 1 {
-		t.Machine = k.resources[0].machine
+		k.Machine = k.resources[0].machine
 	}
-	given := value.Texts(h.Entry.Fields["id"])
-	if len(t.IDs) == 0 {
-		t.IDs = given
-	} else if !slices.Equal(t.IDs, given) {
-		t.OtherIDs = append(t.OtherIDs, given...)
+	given := value.Texts(k.host.Entry.Fields["id"])
+	if len(k.IDs) == 0 {
+		k.IDs = given
+	} else if !slices.Equal(k.IDs, given) {
+		k.OtherIDs = append(k.OtherIDs, given...)
 	}
-	if t.Certain {
-		t.Claims = t.Resources
+	if k.Certain {
+		k.Claims = k.Resources
 	}
 	for _, c := range k.matches {
-		if c.ID != "" && c.likeness > Accessory && !slices.Contains(few(t.IDs), c.ID) {
-			t.OtherIDs = append(t.OtherIDs, c.ID)
+		if c.ID != "" && c.likeness > Accessory && !slices.Contains(few(k.IDs), c.ID) {
+			k.OtherIDs = append(k.OtherIDs, c.ID)
 		}
 	}
-	return t
 }
 
 // add ties the host to an instance, which m describes unless it is nil.

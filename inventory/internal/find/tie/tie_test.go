@@ -56,7 +56,7 @@ func (s stack) ties(t *testing.T) map[string]*tie.Tie {
 		t.Fatal(err)
 	}
 	feeds := func(_ string, inst *state.Instance) bool { return inst.Name == "fed" }
-	catalog, err := find.Hosts(st, find.Options{Settings: given, Trace: true, Plan: tie.Context{Feeds: feeds}})
+	catalog, err := find.Hosts(st, find.Options{Settings: given, Trace: true, Context: tie.Context{Feeds: feeds}})
 	if err != nil {
 		t.Fatal(err)
 	}
