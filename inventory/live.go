@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/ec2"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find"
 	"github.com/tfinventory/tf-inventory/inventory/internal/live"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
@@ -63,6 +65,23 @@ func liveArguments(given settings.Values) (map[string]any, error) {
 			Try("%s", diag.Suggest(name, known, "It takes those with which an s3 backend signs in, and endpoints.ec2.")))
 	}
 	return arguments, problems.Err()
+}
+
+// addLiveVars applies the setting live_vars. A variable that the stack itself gives a host wins.
+func addLiveVars(place source.Place, catalog *find.Catalog) {
+	names := settings.LiveVars.In(place.Settings)
+	for _, h := range catalog.Hosts {
+		if names == "" || h.Vouched == nil {
+			continue
+		}
+		h.Vars = slices.Clone(h.Vars)
+		for field, v := range h.Vouched.Live.Facts {
+			if v != nil {
+				v = value.HideIf(h.Vouched.HiddenAddress, v)
+				h.Vars.SetDefault(model.NewVar(names.Of(field), v, "the setting "+settings.LiveVars.Key))
+			}
+		}
+	}
 }
 
 // asksCloud reports whether any source has the setting live.

@@ -102,6 +102,7 @@ func (r Request) findIn(ctx context.Context, place source.Place, reading source.
 	if found.Catalog, err = find.Hosts(reading.State, options); found.Catalog == nil {
 		return nil, err
 	}
+	addLiveVars(place, found.Catalog)
 	found.Outputs = found.Catalog.CurrentOutputs(found.Outputs)
 	return found, err
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -25,7 +26,7 @@ func TestLive(t *testing.T) {
 		test func(*liveBox)
 	}{
 		{"drift", liveDrift}, {"entries", liveEntries}, {"members", liveMembers}, {"guard", liveGuard}, {"init", liveInit},
-		{"many", liveMany}, {"failures", liveFailures}, {"settings", liveSettings},
+		{"kinds", liveKinds}, {"like", liveLike}, {"wait", liveWait}, {"many", liveMany}, {"failures", liveFailures}, {"settings", liveSettings},
 		{"rights", liveRights}, // last, since moto then checks every request
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -252,7 +253,111 @@ func liveMembers(b *liveBox) {
 	b.write("idle.tfstate", newState().add("aws_autoscaling_group.workers", groupAttrs("members", 2)).output("ips", attrs{"a": "192.0.2.1"}).String())
 	b.write("idle.yml", "sources: [idle.tfstate]\nlive: true\n")
 	b.says(1, "there are no members in aws_autoscaling_group.workers", "idle.yml", "--list")
-	b.hosts(map[string]string{"a": "192.0.2.1"}, "idle.yml", "--from", "machines,outputs")
+	b.hosts(map[string]string{"a": "192.0.2.1"}, "idle.yml", "--from", "machines,outputs", "--ignore", "aws_autoscaling_group.workers")
+}
+
+// liveKinds has each type of group, and one that was deleted behind Terraform's back.
+func liveKinds(b *liveBox) {
+	marked := func(tag, group string) []ec2Instance {
+		return b.ec2.launch(1, "TagSpecification.1.ResourceType=instance", "TagSpecification.1.Tag.1.Key="+tag, "TagSpecification.1.Tag.1.Value="+group)
+	}
+	fleet, spot := marked("aws:ec2:fleet-id", "fleet-1"), marked("aws:ec2spot:fleet-request-id", "sfr-1")
+	cc, nodes, doomed := b.ec2.createGroup("cc", 1), b.ec2.createGroup("eks-pool-1", 1), b.ec2.createGroup("doomed", 1)
+	arn := func(service, rest string) string {
+		return "arn:aws:" + service + ":" + awsRegion + ":" + motoAccount + ":" + rest
+	}
+	b.write("terraform.tfstate", newState().
+		add("aws_ec2_fleet.fleet", attrs{"id": "fleet-1", "arn": arn("ec2", "fleet/fleet-1")}).
+		add("aws_spot_fleet_request.spot", attrs{"id": "sfr-1", "iam_fleet_role": "arn:aws:iam::" + motoAccount + ":role/fleet", "region": awsRegion}).
+		add("awscc_autoscaling_auto_scaling_group.cc", attrs{"id": "cc", "auto_scaling_group_arn": groupAttrs("cc", 1)["arn"], "desired_capacity": "1"}).
+		add("aws_eks_node_group.nodes", attrs{
+			"id": "main:pool", "arn": arn("eks", "nodegroup/main/pool/1"),
+			"resources": []attrs{{"autoscaling_groups": []attrs{{"name": "eks-pool-1"}}}},
+		}).
+		add("aws_autoscaling_group.idle", groupAttrs("idle", 0)).add("aws_autoscaling_group.doomed", groupAttrs("doomed", 1)).String())
+
+	b.hosts(withMembers(map[string]string{}, slices.Concat(fleet, spot, cc, doomed)), "--live")
+	inv := b.list("--live", "--from", "members")
+	for group, members := range map[string][]ec2Instance{"fleet": fleet, "spot": spot, "cc": cc, "nodes": nodes} {
+		b.equal(group, idsOf(members), inv.groups[group])
+	}
+
+	b.ec2.call("autoscaling", "DeleteAutoScalingGroup", "AutoScalingGroupName=doomed", "ForceDelete=true")
+	b.says(1, "aws_autoscaling_group.doomed: the cloud has no member of this scaling group", "--list", "--live")
+	b.hosts(withMembers(map[string]string{}, slices.Concat(fleet, spot, cc)), "--live", "--ignore", "aws_autoscaling_group.doomed")
+}
+
+// botoInventory gives what the plugin aws_ec2 does, from the same library. The plugin's collection is too large to install for a test.
+const botoInventory = `
+import json, boto3, botocore
+
+def snake(v):
+    if isinstance(v, dict):
+        return {botocore.xform_name(name): snake(field) for name, field in v.items()}
+    return [snake(item) for item in v] if isinstance(v, list) else v
+
+groups, hosts = {}, {}
+ours = [{"Name": "tag:Role", "Values": ["like"]}]
+for r in boto3.client("ec2", region_name="us-east-1").describe_instances(Filters=ours)["Reservations"]:
+    for i in r["Instances"]:
+        v = snake(dict(i, OwnerId=r["OwnerId"], RequesterId=r.get("RequesterId", ""), ReservationId=r["ReservationId"]))
+        v["tags"] = {tag["Key"]: tag["Value"] for tag in i["Tags"]}
+        v["placement"]["region"] = "us-east-1"
+        hosts[i["PrivateDnsName"]] = {"aws_" + name: field for name, field in v.items()}
+        groups.setdefault("size_" + i["InstanceType"].replace(".", "_"), []).append(i["PrivateDnsName"])
+print(json.dumps(dict(groups, _meta={"hostvars": hosts}), default=lambda time: time.isoformat()))
+`
+
+func liveLike(b *liveBox) {
+	need(b.T, "ansible")
+	tags := []string{"TagSpecification.1.ResourceType=instance", "TagSpecification.1.Tag.1.Key=Role", "TagSpecification.1.Tag.1.Value=like"}
+	web := b.ec2.launch(1, tags...)[0]
+	b.ec2.createGroup("like", 0)
+	b.ec2.call("autoscaling", "CreateOrUpdateTags", "Tags.member.1.ResourceId=like", "Tags.member.1.ResourceType=auto-scaling-group",
+		"Tags.member.1.Key=Role", "Tags.member.1.Value=like", "Tags.member.1.PropagateAtLaunch=true")
+	b.ec2.scale("like", 1)
+	b.write("terraform.tfstate", newState().add("aws_instance.web", web.attrs()).add("aws_autoscaling_group.workers", groupAttrs("like", 1)).String())
+	must(b.T, writeProgram(filepath.Join(b.dir, "ec2.py"), "#!"+filepath.Join(storageDir(), "python")+botoInventory))
+
+	b.says(0, "It has every host, group and variable", "init", "--live", "--like", "ec2.py")
+	config, err := os.ReadFile(filepath.Join(b.dir, ".tf-inventory.yml"))
+	must(b.T, err)
+	if strings.Count(string(config), "\n") > 20 || !strings.Contains(string(config), `live_vars: "aws_{field}"`) {
+		b.Errorf("want a short config with live_vars, got:\n%s", config)
+	}
+
+	b.ec2.scale("like", 3)
+	b.ec2.do("Stop", web)
+	b.ec2.call("ec2", "ModifyInstanceAttribute", "InstanceId="+web.ID, "InstanceType.Value=m5.large")
+	b.ec2.do("Start", web)
+	b.says(0, "OK: 4 hosts", "check", "--same-as", "ec2.py")
+	b.says(3, "these variables are missing: .*aws_hypervisor", "check", "--same-as", "ec2.py", "--live-vars", "{field}")
+}
+
+// liveWait sends each host to a server of its own, by what only the cloud knows.
+func liveWait(b *liveBox) {
+	serve := func(greeting string) int {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(b.T, err)
+		b.Cleanup(func() { _ = listener.Close() })
+		go func() {
+			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+				fmt.Fprint(conn, greeting)
+				_ = conn.Close()
+			}
+		}()
+		return listener.Addr().(*net.TCPAddr).Port
+	}
+	web := b.ec2.launch(1)[0]
+	b.ec2.createGroup("wait", 0)
+	b.write("terraform.tfstate", newState().add("aws_instance.web", web.attrs()).add("aws_autoscaling_group.workers", groupAttrs("wait", 0)).String())
+	b.write(".tf-inventory.yml", fmt.Sprintf("live: true\ncompose:\n  ansible_host: '\"127.0.0.1\"'\n  ansible_port: 'can(live.ec2_tags.Role) ? %d : %d'\n",
+		serve(""), serve("SSH-2.0-test\r\n")))
+	b.says(0, "Up: 1 host", "wait")
+	member := b.ec2.scale("wait", 1)[0]
+	b.says(3, "1 of 2 hosts did not come up .*starting with "+member.ID, "wait", "--deadline", "2s")
+	b.ec2.do("Terminate", web)
+	b.says(1, "aws_instance.web: the state has this machine, but it is gone", "wait")
 }
 
 // liveGuard judges a plan of the real provider, for a group that moto runs.
@@ -364,7 +469,7 @@ func liveFailures(b *liveBox) {
 }
 
 func liveSettings(b *liveBox) {
-	web := b.ec2.launch(1)[0]
+	web := b.ec2.launch(1, "TagSpecification.1.ResourceType=instance", "TagSpecification.1.Tag.1.Key=api_key", "TagSpecification.1.Tag.1.Value=hunter2")[0]
 	b.write("aws.tfstate", newState().add("aws_instance.web", web.attrs()).String())
 	b.write("other.tfstate", newState().add("hcloud_server.box", attrs{"id": "1", "name": "box", "ipv4_address": "192.0.2.1"}).String())
 	b.write("outputs.json", `{"hosts": {"value": {"a": "192.0.2.1"}, "type": "dynamic", "sensitive": false}}`)
@@ -375,6 +480,8 @@ func liveSettings(b *liveBox) {
 	b.says(1, "is not the name of an AWS region", "region.tfstate", "--list", "--live")
 	b.says(1, `--live-config has no argument "profil".*profile`, "aws.tfstate", "--list", "--live", "--live-config", "profil=x")
 	b.says(1, "item 1 of --live-config is not KEY=VALUE", "aws.tfstate", "--list", "--live", "--live-config", "hunter2")
+	b.says(2, `is not a variable's name with \{field\} in it`, "aws.tfstate", "--list", "--live", "--live-vars", "aws_")
+	b.says(1, "ec2_tags of web is sensitive", "aws.tfstate", "export", "yaml", "--live", "--live-vars", "{field}")
 	b.says(0, `"unvouched": \[\s*"box"\s*\]`, "both.yml", "check", "--format", "json")
 }
 

@@ -21,6 +21,11 @@ type Other struct {
 	Plugins []string // those that compute it; none for plain files
 }
 
+// asksOutside reports whether a plugin may have its hosts from a cloud, and not only from other files.
+func (o Other) asksOutside() bool {
+	return slices.ContainsFunc(o.Plugins, func(plugin string) bool { return plugin != "constructed" && plugin != "generator" })
+}
+
 // A host is one of ours.
 type host struct {
 	*model.Host
@@ -72,6 +77,7 @@ func Derive(ours *model.Inventory, other Other, inFiles *model.Inventory, given 
 	d.deriveNames()
 	d.writeJump()
 	d.deriveGroups()
+	d.deriveLiveVars()
 	d.deriveVariables()
 	return d.Rules, nil
 }
@@ -86,5 +92,5 @@ func (h *host) block() [4]any {
 
 // reported is true if a plugin had the host from a cloud. Its variables then say how the machine is today, and are nobody's choice.
 func (d *deriver) reported(h *host) bool {
-	return len(d.other.Plugins) > 0 && slices.ContainsFunc(h.other.Vars, isID)
+	return d.other.asksOutside() && slices.ContainsFunc(h.other.Vars, isID)
 }

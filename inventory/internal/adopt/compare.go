@@ -10,7 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -113,7 +112,7 @@ func (c *Comparison) compareGroup(g *model.Group) {
 		c.differ(fix, "the group %s is not the parent of %s here", diag.Quote(g.Name), diag.Join(children))
 	}
 	// A plugin's order is the cloud's whim.
-	if len(lacks)+len(adds) == 0 && !slices.Equal(ours, theirs) && len(c.other.Plugins) == 0 {
+	if len(lacks)+len(adds) == 0 && !slices.Equal(ours, theirs) && !c.other.asksOutside() {
 		c.Notes.Add(diag.New("the group %s has its hosts in another order here: %s", diag.Quote(g.Name), diag.Few(ours)).At(c.other.Name).
 			Try("That matters to a play that takes a group's first host, or sets serial."))
 	}
@@ -152,13 +151,12 @@ func (c *Comparison) compareVariables() {
 		}
 		for _, v := range theirs {
 			our := ours.Get(v.Name)
-			if same(&v, our) || v.Name == connection.CommonArgsVar && c.sameArgs(h, v, our) {
+			if c.other.accepts(&v, our) || v.Name == connection.CommonArgsVar && c.sameArgs(h, v, our) {
 				continue
 			}
 			m := cmp.Or(mismatches[v.Name], &mismatch{})
 			if m.hosts == nil {
-				// A cloud has fields such as client_token, which only sound like secrets.
-				m.example, m.isSecret = c.contrast(v, our), c.secrets.in(v) && (len(c.other.Plugins) == 0 || v.Secrecy() == secrecy.Sensitive)
+				m.example, m.isSecret = c.contrast(v, our), c.secrets.in(v)
 			}
 			m.hosts, mismatches[v.Name] = append(m.hosts, h.Name), m
 		}
@@ -179,17 +177,22 @@ func (c *Comparison) report(mismatches map[string]*mismatch) {
 			fix = "A secret is never copied. " + moveToFiles
 		case ansible.IsHostVar(name):
 			fix = "One of the two is out of date, or else set `address`."
-		case len(c.other.Plugins) > 0 && m.example == isMissing:
+		case c.other.asksOutside() && m.example == isMissing:
 			fromPlugin = append(fromPlugin, name)
 			continue
 		}
 		c.differ(fix, "%s %s, for %s", diag.Quote(name), m.example, diag.Few(m.hosts))
 	}
+	fix := "A plugin's value may change, so it is not copied. If a play needs one, set it under `compose`, from `attrs`, or under `vars`."
+	if slices.Contains(c.other.Plugins, awsPlugin) {
+		fix += " With `live: true`, `live_vars` gives all that aws_ec2 has from EC2."
+	}
 	if len(fromPlugin) > 0 {
-		c.differ("If a play needs one, set it under `compose`: from `attrs` or, with --live, from `live`.",
-			"these variables are missing: %s", strings.Join(fromPlugin, ", "))
+		c.differ(fix, "these variables are missing: %s", strings.Join(fromPlugin, ", "))
 	}
 }
+
+const awsPlugin = "aws_ec2"
 
 const isMissing = "is missing"
 
@@ -202,16 +205,9 @@ func (c *Comparison) contrast(theirs model.Var, ours *model.Var) string {
 		return "differs"
 	case reflect.DeepEqual(theirs.Value, ours.Value):
 		return "holds Jinja that only one of the two has Ansible evaluate"
-	case isPartOf(ours.Value, theirs.Value):
-		return "lacks " + diag.Join(notIn(keysOf(theirs.Value), keysOf(ours.Value)))
 	}
 	const maxShown = 80
 	return fmt.Sprintf("is %s there and %s here", diag.Clip(yamlValue(theirs.Value), maxShown), diag.Clip(yamlValue(ours.Value), maxShown))
-}
-
-func keysOf(v any) []string {
-	fields, _ := v.(map[string]any)
-	return value.Keys(fields)
 }
 
 // same reports whether a play would see no difference between two variables. It is false if either is nil.
@@ -225,6 +221,39 @@ func same(a, b *model.Var) bool {
 		return a.Text() == b.Text()
 	}
 	return reflect.DeepEqual(a.Value, b.Value)
+}
+
+// accepts is like [same], but lets ours have more fields than aws_ec2, which drops those that its botocore does not know yet.
+func (o Other) accepts(theirs, ours *model.Var) bool {
+	if ours == nil || !slices.Contains(o.Plugins, awsPlugin) {
+		return same(theirs, ours)
+	}
+	part := *ours
+	part.Value = withFieldsOf(theirs.Value, ours.Value)
+	return same(theirs, &part)
+}
+
+// withFieldsOf returns v without the fields that a pattern lacks, at any depth.
+func withFieldsOf(pattern, v any) any {
+	switch v := v.(type) {
+	case []any:
+		like, _ := pattern.([]any)
+		items := slices.Clone(v)
+		for i := range min(len(items), len(like)) {
+			items[i] = withFieldsOf(like[i], v[i])
+		}
+		return items
+	case map[string]any:
+		like, _ := pattern.(map[string]any)
+		fields := map[string]any{}
+		for name := range like {
+			if field, has := v[name]; has {
+				fields[name] = withFieldsOf(like[name], field)
+			}
+		}
+		return fields
+	}
+	return v
 }
 
 // sameArgs allows for the options that our settings add, and for a proxy that has become the setting jump.

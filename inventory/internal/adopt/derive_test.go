@@ -125,6 +125,18 @@ func TestDerive(t *testing.T) {
 			has:     []string{"aws_ec2: true", "{key: 'try(attrs.instance_type, null)', prefix: size}", "instance_id: 'try(attrs.id, null)'", "ansible_user: admin", adopt.ListMark},
 			hasNone: []string{"xen"}, differences: []string{"these variables are missing: hypervisor"},
 		},
+		"constructed asks no cloud, so what the files say is carried over": {
+			other: listed(`
+				gate-0||@=10.0.0.1|instance_id=i-00001eef|rack=r1
+				vm-0|apps|@=10.0.0.2|instance_id=i-00003dde|rack=r2
+				vm-1|apps|@=10.0.0.3|instance_id=i-00005ccd|rack=r2
+				pg-0||@=10.0.0.4|instance_id=i-00007bbc|rack=r1`, "constructed"),
+			has: []string{`vm = "r2"`},
+		},
+		"a script's secret is named as one": {
+			other:   listed("gate-0||@=10.0.0.1|db_password=hunter22\nvm-0||@=10.0.0.2\nvm-1||@=10.0.0.3\npg-0||@=10.0.0.4", "script"),
+			hasNone: []string{"hunter22"}, differences: []string{`"db_password" is missing`},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config, comparison := derive(t, stack(), c.other)
@@ -180,6 +192,27 @@ func TestAnEntrysFieldsAreLikeTags(t *testing.T) {
 	config, comparison := derive(t, []byte(state), listed("10.0.0.1|web\n10.0.0.2|web\n10.0.0.3|db"))
 	if !strings.Contains(config, `web: 'try(attrs.role, null) == "w"'`) || len(comparison.Differences) > 0 {
 		t.Errorf("got:\n%s\n%v", config, comparison.Differences)
+	}
+}
+
+func TestAPluginsIDMayBeANumber(t *testing.T) {
+	state := `{"version": 4, "lineage": "l", "resources": [{"mode": "managed", "type": "hcloud_server", "name": "box", "instances": [
+		{"attributes": {"id": "13", "name": "box", "ipv4_address": "203.0.113.1"}}]}]}`
+	other := listed("box|hcloud|@=203.0.113.1", "hcloud")
+	other.Hosts[0].Vars.Set(model.Var{Name: "hcloud_id", Value: json.Number("13")})
+	if config, comparison := derive(t, []byte(state), other); len(comparison.Differences) > 0 {
+		t.Errorf("got:\n%s\n%v", config, comparison.Differences)
+	}
+}
+
+func TestAMoreRecentFieldOfEC2IsNoDifference(t *testing.T) {
+	ours, _ := build(t, stack(), "vars: {placement: {zone: a, recent: b}}")
+	for plugin, want := range map[string]int{"aws_ec2": 0, "script": 1} {
+		other := listed("gate-0|\nvm-0|\nvm-1|\npg-0|", plugin)
+		other.Hosts[0].Vars.Set(model.Var{Name: "placement", Value: map[string]any{"zone": "a"}})
+		if got := adopt.Compare(ours, other).Differences; len(got) != want {
+			t.Errorf("%s gives the differences: %v", plugin, got)
+		}
 	}
 }
 

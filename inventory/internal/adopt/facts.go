@@ -63,13 +63,15 @@ func factsOf(hosts []*host) (facts []*fact) {
 	for _, name := range []string{"name", "private_ip", "public_ip", "ipv6", "zone", "resource_name", "login_user", "workspace"} {
 		facts = append(facts, factAt(name))
 	}
-	facts = append(facts, factAt("tags"))
+	liveTags := factAt("live", "ec2_tags")
+	liveTags.word = "tags" // as aws_ec2 calls them up to its version 11
+	facts = append(facts, liveTags, factAt("tags"))
 	facts = append(facts, factsBelow(hosts, "tags")...)
 	facts = append(facts, counters()...)
 	facts = append(facts, factAt("key"))
 	facts = append(facts, factsBelow(hosts, "live")...)
 	facts = append(facts, factsBelow(hosts, "attrs")...)
-	facts = append(facts, factAt("address"), respelled("name", "-", "_"), respelled("name", "_", "-"), respelled("private_ip", ".", "-"))
+	facts = append(facts, factAt("address"), numericID(), respelled("name", "-", "_"), respelled("name", "_", "-"), respelled("private_ip", ".", "-"))
 	return facts
 }
 
@@ -141,6 +143,17 @@ func counters() (facts []*fact) {
 		}})
 	}
 	return facts
+}
+
+// numericID is an id that the state has as text, and a plugin such as hcloud as a number.
+func numericID() *fact {
+	return &fact{expr: "tonumber(attrs.id)", word: "id", mayFail: true, of: func(h *host) any {
+		text, _ := at(h.facts, "attrs", "id").(string)
+		if id, err := strconv.Atoi(text); err == nil {
+			return json.Number(strconv.Itoa(id))
+		}
+		return nil
+	}}
 }
 
 func respelled(variable, from, to string) *fact {

@@ -107,7 +107,7 @@ func (d *deriver) keepOrder(groups []*model.Group, covers map[*model.Group]cover
 	hasOwnHosts := func(g *model.Group) bool {
 		return len(covers[g].conditions()) > 0 || len(covers[g].rest) > 0 || len(covers[g].hosts) < len(g.Hosts)
 	}
-	if len(d.other.Plugins) > 0 || !slices.ContainsFunc(nested, hasOwnHosts) {
+	if d.other.asksOutside() || !slices.ContainsFunc(nested, hasOwnHosts) {
 		return
 	}
 	for _, g := range nested {

@@ -50,7 +50,7 @@ func (d *deriver) knownSets(have map[string][]*host) *sets {
 		isOthers[g.Name], isOthers[ansible.GroupName(g.Name)] = true, true
 	}
 	resourceRank := ofResource
-	if len(d.other.Plugins) > 0 { // a plugin knows nothing of resources
+	if d.other.asksOutside() { // a plugin knows nothing of resources
 		resourceRank = unlikely
 	}
 	for _, name := range value.Keys(have) {

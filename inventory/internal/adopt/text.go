@@ -29,6 +29,7 @@ type Rules struct {
 	outputVars map[string][]line
 	groupVars  map[string][]line
 	filter     string // only offered
+	liveVars   settings.FieldNames
 }
 
 type line struct{ text, remark string }
@@ -76,6 +77,9 @@ func (r *Rules) Text() string {
 	fmt.Fprintf(&b, "\n# From %s. `tf-inventory check --same-as` compares the two.\n", yamlText(r.source))
 	if r.filter != "" {
 		fmt.Fprintf(&b, "# filter: %s # leaves out the hosts that it lacks\n", yamlExpression(r.filter))
+	}
+	if r.liveVars != "" {
+		fmt.Fprintf(&b, "%-29s # each field of live is a variable\n", settings.LiveVars.Key+": "+yamlText(string(r.liveVars)))
 	}
 	section("", hostnamesKey, r.sections[hostnamesKey])
 	var families []line

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -30,7 +29,8 @@ func (d *deriver) deriveVariables() {
 	names := map[string]bool{}
 	for _, h := range d.matched {
 		inFiles := d.inFiles.Host(h.other.Name)
-		layers := slices.Concat(d.ours.VarsOf(h.Host), planned.VarsOf(planned.Host(h.other.Name)), d.inFiles.VarsOf(inFiles), h.Vars, inFiles.Vars)
+		layers := slices.Concat(d.ours.VarsOf(h.Host), planned.VarsOf(planned.Host(h.other.Name)), d.inFiles.VarsOf(inFiles),
+			h.liveVars(d.liveVars), h.Vars, inFiles.Vars)
 		var vars model.Vars
 		for _, v := range layers {
 			vars.Set(v)
@@ -138,7 +138,7 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 	isInherited := false
 	for _, h := range d.matched {
 		v := wanted[h].Get(name)
-		g.settled[h] = v == nil || same(v, got[h].Get(name))
+		g.settled[h] = v == nil || d.other.accepts(v, got[h].Get(name))
 		isInherited = isInherited || got[h].Get(name) != nil
 		switch {
 		case v == nil:
@@ -153,10 +153,6 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 		return
 	}
 	g.isSecret = d.secrets.in(*wanted[open[0]].Get(name))
-	if f, found := d.fromLive(g); found {
-		d.addFormula(composeKey, name, f)
-		return
-	}
 	if f, found := g.fromFacts(d.matched, d.facts); found && len(onlyInGroups) == 0 {
 		d.addFormula(composeKey, name, f)
 		return
@@ -179,37 +175,32 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 	}
 }
 
-// fromLive takes what a plugin had from the cloud from the field of that name in live, though
-// that may have only a part of it: a play that reads placement.region keeps working.
-func (d *deriver) fromLive(g goal) (formula, bool) {
-	f := factAt("live", g.variable)
-	isKnown := func(h *host) bool {
-		fields, _ := h.facts["live"].(map[string]any)
-		_, has := fields[g.variable]
-		return has && d.reported(h)
+// deriveLiveVars sets live_vars if the other inventory has most of the fields of live, as aws_ec2 does with any hostvars_prefix.
+func (d *deriver) deriveLiveVars() {
+	i := slices.IndexFunc(d.matched, func(h *host) bool { return h.Vouched })
+	if i < 0 || d.given.Has(settings.LiveVars.Row) {
+		return
 	}
-	if !slices.ContainsFunc(d.matched, isKnown) {
-		return formula{}, false
-	}
-	blank := false // the plugin has "" where live has null
-	for _, h := range d.matched {
-		v, _ := value.Reveal(f.of(h))
-		switch {
-		case v == nil && g.want[h] == "":
-			blank = true
-		case !g.accepts(h, v) && !isPartOf(v, g.want[h]):
-			return formula{}, false
+	sample := d.matched[i]
+	for _, v := range sample.other.Vars {
+		names, err := settings.ParseFieldNames(strings.Replace(v.Name, "instance_id", settings.Field, 1))
+		ours := sample.liveVars(names)
+		shared := slice.Keep(ours, func(our model.Var) bool { return sample.other.Vars.Get(our.Name) != nil })
+		if err == nil && 2*len(shared) > len(ours) {
+			d.liveVars = names
 		}
 	}
-	if blank {
-		return formula{expr: "try(coalesce(" + f.expr + `), "")`}, true
-	}
-	return formula{expr: f.total()}, true
 }
 
-func isPartOf(part, whole any) bool {
-	fields, isMap := part.(map[string]any)
-	return isMap && slice.Every(value.Keys(fields), func(name string) bool { return reflect.DeepEqual(fields[name], at(whole, name)) })
+// liveVars returns what the setting would give the host.
+func (h *host) liveVars(names settings.FieldNames) (vars model.Vars) {
+	fields, _ := h.facts["live"].(map[string]any)
+	for field, v := range fields {
+		if v != nil && names != "" {
+			vars.Set(model.NewVar(names.Of(field), v, ""))
+		}
+	}
+	return vars
 }
 
 // shareInGroups gives a variable to the largest groups in which it is constant, if these hold all the hosts that have it.

@@ -17,7 +17,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
-// Arguments hand out, by type, the values that the user gave a backend, and collect what is wrong
+// Arguments hand out, by type, the values that the user gave a backend or live_config, and collect what is wrong
 // with them. One of the wrong type reads as unset. A null one is not set. A list, a map or a block
 // may be given as HCL text, as -backend-config gives it.
 type Arguments struct {
@@ -45,7 +45,7 @@ func (a *Arguments) Report(err error) {
 func (a *Arguments) Err() error { return a.problems.Err() }
 
 func (a *Arguments) mistyped(name, want string) {
-	a.Report(diag.New("the backend's argument %s is not %s", a.prefix+name, want).Try("Correct it."))
+	a.Report(diag.New("the argument %s is not %s", a.prefix+name, want).Try("Correct it."))
 }
 
 // Has reports whether an argument is set, even to "".

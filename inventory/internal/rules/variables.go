@@ -36,7 +36,7 @@ func (v *view) hide(variable, field string, x any) any {
 	switch m := v.current.found.Machine; {
 	case variable == "attrs" && m != nil:
 		return machine.HideSecrets(m.Type, field, x)
-	case variable == "attrs", variable == "live":
+	case variable == "attrs":
 		return machine.HideSecrets("", field, x)
 	}
 	return x

@@ -45,12 +45,21 @@ type page struct {
 }
 
 type reservation struct {
-	Owner     string      `xml:"ownerId"`
-	Instances []*instance `xml:"instancesSet>item"`
+	ID           string    `xml:"reservationId"`
+	Owner        string    `xml:"ownerId"`
+	Requester    string    `xml:"requesterId"`
+	Descriptions []element `xml:"instancesSet>item"`
+}
+
+func (r reservation) instances() (all []instance) {
+	for _, description := range r.Descriptions {
+		all = append(all, instance{description, &r})
+	}
+	return all
 }
 
 func (r reservation) isSound() bool {
-	return r.Owner != "" && len(r.Instances) > 0 && slice.Every(r.Instances, (*instance).isSound)
+	return r.Owner != "" && len(r.Descriptions) > 0 && slice.Every(r.instances(), instance.isSound)
 }
 
 var escapeWildcards = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)

@@ -98,8 +98,8 @@ type inquiry struct {
 	stated place
 
 	// What run finds out.
-	account   string
-	instances map[string]*instance // by id
+	account string
+	found   map[string]*live.Machine // by id
 }
 
 func (in *inquiry) run(ctx context.Context) error {
@@ -113,7 +113,7 @@ func (in *inquiry) run(ctx context.Context) error {
 	for _, g := range in.Groups {
 		filters["tag:"+g.Tag] = append(filters["tag:"+g.Tag], g.Value)
 	}
-	in.instances = map[string]*instance{}
+	in.found = map[string]*live.Machine{}
 	for _, name := range value.Keys(filters) {
 		reservations, err := in.describe(ctx, name, model.Distinct(filters[name]))
 		if err != nil {
@@ -121,8 +121,8 @@ func (in *inquiry) run(ctx context.Context) error {
 		}
 		for _, r := range reservations {
 			in.account = r.Owner
-			for _, found := range r.Instances {
-				in.instances[found.ID] = found
+			for _, i := range r.instances() {
+				in.found[i.id()] = i.machine(in.region)
 			}
 		}
 	}
@@ -157,20 +157,19 @@ func (in *inquiry) name() string {
 
 func (in *inquiry) addTo(answer *live.Answer) {
 	answer.Asked = append(answer.Asked, in.name())
-	machines := map[string]*live.Machine{}
+	type tag struct{ key, value any }
 	tagged := map[tag][]*live.Machine{}
-	for _, id := range value.Keys(in.instances) {
-		m := in.instances[id].machine(in.account, in.region)
-		machines[id] = m
-		for _, t := range in.instances[id].Tags {
+	for _, id := range value.Keys(in.found) {
+		m := in.found[id]
+		for key, text := range m.Tags {
 			if m.Status != live.Gone {
-				tagged[t] = append(tagged[t], m)
+				tagged[tag{key, text}] = append(tagged[tag{key, text}], m)
 			}
 		}
 	}
 	for _, handle := range in.Machines {
 		absent := &live.Machine{Handle: handle, Status: live.Gone, Report: in.name() + " has no " + handle.ID}
-		answer.Machines[handle] = cmp.Or(machines[handle.ID], absent)
+		answer.Machines[handle] = cmp.Or(in.found[handle.ID], absent)
 	}
 	for _, g := range in.Groups {
 		answer.Members[g] = tagged[tag{g.Tag, g.Value}]

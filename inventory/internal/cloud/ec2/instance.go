@@ -1,56 +1,24 @@
 package ec2
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/live"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
+// An instance is a description, and the reservation that it came in.
 type instance struct {
-	ID           string `xml:"instanceId"`
-	State        string `xml:"instanceState>name"`
-	Type         string `xml:"instanceType"`
-	Lifecycle    string `xml:"instanceLifecycle"`
-	Image        string `xml:"imageId"`
-	Architecture string `xml:"architecture"`
-	Platform     string `xml:"platform"`
-	KeyName      string `xml:"keyName"`
-	LaunchTime   string `xml:"launchTime"`
-	Zone         string `xml:"placement>availabilityZone"`
-	VPC          string `xml:"vpcId"`
-	Subnet       string `xml:"subnetId"`
-	Tags         []tag  `xml:"tagSet>item"`
-
-	PublicIP    string `xml:"ipAddress"`
-	PrivateIP   string `xml:"privateIpAddress"`
-	IPv6        string `xml:"ipv6Address"`
-	PublicName  string `xml:"dnsName"`
-	PrivateName string `xml:"privateDnsName"`
-
-	Interfaces     []networkInterface `xml:"networkInterfaceSet>item"`
-	SecurityGroups []struct {
-		ID   string `xml:"groupId"`
-		Name string `xml:"groupName"`
-	} `xml:"groupSet>item"`
+	element
+	reservation *reservation
 }
 
-type tag struct {
-	Key   string `xml:"key"`
-	Value string `xml:"value"`
-}
-
-type networkInterface struct {
-	Index      int      `xml:"attachment>deviceIndex"`
-	PublicIPs  []string `xml:"privateIpAddressesSet>item>association>publicIp"`
-	PrivateIPs []string `xml:"privateIpAddressesSet>item>privateIpAddress"`
-	IPv6       []string `xml:"ipv6AddressesSet>item>ipv6Address"`
-}
+func (i instance) id() string    { return i.text("instanceId") }
+func (i instance) state() string { return i.text("instanceState", "name") }
 
 var statuses = map[string]live.Status{
 	"pending": live.Running, "running": live.Running,
@@ -60,22 +28,22 @@ var statuses = map[string]live.Status{
 
 var instanceID = lazy.Regexp(`^i-[0-9a-z]{1,40}$`)
 
-func (i *instance) isSound() bool {
-	_, known := statuses[i.State]
-	return known && instanceID().MatchString(i.ID)
+func (i instance) isSound() bool {
+	_, known := statuses[i.state()]
+	return known && instanceID().MatchString(i.id())
 }
 
-func (i *instance) machine(account, region string) *live.Machine {
+func (i instance) machine(region string) *live.Machine {
 	m := &live.Machine{
-		Handle:  model.Machine{Kind: model.EC2, ID: i.ID, Account: account, Region: region},
-		Status:  statuses[i.State],
-		Report:  "EC2 says that " + i.ID + " is " + i.State,
+		Handle:  model.Machine{Kind: model.EC2, ID: i.id(), Account: i.reservation.Owner, Region: region},
+		Status:  statuses[i.state()],
+		Report:  "EC2 says that " + i.id() + " is " + i.state(),
 		Tags:    map[string]any{},
-		Zone:    i.Zone,
-		Windows: strings.EqualFold(i.Platform, "windows"),
+		Zone:    i.text("placement", "availabilityZone"),
+		Windows: strings.EqualFold(i.text("platform"), "windows"),
 	}
-	for _, t := range i.Tags {
-		m.Tags[t.Key] = t.Value
+	for _, tag := range i.all("tagSet", "item") {
+		m.Tags[tag.text("key")] = tag.text("value")
 	}
 	if m.Status != live.Gone {
 		m.Addresses = i.addresses()
@@ -85,56 +53,33 @@ func (i *instance) machine(account, region string) *live.Machine {
 }
 
 // addresses puts the primary one of each kind first.
-func (i *instance) addresses() []address.Candidate {
+func (i instance) addresses() []address.Candidate {
 	var all []address.Candidate
-	add := func(kind address.Kind, field string, texts ...string) {
+	add := func(kind address.Kind, field string, texts []string) {
 		for _, c := range address.Among(texts) {
 			repeated := slices.ContainsFunc(all, func(other address.Candidate) bool { return other.Host == c.Host })
 			if !repeated && c.Reach() != address.Loopback {
-				c.Kind, c.Field, c.Owner = kind, field, i.ID+" in EC2"
+				c.Kind, c.Field, c.Owner = kind, field, i.id()+" in EC2"
 				all = append(all, c)
 			}
 		}
 	}
-	add(address.Public, "public_ip_address", i.PublicIP)
-	add(address.Private, "private_ip_address", i.PrivateIP)
-	add(address.IPv6, "ipv6_address", i.IPv6)
-	slices.SortStableFunc(i.Interfaces, func(a, b networkInterface) int { return cmp.Compare(a.Index, b.Index) })
-	for _, nic := range i.Interfaces {
-		add(address.Public, "network_interfaces", nic.PublicIPs...)
-		add(address.Private, "network_interfaces", nic.PrivateIPs...)
-		add(address.IPv6, "network_interfaces", nic.IPv6...)
+	add(address.Public, "public_ip_address", i.texts("ipAddress"))
+	add(address.Private, "private_ip_address", i.texts("privateIpAddress"))
+	add(address.IPv6, "ipv6_address", i.texts("ipv6Address"))
+	interfaces := i.all("networkInterfaceSet", "item")
+	slices.SortStableFunc(interfaces, func(a, b element) int { return deviceIndex(a) - deviceIndex(b) })
+	for _, nic := range interfaces {
+		add(address.Public, "network_interfaces", nic.texts("privateIpAddressesSet", "item", "association", "publicIp"))
+		add(address.Private, "network_interfaces", nic.texts("privateIpAddressesSet", "item", "privateIpAddress"))
+		add(address.IPv6, "network_interfaces", nic.texts("ipv6AddressesSet", "item", "ipv6Address"))
 	}
-	add(address.Alias, live.PublicName, i.PublicName)
-	add(address.Alias, live.PrivateName, i.PrivateName)
+	add(address.Alias, live.PublicName, i.texts("dnsName"))
+	add(address.Alias, live.PrivateName, i.texts("privateDnsName"))
 	return all
 }
 
-// facts have the names that Ansible's aws_ec2 plugin gives them. One that does not apply is null.
-func (i *instance) facts(m *live.Machine) map[string]any {
-	groups := []any{}
-	for _, g := range i.SecurityGroups {
-		groups = append(groups, map[string]any{"group_id": g.ID, "group_name": g.Name})
-	}
-	return map[string]any{
-		"instance_id":        i.ID,
-		"instance_type":      value.OrNull(i.Type),
-		"instance_lifecycle": value.OrNull(i.Lifecycle),
-		"image_id":           value.OrNull(i.Image),
-		"architecture":       value.OrNull(i.Architecture),
-		"platform":           value.OrNull(i.Platform),
-		"key_name":           value.OrNull(i.KeyName),
-		"launch_time":        value.OrNull(i.LaunchTime),
-		"owner_id":           m.Handle.Account,
-		"state":              map[string]any{"name": i.State},
-		"placement":          map[string]any{"region": m.Handle.Region, "availability_zone": value.OrNull(i.Zone)},
-		"public_ip_address":  value.OrNull(i.PublicIP),
-		"private_ip_address": value.OrNull(i.PrivateIP),
-		live.PublicName:      value.OrNull(i.PublicName),
-		live.PrivateName:     value.OrNull(i.PrivateName),
-		"vpc_id":             value.OrNull(i.VPC),
-		"subnet_id":          value.OrNull(i.Subnet),
-		"security_groups":    groups,
-		"ec2_tags":           m.Tags,
-	}
+func deviceIndex(nic element) int {
+	index, _ := strconv.Atoi(nic.text("attachment", "deviceIndex")) // it has none while it is being attached
+	return index
 }

@@ -65,6 +65,10 @@ var (
 		Flag: "live-config", Arg: "ITEM", Traits: OfSource,
 		Help: "who asks AWS: a file or KEY=VALUE, as for an s3 backend",
 	})
+	LiveVars = define(parsedBy(ParseFieldNames, fieldNamesPattern), Row{
+		Flag: "live-vars", Arg: "NAME", Traits: OfSource,
+		Help: "aws_ec2's variables, named as in {field} or aws_{field}",
+	})
 	Children = define(List(family), Row{
 		Flag: "children", Arg: "P=A,B", Traits: OfSource,
 		Help: "make the groups A and B children of P",

@@ -38,6 +38,11 @@ func Live(s *stack.Stack, hosts []*candidate.Host, machineOf func(*candidate.Hos
 		isHost[m] = true
 	}
 	for _, g := range s.Groups {
+		if g.Emptied && !s.AllowsEmpty {
+			r.add(diag.New("the cloud has no member of this scaling group, though the state does not say that it is empty").At(g.Address).
+				Try("If it was deleted, run `terraform apply`. If it scales to zero by itself, ignore it: its members still count.").
+				About(g.Pattern(), g.Address))
+		}
 		r.membersLeftOut(g, isHost)
 	}
 	return r

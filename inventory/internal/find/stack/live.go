@@ -20,6 +20,8 @@ type Group struct {
 	Former []*machine.Machine
 	// Listings are the data sources that list its members.
 	Listings []*state.Instance
+	// Emptied is set if it has no members, and the state does not say so. A cloud says the same of a group that was deleted.
+	Emptied bool
 
 	asked  live.Group
 	listed []*machine.Machine
@@ -117,6 +119,8 @@ func (s *Stack) Learn(answer *live.Answer) {
 	}
 	all := slices.Clone(recorded)
 	for _, g := range s.Groups {
+		kind, _ := machine.ScalingGroup(g.Type)
+		g.Emptied = len(answer.Members[g.asked]) == 0 && !kind.Empty(g.Instance)
 		for _, now := range answer.Members[g.asked] {
 			if id := now.Handle.ID; !taken[id] {
 				taken[id] = true

@@ -42,13 +42,15 @@ type Choice struct {
 	OfGlob bool
 	// IsLive is set if the cloud is asked.
 	IsLive bool
+	// AllowsEmpty is set if no hosts at all may be the right answer.
+	AllowsEmpty bool
 }
 
 // ChoiceOf returns what some settings say.
 func ChoiceOf(given settings.Values) Choice {
 	return Choice{
 		Named: settings.Output.In(given), From: given.Kinds(), Rendered: settings.Rendered.In(given),
-		Ignored: diag.Ignoring(settings.Ignore.In(given)), IsLive: settings.Live.In(given),
+		Ignored: diag.Ignoring(settings.Ignore.In(given)), IsLive: settings.Live.In(given), AllowsEmpty: settings.AllowEmpty.In(given),
 	}
 }
 
