@@ -18,6 +18,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/caller"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
@@ -160,8 +162,12 @@ func (in *invocation) aborts() bool {
 
 // note tells the user something that is not the result.
 func (in *invocation) note(format string, args ...any) {
-	fmt.Fprintf(in.stderr, "%s: %s\n", program, printable(fmt.Sprintf(format, args...)))
+	text := userInURL().ReplaceAllString(fmt.Sprintf(format, args...), "//"+value.Masked+"@")
+	fmt.Fprintf(in.stderr, "%s: %s\n", program, printable(text))
 }
+
+// userInURL finds a password or a token in a URL that was given where none is expected, or that another program repeats.
+var userInURL = lazy.Regexp(`//[^\s/]+@`)
 
 func version() string {
 	info, ok := debug.ReadBuildInfo()

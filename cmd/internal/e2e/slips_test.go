@@ -44,6 +44,15 @@ func TestMistypedURLShowsNoPassword(t *testing.T) {
 	}
 }
 
+func TestURLInTheWrongPlaceShowsNoPassword(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, systemPath())
+	s.write("terraform.tfstate", `{"web_ips": {"value": {"web1": "192.0.2.1"}}}`)
+	for _, before := range []string{"init --like", "check --same-as", "check --playbook", "explain .", "--host", "--list --output"} {
+		s.expectNoSecret(strings.Fields("tf-inventory " + before + " http://u:hunter2@127.0.0.1:1/x")...)
+	}
+}
+
 func TestBareBackendConfigIsNotShown(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t, systemPath())
