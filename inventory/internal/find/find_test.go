@@ -353,8 +353,12 @@ func TestACopyThatLagsIsADoubt(t *testing.T) {
 		"a list":                 {named(having(box), `["203.0.113.9"]`), "box_0=203.0.113.9", "box_0"},
 		"a stopped machine":      {named(having(`aws_instance.box {"instance_state": "stopped"}`), `{"box": "203.0.113.9"}`), old, "box"},
 		"under other names":      {named(having(box), `{"a": "203.0.113.9"}`), "a=203.0.113.9", "a"},
-		"constants":              {named(having(gate), `{"a": "10.9.0.1"}`), "a=10.9.0.1", ""},
-		"a hypervisor":           {named(having(box), `{"box": "10.0.0.5", "pve": "10.0.0.2"}`), "box=10.0.0.5 pve=10.0.0.2", "pve"},
+		"as many as the machines": {
+			named(having(`aws_instance.x[0] {"private_ip": "10.0.0.1"}`, `aws_instance.x[1] {"private_ip": "10.0.0.2"}`), `{"a": "10.0.0.8", "b": "10.0.0.9"}`),
+			"a=10.0.0.8 b=10.0.0.9", "a",
+		},
+		"constants":    {named(having(gate), `{"a": "10.9.0.1"}`), "a=10.9.0.1", ""},
+		"a hypervisor": {named(having(box), `{"box": "10.0.0.5", "pve": "10.0.0.2"}`), "box=10.0.0.5 pve=10.0.0.2", "pve"},
 		"that is said to be one": {
 			named(having(box), `{"box": {"ip": "10.0.0.5"}, "pve": {"ip": "10.0.0.2", "resource": "none"}}`), "box=10.0.0.5 pve=10.0.0.2", "",
 		},

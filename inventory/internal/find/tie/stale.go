@@ -174,10 +174,7 @@ func (a *audit) lagsBehind(dependencies []string, declared address.Address) stri
 
 // goneSource returns what an output is made from, could be a machine, and has no instance. `destroy -target` leaves such an output as it was.
 func (a *audit) goneSource(output string) string {
-	if output == "" || a.MadeFrom == nil {
-		return ""
-	}
-	for _, block := range a.MadeFrom(output) {
+	for _, block := range a.madeFrom(output) {
 		steps := strings.Split(block, ".")
 		kind := steps[len(steps)-2] // its type, or "module"
 		if !a.blocks[block] && machine.MayBeOne(kind) {
@@ -187,20 +184,29 @@ func (a *audit) goneSource(output string) string {
 	return ""
 }
 
-// sourceOfOutput returns an idle machine of a resource that has the name of an entry's output or,
-// if the entries have no names, as many machines as there are entries.
+// sourceOfOutput returns an idle machine of a resource that an entry's output is made from, or seems to be.
+// One entry with a name of its own, beside one machine, is too weak a sign.
 func (a *audit) sourceOfOutput(h *candidate.Host, size int) *resource {
 	if h.Entry.Output == "" {
 		return nil
 	}
+	madeFrom := a.madeFrom(h.Entry.Output)
 	for _, block := range value.Keys(a.idle) {
 		idle := a.idle[block]
-		alike := idle[0].Name == naming.GroupOf(h.Entry.Output) || h.Entry.Name == "" && len(idle) == size
-		if alike && hasOtherAddress(idle[0], h.Chosen.Address) {
+		sameName := idle[0].Name == naming.GroupOf(h.Entry.Output)
+		sameSize := len(idle) == size && (size > 1 || h.Entry.Name == "")
+		if (sameName || sameSize || slices.Contains(madeFrom, block)) && hasOtherAddress(idle[0], h.Chosen.Address) {
 			return idle[0]
 		}
 	}
 	return nil
+}
+
+func (a *audit) madeFrom(output string) []string {
+	if output == "" || a.MadeFrom == nil {
+		return nil
+	}
+	return a.MadeFrom(output)
 }
 
 // held reports whether some live object other than a declaration holds the host's address.
