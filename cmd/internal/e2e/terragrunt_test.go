@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -79,5 +80,15 @@ func TestTerragruntOnS3(t *testing.T) {
 		// MinIO has no provider of identities to accept one.
 		r := unit(t, "iam_role = \"arn:aws:iam::111111111111:role/ci\"\niam_web_identity_token = \"a-web-token\"")
 		r.fails("web identity")
+	})
+
+	t.Run("a lock is seen although Terragrunt reads", func(t *testing.T) {
+		r := unit(t, "").with("TG_TF_PATH=terraform")
+		if got := r.try("terragrunt", "init"); got.status != 0 {
+			t.Fatal(got.stderr)
+		}
+		server.s3(http.MethodPut, "/states/app.tfstate.tflock", `{"Operation": "OperationTypeApply"}`)
+		r.fails("an apply holds the state's lock", "--read", "terraform")
+		wantIn(t, r.succeeds("check", "--read", "terraform", "--ignore", "lock"), "terragrunt state pull")
 	})
 }

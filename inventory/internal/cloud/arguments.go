@@ -7,13 +7,12 @@ import (
 	"os"
 	"slices"
 	"strconv"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
@@ -50,6 +49,26 @@ func (a *Arguments) mistyped(name, want string) {
 
 // Has reports whether an argument is set, even to "".
 func (a *Arguments) Has(name string) bool { return a.values[name] != nil }
+
+// HasBlock reports whether a block is written, even with nothing in it. Init records one that is not as an empty list.
+func (a *Arguments) HasBlock(name string) bool {
+	return a.Has(name) && len(value.Flatten(a.Value(name))) > 0
+}
+
+// Require fails if any of some arguments is empty.
+func (a *Arguments) Require(names ...string) error {
+	return Lacks(slice.Keep(names, func(name string) bool { return a.Text(name) == "" })...)
+}
+
+// Lacks is the error for arguments without which no state can be found. It is nil for none.
+func Lacks(names ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	return diag.New("the backend lacks %s", strings.Join(names, ", ")).OfKind(diag.Setting).
+		Try("Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, " +
+			"as for `terraform init`, or as backend_config in the config.")
+}
 
 // Text returns an argument or, if that is empty, the first of the variables that is not.
 func (a *Arguments) Text(name string, variables ...string) string {
@@ -106,8 +125,10 @@ func (a *Arguments) Value(name string) any { return Structured(a.values[name]) }
 // List returns a list of texts.
 func (a *Arguments) List(name string) []string {
 	v := a.Value(name)
-	if _, isList := v.([]any); v != nil && !isList {
-		a.mistyped(name, "a list")
+	items, isList := v.([]any)
+	isOther := func(item any) bool { return item != "" && value.Text(item) == "" }
+	if v != nil && !isList || slices.ContainsFunc(items, isOther) {
+		a.mistyped(name, "a list of texts")
 		return nil
 	}
 	return value.Texts(v)
@@ -125,8 +146,8 @@ func (a *Arguments) Map(name string) map[string]string {
 
 // Block returns the arguments in a block or an object. It is empty if there is none.
 func (a *Arguments) Block(name string) *Arguments {
-	fields, ok := BlockFields(a.values[name])
-	if !ok {
+	fields := BlockFields(a.values[name])
+	if fields == nil && a.HasBlock(name) {
 		a.mistyped(name, "one block or object")
 	}
 	return &Arguments{values: fields, dir: a.dir, prefix: a.prefix + name + ".", problems: a.problems}
@@ -140,18 +161,16 @@ func (a *Arguments) Path(path string) string {
 	return paths.From(a.dir, paths.Home(path))
 }
 
-// BlockFields returns what is set in an object, or in a list that holds at most one.
-func BlockFields(v any) (map[string]any, bool) {
-	v = Structured(v)
-	if list, isList := v.([]any); isList && len(list) == 0 {
-		return nil, true
-	} else if len(list) == 1 {
-		v = list[0]
+// BlockFields returns what is set in an object, which may be text or alone in a list. It is nil for anything else.
+func BlockFields(v any) map[string]any {
+	items := value.Flatten(Structured(v))
+	if len(items) != 1 {
+		return nil
 	}
-	fields, isObject := v.(map[string]any)
+	fields, _ := items[0].(map[string]any)
 	fields = maps.Clone(fields)
 	maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
-	return fields, isObject || v == nil
+	return fields
 }
 
 // Structured reads HCL text as the value that it spells. Anything else stays as it is.
@@ -160,18 +179,10 @@ func Structured(v any) any {
 	if !isText {
 		return v
 	}
-	expression, problems := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	constant, ok := syntax.Constant(text)
+	plain, err := syntax.Plain(constant)
+	if !ok || err != nil {
 		return v
 	}
-	constant, problems := expression.Value(nil)
-	if problems.HasErrors() {
-		return v
-	}
-	encoded, _ := ctyjson.SimpleJSONValue{Value: constant}.MarshalJSON()
-	decoded, err := value.ParseJSON(encoded)
-	if err != nil {
-		return v
-	}
-	return decoded
+	return plain
 }

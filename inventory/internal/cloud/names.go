@@ -22,8 +22,7 @@ func argumentNames(values map[string]any, prefix string, known []string) []strin
 		switch {
 		case values[key] == nil:
 		case isBlock:
-			fields, _ := BlockFields(values[key])
-			names = append(names, argumentNames(fields, name+".", known)...)
+			names = append(names, argumentNames(BlockFields(values[key]), name+".", known)...)
 		default:
 			names = append(names, name)
 		}

@@ -63,9 +63,9 @@ func (p *parser) setting(row *settings.Row, values settings.Values) func(*yaml.N
 		case row.Switch:
 			p.fail(n, add(strconv.FormatBool(p.flag(n))))
 		case row.Lists:
-			each(func(item *yaml.Node) { p.listsOrText(item, add) })(n)
+			each(func(item *yaml.Node) { p.pairsOrText(item, p.names, add) })(n)
 		case row.Pairs:
-			each(func(item *yaml.Node) { p.pairsOrText(item, add) })(n)
+			each(func(item *yaml.Node) { p.pairsOrText(item, p.argument, add) })(n)
 		case row.Split != nil:
 			each(func(item *yaml.Node) { p.text(item, add) })(n)
 		default:

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
 	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
@@ -103,40 +103,33 @@ func (p *parser) text(n *yaml.Node, check func(string) error) string {
 	return text
 }
 
-// HCL, which reads the JSON of a nested value, would take these for templates.
-var literally = strings.NewReplacer("${", "$${", "%{", "%%{")
-
 // pairsOrText hands add a text, or each entry of a map as KEY=VALUE.
-func (p *parser) pairsOrText(n *yaml.Node, add func(string) error) {
+func (p *parser) pairsOrText(n *yaml.Node, spell func(*yaml.Node) string, add func(string) error) {
 	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
 		p.text(n, add)
 		return
 	}
 	for _, pair := range yamlvalue.Pairs(n) {
-		var text string
-		if pair.Value.Kind == yaml.ScalarNode {
-			text, _ = p.anyText(pair.Value)
-		} else {
-			encoded, _ := json.Marshal(yamlvalue.Value(pair.Value)) // any such value can be JSON
-			text = literally.Replace(string(encoded))
-		}
-		p.fail(pair.Key, add(pair.Key.Value+"="+text))
+		p.fail(pair.Key, add(pair.Key.Value+"="+spell(pair.Value)))
 	}
 }
 
-// listsOrText hands add a text, or each entry of a map as KEY=NAME,NAME.
-func (p *parser) listsOrText(n *yaml.Node, add func(string) error) {
-	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
-		p.text(n, add)
-		return
+// argument spells a value as --backend-config takes it.
+func (p *parser) argument(n *yaml.Node) string {
+	if yamlvalue.Resolve(n).Kind != yaml.ScalarNode {
+		return syntax.Literal(yamlvalue.Value(n))
 	}
-	for _, pair := range yamlvalue.Pairs(n) {
-		var names []string
-		if !yamlvalue.IsNull(pair.Value) {
-			each(func(item *yaml.Node) { names = append(names, p.text(item, nil)) })(pair.Value)
-		}
-		p.fail(pair.Key, add(pair.Key.Value+"="+strings.Join(names, ",")))
+	text, _ := p.anyText(n)
+	return text
+}
+
+// names spells a list, which may be left empty, with commas.
+func (p *parser) names(n *yaml.Node) string {
+	var names []string
+	if !yamlvalue.IsNull(n) {
+		each(func(item *yaml.Node) { names = append(names, p.text(item, nil)) })(n)
 	}
+	return strings.Join(names, ",")
 }
 
 func (p *parser) flag(n *yaml.Node) bool {

@@ -20,35 +20,30 @@ type binaryRoute struct {
 	stack   stack
 	through binary.Stack
 	creates backend.Creates
-	// store sees what the binary does not tell. It is nil if the backend cannot be read directly.
+	// store sees what the binary does not tell.
 	store func() (backend.Store, error)
 }
 
-func (o *opener) binaryRoute(s stack, b folder.Backend, private bool) binaryRoute {
-	t, hasReader := o.backendType(b.Type)
-	r := binaryRoute{opener: o, stack: s, creates: t.ReadingCreates}
-	r.through = binary.Stack{
-		Program: s.program(), Folder: s.folder, Backend: b,
-		Private: private, InitCreatesState: t.ReadingCreates == backend.CreatesState,
-	}
-	if hasReader {
-		r.store = sync.OnceValues(func() (backend.Store, error) { return t.Open(b.Values, b.Dir) })
-	}
+func (o *opener) binaryRoute(s stack) binaryRoute {
+	t, hasReader := o.backendType(s.backend.Type)
+	r := binaryRoute{opener: o, stack: s, through: s.throughBinary(), creates: t.ReadingCreates}
+	r.through.InitCreatesState = t.ReadingCreates == backend.CreatesState
+	r.store = sync.OnceValues(func() (backend.Store, error) {
+		if !hasReader || s.hasOwnLogin() {
+			return nil, errors.New("the backend cannot be read directly")
+		}
+		return t.Open(s.backend.Values, s.backend.Dir)
+	})
 	return r
 }
 
-var errNoReader = errors.New("the backend has no direct reader")
-
 // direct returns the same workspace on the direct route.
 func (r binaryRoute) direct(ctx context.Context, chosen string) (directRoute, workspace, error) {
-	if r.store == nil {
-		return directRoute{}, workspace{}, errNoReader
-	}
 	store, err := r.store()
 	if err != nil {
 		return directRoute{}, workspace{}, err
 	}
-	direct := directRoute{r.through.Backend, store}
+	direct := directRoute{r.stack.backend, store}
 	w, _, err := direct.locate(ctx, chosen)
 	return direct, w, err
 }
@@ -74,31 +69,26 @@ func (r binaryRoute) locate(ctx context.Context, chosen string) (w workspace, wh
 	}
 	if direct, inStore, err := r.direct(ctx, chosen); err == nil {
 		where = direct.store.Location(inStore.name)
-	} else if r.through.Backend.Type != "" {
-		where = "the " + r.through.Backend.Type + " backend"
+	} else if r.stack.backend.Type != "" {
+		where = "the " + r.stack.backend.Type + " backend"
 	}
 	return workspace{name, chosen}, where, nil
 }
 
 func (r binaryRoute) fingerprint(w workspace) Fingerprint {
-	ask := func(ctx context.Context) string { return version(r.lookFirst(ctx, w)) }
-	return Fingerprint{Parts: r.stack.fingerprint(r.through.Backend), Slow: true, Version: ask}
+	ask := func(ctx context.Context) string { return version(r.lookAtStore(ctx, w)) }
+	return Fingerprint{Parts: r.stack.fingerprint(), Slow: true, Version: ask}
 }
 
 func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
-	done, err := r.opener.takeTurn(ctx)
-	if err != nil {
-		return Reading{}, err
-	}
-	defer done()
-	status, err := r.lookFirst(ctx, w)
+	status, err := r.lookAtStore(ctx, w)
 	reading := Reading{Doubts: status.Doubts(), Version: version(status, err)}
 	if err != nil {
 		return reading, checkApplied(nil, err)
 	}
 	if status.OnlyOutputs && need.OutputsWouldDo {
 		// On the remote backend, `terraform output` downloads the state.
-		if r.through.Backend.Type == folder.Remote && !r.stack.reads(settings.ReadTerraform) {
+		if r.stack.backend.Type == folder.Remote && !r.stack.reads(settings.ReadTerraform) {
 			direct, err := r.readDirectly(ctx, w, need)
 			reading.State, reading.How = direct.State, direct.How
 			return reading, err
@@ -132,10 +122,10 @@ func lineageOnly() (need state.Need) {
 	return need
 }
 
-// lookFirst asks the store for its lock and version, and keeps the binary from creating
+// lookAtStore asks the store for its lock and version, and keeps the binary from creating
 // what it does not find. Where that would be a workspace, the store's answer is required.
-func (r binaryRoute) lookFirst(ctx context.Context, w workspace) (backend.Status, error) {
-	showsLock := r.through.Backend.Type != "http"
+func (r binaryRoute) lookAtStore(ctx context.Context, w workspace) (backend.Status, error) {
+	showsLock := r.stack.backend.Type != "http"
 	caches := settings.Cache.In(r.stack.settings) > 0
 	if !showsLock && !caches || r.stack.reads(settings.ReadDirect) {
 		return backend.Status{}, nil // there is nothing to learn, or no binary is started

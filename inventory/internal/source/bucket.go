@@ -19,9 +19,6 @@ import (
 // workspaceMark comes before a workspace's name in the keys of s3 (env:/NAME/KEY) and azurerm (KEYenv:NAME).
 const workspaceMark = "env:"
 
-// anyKey stands in for the key where only the bucket matters.
-const anyKey = "any.tfstate"
-
 // A keyGlob is a URL with a glob in its key. There only * and braces count, since ? and [ are plain in a key.
 type keyGlob struct {
 	root    string // the URL up to the key
@@ -123,7 +120,7 @@ func (g keyGlob) matchAt(written *Spec, o object) Spec {
 func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, error) {
 	g, keys, err := o.list(ctx, place)
 	if err != nil {
-		return nil, stack{}.explainIncomplete(err)
+		return nil, err
 	}
 	matches, err := g.places(place.Spec, keys)
 	if err != nil {
@@ -137,7 +134,7 @@ func (o *opener) matchesInBucket(ctx context.Context, place Place) ([]Source, er
 	matches = slices.DeleteFunc(matches, func(p Place) bool { return p.unpicked() })
 	opened := make([][]Source, len(matches))
 	err = parallel.Each(len(matches), func(i int) (err error) {
-		opened[i], err = o.object(ctx, matches[i])
+		opened[i], err = o.openStack(ctx, matches[i])
 		return diag.At(matches[i].Label, err)
 	})
 	return slices.Concat(opened...), err
@@ -259,10 +256,11 @@ func (o *opener) list(ctx context.Context, place Place) (keyGlob, []string, erro
 	if err != nil {
 		return g, nil, err
 	}
-	t, b, _, err := o.backendAt(g.root+anyKey, place)
+	b, _, err := o.backendAt(place)
 	if err != nil {
 		return g, nil, err
 	}
+	t, _ := o.backendType(b.Type)
 	store, err := t.Open(b.Values, b.Dir)
 	if err != nil {
 		return g, nil, err

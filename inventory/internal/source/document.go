@@ -10,7 +10,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
 // OpenDocument returns the object of ours at a URL. It signs in as the first source in the same bucket does,
@@ -52,7 +51,7 @@ func (o *opener) document(ctx context.Context, location string, inUse, others []
 	}
 	store, err := t.Open(b.Values, b.Dir)
 	if err != nil {
-		return nil, stack{}.explainIncomplete(err)
+		return nil, err
 	}
 	bucket := store.(*backend.BucketStore)
 	name := strings.SplitN(u.Host+u.Path, "/", len(t.BucketArguments)+1)[len(t.BucketArguments)]
@@ -82,47 +81,14 @@ func (o *opener) firstBackend(
 	matches, _ := expandAll(specs, given) // what is not there has no backend
 	for _, match := range matches {
 		place := match.place(given)
-		b, err := o.backendOf(ctx, place)
-		if err == nil && wanted(b) {
-			return &b, nil
+		if !isBare(match) && !isURL(match) && !IsStack(match.Location) {
+			continue
+		}
+		s, err := o.stackAt(ctx, place)
+		if err == nil && wanted(s.backend) {
+			return &s.backend, nil
 		}
 		unknown = cmp.Or(unknown, diag.At(place.Label, err))
 	}
 	return nil, unknown
-}
-
-// backendOf returns the zero backend for a source that has none.
-func (o *opener) backendOf(ctx context.Context, place Place) (folder.Backend, error) {
-	switch {
-	case isBare(place.Spec):
-		return bareBackend(place)
-	case hasKeyGlob(place.Location) && isURL(place.Spec):
-		g, err := parseKeyGlob(place.Location)
-		if err != nil {
-			return folder.Backend{}, err
-		}
-		_, b, _, err := o.backendAt(g.root+anyKey, place)
-		return b, err
-	case isURL(place.Spec):
-		_, b, _, err := o.backendAt(place.Location, place)
-		return b, err
-	case !IsStack(place.Location):
-		return folder.Backend{}, nil
-	case terragrunt.IsUnit(place.Location, settings.Binary.In(place.Settings)):
-		unit, err := o.resolveUnit(ctx, place)
-		return unit.Backend, err
-	}
-	s, err := folderStack(ctx, place)
-	if err != nil {
-		return folder.Backend{}, err
-	}
-	s.settings, s.checkout = place.Settings, true
-	r, err := o.folderRoute(s)
-	switch r := r.(type) {
-	case directRoute:
-		return r.backend, s.explainIncomplete(err)
-	case binaryRoute:
-		return r.through.Backend, nil
-	}
-	return folder.Backend{}, s.explainIncomplete(err)
 }

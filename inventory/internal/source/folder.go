@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,32 +16,20 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
-// folder opens a checkout, be it Terraform's or a unit of Terragrunt's.
-func (o *opener) folder(ctx context.Context, place Place) ([]Source, error) {
-	dir, program := place.Location, settings.Binary.In(place.Settings)
-	if !IsStack(dir) {
-		return nil, notAStack(dir)
-	}
-	stackAt, routeOf := folderStack, o.folderRoute
-	if terragrunt.IsUnit(dir, program) {
-		stackAt, routeOf = o.unitStack, o.unitRoute
-	}
-	s, err := stackAt(ctx, place)
+// folderStack goes by what init recorded, unless there is none or the user gives the backend's arguments.
+func folderStack(place Place) (s stack, err error) {
+	s.folder, err = folder.Read(place.Location, settings.Binary.In(place.Settings))
 	if err != nil {
-		return nil, err
+		return s, err
 	}
-	s.settings, s.checkout, s.applies = place.Settings, true, appliesOf(o.ancestors(), dir, program)
-	r, err := routeOf(s)
-	if err != nil {
-		return nil, s.explainIncomplete(err)
+	items := settings.BackendConfig.In(place.Settings)
+	s.chosen, s.asItIs = cmp.Or(chosenWorkspace(place.Settings), s.folder.Selected), len(items) == 0
+	if s.isRecorded() {
+		s.backend = s.folder.Recorded()
+		return s, nil
 	}
-	sources, err := s.open(ctx, r, place)
-	return sources, s.explainIncomplete(err)
-}
-
-func folderStack(_ context.Context, place Place) (stack, error) {
-	f, err := folder.Read(place.Location, settings.Binary.In(place.Settings))
-	return stack{folder: f, chosen: cmp.Or(chosenWorkspace(place.Settings), f.Selected)}, err
+	s.backend, err = s.folder.Declared(items)
+	return s, err
 }
 
 // appliesOf returns those of the stack in dir, given the program that the user chose or "".

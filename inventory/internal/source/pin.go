@@ -63,7 +63,7 @@ func (s stackSource) pinned(ctx context.Context, st *state.State) settings.Value
 // couldBeDirect reports whether the user leaves the route open, and a direct read gives the same state.
 func (r binaryRoute) couldBeDirect(ctx context.Context, w workspace, st *state.State) bool {
 	f, given := r.stack.folder, r.stack.settings
-	contradicted := f.Initialised() && !given.Has(settings.BackendConfig.Row) && f.CheckRecorded() != nil
+	contradicted := r.stack.isRecorded() && f.CheckRecorded() != nil
 	if contradicted || given.Has(settings.Read.Row) || f.Encrypted() {
 		return false
 	}

@@ -1,11 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -15,7 +15,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/hcp"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/httpstate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/s3"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
@@ -53,80 +52,41 @@ type route interface {
 // A workspace has the name that a route gives it. On HCP Terraform, to choose none is not to choose "default".
 type workspace struct{ name, chosen string }
 
-// folderRoute goes by what init recorded, unless there is none or the user gives the backend's arguments.
-func (o *opener) folderRoute(s stack) (route, error) {
-	items := settings.BackendConfig.In(s.settings)
-	if len(items) > 0 {
-		return o.declaredRoute(s, items)
-	}
-	if b, isLocal := s.folder.LocalBackend(); isLocal {
-		r := o.localRoute(s, b)
-		r.private, r.settled = binary.NeedsPrivateInit(s.folder, b), s.folder.LocalIsSettled()
-		return r, nil
-	}
-	if !s.folder.Initialised() {
-		return o.declaredRoute(s, nil)
-	}
-	b := s.folder.Recorded()
-	if _, hasReader := o.backendType(b.Type); !hasReader || !s.reads(settings.ReadDirect) {
-		return o.binaryRoute(s, b, binary.NeedsPrivateInit(s.folder, b)), nil
-	}
-	if err := s.folder.CheckRecorded(); err != nil {
-		return nil, err
-	}
-	return o.routeTo(s, b)
-}
-
-func (o *opener) declaredRoute(s stack, items []string) (route, error) {
-	b, err := s.folder.Declared(items)
-	if _, unchosen := errors.AsType[folder.Unchosen](err); unchosen {
-		// What the backend lacks says more, and lists the files too.
-		_, lacking := o.routeTo(s, b)
-		lacking = cmp.Or(lacking, binary.CheckRequired(b))
-		if _, incomplete := errors.AsType[backend.Incomplete](lacking); incomplete {
-			return nil, lacking
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return o.routeTo(s, b)
-}
-
-func (o *opener) unitRoute(s stack) (route, error) {
-	switch {
-	case s.unit.OnlyTerragrunt != "":
+// routeTo settles how to read a stack.
+func (o *opener) routeTo(s stack) (route, error) {
+	if s.unit != nil && s.unit.OnlyTerragrunt != "" {
 		return terragruntRoute{o, s}, nil
-	case s.unit.NeedsBinary():
-		r := o.binaryRoute(s, s.unit.Backend, true)
-		r.store = nil // it would not have the unit's variables
-		return r, nil
 	}
-	return o.routeTo(s, s.unit.Backend)
-}
-
-// routeTo settles how to read a backend without the user's init.
-func (o *opener) routeTo(s stack, b folder.Backend) (route, error) {
-	if err := checkAddress(b); err != nil {
+	if err := checkAddress(s.backend); err != nil {
 		return nil, err
 	}
-	if b.Type == folder.Local {
-		r := o.localRoute(s, b)
-		r.private, r.settled = true, true
-		return r, nil
+	var outdated error // the binary would say so by itself
+	if s.isRecorded() {
+		outdated = s.folder.CheckRecorded()
 	}
-	encrypted := s.folder.Encrypted()
+	t, hasReader := o.backendType(s.backend.Type)
+	switch {
+	case s.backend.Type == folder.Local && outdated == nil:
+		return localRoute{o, s, sync.OnceValues(s.backend.LocalWorkspaces)}, nil
+	case !hasReader, s.needsBinary():
+		return o.binaryRoute(s), nil
+	case outdated != nil:
+		return nil, outdated
+	}
+	store, err := t.Open(s.backend.Values, s.backend.Dir)
+	return directRoute{s.backend, store}, err
+}
+
+// needsBinary reports whether Terraform or OpenTofu is to read a backend that has a direct reader.
+func (s stack) needsBinary() bool {
 	if s.reads(settings.ReadDirect) {
 		// TF_ENCRYPTION may be meant for another stack. If the state is encrypted after all, the read says so.
-		encrypted = len(s.folder.Encryption) > 0
+		return len(s.folder.Encryption) > 0
 	}
-	t, hasReader := o.backendType(b.Type)
-	if !hasReader || encrypted || s.reads(settings.ReadTerraform) {
-		return o.binaryRoute(s, b, true), nil
-	}
-	store, err := t.Open(b.Values, b.Dir)
-	return directRoute{b, store}, err
+	return s.isRecorded() || s.reads(settings.ReadTerraform) || s.folder.Encrypted() || s.hasOwnLogin()
 }
+
+func (s stack) hasOwnLogin() bool { return s.unit != nil && s.unit.OwnLogin }
 
 // checkApplied refuses the empty state that Terraform leaves in a backend, which would pass for a destroyed stack.
 func checkApplied(st *state.State, err error) error {

@@ -102,6 +102,8 @@ func isStdin(s Spec) bool { return s.Location == stdinLocation }
 // isBare reports whether a source is a backend with no checkout.
 func isBare(s Spec) bool { return s.Location == "" }
 
+func isURL(s Spec) bool { return paths.IsURL(s.Location) }
+
 func isFolder(s Spec) bool { return paths.IsDir(s.Location) }
 
 // onDisk reports whether the location is a path, or a glob for some.
@@ -152,8 +154,7 @@ func (o *opener) beforeBinary() {
 // Their own settings lie over the given ones.
 func Open(ctx context.Context, specs []Spec, given settings.Values, input Input) ([]Source, error) {
 	if input.Value != nil {
-		place, err := forValue(specs, given)
-		return []Source{openValue(place, input.Value)}, err
+		return openValue(specs, given, input.Value)
 	}
 	for _, written := range specs {
 		if err := checkBackendSettings(written.Settings.Over(given)); err != nil {
@@ -201,18 +202,12 @@ func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
 			Try("Keep one of them. To complete a folder's backend block, backend_config alone is enough.")
 	}
 	switch {
-	case isStdin(place.Spec):
-		return o.stdin(place)
-	case isBare(place.Spec):
-		return o.bare(ctx, place)
 	case hasKeyGlob(place.Location) && isURL(place.Spec):
 		return o.matchesInBucket(ctx, place)
-	case isURL(place.Spec):
-		return o.object(ctx, place)
-	case isFolder(place.Spec):
-		return o.folder(ctx, place)
+	case isBare(place.Spec), isURL(place.Spec), isFolder(place.Spec):
+		return o.openStack(ctx, place)
 	}
-	return []Source{file{place}}, checkSaved(place)
+	return o.openSaved(place)
 }
 
 // place settles what can be known of a spec without opening it.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -211,7 +212,7 @@ func TestRoutes(t *testing.T) {
 		"fresh, encrypted":          {texts{"a.tf": http}, "", "TF_ENCRYPTION=x", "private tofu"},
 		"another stack's key":       {texts{"a.tf": http}, "read=direct", "TF_ENCRYPTION=x", "direct"},
 		"fresh, no direct reader":   {texts{"a.tf": sourcetest.Block(`backend "pg"`, "")}, "binary=own", "", "private own"},
-		"fresh, incomplete":         {texts{"a.tf": sourcetest.S3(""), "x.tfbackend": ""}, "", "", "error: lacks bucket"},
+		"fresh, incomplete":         {texts{"a.tf": sourcetest.S3(""), "x.tfbackend": ""}, "", "", "error: was chosen: x.tfbackend"},
 		"initialised":               {initialised, "", "", "terraform"},
 		"initialised, direct":       {initialised, "read=direct", "", "direct"},
 		"initialised, with items":   {initialised, "backend-config=username=u", "", "direct"},
@@ -280,6 +281,17 @@ func TestLocalBackendNeedsNoBinary(t *testing.T) {
 		"backend-config=pth=other.tfstate":               `error: no argument "pth"`,
 	} {
 		got, err := read(given)
+		sourcetest.Expect(t, got, err, want)
+	}
+}
+
+func TestWorkspacesThatCannotBeListedAreNotTakenForNone(t *testing.T) {
+	dir := sourcetest.InFolder(t, texts{"terraform.tfstate": stateWith("own")})
+	if err := os.Symlink("terraform.tfstate.d", "terraform.tfstate.d"); err != nil { // not even root can list it
+		t.Skip(err)
+	}
+	for given, want := range map[string]string{"": "default", "workspace=*": "error: cannot list the workspaces"} {
+		got, err := prefixes(t, []Spec{{Location: dir, Prefix: "{workspace}"}}, flags(t, given))
 		sourcetest.Expect(t, got, err, want)
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
@@ -88,9 +88,9 @@ func (t *tree) isSecondState(file string) bool {
 		if !t.stacks[dir] {
 			return false
 		}
-		f, err := folder.Read(t.path(dir), "")
-		b, isLocal := f.LocalBackend()
-		return err == nil && isLocal && paths.Same(b.StatePath(backend.DefaultWorkspace), t.path(file))
+		s, err := folderStack(Place{Spec: Spec{Location: t.path(dir)}})
+		outdated := s.isRecorded() && s.folder.CheckRecorded() != nil
+		return err == nil && !outdated && s.backend.Type == folder.Local && paths.Same(s.backend.StatePath(backend.DefaultWorkspace), t.path(file))
 	})
 }
 

@@ -25,7 +25,7 @@ func (o *opener) unitStack(ctx context.Context, place Place) (stack, error) {
 	}
 	unit, err := o.resolveUnit(ctx, place)
 	chosen := cmp.Or(settings.Workspace.In(place.Settings), unit.Workspace, os.Getenv("TF_WORKSPACE"), unit.Selected)
-	return stack{folder: unit.Folder(), unit: &unit, chosen: chosen}, err
+	return stack{backend: unit.Backend, folder: unit.Folder(), unit: &unit, chosen: chosen}, err
 }
 
 // resolveUnit looks in the cache first, since to ask Terragrunt takes far longer than to read the state.
@@ -85,20 +85,16 @@ func (r terragruntRoute) locate(ctx context.Context, chosen string) (workspace, 
 }
 
 func (r terragruntRoute) fingerprint(w workspace) Fingerprint {
-	b := r.stack.unit.Backend
-	if b.Type != folder.Local { // there is no store to ask
+	b := r.stack.backend
+	if b.Type != folder.Local { // a hook may have a say in what is read
 		return Fingerprint{Version: func(context.Context) string { return "" }}
 	}
-	return Fingerprint{Parts: append(r.stack.fingerprint(b), files.Stamp(b.StatePath(w.name))), Slow: true}
+	return Fingerprint{Parts: append(r.stack.fingerprint(), files.Stamp(b.StatePath(w.name))), Slow: true}
 }
 
 func (r terragruntRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
-	done, err := r.opener.takeTurn(ctx)
-	if err != nil {
-		return Reading{}, err
-	}
-	defer done()
 	r.opener.beforeBinary()
 	st, how, err := r.stack.unit.Read(ctx, settings.Binary.In(r.stack.settings), w.name, need)
-	return Reading{State: st, How: how}, r.stack.checkApplied(w, st, err)
+	status, _ := r.opener.binaryRoute(r.stack).lookAtStore(ctx, w) // only now, since a hook may open the way to it
+	return Reading{State: st, How: how, Doubts: status.Doubts()}, r.stack.checkApplied(w, st, err)
 }

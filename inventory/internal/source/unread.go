@@ -16,19 +16,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/terragrunt"
 )
 
-// forValue returns the place of hosts that were handed over in the working directory.
-func forValue(specs []Spec, given settings.Values) (Place, error) {
-	place, found, err := forFolder(specs, given, ".")
-	place.Glob = nil // the value is the hosts, whatever its name
-	switch {
-	case found, err != nil:
-		return place, err
-	case len(specs) == 1: // its hosts would lose their prefix
-		return place, errWhichMatch(specs[0])
-	}
-	return Spec{}.place(given), nil
-}
-
 // forFolder finds the source whose settings apply to hosts that come from a folder by another way than a read.
 // That is the only one in the first of dirs that has one, or else the only one at all. It asks no backend.
 func forFolder(specs []Spec, given settings.Values, dirs ...string) (place Place, found bool, err error) {
@@ -124,7 +111,7 @@ func (s Spec) unreadPlace(given settings.Values) (Place, bool, error) {
 func (p Place) currentWorkspace() string {
 	switch {
 	case isURL(p.Spec) && !p.HasGlob():
-		_, _, workspace, _ := (&opener{backendTypes: backendTypes}).backendAt(p.Location, p)
+		_, workspace, _ := (&opener{backendTypes: backendTypes}).backendAt(p)
 		return cmp.Or(workspace, os.Getenv("TF_WORKSPACE"))
 	case isFolder(p.Spec):
 		return cmp.Or(os.Getenv("TF_WORKSPACE"), folder.Selected(folder.Folder{Dir: p.Location}.DataDir()), backend.DefaultWorkspace)

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"cmp"
-	"context"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,34 +12,31 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
-func isURL(s Spec) bool { return paths.IsURL(s.Location) }
-
-// object opens the state that a URL names. TF_WORKSPACE does not redirect it; only the workspace setting does.
-func (o *opener) object(ctx context.Context, place Place) ([]Source, error) {
-	_, b, workspace, err := o.backendAt(place.Location, place)
-	if err != nil {
-		return nil, err
+// backendAt returns what a URL stands for, or the bucket of a glob. backend_config adds the arguments that it does not give.
+func (o *opener) backendAt(place Place) (b folder.Backend, workspace string, err error) {
+	location := place.Location
+	if hasKeyGlob(location) {
+		g, err := parseKeyGlob(location)
+		if err != nil {
+			return b, "", err
+		}
+		location = g.root + "any.tfstate"
 	}
-	return o.withoutCheckout(ctx, b, place, cmp.Or(settings.Workspace.In(place.Settings), workspace))
-}
-
-// backendAt returns what a URL stands for. backend_config adds the arguments that it does not give.
-func (o *opener) backendAt(location string, place Place) (t backend.Type, b folder.Backend, workspace string, err error) {
 	u, err := parseURL(location)
 	if err != nil {
-		return t, b, "", err
+		return b, "", err
 	}
-	t, err = o.typeOfScheme(u.Scheme)
+	t, err := o.typeOfScheme(u.Scheme)
 	if err != nil {
-		return t, b, "", err
+		return b, "", err
 	}
 	given, err := folder.ReadBackendConfig(settings.BackendConfig.In(place.Settings))
 	if err != nil {
-		return t, b, "", err
+		return b, "", err
 	}
 	b = folder.Backend{Type: t.Name, Dir: paths.Absolute(place.Base)}
 	b.Values, workspace, err = t.At(u, given, b.Dir)
-	return t, b, workspace, err
+	return b, workspace, err
 }
 
 func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {

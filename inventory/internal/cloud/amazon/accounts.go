@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // accounts are the backend's guard against credentials of the wrong AWS account.
 type accounts struct{ allowed, forbidden []string }
 
-func (p parser) accounts() accounts {
-	guard := accounts{allowed: p.List("allowed_account_ids"), forbidden: p.List("forbidden_account_ids")}
-	mayNotAsk := p.Bool("skip_credentials_validation", false) && p.Bool("skip_requesting_account_id", false)
+func accountsOf(args *cloud.Arguments) accounts {
+	guard := accounts{allowed: args.List("allowed_account_ids"), forbidden: args.List("forbidden_account_ids")}
+	mayNotAsk := args.Bool("skip_credentials_validation", false) && args.Bool("skip_requesting_account_id", false)
 	if mayNotAsk && !guard.empty() {
-		p.Report(diag.New("allowed_account_ids and forbidden_account_ids cannot be checked: " +
+		args.Report(diag.New("allowed_account_ids and forbidden_account_ids cannot be checked: " +
 			"skip_credentials_validation and skip_requesting_account_id together forbid asking for the account").
 			Try("Remove skip_requesting_account_id, or the list of accounts."))
 	}

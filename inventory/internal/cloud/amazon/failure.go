@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -18,12 +17,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
-)
-
-// The operations of STS that give a role.
-const (
-	assumeRole      = "AssumeRole"
-	assumeWithToken = "AssumeRoleWithWebIdentity"
 )
 
 // unusableConfig words the failure to load the AWS variables and files.
@@ -48,7 +41,7 @@ func (s *Session) Failure(err error) error {
 	case err == nil:
 		return nil
 	case response == nil:
-		return s.noResponse(err)
+		return rest.NoResponse(err)
 	case response.StatusCode < http.StatusInternalServerError && !isOfService(response):
 		return rest.Garbled(response.Request.URL.Host)
 	}
@@ -73,16 +66,6 @@ func isOfService(response *http.Response) bool {
 	return response.StatusCode != http.StatusOK && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
 }
 
-func (s *Session) noResponse(err error) error {
-	err = rest.NoResponse(err)
-	failure, ok := errors.AsType[rest.Failure](err)
-	if !ok || !s.settings.network.impliedProxy {
-		return err
-	}
-	return failure.Cause.Of(failure.Try("%s As in Terraform, http_proxy carries https too. "+
-		`To go around it, as OpenTofu does, add the argument https_proxy = "".`, failure.Fix))
-}
-
 // Advice names the credentials, and says what to do if a service does not accept them.
 func (s *Session) Advice() rest.Advice {
 	who, fix := s.origin()
@@ -95,7 +78,7 @@ func (s *Session) origin() (who, fix string) {
 		"Temporary keys need their session token, and other keys must have none."
 	profile := diag.Quote(s.profile())
 	switch {
-	case s.settings.keys.HasKeys():
+	case s.settings.sdk.Credentials != nil:
 		return "the arguments access_key and secret_key", checkKeys
 	case s.settings.webIdentity != nil || s.comesFrom(aws.CredentialSourceEnvVarsSTSWebIDToken):
 		return "the web identity token", "Get a new token. web_identity_token_file and AWS_WEB_IDENTITY_TOKEN_FILE take its path."
@@ -124,26 +107,15 @@ func (s *Session) signInFailure(err error) error {
 			Try("Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE. The search ends with profile %s, "+
 				"and then an EC2 instance's role unless that is turned off.", diag.Quote(s.profile()))
 	case unanswered, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return s.noResponse(err)
+		return rest.NoResponse(err)
 	case service == sts.ServiceID && Response(err) != nil:
 		advice := s.Advice()
 		advice.Denied = "Check that the role's trust policy admits this identity, and settings such as external_id."
 		advice.Other = "Check the role's settings, sts_region, and endpoints.sts or AWS_ENDPOINT_URL_STS."
-		return advice.Explain(s.purpose(operation), s.Failure(err))
+		return advice.Explain("call STS's "+operation, s.Failure(err))
 	}
 	who, fix := s.origin()
 	return diag.New("cannot get AWS credentials from %s", who).Try("%s", fix)
-}
-
-// purpose says what a call to STS was for.
-func (s *Session) purpose(operation string) string {
-	switch {
-	case operation != assumeRole && operation != assumeWithToken:
-		return "ask for the AWS account"
-	case s.roleIn(operation) == "":
-		return "assume the role of profile " + diag.Quote(s.profile())
-	}
-	return "assume the role " + diag.Quote(s.roleIn(operation))
 }
 
 // lastOperation returns the innermost call that failed: each role needs the credentials before it.
@@ -163,17 +135,4 @@ func (s *Session) comesFrom(kinds ...aws.CredentialSource) bool {
 	return ok && slices.ContainsFunc(source.ProviderSources(), func(step aws.CredentialSource) bool {
 		return slices.Contains(kinds, step)
 	})
-}
-
-// roleIn returns the role that a call to STS was for, unless that is a profile's.
-func (s *Session) roleIn(operation string) string {
-	switch {
-	case operation == assumeWithToken && s.settings.webIdentity != nil:
-		return s.settings.webIdentity.arn
-	case operation == assumeWithToken:
-		return os.Getenv("AWS_ROLE_ARN")
-	case s.settings.role != nil:
-		return s.settings.role.arn
-	}
-	return ""
 }

@@ -15,12 +15,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sso"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
@@ -38,7 +36,7 @@ type Sessions struct {
 
 // Open reads the arguments, the environment and the AWS files. It makes no request.
 func (all *Sessions) Open(a *cloud.Arguments) (*Session, error) {
-	wanted := parser{a}.settings()
+	wanted := settingsOf(a)
 	if err := a.Err(); err != nil {
 		return nil, err
 	}
@@ -73,48 +71,29 @@ func newSession(s settings) (*Session, error) {
 		return nil, unusableConfig(err)
 	}
 	cfg.HTTPClient = withoutRedirects(cfg.HTTPClient)
-	cfg.Retryer = func() aws.Retryer { return newRetryer(cfg.RetryMode) }
+	cfg.Retryer = newRetryer
 
 	found := cfg.Credentials
-	// Keys in the arguments beat even the web identity block.
-	if s.webIdentity != nil && !s.keys.HasKeys() {
-		cfg.Credentials = s.webIdentity.provider(sts.NewFromConfig(cfg, s.stsOptions))
+	if s.webIdentity != nil && s.sdk.Credentials == nil { // keys in the arguments beat even that block
+		role := *s.webIdentity
+		role.Client = sts.NewFromConfig(cfg, s.stsOptions)
+		use := func(o *stscreds.WebIdentityRoleOptions) { *o = role }
+		cfg.Credentials = aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(nil, "", nil, use))
 	}
 	if s.role != nil {
-		cfg.Credentials = s.role.provider(sts.NewFromConfig(cfg, s.stsOptions))
+		role := *s.role
+		role.Client = sts.NewFromConfig(cfg, s.stsOptions)
+		use := func(o *stscreds.AssumeRoleOptions) { *o = role }
+		cfg.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(nil, "", use))
 	}
 	return &Session{Config: cfg, settings: s, found: found}, nil
 }
 
 func (s settings) load() (aws.Config, error) {
-	options := config.LoadOptions{
-		Region:                   s.region,
-		SharedConfigProfile:      s.profile,
-		SharedConfigFiles:        s.configFiles,
-		SharedCredentialsFiles:   s.credentialsFiles,
-		EC2IMDSClientEnableState: s.metadata.state,
-		EC2IMDSEndpoint:          s.metadata.endpoint,
-		EC2IMDSEndpointMode:      s.metadata.mode,
-		HTTPClient:               s.network.client(),
-		RetryMaxAttempts:         max(s.network.attempts, 0),
-		RetryMode:                s.network.retryMode,
-		Logger:                   logging.Nop{},
-		// The mode "auto" would ask the metadata service where we are.
-		DefaultsModeOptions: config.DefaultsModeOptions{Mode: aws.DefaultsModeLegacy},
-		// Terraform checks none on a read, and some stores get them wrong.
-		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
-	}
-	if s.keys.HasKeys() {
-		options.Credentials = credentials.StaticCredentialsProvider{Value: s.keys}
-	}
-	if s.fips {
-		options.UseFIPSEndpoint = aws.FIPSEndpointStateEnabled
-	}
-	if s.dualStack {
-		options.UseDualStackEndpoint = aws.DualStackEndpointStateEnabled
-	}
-	if s.network.caBundle != "" {
-		bundle, err := os.ReadFile(s.network.caBundle)
+	options := s.sdk
+	options.HTTPClient = s.client()
+	if s.caBundle != "" {
+		bundle, err := os.ReadFile(s.caBundle)
 		if err != nil {
 			return aws.Config{}, fmt.Errorf("the CA bundle: %w", err)
 		}
@@ -149,10 +128,7 @@ func (s settings) steerProfile(options *config.LoadOptions) {
 func (s settings) stsOptions(o *sts.Options) {
 	o.Region = cmp.Or(s.stsRegion, o.Region, AnyRegion)
 	o.BaseEndpoint = cmp.Or(Optional(s.stsEndpoint), o.BaseEndpoint)
-	if o.BaseEndpoint != nil {
-		o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
-		o.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
-	}
+	Unvaried(o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 }
 
 func (s settings) ssoOptions(o *sso.Options) {
@@ -170,13 +146,13 @@ func (s *Session) SignIn(ctx context.Context) (identity string, err error) {
 	owner := []string{found.AccessKeyID}
 	if found.CanExpire {
 		// The keys are new in each run, but what led to them is not.
-		owner = []string{found.Source, found.AccountID, s.profile(), s.roleIn(assumeRole), s.roleIn(assumeWithToken)}
+		owner = []string{found.Source, found.AccountID, s.profile(), s.settings.roles()}
 	}
 	return cloud.Digest(owner...), s.settings.accounts.check(ctx, s)
 }
 
 func (s *Session) profile() string {
-	return cmp.Or(s.settings.profile, os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default")
+	return cmp.Or(s.settings.sdk.SharedConfigProfile, os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default")
 }
 
 // Account asks STS which account the credentials belong to.

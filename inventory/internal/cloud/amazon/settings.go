@@ -7,9 +7,15 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/smithy-go/logging"
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
@@ -42,57 +48,78 @@ func ArgumentNames() []string {
 		"skip_credentials_validation", "skip_requesting_account_id",
 
 		"custom_ca_bundle", "insecure", "http_proxy", "https_proxy", "no_proxy",
-		"max_retries", "retry_mode",
+		"max_retries",
 	}
 }
 
-// settings say whom to sign in as, and how to reach the services. What they
-// leave empty, the SDK takes from its own variables and from the profile.
+// settings say whom to sign in as, and how to reach the services. What they leave empty, the
+// SDK takes from its own variables and from the profile. They hold no function, so that they compare.
 type settings struct {
-	region, stsRegion        string
-	stsEndpoint, ssoEndpoint string
-	fips, dualStack          bool
+	sdk                                 config.LoadOptions
+	stsRegion, stsEndpoint, ssoEndpoint string
 
-	keys                          aws.Credentials
-	profile                       string
-	configFiles, credentialsFiles []string
-	metadata                      metadataService
-	webIdentity                   *webIdentity
-	role                          *role
+	webIdentity *stscreds.WebIdentityRoleOptions
+	role        *stscreds.AssumeRoleOptions
+	accounts    accounts
 
-	accounts accounts
-	network  network
+	caBundle string
+	insecure bool
+	proxies  httpproxy.Config
 }
 
-type metadataService struct {
-	state    imds.ClientEnableState
-	endpoint string
-	mode     imds.EndpointModeState
-}
-
-// A parser reads settings from arguments, and reports what is wrong with them.
-type parser struct{ *cloud.Arguments }
-
-func (p parser) settings() settings {
+// settingsOf reads the arguments and the variables, and reports what is wrong with them.
+func settingsOf(a *cloud.Arguments) settings {
 	return settings{
-		region:      p.Text("region"),
-		stsRegion:   p.Text("sts_region"),
-		stsEndpoint: Endpoint(p.Arguments, "sts", p.Text("sts_endpoint", "AWS_ENDPOINT_URL_STS", "AWS_STS_ENDPOINT")),
-		ssoEndpoint: Endpoint(p.Arguments, "sso", os.Getenv("AWS_ENDPOINT_URL_SSO")),
-		fips:        p.Bool("use_fips_endpoint", false),
-		dualStack:   p.Bool("use_dualstack_endpoint", false),
-
-		keys:             p.keys(),
-		profile:          p.Text("profile"),
-		configFiles:      p.files(p.List("shared_config_files"), "AWS_SHARED_CONFIG_FILE"),
-		credentialsFiles: p.files(p.credentialsFiles(), "AWS_SHARED_CREDENTIALS_FILE"),
-		metadata:         p.metadata(),
-		webIdentity:      p.webIdentity(),
-		role:             p.role(),
-
-		accounts: p.accounts(),
-		network:  p.network(),
+		sdk:         loadOptions(a),
+		stsRegion:   a.Text("sts_region"),
+		stsEndpoint: Endpoint(a, "sts", a.Text("sts_endpoint", "AWS_ENDPOINT_URL_STS", "AWS_STS_ENDPOINT")),
+		ssoEndpoint: Endpoint(a, "sso", os.Getenv("AWS_ENDPOINT_URL_SSO")),
+		webIdentity: webIdentityOf(a),
+		role:        roleOf(a),
+		accounts:    accountsOf(a),
+		caBundle:    fileOf(a, a.Text("custom_ca_bundle"), "AWS_CA_BUNDLE"),
+		insecure:    a.Bool("insecure", false),
+		proxies:     proxiesOf(a),
 	}
+}
+
+func loadOptions(a *cloud.Arguments) config.LoadOptions {
+	const attempts = 5 // Terraform's default for max_retries, which counts the first attempt too
+	credentialsFiles := a.List("shared_credentials_files")
+	if older := a.Text("shared_credentials_file"); older != "" && credentialsFiles == nil {
+		credentialsFiles = []string{older}
+	}
+	o := config.LoadOptions{
+		Region:                 a.Text("region"),
+		Credentials:            keysOf(a),
+		SharedConfigProfile:    a.Text("profile"),
+		SharedConfigFiles:      filesOf(a, a.List("shared_config_files"), "AWS_SHARED_CONFIG_FILE"),
+		SharedCredentialsFiles: filesOf(a, credentialsFiles, "AWS_SHARED_CREDENTIALS_FILE"),
+		EC2IMDSEndpoint:        a.Text("ec2_metadata_service_endpoint", "AWS_EC2_METADATA_SERVICE_ENDPOINT", "AWS_METADATA_URL"),
+		RetryMaxAttempts:       max(a.Int("max_retries", attempts), 0),
+		Logger:                 logging.Nop{},
+		// The mode "auto" would ask the metadata service where we are.
+		DefaultsModeOptions: config.DefaultsModeOptions{Mode: aws.DefaultsModeLegacy},
+		// Terraform checks none on a read, and some stores get them wrong.
+		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
+	}
+	if a.Bool("use_fips_endpoint", false) {
+		o.UseFIPSEndpoint = aws.FIPSEndpointStateEnabled
+	}
+	if a.Bool("use_dualstack_endpoint", false) {
+		o.UseDualStackEndpoint = aws.DualStackEndpointStateEnabled
+	}
+	if err := o.EC2IMDSEndpointMode.SetFromString(a.Text("ec2_metadata_service_endpoint_mode")); err != nil {
+		a.Report(diag.New("ec2_metadata_service_endpoint_mode is neither IPv4 nor IPv6").Try("Correct it."))
+	}
+	// Whether true or false, the argument beats AWS_EC2_METADATA_DISABLED.
+	switch {
+	case a.Bool("skip_metadata_api_check", false):
+		o.EC2IMDSClientEnableState = imds.ClientDisabled
+	case !a.Bool("skip_metadata_api_check", true):
+		o.EC2IMDSClientEnableState = imds.ClientEnabled
+	}
+	return o
 }
 
 // Endpoint returns endpoints.SERVICE or else the other one given, in one spelling that is safe to show.
@@ -115,62 +142,43 @@ func Endpoint(a *cloud.Arguments, service, otherwise string) string {
 	return strings.TrimRight(u.String(), "/")
 }
 
-func (p parser) keys() aws.Credentials {
-	keys := aws.Credentials{
-		AccessKeyID:     p.Text("access_key"),
-		SecretAccessKey: p.Text("secret_key"),
-		SessionToken:    p.Text("token"),
+// Unvaried turns off the variants of AWS's own endpoints, which the SDK refuses beside another endpoint.
+func Unvaried(endpoint *string, fips *aws.FIPSEndpointState, dualStack *aws.DualStackEndpointState) {
+	if endpoint != nil {
+		*fips, *dualStack = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled
 	}
-	if keys != (aws.Credentials{}) && !keys.HasKeys() {
-		p.Report(diag.New("the arguments have only a part of the credentials").
+}
+
+// keysOf returns nil if the arguments have none.
+func keysOf(a *cloud.Arguments) aws.CredentialsProvider {
+	key, secret, token := a.Text("access_key"), a.Text("secret_key"), a.Text("token")
+	if key+secret+token == "" {
+		return nil
+	}
+	if key == "" || secret == "" {
+		a.Report(diag.New("the arguments have only a part of the credentials").
 			Try("Set both access_key and secret_key, or none of access_key, secret_key and token."))
 	}
-	return keys
+	return credentials.NewStaticCredentialsProvider(key, secret, token)
 }
 
-func (p parser) credentialsFiles() []string {
-	older := p.Text("shared_credentials_file")
-	if older != "" && !p.Has("shared_credentials_files") {
-		return []string{older}
-	}
-	return p.List("shared_credentials_files")
-}
-
-// files resolves the paths that an argument gave or, if it gave none, the one in a variable.
-func (p parser) files(given []string, variable string) []string {
+// filesOf resolves the paths that an argument gave or, if it gave none, the one in a variable.
+func filesOf(a *cloud.Arguments, given []string, variable string) []string {
 	if len(given) == 0 && os.Getenv(variable) != "" {
 		given = []string{""}
 	}
-	var paths []string
+	var files []string
 	for _, path := range given {
-		paths = append(paths, p.file(path, variable))
+		files = append(files, fileOf(a, path, variable))
 	}
-	return paths
+	return files
 }
 
-// file resolves the path that an argument gave or, if it gave none, the one in a variable.
+// fileOf resolves the path that an argument gave or, if it gave none, the one in a variable.
 // Terraform expands $NAME and ~ in both. The variable's is not relative to the stack.
-func (p parser) file(given, variable string) string {
-	path := os.ExpandEnv(cmp.Or(given, os.Getenv(variable)))
-	if given == "" && !strings.HasPrefix(path, "~/") {
-		return path
+func fileOf(a *cloud.Arguments, given, variable string) string {
+	if given == "" {
+		return paths.Home(os.ExpandEnv(os.Getenv(variable)))
 	}
-	return p.Path(path)
-}
-
-func (p parser) metadata() metadataService {
-	service := metadataService{
-		endpoint: p.Text("ec2_metadata_service_endpoint", "AWS_EC2_METADATA_SERVICE_ENDPOINT", "AWS_METADATA_URL"),
-	}
-	if err := service.mode.SetFromString(p.Text("ec2_metadata_service_endpoint_mode")); err != nil {
-		p.Report(diag.New("ec2_metadata_service_endpoint_mode is neither IPv4 nor IPv6").Try("Correct it."))
-	}
-	// Whether true or false, the argument beats AWS_EC2_METADATA_DISABLED.
-	switch {
-	case p.Bool("skip_metadata_api_check", false):
-		service.state = imds.ClientDisabled
-	case !p.Bool("skip_metadata_api_check", true):
-		service.state = imds.ClientEnabled
-	}
-	return service
+	return a.Path(os.ExpandEnv(given))
 }

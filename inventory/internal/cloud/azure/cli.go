@@ -20,7 +20,7 @@ type cliToken struct{ AccessToken, Tenant, Subscription string }
 // It names the tenant only if it must: Cloud Shell and `az login --identity` refuse that flag.
 func (r tokenRequest) askCLI(ctx context.Context) (Token, error) {
 	usual, err := r.runCLI(ctx)
-	tenant := r.principal.tenant
+	tenant := r.principal.credentials.TenantID
 	if tenant == "" || strings.EqualFold(tenant, usual.Tenant) {
 		return Token{usual.AccessToken, usual.Subscription}, err
 	}

@@ -26,7 +26,7 @@ type Session struct {
 	Unproxied func() *http.Client // for the service of managed identities, which is local
 
 	clouds cloud.Shared[string, Cloud]
-	tokens cloud.Shared[tokenRequest, Token]
+	tokens cloud.Shared[string, Token]
 }
 
 // A Cloud is where Azure's services are. One that metadata_host chose has only a name, until [Session.Locate].

@@ -1,12 +1,12 @@
 package azure
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/go-azure-sdk/sdk/auth"
@@ -48,7 +48,7 @@ func (r tokenRequest) askLibrary(ctx context.Context, client *http.Client, audie
 	if r.cloud.Login == "" {
 		return Token{}, rest.Garbled("metadata_host")
 	}
-	credentials, err := r.principal.credentials(audience)
+	credentials, err := r.principal.forLibrary(audience)
 	if err != nil {
 		return Token{}, err
 	}
@@ -69,37 +69,19 @@ func (r tokenRequest) askLibrary(ctx context.Context, client *http.Client, audie
 	return Token{Value: granted.AccessToken}, nil
 }
 
-// credentials uses the library's own audience for "".
-func (p Principal) credentials(audience string) (auth.Credentials, error) {
-	c := auth.Credentials{
-		TenantID: p.tenant,
-		ClientID: p.client,
-
-		EnableAuthenticatingUsingClientCertificate: p.method == byCertificate,
-		ClientCertificateData:                      []byte(p.certificate),
-		ClientCertificatePassword:                  p.password,
-
-		EnableAuthenticatingUsingClientSecret: p.method == bySecret,
-		ClientSecret:                          p.secret,
-
-		EnableAuthenticationUsingOIDC: p.method == byOIDCToken,
-		OIDCAssertionToken:            p.oidcToken,
-
-		EnableAuthenticationUsingADOPipelineOIDC: p.method == byPipeline,
-		EnableAuthenticationUsingGitHubOIDC:      p.method == byGitHub,
-		ADOPipelineServiceConnectionID:           p.connection,
-		OIDCTokenRequestToken:                    p.requestToken,
-	}
+// forLibrary returns the credentials in the forms that it takes. It has an audience of its own for "".
+func (p Principal) forLibrary(audience string) (auth.Credentials, error) {
+	c := p.credentials
 	if p.method == byPipeline || p.method == byGitHub {
-		address, err := parseEndpoint("oidc_request_url", p.requestURL, url.Values{"audience": {audience}})
+		address, err := parseEndpoint("oidc_request_url", c.OIDCTokenRequestURL, url.Values{"audience": {audience}})
 		if err != nil {
 			return c, err
 		}
 		c.OIDCTokenRequestURL = address.String()
 	}
 	var err error
-	if strings.Contains(p.certificate, "-----BEGIN ") {
-		c.ClientCertificateData, err = pemToPFX([]byte(p.certificate), p.password)
+	if bytes.Contains(c.ClientCertificateData, []byte("-----BEGIN ")) {
+		c.ClientCertificateData, err = pemToPFX(c.ClientCertificateData, c.ClientCertificatePassword)
 	}
 	return c, err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,7 +49,7 @@ func (t Token) Identity() string {
 // Token signs in, unless somebody has lately.
 func (s *Session) Token(ctx context.Context, p Principal, c Cloud, resource string) (Token, error) {
 	r := tokenRequest{p, c, resource}
-	return s.tokens.Get(ctx, r, func(ctx context.Context) (Token, error) {
+	return s.tokens.Get(ctx, cloud.Digest(fmt.Sprintf("%#v", r)), func(ctx context.Context) (Token, error) {
 		switch r.principal.method {
 		case byCLI:
 			return r.askCLI(ctx)
@@ -62,8 +63,9 @@ func (s *Session) Token(ctx context.Context, p Principal, c Cloud, resource stri
 // askManagedIdentity does without the library, which would write to the process's log.
 func (r tokenRequest) askManagedIdentity(ctx context.Context, client *http.Client) (Token, error) {
 	const metadataService = "http://169.254.169.254/metadata/identity/oauth2/token"
-	address, err := parseEndpoint("msi_endpoint", cmp.Or(r.principal.msiEndpoint, metadataService), url.Values{
-		"api-version": {"2018-02-01"}, "resource": {r.resource}, "client_id": {r.principal.client},
+	c := r.principal.credentials
+	address, err := parseEndpoint("msi_endpoint", cmp.Or(c.CustomManagedIdentityEndpoint, metadataService), url.Values{
+		"api-version": {"2018-02-01"}, "resource": {r.resource}, "client_id": {c.ClientID},
 	})
 	if err != nil {
 		return Token{}, err

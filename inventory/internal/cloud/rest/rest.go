@@ -69,26 +69,16 @@ func send(client *http.Client, request *http.Request) (*http.Response, error) {
 	return nil, refusal
 }
 
-// Read returns the whole body of a successful response. It asks again if that is cut short.
+// Read returns the whole body of a successful response.
 func (r Request) Read(ctx context.Context, client *http.Client) ([]byte, error) {
-	const maxBytes = 64 << 20
-	for try := 1; ; try++ {
+	const limitMiB = 64
+	return ReadAll(ctx, limitMiB, func(ctx context.Context) (io.ReadCloser, error) {
 		response, err := r.Send(ctx, client)
 		if err != nil {
 			return nil, err
 		}
-		body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
-		_ = response.Body.Close()
-		switch {
-		case len(body) > maxBytes:
-			return nil, diag.New("an answer of %s is past the limit of 64 MiB", r.URL.Host).
-				Try("Check the address. If the stack's outputs are that large, make them smaller.")
-		case err == nil:
-			return body, nil
-		case try == MaxTries || !Pause(ctx, DefaultRetries.WaitMin):
-			return nil, Unreachable.Of(CutShort(len(body), err))
-		}
-	}
+		return response.Body, nil
+	})
 }
 
 // Decode reads the JSON of a successful response into answer.

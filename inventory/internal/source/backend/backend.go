@@ -39,8 +39,7 @@ type Type struct {
 	// CompleteURL, if set, adds the defaults that a URL has and a backend block has not.
 	CompleteURL func(values Values, dir string) Values
 
-	// New makes no request and starts no process. If neither the arguments nor the
-	// environment say where the state is, its error is an [Incomplete].
+	// New makes no request and starts no process.
 	New func(*cloud.Arguments) (Store, error)
 }
 

@@ -14,8 +14,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 )
 
-const maxDocumentBytes = 128 << 20
-
 // A Document is an object of ours in a bucket of states, which several jobs may change at once.
 // Each write holds only if the object is still as it was read.
 type Document struct {
@@ -53,43 +51,24 @@ func (d *Document) Read(ctx context.Context) ([]byte, error) {
 }
 
 func (d *Document) read(ctx context.Context) (text []byte, version string, err error) {
+	const limitMiB = 128
 	if _, err := d.store.Bucket.SignIn(ctx); err != nil {
 		return nil, "", err
 	}
-	for try := 1; ; try++ {
-		text, version, err = d.download(ctx, try == rest.MaxTries)
-		_, broke := errors.AsType[brokenDownload](err)
-		if !broke || try == rest.MaxTries || !rest.Pause(ctx, rest.DefaultRetries.WaitMin) {
-			return text, version, err
-		}
-	}
-}
-
-func (d *Document) download(ctx context.Context, last bool) (text []byte, version string, err error) {
-	request, abandon := context.WithCancel(ctx)
-	defer abandon()
-	body, object, err := d.store.Bucket.Get(request, d.name)
-	if isMissing(err) {
-		return nil, "", d.store.checkBucket(ctx, d.name)
-	}
-	if err != nil {
-		return nil, "", d.store.Advice.Explain("read the snapshot", err)
-	}
-	defer body.Close()
-	stream := &download{body: body}
-	if !last {
-		stream.onSilence = abandon
-	}
-	text, err = io.ReadAll(io.LimitReader(stream, maxDocumentBytes+1))
+	text, err = rest.ReadAll(ctx, limitMiB, func(ctx context.Context) (io.ReadCloser, error) {
+		body, object, err := d.store.Bucket.Get(ctx, d.name)
+		version = object.Version
+		return body, err
+	})
 	switch {
+	case isMissing(err):
+		return nil, "", d.store.checkBucket(ctx, d.name)
 	case err != nil:
-		return nil, "", stream.failure(ctx)
-	case len(text) > maxDocumentBytes:
-		return nil, "", diag.New("the object is larger than a snapshot may be, 128 MiB").Try("Check --snapshot.")
-	case stream.isWebPage(), object.Version == "":
+		return nil, "", d.store.Advice.Explain("read the snapshot", err)
+	case isWebPage(text), version == "":
 		return nil, "", rest.Garbled(d.store.Name)
 	}
-	return text, object.Version, nil
+	return text, version, nil
 }
 
 // CheckWrite asks for a write whose condition is false. A server looks at the right to write

@@ -1,8 +1,11 @@
 package backend
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -12,15 +15,24 @@ import (
 
 // Read downloads a workspace's state, and keeps what is needed of it.
 // A state that is missing is a [NoState] or an [UnknownWorkspace].
-func Read(ctx context.Context, store Store, workspace string, need state.Need) (*state.State, Status, error) {
-	for attempt := 1; ; attempt++ {
-		last := attempt == rest.MaxTries
-		found, status, err := readOnce(ctx, store, workspace, need, last)
-		_, broke := errors.AsType[brokenDownload](err)
-		if !broke || last || !rest.Pause(ctx, rest.DefaultRetries.WaitMin) {
-			return found, status, err
+func Read(ctx context.Context, store Store, workspace string, need state.Need) (found *state.State, status Status, err error) {
+	var onlyOutputs bool
+	get := func(request context.Context) (body io.ReadCloser, err error) {
+		body, status, err = store.Get(request, workspace, need)
+		if err != nil {
+			return nil, explain(ctx, store, workspace, err)
 		}
+		_, onlyOutputs = body.(Outputs)
+		return body, nil
 	}
+	err = rest.Download(ctx, get, func(body io.Reader) (err error) {
+		found, err = decode(body, need, onlyOutputs)
+		return err
+	})
+	if err != nil {
+		return nil, status, err
+	}
+	return found, status, nil
 }
 
 // Stat asks for the status of a workspace's state, and words a failure as [Read] does.
@@ -38,37 +50,27 @@ func Stat(ctx context.Context, store Store, workspace string) (Status, error) {
 	return status, err
 }
 
-func readOnce(ctx context.Context, store Store, workspace string, need state.Need, last bool) (*state.State, Status, error) {
-	request, abandon := context.WithCancel(ctx)
-	defer abandon()
-	body, status, err := store.Get(request, workspace, need)
-	if err != nil {
-		return nil, status, explain(ctx, store, workspace, err)
-	}
-	defer body.Close()
-
-	stream := &download{body: body}
-	if !last {
-		stream.onSilence = abandon
-	}
-	found, err := state.Read(stream, need)
-	_, outputsOnly := body.(Outputs)
-	switch {
-	case stream.err != nil:
-		return nil, status, stream.failure(ctx)
-	case errors.Is(err, state.ErrBlank):
-		return nil, status, diag.New("the state at %s is empty: it has no content at all", store.Location(workspace)).
-			Try("Check the address. If it is right, run `terraform apply`, or restore an earlier version of the state.")
-	case err != nil && stream.isWebPage():
-		return nil, status, diag.New("the backend sent a web page, such as a login page, in place of a state").
+// decode refuses all that is not a state, or the outputs that were sent in its place.
+func decode(body io.Reader, need state.Need, onlyOutputs bool) (*state.State, error) {
+	buffered := bufio.NewReader(body)
+	if start, _ := buffered.Peek(32); isWebPage(start) {
+		return nil, diag.New("the backend sent a web page, such as a login page, in place of a state").
 			Try("Check the address and the credentials, and whether a proxy or a single sign-on stands in front of it.")
-	case err != nil:
-		return nil, status, err
-	case found.Format != state.Version4 && found.Format != state.Flat && !outputsOnly:
-		return nil, status, diag.New("what is at %s is JSON, but not a Terraform state", store.Location(workspace)).
+	}
+	found, err := state.Read(buffered, need)
+	switch {
+	case errors.Is(err, state.ErrBlank):
+		return nil, diag.New("the state is empty: it has no content at all").
+			Try("Check the address. If it is right, run `terraform apply`, or restore an earlier version of the state.")
+	case err == nil && found.Format != state.Version4 && found.Format != state.Flat && !onlyOutputs:
+		return nil, diag.New("what the backend holds is JSON, but not a Terraform state").
 			Try("Check the address. To read the saved result of a command, download it and pass it on standard input.")
 	}
-	return found, status, nil
+	return found, err
+}
+
+func isWebPage(start []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<"))
 }
 
 // explain improves on a store's error, where the deadline or a listing tells more.
@@ -97,3 +99,16 @@ func explain(ctx context.Context, store Store, workspace string, err error) erro
 		diag.New("the workspace %s does not exist", diag.Quote(workspace)).Try("%s", diag.Choose(workspace, names)),
 	}
 }
+
+// A NoState is a store's answer that a workspace may have no state. [Read] then
+// asks whether the workspace exists at all, which would be the better message.
+type NoState struct{ diag.Problem }
+
+// Unwrap returns the problem to report otherwise.
+func (e NoState) Unwrap() error { return e.Problem }
+
+// An UnknownWorkspace reports a workspace that the store does not have, or does not show to this identity.
+type UnknownWorkspace struct{ diag.Problem }
+
+// Unwrap returns the problem to report.
+func (e UnknownWorkspace) Unwrap() error { return e.Problem }

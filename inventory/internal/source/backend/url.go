@@ -47,7 +47,5 @@ func sameArgument(named, given any) bool {
 	if text, isText := named.(string); isText {
 		return strings.Trim(text, "/") == strings.Trim(value.Text(given), "/")
 	}
-	namedFields, _ := cloud.BlockFields(named)
-	givenFields, _ := cloud.BlockFields(given)
-	return reflect.DeepEqual(namedFields, givenFields)
+	return reflect.DeepEqual(cloud.BlockFields(named), cloud.BlockFields(given))
 }

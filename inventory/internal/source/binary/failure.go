@@ -2,7 +2,6 @@ package binary
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,23 +26,20 @@ func (x *session) failure(ctx context.Context, command string, err error) error 
 	}
 	ran := "`" + x.program + " " + command + "`"
 	because := func(what string) diag.Problem { return diag.New("%s; %s says:\n%s", what, ran, words) }
-	runInit := fmt.Sprintf("Run `%s init` in the stack's folder.", x.program)
 	switch {
 	case words == "":
 		return diag.New("%s failed (%s) and gave no reason", ran, diag.Clip(status, 200)).Try("%s", x.lookCloser())
-	case says("initialization required", "backend configuration changed", "backend configuration block has changed"):
-		return because("the backend is not initialised").Try("%s", runInit)
-	case says("module not installed", "required plugins are not installed", "inconsistent dependency lock file"):
-		return because("the folder is not initialised").Try("%s", runInit)
+	case says("initialization required", "backend configuration changed", "backend configuration block has changed",
+		"module not installed", "required plugins are not installed", "inconsistent dependency lock file"):
+		return because("the folder is not initialised").Try("Run `%s init` in it.", x.program)
 	case says("workspaces not supported"):
 		return errNoWorkspaces
 	case x.private && says("currently selected workspace"):
 		return errUnlisted
-	case x.private && says("unsupported backend type", "invalid backend type"):
-		return because("there is no such backend").Try("Correct its name, or choose a --binary that has it.")
-	case x.private && says("unsupported argument", "unsupported block type", "required argument", "required value",
-		"is required", "required field", "incorrect attribute value type"):
-		return because("the backend's arguments are wrong or incomplete").Try("Correct them with --backend-config.")
+	case x.private && says("backend type", "unsupported argument", "unsupported block type", "required argument",
+		"required value", "is required", "required field", "incorrect attribute value type"):
+		return because("the backend's type or arguments are wrong or incomplete").
+			Try("Correct them with --backend and --backend-config, or choose a --binary that has them.")
 	case says("pq: relation"):
 		return because("the database has no table of states in that schema").
 			Try("Check conn_str and schema_name. If they are right, the stack was never applied.")
@@ -51,12 +47,8 @@ func (x *session) failure(ctx context.Context, command string, err error) error 
 		return because("the state is encrypted and could not be opened").
 			Try("Read it with tofu, and provide the key as for `tofu plan`: " +
 				"in TF_ENCRYPTION or the TF_VAR_ that holds the passphrase.")
-	case x.private:
-		return because("the backend or the configuration refused the read").
-			Try("Check the backend's address and credentials.")
 	}
-	return because("the backend or the configuration refused the read").
-		Try("Check the backend's address and credentials, and that %s works in the stack's folder.", ran)
+	return because("the backend or the configuration refused the read").Try("Check the backend's address and credentials.")
 }
 
 // lookCloser is the next step when a command has explained nothing.

@@ -5,55 +5,23 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 )
 
-// required lists the arguments that backends with no direct reader must have, each with the variables that can stand in.
-var required = []struct {
-	backend, argument string
-	variables         []string
-}{
-	{"consul", "path", nil},
-	{"cos", "bucket", nil},
-	{"cos", "region", []string{"TENCENTCLOUD_REGION"}},
-	{"kubernetes", "secret_suffix", nil},
-	{"oci", "bucket", nil},
-	{"oci", "namespace", nil},
-	{"oss", "bucket", nil},
-	{"pg", "conn_str", []string{"PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}},
-}
-
-// CheckRequired returns a [backend.Incomplete] if b has no direct reader and lacks an argument.
-func CheckRequired(b folder.Backend) error {
-	var missing backend.Incomplete
-	for _, r := range required {
-		inEnvironment := slices.ContainsFunc(r.variables, func(name string) bool { return os.Getenv(name) != "" })
-		if r.backend == b.Type && value.Text(b.Values[r.argument]) == "" && !inEnvironment {
-			missing = append(missing, r.argument)
-		}
-	}
-	if len(missing) > 0 {
-		return missing
-	}
-	return nil
-}
-
 // forReading returns b with the arguments that read a workspace and write nothing.
 func forReading(b folder.Backend, workspace string) (folder.Backend, error) {
-	if err := CheckRequired(b); err != nil {
-		return folder.Backend{}, err
-	}
 	values := backend.Values{}
 	maps.Copy(values, b.Values)
 	switch {
+	case b.Type == "pg" && !namesDatabase(b): // Terraform would try the one on this machine
+		return folder.Backend{}, cloud.Lacks("conn_str")
 	case b.Type == "pg": // connecting would issue CREATE statements
 		values["skip_schema_creation"] = true
 		values["skip_table_creation"] = true
@@ -71,6 +39,11 @@ func forReading(b folder.Backend, workspace string) (folder.Backend, error) {
 	}
 	b.Values = values
 	return b, nil
+}
+
+func namesDatabase(b folder.Backend) bool {
+	variables := []string{"PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
+	return cloud.NewArguments(b.Values, b.Dir).Text("conn_str", variables...) != ""
 }
 
 // privateSession returns a session in a temporary folder, initialised for a

@@ -2,33 +2,27 @@ package binary
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/sourcetest"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
-	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
 type texts = sourcetest.Files
 
 var block = sourcetest.Block
 
-func TestMissingArgumentsAreNamed(t *testing.T) {
-	s := Stack{Backend: folder.Backend{Type: "oci", Values: backend.Values{"bucket": ""}}, Private: true}
-	_, _, err := s.Read(t.Context(), backend.DefaultWorkspace, state.Need{})
-	missing, _ := errors.AsType[backend.Incomplete](err)
-	if !slices.Equal(missing, []string{"bucket", "namespace"}) {
-		t.Errorf("got %v", err)
-	}
+func TestNoDatabaseIsGuessed(t *testing.T) {
+	sourcetest.InFolder(t, nil, "PG_CONN_STR=", "PGHOST=", "PGPORT=", "PGDATABASE=", "PGUSER=", "PGSERVICE=")
+	_, err := forReading(folder.Backend{Type: "pg"}, backend.DefaultWorkspace)
+	sourcetest.Expect(t, "", err, "error: lacks conn_str")
 }
 
 func TestPrivateBackendBlock(t *testing.T) {

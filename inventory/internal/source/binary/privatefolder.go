@@ -32,38 +32,26 @@ func makePrivateFolder(original string, files map[string][]byte, workspace strin
 	if err != nil {
 		return privateFolder{}, err
 	}
-	f := privateFolder{
-		remove:    remove,
-		dir:       filepath.Join(root, "tree"),
-		dataDir:   filepath.Join(root, "data"),
-		noPlugins: filepath.Join(root, "plugins"),
-	}
 	original = paths.Physical(original) // ".." leaves the real folder, not a link to it
-	above := levelsAbove(original, levelsNamed(files))
-	for _, level := range above {
-		f.dir = filepath.Join(f.dir, filepath.Base(level))
+	tree := Mirror(filepath.Join(root, "tree"))
+	f := privateFolder{remove, tree.Path(original), filepath.Join(root, "data"), filepath.Join(root, "plugins")}
+	byPath := map[string][]byte{}
+	for name, content := range files {
+		byPath[filepath.Join(original, name)] = content
 	}
-	f.dir = filepath.Join(f.dir, filepath.Base(original))
+	dirs := AndAbove(original)
+	dirs = dirs[:min(len(dirs), 1+levelsNamed(files))]
+	hidden := func(path string) bool { return filepath.Dir(path) == original && readByTerraform(filepath.Base(path)) }
 	err = errors.Join(
-		os.MkdirAll(f.dir, 0o700),
+		tree.Fill(dirs, byPath, hidden),
 		os.Mkdir(f.noPlugins, 0o700),
 		os.Mkdir(f.dataDir, 0o700),
 		selectWorkspace(f.dataDir, workspace),
 	)
-	for name, content := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(f.dir, name), content, 0o600))
-	}
 	if err != nil {
 		remove()
-		return privateFolder{}, err
 	}
-	link(f.dir, original, readByTerraform)
-	copied := f.dir
-	for _, level := range slices.Backward(above) {
-		copied = filepath.Dir(copied)
-		link(copied, level, func(string) bool { return false })
-	}
-	return f, nil
+	return f, err
 }
 
 // levelsNamed returns the longest run of ../ in the files or the environment.
@@ -74,27 +62,6 @@ func levelsNamed(files map[string][]byte) int {
 		longest = max(longest, bytes.Count(run, []byte("..")))
 	}
 	return longest
-}
-
-// levelsAbove returns up to n of the folders above dir, outermost first.
-func levelsAbove(dir string, n int) []string {
-	var levels []string
-	for len(levels) < n && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		levels = slices.Insert(levels, 0, dir)
-	}
-	return levels
-}
-
-// link fills dir with links to what original holds. If one cannot be made, as on
-// Windows without the privilege, a path through it is reported as missing.
-func link(dir, original string, skip func(name string) bool) {
-	entries, _ := os.ReadDir(original)
-	for _, entry := range entries {
-		if !skip(entry.Name()) {
-			_ = os.Symlink(filepath.Join(original, entry.Name()), filepath.Join(dir, entry.Name()))
-		}
-	}
 }
 
 // readByTerraform reports whether Terraform would load or write a file of this name unasked.

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 var lockSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "provider", LabelNames: []string{"address"}}}}

@@ -11,10 +11,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 // The types of backend that are treated in a way of their own.
@@ -36,13 +36,13 @@ type Backend struct {
 
 // NeedsWorkspaceName reports whether b is a cloud block that leaves its workspace to TF_WORKSPACE.
 func (b Backend) NeedsWorkspaceName() bool {
-	workspaces := blockFields(b.Values["workspaces"])
+	workspaces := cloud.BlockFields(b.Values["workspaces"])
 	return b.Type == Cloud && value.Text(workspaces["name"]) == "" && workspaces["tags"] == nil
 }
 
 // CLIName returns what the binary calls a workspace, which on HCP Terraform may not be its own name.
 func (b Backend) CLIName(workspace string) string {
-	workspaces := blockFields(b.Values["workspaces"])
+	workspaces := cloud.BlockFields(b.Values["workspaces"])
 	name := value.Text(workspaces["name"])
 	switch {
 	case b.Type == Cloud && name != "" && workspace == backend.DefaultWorkspace:
@@ -107,7 +107,7 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 				Try("Correct the backend's configuration.")
 		case v == nil:
 		case slices.Contains(blockArguments, block+"."+name):
-			fields := blockFields(v)
+			fields := cloud.BlockFields(v)
 			if fields == nil && len(value.Flatten(v)) > 0 {
 				return diag.New("the backend's argument %s is not one block or object", name).Try("Correct it.")
 			}
@@ -126,14 +126,4 @@ func writeArguments(w *bytes.Buffer, block string, values backend.Values) error 
 		}
 	}
 	return nil
-}
-
-// blockFields returns the arguments of a block, which may be text or alone in a list. It is nil for anything else.
-func blockFields(v any) map[string]any {
-	items := value.Flatten(cloud.Structured(v))
-	if len(items) != 1 {
-		return nil
-	}
-	fields, _ := items[0].(map[string]any)
-	return fields
 }

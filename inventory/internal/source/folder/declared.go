@@ -1,9 +1,9 @@
 package folder
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -11,18 +11,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
-// Unchosen is the error for a folder with *.tfbackend files of which none was chosen.
-type Unchosen struct{ diag.Problem }
-
-// Unwrap returns the problem to report.
-func (e Unchosen) Unwrap() error { return e.Problem }
-
 // Declared returns the backend that the files declare, with items on top as
 // [ReadBackendConfig] reads them. What init recorded plays no part. As for
 // Terraform, those that the environment gives to init come first. A folder that
 // declares no backend has the local one.
-//
-// With an [Unchosen] error, the backend is still returned, as far as the files give it.
 func (f Folder) Declared(items []string) (b Backend, err error) {
 	var ambient []string
 	if f.BackendType() != "" {
@@ -31,10 +23,12 @@ func (f Folder) Declared(items []string) (b Backend, err error) {
 	if err != nil {
 		return Backend{}, err
 	}
-	return f.DeclaredWith(slices.Concat(ambient, items))
+	items = slices.Concat(ambient, items)
+	b, err = f.DeclaredWith(items)
+	return b, cmp.Or(f.CheckChosen(items), err)
 }
 
-// DeclaredWith is like [Folder.Declared], but takes no items from the environment.
+// DeclaredWith is like [Folder.Declared], but takes no items from the environment, and asks for no choice.
 func (f Folder) DeclaredWith(items []string) (Backend, error) {
 	b := Backend{Type: f.BackendType(), Values: backend.Values{}, Dir: f.Dir}
 	switch {
@@ -54,16 +48,21 @@ func (f Folder) DeclaredWith(items []string) (Backend, error) {
 	if err := scope.addItems(b.Values, items); err != nil {
 		return Backend{}, err
 	}
-	unresolved := scope.addBody(b.Values, f.Backend.Body)
-	if len(items) > 0 {
-		return b, unresolved
+	return b, scope.addBody(b.Values, f.Backend.Body)
+}
+
+// CheckChosen refuses to go on with no items if there are *.tfbackend files in the folder or just below it.
+func (f Folder) CheckChosen(items []string) error {
+	if len(items) > 0 || f.Backend == nil {
+		return nil
 	}
-	choices := f.BackendFiles()
-	if len(choices) == 0 {
-		return b, unresolved
+	inside, _ := fs.Glob(os.DirFS(f.Dir), "*.tfbackend")
+	below, _ := fs.Glob(os.DirFS(f.Dir), "*/*.tfbackend")
+	if len(inside)+len(below) == 0 {
+		return nil
 	}
-	return b, Unchosen{diag.New("none of the folder's backend files was chosen: %s", diag.Join(choices)).
-		Try("Choose one with --backend-config FILE, or with backend_config in the config.")}
+	return diag.New("none of the folder's backend files was chosen: %s", diag.Join(slices.Concat(inside, below))).
+		Try("Choose one with --backend-config FILE, or with backend_config in the config.")
 }
 
 // OwnArguments returns those that the backend block sets, except for any that the error names.
@@ -92,15 +91,4 @@ func (f Folder) ItemsAmong(words []string) []string {
 		items = append(items, item)
 	}
 	return items
-}
-
-// BackendFiles lists the *.tfbackend files in the folder and just below it, relative to it.
-func (f Folder) BackendFiles() []string {
-	inside, _ := fs.Glob(os.DirFS(f.Dir), "*.tfbackend")
-	below, _ := fs.Glob(os.DirFS(f.Dir), "*/*.tfbackend")
-	files := slices.Concat(inside, below)
-	for i, file := range files {
-		files[i] = filepath.FromSlash(file)
-	}
-	return files
 }

@@ -2,12 +2,11 @@ package folder
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/sourcetest"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 type texts = sourcetest.Files
@@ -98,7 +97,7 @@ func TestDeclared(t *testing.T) {
 
 		"no file chosen": {
 			files: texts{"a.tf": s3(""), "dev.tfbackend": "", "env/prod.s3.tfbackend": "", "a/b/deep.tfbackend": ""},
-			want:  "error: was chosen: dev.tfbackend, " + filepath.Join("env", "prod.s3.tfbackend"),
+			want:  "error: was chosen: dev.tfbackend, env/prod.s3.tfbackend",
 		},
 		"chosen by the environment": {
 			files:   texts{"a.tf": s3(""), "my prod.tfbackend": "bucket = \"b\"\nkey = \"k\""},

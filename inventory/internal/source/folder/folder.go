@@ -67,7 +67,8 @@ func (f Folder) Encrypted() bool {
 
 // Fingerprint lists what, in the folder, decides which state is read.
 func (f Folder) Fingerprint() []string {
-	return append(files.Stamps(f.Dir, ".tfvars", ".tfvars.json", ".hcl"), f.digest, f.Record.digest)
+	code := files.Stamps(f.Dir, ".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json", ".hcl")
+	return append(code, files.Stamp(filepath.Join(f.DataDir(), StateName)))
 }
 
 // An Env holds the variables that lie over this process's own.

@@ -18,16 +18,6 @@ import (
 // localArguments are all that the local backend has.
 var localArguments = []string{"path", "workspace_dir"}
 
-// LocalBackend returns the folder's backend if that is provably the local one:
-// the files say so, and init either agrees or was never run.
-func (f Folder) LocalBackend() (Backend, bool) {
-	if f.Initialised() {
-		return f.Recorded(), f.Record.Type == Local && f.CheckRecorded() == nil
-	}
-	declared, err := f.Declared(nil)
-	return declared, err == nil && declared.Type == Local
-}
-
 // LocalIsSettled reports whether the files give the very local backend that init recorded, if it did. Only
 // Terraform can tell an argument that was given with -backend-config from one that was since removed from the files.
 func (f Folder) LocalIsSettled() bool {
@@ -53,16 +43,20 @@ func (b Backend) WorkspaceDir() string {
 	return paths.Resolve(b.Dir, cmp.Or(value.Text(b.Values["workspace_dir"]), WorkspacesName))
 }
 
-// LocalWorkspaces lists those of a local backend.
-func (b Backend) LocalWorkspaces() []string {
+// LocalWorkspaces lists those of a local backend, sorted. With an error there may be more.
+func (b Backend) LocalWorkspaces() ([]string, error) {
 	names := []string{backend.DefaultWorkspace}
-	entries, _ := os.ReadDir(b.WorkspaceDir())
+	entries, err := os.ReadDir(b.WorkspaceDir())
 	for _, entry := range entries {
 		if entry.IsDir() {
 			names = append(names, entry.Name())
 		}
 	}
-	return names
+	slices.Sort(names)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return names, diag.New("cannot list the workspaces: %v", err).Try("Check that folder and its permissions.")
+	}
+	return names, nil
 }
 
 // CheckLocal refuses what would make a local backend read another file than was meant.

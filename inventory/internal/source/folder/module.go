@@ -1,8 +1,6 @@
 package folder
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 // A Module is what the configuration files say about where the state is.
@@ -24,7 +22,6 @@ type Module struct {
 	ForTofu bool
 
 	problem error // why the files cannot be trusted to say
-	digest  string
 }
 
 // A File is one parsed file of a module.
@@ -95,15 +92,12 @@ func (all Files) Load(program string) Module {
 	}
 	m := Module{ForTofu: slices.ContainsFunc(names, isTofuFile)}
 	var problems diag.List
-	digest := sha256.New()
 	for _, name := range loadOrder(names) {
 		file, err := all.read(name)
 		problems.Add(err)
 		problems.Add(m.add(file))
-		digest.Write(file.Source)
 	}
 	m.problem = problems.Err()
-	m.digest = hex.EncodeToString(digest.Sum(nil))
 	return m
 }
 

@@ -2,8 +2,6 @@ package folder
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"maps"
 	"os"
@@ -12,10 +10,10 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 // A Record is the file in which init notes the backend. Despite its name,
@@ -24,7 +22,6 @@ type Record struct {
 	Type    string // "" if init recorded none
 	values  backend.Values
 	unclear bool
-	digest  string
 	hash    string // of the backend block as it was then, without what -backend-config gave
 }
 
@@ -44,13 +41,11 @@ func ReadRecord(dataDir string) Record {
 	if tags, ok := workspaces["tags"].(map[string]any); ok {
 		workspaces["tags"] = tags["value"] // they can be of several types, so init records theirs too
 	}
-	digest := sha256.Sum256(source)
 	return Record{
 		Type:    value.Text(record["type"]),
 		values:  values,
 		hash:    value.Text(record["hash"]),
 		unclear: !isObject || doc[StateStore] != nil || doc["remote"] != nil,
-		digest:  hex.EncodeToString(digest[:]),
 	}
 }
 
@@ -96,7 +91,7 @@ func contradicts(declared, recorded any) bool {
 		texts := textSet(declared)
 		return len(texts) > 0 && !maps.Equal(texts, textSet(recorded))
 	}
-	recordedFields := blockFields(recorded)
+	recordedFields := cloud.BlockFields(recorded)
 	for name, field := range fields {
 		if contradicts(field, recordedFields[name]) {
 			return true

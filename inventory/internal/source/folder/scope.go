@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 )
 
 // A scope evaluates a backend's arguments, which OpenTofu lets use variables and

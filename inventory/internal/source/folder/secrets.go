@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -36,8 +37,8 @@ func secretArguments(values backend.Values) []string {
 	var secrets []string
 	for name, v := range values {
 		if whollySecret(name) {
-			secrets = slices.Concat(secrets, LeafTexts(v), LeafTexts(blockFields(v)))
-		} else if fields := blockFields(v); fields != nil {
+			secrets = slices.Concat(secrets, LeafTexts(v), LeafTexts(cloud.BlockFields(v)))
+		} else if fields := cloud.BlockFields(v); fields != nil {
 			secrets = append(secrets, secretArguments(fields)...)
 		}
 	}

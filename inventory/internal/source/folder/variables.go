@@ -13,7 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 )
 
 // variables are the root module's, as OpenTofu's init would see them.

@@ -2,7 +2,6 @@ package terragrunt
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,10 +11,10 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 // readCommands are those whose extra_arguments bear on a read.
@@ -109,7 +108,7 @@ func (r *resolution) settle() error {
 	switch {
 	case r.folder.Encrypted():
 		r.unit.encrypting = r.folder.Module
-	case r.unit.ownLogin:
+	case r.unit.OwnLogin:
 		r.unit.variables = given
 	default:
 		r.unit.variables = nil
@@ -160,10 +159,10 @@ func (r *resolution) backend(userItems []string) (folder.Backend, error) {
 
 func (r *resolution) declare(items []string) (folder.Backend, error) {
 	b, err := r.folder.DeclaredWith(items)
-	if _, unchosen := errors.AsType[folder.Unchosen](err); unchosen && r.config.RemoteState != nil {
-		return b, nil // Terragrunt has chosen
+	if r.config.RemoteState != nil { // Terragrunt has chosen
+		return b, err
 	}
-	return b, err
+	return b, cmp.Or(r.folder.CheckChosen(items), err)
 }
 
 // asText writes a value as Terragrunt does for a flag or a variable.

@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
 )
 
 // Storable reports whether u holds nothing that may be a secret, and [Unit.Current] would see it change.
@@ -40,10 +41,8 @@ func (r *resolution) watchReads(path string) {
 	text, _ := os.ReadFile(path) // most of those places hold nothing
 	for _, read := range namedRead().FindAllSubmatch(text, -1) {
 		name := cmp.Or(string(read[1]), ConfigFiles[0])
-		for _, dir := range []string{r.config.Dir, filepath.Dir(path)} {
-			for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
-				r.watchReads(inUnit(dir, name))
-			}
+		for _, dir := range slices.Concat(binary.AndAbove(r.config.Dir), binary.AndAbove(filepath.Dir(path))) {
+			r.watchReads(inUnit(dir, name))
 		}
 	}
 	if anyRead().Match(namedRead().ReplaceAll(text, nil)) {
@@ -71,7 +70,7 @@ func (u Unit) Fingerprint() []string {
 func Stamps(dir string) []string {
 	all := files.Stamps(dir, ".tf", ".tofu")
 	endings := []string{".hcl", ".json", ".yaml", ".yml", ".tfvars"}
-	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+	for _, dir := range binary.AndAbove(dir) {
 		all = append(all, files.Stamps(dir, endings...)...)
 		if paths.Exists(filepath.Join(dir, ".git")) {
 			endings = []string{".hcl"} // other files outside the repository change for other reasons

@@ -1,8 +1,6 @@
 package terragrunt
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,14 +8,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/tempdir"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
 )
 
 // Render forgives a missing output only in its simplest uses. It fails on
-// merge(dependency.vpc.outputs.tags, …), for one. Such a unit is rendered from an
-// overlay of the checkout, in which each of those expressions has a fallback.
+// merge(dependency.vpc.outputs.tags, …), for one. Such a unit is rendered from a
+// mirror of the checkout, in which each of those expressions has a fallback.
 
 // fallback returns what can stand in for an attribute, or "".
 func fallback(attribute string) string {
@@ -60,40 +58,17 @@ func (s sources) withFallbacks() map[string][]byte {
 	return edited
 }
 
-// inOverlay returns the place of an absolute path in an overlay, or the path itself if there is no overlay.
-func inOverlay(overlay, path string) string {
-	if overlay == "" {
-		return path
-	}
-	return filepath.Join(overlay, path[len(filepath.VolumeName(path)):])
-}
-
-// makeOverlay returns a temporary folder that stands for the root. It holds the
-// given files, the folders that lead to them and to dir, and links to all else.
-func makeOverlay(dir string, files map[string][]byte) (overlay string, remove func(), err error) {
-	overlay, remove, err = tempdir.New()
+// makeMirror returns a temporary one in which some files are edited, with the folders that lead to them and to dir.
+func makeMirror(dir string, files map[string][]byte) (mirror binary.Mirror, remove func(), err error) {
+	root, remove, err := tempdir.New()
 	if err != nil {
 		return "", func() {}, err
 	}
-	overlay = paths.Physical(overlay) // as git will give it
-	folders := map[string]bool{}
-	addFolder := func(folder string) {
-		err = errors.Join(err, os.MkdirAll(inOverlay(overlay, folder), 0o700))
-		for ; !folders[folder]; folder = filepath.Dir(folder) {
-			folders[folder] = true
-		}
+	dirs := binary.AndAbove(dir)
+	for path := range files {
+		dirs = append(dirs, binary.AndAbove(filepath.Dir(path))...)
 	}
-	addFolder(dir)
-	for path, text := range files {
-		addFolder(filepath.Dir(path))
-		err = errors.Join(err, os.WriteFile(inOverlay(overlay, path), text, 0o600))
-	}
-	for _, folder := range value.Keys(folders) {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			path := filepath.Join(folder, entry.Name())
-			_ = os.Symlink(path, inOverlay(overlay, path)) // fails for what the overlay has its own of
-		}
-	}
-	return overlay, remove, err
+	slices.Sort(dirs)
+	mirror = binary.Mirror(paths.Physical(root)) // as git will give it
+	return mirror, remove, mirror.Fill(slices.Compact(dirs), files, func(string) bool { return false })
 }

@@ -92,14 +92,14 @@ func (r *resolution) addLogin(variables map[string]string) error {
 	case hasReader:
 		maps.DeleteFunc(changed, func(name, _ string) bool { return !f.steers(name) })
 	}
-	r.unit.ownLogin = len(changed) > 0
+	r.unit.OwnLogin = len(changed) > 0
 	// Where the binary may create what it does not find, a direct reader must look first.
 	creates := slices.ContainsFunc(r.options.Types, func(t backend.Type) bool { return t.Name == b.Type && t.ReadingCreates != 0 })
 	names := diag.Join(value.Keys(changed))
 	switch {
-	case r.unit.ownLogin && creates:
+	case r.unit.OwnLogin && creates:
 		return diag.New("its extra_arguments set %s for the %s backend", names, b.Type)
-	case r.unit.ownLogin && b.Type == "s3" && r.config.Role.ARN != "":
+	case r.unit.OwnLogin && b.Type == "s3" && r.config.Role.ARN != "":
 		return diag.New("it has an iam_role, and its extra_arguments set %s", names)
 	}
 	return r.addRole(b.Values)

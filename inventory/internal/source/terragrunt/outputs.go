@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 )
 
 // sources are the files of a configuration. They tell what render does not:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
+	"github.com/tfinventory/tf-inventory/inventory/internal/source/binary"
 )
 
 // errNoRender is the error for a version of Terragrunt that is too old.
@@ -64,25 +65,25 @@ func unrendered(dir string) *Config { return rendering{}.config(dir, sources{}) 
 // A renderer runs render for one unit.
 type renderer struct {
 	program, dir string
-	edited       map[string][]byte // by path; with any, the unit is rendered from an overlay that has these
+	edited       map[string][]byte // by path; with any, the unit is rendered from a mirror that has these
 }
 
 // render decodes what the command prints into v, and returns its log.
 func (r renderer) render(ctx context.Context, v any, flags ...string) (log string, err error) {
-	var overlay string
+	var mirror binary.Mirror
 	if len(r.edited) > 0 {
 		var remove func()
-		overlay, remove, err = makeOverlay(r.dir, r.edited)
+		mirror, remove, err = makeMirror(r.dir, r.edited)
 		defer remove()
 	}
 	if err != nil {
 		return "", diag.New("cannot prepare a temporary folder for render: %v", err).Try("Check TMPDIR and its free space.")
 	}
-	dir := inOverlay(overlay, r.dir)
+	dir := mirror.Path(r.dir)
 	env := environment(ctx, r.program, r.dir)
 	env["PWD"] = dir
 	if file := chosenConfig(r.dir); file != "" {
-		configFile.set(env, inOverlay(overlay, file))
+		configFile.set(env, mirror.Path(file))
 	}
 	// Each way of fetching a dependency's outputs starts by making the download folder.
 	// Below a file there can be none, and render then goes on with the mocks.
@@ -98,9 +99,9 @@ func (r renderer) render(ctx context.Context, v any, flags ...string) (log strin
 	}
 	log = string(stderr)
 	document := withPath(lastObject(stdout), nowhere, unrendered(r.dir).DownloadDir) // as get_working_dir() gives it
-	if overlay != "" {
-		log = strings.ReplaceAll(log, overlay, "")
-		document = withPath(document, overlay, filepath.VolumeName(r.dir))
+	if mirror != "" {
+		log = strings.ReplaceAll(log, string(mirror), "")
+		document = withPath(document, string(mirror), filepath.VolumeName(r.dir))
 	}
 	if err != nil {
 		return log, failure(log, err)
@@ -109,7 +110,7 @@ func (r renderer) render(ctx context.Context, v any, flags ...string) (log strin
 	decoder.UseNumber()
 	if decoder.Decode(v) != nil {
 		return log, diag.New("cannot use what `terragrunt render --json` printed: it is not a unit's configuration").
-			Try("Run it in the unit's folder to see why, and check that --program is the real program.")
+			Try("Run it in the unit's folder to see why, and check that --binary is the real program.")
 	}
 	return log, nil
 }
@@ -183,7 +184,7 @@ func failure(log string, err error) error {
 	all := complaints(log)
 	switch {
 	case !exited:
-		return cannot(err.Error()).Try("Check that --program is the real program.")
+		return cannot(err.Error()).Try("Check that --binary is the real program.")
 	case unset != "":
 		return cannot("it needs the variable " + unset).Try("Set it, as for `terragrunt plan`.")
 	case len(all) == 0 && last(`(no command named "render"|`+noDownloads+`)`) != "": // it took render for Terraform's

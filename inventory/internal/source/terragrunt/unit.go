@@ -15,8 +15,10 @@ type Unit struct {
 	Dir     string
 	Backend folder.Backend
 	// OnlyTerragrunt, if set, is the reason why Terragrunt itself must read the state.
-	// The backend is then empty, unless it is the local one.
+	// The backend is then empty, unless it is certain or the local one.
 	OnlyTerragrunt string
+	// OwnLogin is set if variables of the unit's own bear on the backend. A direct reader cannot take those.
+	OwnLogin bool
 
 	Workspace string // the one that the configuration chooses, or ""
 	Selected  string // by `workspace select`, or ""
@@ -27,7 +29,6 @@ type Unit struct {
 
 	encrypting folder.Module // the unit's module, if it encrypts the state
 	variables  folder.Env    // what the unit adds to the binary's environment
-	ownLogin   bool          // some of those bear on the backend
 	unwatched  bool          // it rests on more than Stamps covers
 	unrendered error         // why render failed, if it did
 }
@@ -75,19 +76,15 @@ func Resolve(ctx context.Context, dir string, options Options) (Unit, error) {
 	if obstacle != nil {
 		why = diag.From(obstacle)[0].What
 	}
+	u := r.unit
 	if why == "" {
-		return r.unit, nil
+		return u, nil
 	}
-	return r.unit.leftToTerragrunt(why), nil
-}
-
-func (u Unit) leftToTerragrunt(why string) Unit {
-	u.OnlyTerragrunt = why
-	u.encrypting, u.variables, u.ownLogin = folder.Module{}, nil, false
-	if u.Backend.Type != folder.Local {
+	u.OnlyTerragrunt, u.encrypting, u.variables = why, folder.Module{}, nil
+	if u.Backend.Type != folder.Local && (obstacle != nil || r.initHadMore()) {
 		u.Backend = folder.Backend{}
 	}
-	return u
+	return u, nil
 }
 
 // refusal gives an obstacle the next step that most of them share.
@@ -108,6 +105,3 @@ func refusal(obstacle error) error {
 func (u Unit) Folder() folder.Folder {
 	return folder.Folder{Dir: u.Dir, Module: u.encrypting, Env: u.variables, Selected: u.Selected}
 }
-
-// NeedsBinary reports whether variables of the unit's own bear on the backend. A direct reader cannot take those.
-func (u Unit) NeedsBinary() bool { return u.ownLogin }

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend/gcs"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/sourcetest"
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
 )
 
 type texts = sourcetest.Files
@@ -38,7 +38,7 @@ func resolved(t *testing.T, content texts, config Config) (string, error) {
 	if b.Type == folder.Local {
 		text = filepath.ToSlash(strings.TrimPrefix(b.StatePath(backend.DefaultWorkspace), config.Dir))
 	}
-	if r.unit.NeedsBinary() {
+	if r.unit.OwnLogin {
 		text += " by the binary"
 	}
 	return text, refusal(r.obstacle)

@@ -27,7 +27,7 @@ type Cloud struct {
 	requests []*http.Request
 }
 
-// NewCloud starts a server, and empties the environment so that none of the user's credentials is found.
+// NewCloud starts a server, and calls [Isolate].
 func NewCloud(t *testing.T) *Cloud {
 	t.Helper()
 	c := &Cloud{ServeMux: http.NewServeMux()}
@@ -42,7 +42,13 @@ func NewCloud(t *testing.T) *Cloud {
 	c.Address = server.Listener.Addr().String()
 	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("tcp", c.Address) }
 	c.Client = rest.NewClient(&http.Transport{DialContext: dial, DialTLSContext: dial}, rest.Retries{})
+	Isolate(t)
+	t.Setenv("GCE_METADATA_HOST", c.Address) // Google's library asks it with a client of its own
+	return c
+}
 
+// Isolate empties the environment, so that none of the user's credentials is found.
+func Isolate(t *testing.T) {
 	home := t.TempDir()
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); name != "TMPDIR" {
@@ -50,8 +56,6 @@ func NewCloud(t *testing.T) *Cloud {
 		}
 	}
 	t.Setenv("HOME", home)
-	t.Setenv("GCE_METADATA_HOST", c.Address) // Google's library asks it with a client of its own
-	return c
 }
 
 // Answer sets the response to the requests that match a pattern of [http.ServeMux].

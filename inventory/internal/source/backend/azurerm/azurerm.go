@@ -72,23 +72,11 @@ func fromURL(u *url.URL) (backend.Values, string, error) {
 }
 
 func newStore(shared *session, a *cloud.Arguments) (backend.Store, error) {
-	var missing backend.Incomplete
-	required := func(name string) string {
-		text := a.Text(name)
-		if text == "" {
-			missing = append(missing, name)
-		}
-		return text
+	if err := a.Require("storage_account_name", "container_name", "key"); err != nil {
+		return nil, err
 	}
-	b := bucket{
-		session:   shared,
-		account:   strings.ToLower(required("storage_account_name")),
-		container: required("container_name"),
-	}
-	key := required("key")
-	if missing != nil {
-		return nil, missing
-	}
+	b := bucket{session: shared, account: strings.ToLower(a.Text("storage_account_name")), container: a.Text("container_name")}
+	key := a.Text("key")
 
 	// The name becomes part of the host that gets the credentials.
 	if !regexp.MustCompile(`^[a-z0-9]+$`).MatchString(b.account) {

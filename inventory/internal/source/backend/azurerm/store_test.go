@@ -149,9 +149,7 @@ func TestBadArguments(t *testing.T) {
 		resttest.WantProblem(t, err, want)
 	}
 	_, err := z.open("container_name=", "key=")
-	if missing, _ := errors.AsType[backend.Incomplete](err); !slices.Equal(missing, []string{"container_name", "key"}) {
-		t.Errorf("with no container and key: %v", err)
-	}
+	resttest.WantProblem(t, err, "lacks container_name, key")
 }
 
 func TestWorkspacesComeFromEveryPage(t *testing.T) {
@@ -258,7 +256,6 @@ func TestHeadersOfARead(t *testing.T) {
 }
 
 func TestReadingFailures(t *testing.T) {
-	const expired = "sas_token=se=2020-01-02T03:04Z&sig=s3cret"
 	for _, test := range []struct {
 		status               int
 		code, argument, want string
@@ -268,7 +265,6 @@ func TestReadingFailures(t *testing.T) {
 		{404, "", withSAS, "does not exist"},
 		{403, "AuthenticationFailed", withKey, "with the access key: the credentials are wrong"},
 		{403, "AuthenticationFailed", withSAS, "with the SAS token: the credentials are wrong"},
-		{403, "AuthenticationFailed", expired, "expired on 2020-01-02 at 03:04 UTC"},
 		{403, "AuthorizationFailure", withKey, "firewall"},
 		{403, "AuthorizationPermissionMismatch", withSAS, "permission to read (r)"},
 		{403, "AuthorizationPermissionMismatch", "use_azuread_auth=true", "Storage Blob Data Reader"},

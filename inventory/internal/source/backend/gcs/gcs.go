@@ -46,7 +46,7 @@ func typeIn(session *google.Session) backend.Type {
 func newStore(session *google.Session, a *cloud.Arguments) (backend.Store, error) {
 	name := a.Text("bucket")
 	if name == "" {
-		return nil, backend.Incomplete{"bucket"}
+		return nil, cloud.Lacks("bucket")
 	}
 	if strings.Contains(name, "/") {
 		return nil, diag.New("the bucket %s has a slash in its name", diag.Quote(name)).

@@ -162,9 +162,7 @@ func TestBadArguments(t *testing.T) {
 		resttest.WantProblem(t, err, want)
 	}
 	_, err := g.open("bucket=")
-	if missing, _ := errors.AsType[backend.Incomplete](err); !slices.Equal(missing, []string{"bucket"}) {
-		t.Errorf("with no bucket: %v", err)
-	}
+	resttest.WantProblem(t, err, "lacks bucket")
 }
 
 func TestWorkspacesComeFromEveryPage(t *testing.T) {

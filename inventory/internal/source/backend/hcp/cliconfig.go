@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -111,14 +110,11 @@ type cliFile struct {
 }
 
 func readCLIFile(path string) (file cliFile, err error) {
-	text, err := readText(path)
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
+	text, err := files.Read(path, 1)
 	if err != nil {
 		return file, diag.New("cannot read this CLI configuration: %v", err).Try("Check the path and its permissions.")
 	}
-	if err := hcl.Decode(&file, text); err != nil {
+	if err := hcl.Decode(&file, string(value.ToUTF8(text))); err != nil {
 		place := "" // the parser's own words may quote a token
 		if at, ok := errors.AsType[*parser.PosError](err); ok {
 			place = fmt.Sprint(" at line ", at.Pos.Line)
@@ -127,9 +123,4 @@ func readCLIFile(path string) (file cliFile, err error) {
 			Try("Correct it, or run `terraform login` again.")
 	}
 	return file, nil
-}
-
-func readText(path string) (string, error) {
-	text, err := files.Read(path, 1)
-	return string(value.ToUTF8(text)), err
 }

@@ -67,10 +67,7 @@ func fromURL(source *url.URL) (backend.Values, string, error) {
 
 func newCloud(a *cloud.Arguments) (backend.Store, error) {
 	workspaces := a.Block("workspaces")
-	tags, err := parseTags(workspaces.Value("tags"))
-	if err != nil {
-		return nil, err
-	}
+	tags := tagsOf(workspaces)
 	name := workspaces.Text("name")
 	s := &store{
 		organization: a.Text("organization", "TF_CLOUD_ORGANIZATION"),
@@ -78,7 +75,7 @@ func newCloud(a *cloud.Arguments) (backend.Store, error) {
 	}
 	switch {
 	case s.organization == "":
-		return nil, backend.Incomplete{"organization"}
+		return nil, cloud.Lacks("organization")
 	case name != "" && len(tags) > 0:
 		return nil, diag.New("the cloud block's workspaces have both a name and tags").Try("Remove one of them.")
 	}
@@ -92,16 +89,11 @@ func newRemote(a *cloud.Arguments) (backend.Store, error) {
 		organization: a.Text("organization"),
 		scope:        scope{name: name, alias: backend.DefaultWorkspace, prefix: prefix},
 	}
-	var missing backend.Incomplete
-	if s.organization == "" {
-		missing = append(missing, "organization")
-	}
-	if name == "" && prefix == "" {
-		missing = append(missing, "workspaces.name or workspaces.prefix")
-	}
 	switch {
-	case missing != nil:
-		return nil, missing
+	case s.organization == "":
+		return nil, cloud.Lacks("organization")
+	case name == "" && prefix == "":
+		return nil, cloud.Lacks("workspaces.name or workspaces.prefix")
 	case name != "" && prefix != "":
 		return nil, diag.New("the remote backend's workspaces have both a name and a prefix").Try("Remove one of them.")
 	}

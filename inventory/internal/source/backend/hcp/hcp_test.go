@@ -332,10 +332,9 @@ func TestWorkspaces(t *testing.T) {
 		{Cloud(), `{name = "x", project = "none"}`, "x", ""},
 		{Cloud(), `{}`, "app-a app-app-c my-app-b", ""},
 		{Cloud(), `{tags = ["app"]}`, "app-a my-app-b", "search[tags]=app"},
-		{Cloud(), `{tags = {value = ["app", "db"], type = ["tuple", ["string", "string"]]}}`, "my-app-b", "search[tags]=app,db"},
+		{Cloud(), `{tags = ["app", "db"]}`, "my-app-b", "search[tags]=app,db"},
 		{Cloud(), `{tags = ["env"]}`, "app-a app-app-c my-app-b", ""},
 		{Cloud(), `{tags = {env = "prod"}}`, "app-a app-app-c", "filter[tagged][0][key]=env&filter[tagged][0][value]=prod"},
-		{Cloud(), `{tags = {value = {env = "test"}, type = ["object", {env = "string"}]}}`, "my-app-b", ""},
 		{Cloud(), `{tags = {value = "a", type = "b"}}`, "", "search[tags]=type,value"},
 		{Cloud(), `{tags = ["db"], project = "edge"}`, "app-app-c", "filter[project][id]=prj-1"},
 		{Remote(), `{name = "x"}`, "default", ""},
@@ -414,7 +413,7 @@ func TestArguments(t *testing.T) {
 		"lacks organization":  {},
 		"is not a host name":  {"organization": "o", "hostname": "https://s3cr3t@tfe.test"},
 		"a name and tags":     {"organization": "o", "workspaces": `{name = "a", tags = ["b"]}`},
-		"not a list or a map": {"organization": "o", "workspaces": `{tags = {a = ["b"]}}`},
+		"tags.a is not text":  {"organization": "o", "workspaces": `{tags = {a = ["b"]}}`},
 		`"workspaces.prefix"`: {"organization": "o", "workspaces": `{prefix = "a"}`},
 	} {
 		_, err := Cloud().Open(values, "")
@@ -423,7 +422,7 @@ func TestArguments(t *testing.T) {
 	t.Setenv("TF_CLOUD_ORGANIZATION", "env")
 	t.Setenv("TF_CLOUD_HOSTNAME", "Env.Test:443")
 	_, err := Remote().Open(nil, "")
-	says(t, err, "lacks organization, workspaces.name or workspaces.prefix")
+	says(t, err, "lacks organization")
 	if store, err := Cloud().Open(nil, ""); err != nil || store.Location("w") != "remote://env.test/env/w" {
 		t.Errorf("got %v, %v", store, err)
 	}

@@ -9,44 +9,22 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
 
 // tags are what a workspace must have, by key. A value of "" asks only for the key.
 type tags map[string]string
 
-// parseTags reads a list of keys or a map, either of which `init` wraps with its type.
-func parseTags(given any) (tags, error) {
-	if wrapper, ok := given.(map[string]any); ok && len(wrapper) == 2 && wrapper["type"] != nil {
-		if _, isText := wrapper["value"].(string); !isText {
-			given = wrapper["value"]
-		}
+// tagsOf reads a list of keys, or a map.
+func tagsOf(workspaces *cloud.Arguments) tags {
+	if _, isMap := workspaces.Value("tags").(map[string]any); isMap {
+		return workspaces.Map("tags")
 	}
-	parsed := tags{}
-	var texts []any
-	switch given := given.(type) {
-	case nil:
-	case []any:
-		texts = given
-		for _, key := range value.Texts(given) {
-			parsed[key] = ""
-		}
-	case map[string]any:
-		for key, text := range given {
-			texts = append(texts, text)
-			parsed[key] = value.Text(text)
-		}
-	default:
-		return nil, errTags
+	keys := tags{}
+	for _, key := range workspaces.List("tags") {
+		keys[key] = ""
 	}
-	if slices.ContainsFunc(texts, func(text any) bool { return text != "" && value.Text(text) == "" }) {
-		return nil, errTags
-	}
-	return parsed, nil
-}
-
-var errTags = diag.Problem{
-	What: "the backend's argument workspaces.tags is not a list or a map of texts",
-	Fix:  `Write it like ["app"] or {env = "prod"}.`,
+	return keys
 }
 
 func (t tags) String() string {

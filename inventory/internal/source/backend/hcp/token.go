@@ -2,6 +2,7 @@ package hcp
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,10 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"encoding/json"
-
-	"github.com/hashicorp/go-version"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
@@ -80,11 +77,12 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	if h.name == "" {
 		return token{}, nil
 	}
-	program := h.program()
-	if program == "" {
-		return token{}, diag.New("the credentials helper %s is not installed", diag.Quote(h.name)).
-			Try("Put terraform-credentials-%s in ~/.terraform.d/plugins, or set %s.", h.name, tokenVariable(host))
+	programs := h.programs()
+	if len(programs) != 1 {
+		return token{}, diag.New("the credentials helper %s is not installed, or is so in several versions", diag.Quote(h.name)).
+			Try("Keep one terraform-credentials-%s in ~/.terraform.d/plugins, or set %s.", h.name, tokenVariable(host))
 	}
+	program := programs[0]
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args, []string{"get", host})...)
 	cmd.WaitDelay = time.Second
 	return helperTokens.Get(ctx, fmt.Sprintf("%q", cmd.Args), func(context.Context) (token, error) {
@@ -104,35 +102,19 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	})
 }
 
-// program returns the newest file named terraform-credentials-NAME or terraform-credentials-NAME_vVERSION.
-func (h helper) program() string {
-	var path string
-	var newest *version.Version
-	for _, dir := range h.pluginDirs() {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			name, number, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(entry.Name()), ".exe"), "_v")
-			if name != "terraform-credentials-"+h.name {
-				continue
-			}
-			number, _, _ = strings.Cut(number, "_x")
-			found, err := version.NewVersion(number)
-			if err != nil {
-				found = version.Must(version.NewVersion("0"))
-			}
-			if newest == nil || found.GreaterThan(newest) {
-				path, newest = filepath.Join(dir, entry.Name()), found
+// programs returns the files named terraform-credentials-NAME or terraform-credentials-NAME_vVERSION.
+func (h helper) programs() []string {
+	var found []string
+	for _, dir := range h.dataDirs {
+		for _, below := range []string{"plugins", "plugins/" + runtime.GOOS + "_" + runtime.GOARCH} {
+			entries, _ := os.ReadDir(under(dir, below))
+			for _, entry := range entries {
+				name, _, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(entry.Name()), ".exe"), "_v")
+				if name == "terraform-credentials-"+h.name {
+					found = append(found, filepath.Join(dir, below, entry.Name()))
+				}
 			}
 		}
 	}
-	return path
-}
-
-func (h helper) pluginDirs() []string {
-	var dirs []string
-	for _, dir := range h.dataDirs {
-		plugins := under(dir, "plugins")
-		dirs = append(dirs, plugins, under(plugins, runtime.GOOS+"_"+runtime.GOARCH))
-	}
-	return dirs
+	return found
 }

@@ -50,7 +50,7 @@ func text(a *cloud.Arguments, name string) string { return a.Text(name, variable
 func newStore(a *cloud.Arguments) (backend.Store, error) {
 	given := strings.TrimSpace(text(a, "address"))
 	if given == "" {
-		return nil, backend.Incomplete{"address"}
+		return nil, cloud.Lacks("address")
 	}
 	address, err := url.Parse(given)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {

@@ -3,7 +3,6 @@ package s3
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/md5"
 	"encoding/base64"
@@ -50,12 +49,8 @@ func newBucket(sessions *amazon.Sessions, a *cloud.Arguments) (bucket, error) {
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired // few other servers take the newer ones
 		o.Region = cmp.Or(o.Region, amazon.AnyRegion)
 		o.UsePathStyle = a.Bool("use_path_style", a.Bool("force_path_style", false))
-		if b.endpoint != "" {
-			o.BaseEndpoint = aws.String(b.endpoint)
-			// These choose among AWS's own endpoints, and the SDK refuses them beside another.
-			o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
-			o.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
-		}
+		o.BaseEndpoint = amazon.Optional(b.endpoint)
+		amazon.Unvaried(o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 	})
 	// Without encrypt, Terraform writes the state without the key, and S3 then refuses a read with it.
 	if setting, text := a.First("sse_customer_key", "AWS_SSE_CUSTOMER_KEY"); a.Bool("encrypt", false) && text != "" {
@@ -97,35 +92,21 @@ func (b bucket) Stat(ctx context.Context, key string) (backend.Object, error) {
 	head, err := b.client.HeadObject(ctx, &awss3.HeadObjectInput{
 		Bucket: &b.name, Key: &key, SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
 	})
-	if err == nil {
-		return backend.Object{Version: aws.ToString(head.ETag)}, nil
-	}
-	err = b.failure(err)
-	if cause := rest.CauseOf(err); cause != rest.Denied && cause != rest.Other {
-		return backend.Object{}, err
-	}
-	// The answer to a HEAD has no body, and only the body tells one 400 or 403 from another.
-	found, err := b.get(ctx, key)
 	if err != nil {
-		return backend.Object{}, err
+		return backend.Object{}, b.failure(err)
 	}
-	_ = found.Body.Close()
-	return backend.Object{Version: aws.ToString(found.ETag)}, nil
+	return backend.Object{Version: aws.ToString(head.ETag)}, nil
 }
 
+// Get undoes no Content-Encoding, and neither do Terraform and OpenTofu.
 func (b bucket) Get(ctx context.Context, key string) (io.ReadCloser, backend.Object, error) {
-	found, err := b.get(ctx, key)
-	if err != nil {
-		return nil, backend.Object{}, err
-	}
-	return decoded(found)
-}
-
-func (b bucket) get(ctx context.Context, key string) (*awss3.GetObjectOutput, error) {
 	found, err := b.client.GetObject(ctx, &awss3.GetObjectInput{
 		Bucket: &b.name, Key: &key, SSECustomerAlgorithm: b.algorithm, SSECustomerKey: b.key, SSECustomerKeyMD5: b.keyMD5,
 	})
-	return found, b.failure(err)
+	if err != nil {
+		return nil, backend.Object{}, b.failure(err)
+	}
+	return found.Body, backend.Object{Version: aws.ToString(found.ETag)}, nil
 }
 
 func (b bucket) Put(ctx context.Context, key string, content []byte, version string) error {
@@ -145,24 +126,6 @@ func (b bucket) Put(ctx context.Context, key string, content []byte, version str
 		return rest.Garbled(cmp.Or(b.endpoint, "S3"))
 	}
 	return b.failure(err)
-}
-
-// decoded undoes a Content-Encoding, as net/http does for the other backends.
-func decoded(found *awss3.GetObjectOutput) (io.ReadCloser, backend.Object, error) {
-	object := backend.Object{Version: aws.ToString(found.ETag)}
-	if !strings.EqualFold(aws.ToString(found.ContentEncoding), "gzip") {
-		return found.Body, object, nil
-	}
-	plain, err := gzip.NewReader(found.Body)
-	if err != nil {
-		_ = found.Body.Close()
-		return nil, object, diag.New("the object's Content-Encoding is gzip, but it does not start as gzip does").
-			Try("Try again. If it keeps happening, remove that header from the object.")
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{plain, found.Body}, object, nil
 }
 
 // failure words what is particular to S3: the bucket's region, and its name in the host's.

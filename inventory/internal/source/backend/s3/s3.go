@@ -28,7 +28,7 @@ func Type() backend.Type {
 				"acl", "kms_key_id",
 			),
 			Irrelevant: []string{
-				"skip_s3_checksum", "state_tags", "lock_tags",
+				"skip_s3_checksum", "retry_mode", "state_tags", "lock_tags",
 				// No region is checked against a list, and IAM is never asked.
 				"skip_region_validation", "endpoints.iam", "iam_endpoint",
 			},
@@ -42,27 +42,20 @@ func Type() backend.Type {
 }
 
 func newStore(sessions *amazon.Sessions, a *cloud.Arguments) (backend.Store, error) {
-	layout := layoutOf(a)
+	if err := a.Require("bucket", "key"); err != nil {
+		return nil, err
+	}
 	b, err := newBucket(sessions, a)
-	var missing backend.Incomplete
-	for _, name := range []string{"bucket", "key"} {
-		if a.Text(name) == "" {
-			missing = append(missing, name)
-		}
-	}
-	if err == nil && b.session.Config.Region == "" && b.endpoint == "" {
-		missing = append(missing, "region (or AWS_REGION)")
-	}
-	if missing != nil {
-		return nil, missing
-	}
 	if err != nil {
 		return nil, err
+	}
+	if b.session.Config.Region == "" && b.endpoint == "" {
+		return nil, cloud.Lacks("region (or AWS_REGION)")
 	}
 
 	store := &backend.BucketStore{
 		Bucket: b,
-		Layout: layout,
+		Layout: layoutOf(a),
 		Name:   "the bucket " + diag.Quote(b.name),
 		URL:    "s3://" + b.name + "/",
 		Advice: advice(b.session),

@@ -225,7 +225,7 @@ func TestAccounts(t *testing.T) {
 
 	f.on("GetCallerIdentity", stsRefusal(http.StatusBadRequest, "InvalidAction"))
 	_, err = f.read(`"forbidden_account_ids": ["222222222222"], ` + withRole)
-	f.wantFailure(err, "cannot ask for the AWS account")
+	f.wantFailure(err, "cannot call STS's GetCallerIdentity")
 	if len(f.asked("GET")) > 0 {
 		t.Error("the state was read all the same")
 	}
@@ -238,8 +238,8 @@ func TestSignInFailures(t *testing.T) {
 		arguments, kind string
 		answer          http.HandlerFunc
 	}{
-		`cannot assume the role "arn:role" with`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
-		`cannot assume the role of profile "chained"`: {
+		`cannot call STS's AssumeRole with`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
+		`AssumeRole with the AWS profile "chained"`: {
 			`"profile": "chained"`, assumeRole, stsRefusal(403, "AccessDenied"),
 		},
 		"with AWS_ACCESS_KEY_ID": {
@@ -250,7 +250,7 @@ func TestSignInFailures(t *testing.T) {
 		"Get a new token": {
 			withToken, assumeWithToken, stsRefusal(400, "ExpiredTokenException"),
 		},
-		`"arn:web" with the web identity token: there is no permission`: {
+		`AssumeRoleWithWebIdentity with the web identity token: there is no permission`: {
 			withToken + "," + withRole, assumeWithToken, stsRefusal(403, "AccessDenied"),
 		},
 		`aws sso login --profile "sso"`:                {`"profile": "sso"`, "sso", reply(401, "{}")},

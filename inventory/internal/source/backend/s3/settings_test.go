@@ -2,13 +2,11 @@ package s3
 
 import (
 	"encoding/pem"
-	"errors"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 
@@ -67,10 +65,9 @@ func TestAtAWS(t *testing.T) {
 	f := newFake(t)
 	f.setenv("AWS_ENDPOINT_URL=")
 	_, err := f.backend.Open(backend.Values{"key": ""}, "")
-	missing, _ := errors.AsType[backend.Incomplete](err)
-	if !slices.Equal(missing, []string{"bucket", "key", "region (or AWS_REGION)"}) {
-		t.Errorf("with no arguments: %v", err)
-	}
+	f.wantFailure(err, "lacks bucket, key")
+	_, err = f.try("")
+	f.wantFailure(err, "lacks region (or AWS_REGION)")
 
 	const arguments = `"region": "us-west-2", "use_fips_endpoint": true, "use_dualstack_endpoint": true`
 	if got := f.open(arguments).Location("prod"); got != "s3://states/env:/prod/app.tfstate" {
@@ -170,7 +167,6 @@ func TestBadArguments(t *testing.T) {
 		`"custom_ca_bundle": "gone.pem"`:             "gone.pem: no such file",
 		`"custom_ca_bundle": "config"`:               "CA bundle",
 		`"https_proxy": "http://me:SECRET@a b"`:      "https_proxy is not a URL",
-		`"retry_mode": "eager"`:                      "retry_mode",
 		`"max_retries": "many"`:                      "max_retries",
 
 		`"ec2_metadata_service_endpoint_mode": "IPv5"`:        "neither IPv4 nor IPv6",
@@ -229,13 +225,13 @@ func TestProxies(t *testing.T) {
 	}
 }
 
-func TestAProxyThatOnlyTerraformWouldUse(t *testing.T) {
+func TestHTTPProxyCarriesHTTPS(t *testing.T) {
 	f := newFake(t)
 	server := httptest.NewUnstartedServer(f)
 	server.Close()
 	f.setenv("HTTPS_PROXY=", "AWS_ENDPOINT_URL=https://store.test")
 	_, err := f.read(`"max_retries": 1, "http_proxy": "http://` + server.Listener.Addr().String() + `"`)
-	f.wantFailure(err, `as OpenTofu does, add the argument https_proxy = ""`)
+	f.wantFailure(err, "through the proxy")
 }
 
 func TestTLS(t *testing.T) {

@@ -1,7 +1,6 @@
 package s3
 
 import (
-	"compress/gzip"
 	"context"
 	"crypto/md5"
 	"encoding/json"
@@ -55,17 +54,13 @@ func TestRefusals(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			f := newFake(t)
 			f.on("GET", c.answer)
-			f.on("HEAD", c.answer)
 			if !c.noState {
 				f.on("list", c.answer)
 			}
-			_, ofGet := f.read(c.arguments)
-			_, ofStat := f.open(c.arguments).Stat(t.Context(), "default")
-			for _, err := range []error{ofGet, ofStat} {
-				f.wantFailure(err, c.want)
-				if _, got := errors.AsType[backend.NoState](err); got != c.noState {
-					t.Errorf("NoState is %v for %v", got, err)
-				}
+			_, err := f.read(c.arguments)
+			f.wantFailure(err, c.want)
+			if _, got := errors.AsType[backend.NoState](err); got != c.noState {
+				t.Errorf("NoState is %v for %v", got, err)
 			}
 		})
 	}
@@ -190,19 +185,6 @@ func TestAKeyWithTwoSlashesIsReadAsOpenTofuWritesIt(t *testing.T) {
 		if got := f.only("HEAD").URL.Path; err != nil || got != want {
 			t.Errorf("asked for %s, want %s: %v", got, want, err)
 		}
-	}
-}
-
-func TestAStateWithAContentEncoding(t *testing.T) {
-	var packed strings.Builder
-	packer := gzip.NewWriter(&packed)
-	fmt.Fprint(packer, emptyState)
-	f := newFake(t)
-	f.must(packer.Close())
-	f.on("GET", reply(http.StatusOK, packed.String(), "Content-Encoding", "gzip"))
-	found, _, err := backend.Read(t.Context(), f.open(""), "default", state.Need{})
-	if err != nil || found.Lineage != "l" {
-		t.Errorf("got %+v, %v", found, err)
 	}
 }
 
@@ -353,7 +335,6 @@ func TestDigest(t *testing.T) {
 			}))
 			if c.replaced {
 				f.on("GET", object(emptyState, "v1"), object(newer, "v2"))
-				f.on("HEAD", object("", "v2"))
 			}
 			_, status, err := backend.Read(t.Context(), f.open(withTable), "default", state.Need{})
 			if c.want != "" {

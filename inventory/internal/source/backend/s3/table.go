@@ -26,10 +26,7 @@ func newTable(a *cloud.Arguments, b bucket, name string) lockTable {
 	client := dynamodb.NewFromConfig(b.session.Config, func(o *dynamodb.Options) {
 		o.Region = cmp.Or(o.Region, amazon.AnyRegion)
 		o.BaseEndpoint = cmp.Or(amazon.Optional(amazon.Endpoint(a, "dynamodb", older)), o.BaseEndpoint)
-		if o.BaseEndpoint != nil {
-			o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
-			o.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
-		}
+		amazon.Unvaried(o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 	})
 	return lockTable{session: b.session, client: client, name: name, bucket: b.name}
 }
