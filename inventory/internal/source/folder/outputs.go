@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/source/syntax"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/syntax"
 )
 
 // MadeFrom returns a function that gives the resources which an output of the stack in dir is made from,
