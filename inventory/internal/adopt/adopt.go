@@ -72,7 +72,8 @@ func Derive(ours *model.Inventory, other Other, inFiles *model.Inventory, given 
 		return Rules{}, diag.New("none of its hosts has the id, the address or the name of one of the stack's").At(other.Name).
 			Try("It has %s. The stack has %s. Check the folder and the workspace.", diag.Few(model.Names(other.Hosts)), diag.Few(model.Names(ours.Hosts)))
 	}
-	d.facts, d.secrets, d.addressOf = factsOf(d.matched), secretsOf(ours, other.Inventory), byAddress(d.hosts)
+	d.facts, d.secrets = factsOf(d.matched), secretsOf(ours, other.Inventory)
+	d.addressOf = soleHolders(slices.Values(d.hosts), func(h *host) []string { return ourAddresses(h.Host) })
 	d.deriveAddresses()
 	d.deriveNames()
 	d.writeJump()

@@ -100,7 +100,7 @@ func (c *Comparison) compareGroup(g *model.Group) {
 			ours = append(ours, h.Name)
 		}
 	}
-	lacks, adds := notIn(theirs, ours), notIn(ours, theirs)
+	lacks, adds := without(theirs, ours), without(ours, theirs)
 	if len(lacks) > 0 {
 		c.differ(fix, "the group %s lacks %s here", diag.Quote(g.Name), diag.Join(lacks))
 	}
@@ -108,7 +108,7 @@ func (c *Comparison) compareGroup(g *model.Group) {
 		c.differ("Rename the group, or what gives it these hosts: `tf-inventory explain HOST` tells.",
 			"the group %s also holds %s here", diag.Quote(g.Name), diag.Join(adds))
 	}
-	if children := notIn(g.Children, c.ours.Below(g.Name)); len(children) > 0 {
+	if children := without(g.Children, c.ours.Below(g.Name)); len(children) > 0 {
 		c.differ(fix, "the group %s is not the parent of %s here", diag.Quote(g.Name), diag.Join(children))
 	}
 	// A plugin's order is the cloud's whim.
@@ -118,12 +118,12 @@ func (c *Comparison) compareGroup(g *model.Group) {
 	}
 }
 
-func notIn(names, others []string) []string {
-	has := map[string]bool{}
-	for _, name := range others {
-		has[name] = true
+func without[T comparable](items, others []T) []T {
+	drop := make(map[T]bool, len(others))
+	for _, item := range others {
+		drop[item] = true
 	}
-	return slice.Keep(names, func(name string) bool { return !has[name] })
+	return slice.Keep(items, func(item T) bool { return !drop[item] })
 }
 
 // A mismatch is a variable that some hosts do not have as they should.

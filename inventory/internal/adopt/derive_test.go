@@ -186,6 +186,19 @@ func TestTooManyListsAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestARuleThatIsTooLongIsLeftOut(t *testing.T) {
+	var machines []machine
+	var lines string
+	for i := range 40 {
+		m := machine{"vm", "front", "prod", i, i + 1}
+		machines, lines = append(machines, m), lines+fmt.Sprintf("%s||@=%s|motd=%s\n", m.name(), m.public(), strings.Repeat(string(rune('A'+i%26)), 200+i))
+	}
+	config, comparison := derive(t, stateOf(machines), listed(lines))
+	if len(comparison.Differences) != 1 || !strings.Contains(comparison.Differences[0].What, `"motd" is missing`) {
+		t.Errorf("got:\n%s\n%v", config, comparison.Differences)
+	}
+}
+
 func TestAnEntrysFieldsAreLikeTags(t *testing.T) {
 	state := `{"version": 4, "lineage": "l", "outputs": {"hosts": {"value": {
 		"a": {"ip": "10.0.0.1", "role": "w"}, "b": {"ip": "10.0.0.2", "role": "w"}, "c": {"ip": "10.0.0.3", "role": "d"}}}}}`

@@ -1,22 +1,21 @@
 package adopt
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules/expr"
 )
 
 func newHost(our, other *model.Host) *host {
 	return &host{Host: our, other: other, facts: maps.Clone(our.Facts), finalName: our.Name}
 }
 
-// A fact is an expression about a host, and the means to tell its value without running it.
+// A fact is an expression about a host.
 type fact struct {
 	expr string
 	word string // what it is called, such as Role for tags.Role
@@ -49,6 +48,32 @@ func at(v any, path ...string) any {
 	return v
 }
 
+// computed returns the facts that some expressions give.
+func computed(word string, expressions ...string) (facts []*fact) {
+	for _, text := range expressions {
+		if of := evaluator(text); of != nil {
+			facts = append(facts, &fact{expr: text, word: word, of: of, mayFail: true, inText: true})
+		}
+	}
+	return facts
+}
+
+// evaluator returns the function that runs an expression as a rule would. A failure gives nil.
+// It returns nil if the expression does not compile.
+func evaluator(text string) func(*host) any {
+	e, err := expr.Compile(text, "", rules.HostVariables)
+	if err != nil {
+		return nil
+	}
+	var current *host
+	scope := &expr.Scope{Variable: func(name string) any { return current.facts[name] }}
+	return func(h *host) any {
+		current = h
+		v, _ := e.Eval(scope)
+		return v
+	}
+}
+
 func factAt(path ...string) *fact {
 	f := &fact{expr: path[0], word: path[len(path)-1], mayFail: len(path) > 1, inText: path[0] != "attrs" && path[0] != "live"}
 	for _, name := range path[1:] {
@@ -67,12 +92,15 @@ func factsOf(hosts []*host) (facts []*fact) {
 	liveTags.word = "tags" // as aws_ec2 calls them up to its version 11
 	facts = append(facts, liveTags, factAt("tags"))
 	facts = append(facts, factsBelow(hosts, "tags")...)
-	facts = append(facts, counters()...)
+	// People number the instances of a count as 001, 01 or 1.
+	facts = append(facts, computed("key", `format("%03d", key + 1)`, `format("%02d", key + 1)`, `format("%02d", key)`, "key + 1")...)
 	facts = append(facts, factAt("key"))
 	facts = append(facts, factsBelow(hosts, "live")...)
 	facts = append(facts, factsBelow(hosts, "attrs")...)
-	facts = append(facts, factAt("address"), numericID(), respelled("name", "-", "_"), respelled("name", "_", "-"), respelled("private_ip", ".", "-"))
-	return facts
+	facts = append(facts, factAt("address"))
+	facts = append(facts, computed("id", "tonumber(attrs.id)")...) // as the plugin hcloud has it
+	facts = append(facts, computed("name", `replace(name, "-", "_")`, `replace(name, "_", "-")`)...)
+	return append(facts, computed("private_ip", `replace(private_ip, ".", "-")`)...)
 }
 
 // factsBelow returns the fields at a path, their own fields, and the fields of their items.
@@ -101,67 +129,10 @@ func factsBelow(hosts []*host, path ...string) (facts []*fact) {
 			facts = append(facts, factsBelow(hosts, below...)...)
 		}
 	}
-	for _, name := range value.Keys(columns) {
-		facts = append(facts, column(factAt(path...), name))
+	for _, name := range value.Keys(columns) { // such as the id of each security group
+		facts = append(facts, computed(name, factAt(path...).expr+"[*]"+hclStep(name))...)
 	}
 	return facts
-}
-
-// column is one field of each item of a list, such as the id of each security group.
-func column(list *fact, name string) *fact {
-	return &fact{expr: list.expr + "[*]" + hclStep(name), word: name, mayFail: true, of: func(h *host) any {
-		items, _ := list.of(h).([]any)
-		cells := []any{}
-		for _, item := range items {
-			if at(item, name) == nil {
-				return nil
-			}
-			cells = append(cells, at(item, name))
-		}
-		return cells
-	}}
-}
-
-// counters are the ways in which people number the instances of a count: 001, 01 or 1.
-func counters() (facts []*fact) {
-	for _, way := range []struct {
-		expr, format string
-		first        int
-	}{
-		{`format("%03d", key + 1)`, "%03d", 1}, {`format("%02d", key + 1)`, "%02d", 1}, {`format("%02d", key)`, "%02d", 0}, {"key + 1", "", 1},
-	} {
-		facts = append(facts, &fact{expr: way.expr, word: "key", mayFail: true, inText: true, of: func(h *host) any {
-			key, isCount := h.facts["key"].(json.Number)
-			index, err := strconv.Atoi(string(key))
-			switch {
-			case !isCount || err != nil:
-				return nil
-			case way.format == "":
-				return json.Number(strconv.Itoa(index + way.first))
-			}
-			return fmt.Sprintf(way.format, index+way.first)
-		}})
-	}
-	return facts
-}
-
-// numericID is an id that the state has as text, and a plugin such as hcloud as a number.
-func numericID() *fact {
-	return &fact{expr: "tonumber(attrs.id)", word: "id", mayFail: true, of: func(h *host) any {
-		text, _ := at(h.facts, "attrs", "id").(string)
-		if id, err := strconv.Atoi(text); err == nil {
-			return json.Number(strconv.Itoa(id))
-		}
-		return nil
-	}}
-}
-
-func respelled(variable, from, to string) *fact {
-	expr := fmt.Sprintf("replace(%s, %q, %q)", variable, from, to)
-	return &fact{expr: expr, word: variable, mayFail: variable != "name", inText: true, of: func(h *host) any {
-		text, _ := h.facts[variable].(string)
-		return value.OrNull(strings.ReplaceAll(text, from, to))
-	}}
 }
 
 func outputsOf(h *model.Host) map[string]any {

@@ -17,6 +17,14 @@ type formula struct {
 	listed bool
 }
 
+// formulaOf returns the zero formula for an expression that a config would refuse, as for its length.
+func formulaOf(text string) formula {
+	if of := evaluator(text); of != nil {
+		return formula{expr: text, of: of}
+	}
+	return formula{}
+}
+
 // A goal is the value that each host is to have.
 type goal struct {
 	// variable is "" for names and addresses. Those are text, and each host's own.
@@ -73,7 +81,7 @@ func (g goal) fromFacts(hosts []*host, facts []*fact) (formula, bool) {
 			// To refer to a secret is not to copy it.
 			revealed := func(h *host) any { v, _ := value.Reveal(f.of(h)); return v }
 			if g.isCalled(f) && g.isMet(hosts, revealed) && fitsHCL(g.want[g.open(hosts)[0]]) {
-				return formula{expr: f.total(), of: revealed}, true
+				return formulaOf(f.total()), true
 			}
 		}
 	}
@@ -84,7 +92,7 @@ func (g goal) fromFacts(hosts []*host, facts []*fact) (formula, bool) {
 	isTelling := func(f *fact) bool { return varies || g.variable == "" || isIP(value.Text(f.of(sample))) }
 	for _, f := range facts {
 		if isTelling(f) && g.isMet(hosts, f.of) {
-			return formula{expr: f.total(), of: f.of}, true
+			return formulaOf(f.total()), true
 		}
 	}
 	for _, f := range facts {
@@ -93,7 +101,7 @@ func (g goal) fromFacts(hosts []*host, facts []*fact) (formula, bool) {
 			continue
 		}
 		for _, t := range templates(f, sample, g.want[sample]) {
-			if g.isMet(hosts, t.of) {
+			if t.expr != "" && g.isMet(hosts, t.of) {
 				return t, true
 			}
 		}
@@ -111,12 +119,7 @@ func templates(f *fact, sample *host, want any) (found []formula) {
 	for _, start := range slices.Compact([]int{strings.LastIndex(text, part), strings.Index(text, part)}) {
 		before, after := text[:start], text[start+len(part):]
 		t := fact{expr: `"` + hclText(before) + "${" + f.expr + "}" + hclText(after) + `"`, mayFail: f.word != "name" || f.mayFail}
-		found = append(found, formula{expr: t.total(), of: func(h *host) any {
-			if part := value.Text(f.of(h)); part != "" {
-				return before + part + after
-			}
-			return nil
-		}})
+		found = append(found, formulaOf(t.total()))
 	}
 	return found
 }
@@ -134,15 +137,9 @@ func (g goal) firstOfTwo(hosts []*host, facts []*fact) (formula, bool) {
 		}
 		rest := slice.Keep(hosts, lacks)
 		i := slices.IndexFunc(facts, func(second *fact) bool { return g.isMet(rest, second.of) })
-		if i < 0 {
-			continue
+		if i >= 0 {
+			return formulaOf("try(coalesce(" + first.total() + ", " + facts[i].total() + "), null)"), true
 		}
-		return formula{expr: "try(coalesce(" + first.total() + ", " + facts[i].total() + "), null)", of: func(h *host) any {
-			if lacks(h) {
-				return facts[i].of(h)
-			}
-			return first.of(h)
-		}}, true
 	}
 	return formula{}, false
 }
@@ -151,13 +148,12 @@ func (g goal) firstOfTwo(hosts []*host, facts []*fact) (formula, bool) {
 func (g goal) constant(hosts []*host) (formula, bool) {
 	sample := g.open(hosts)[0]
 	v := g.want[sample]
-	of := func(*host) any { return v }
 	// The second instance of a count cannot have the name or the address of the first.
 	isForOne := g.variable == "" && sample.facts["key"] != nil
-	if isForOne || !g.mayCopy(sample) || !fitsHCL(v) || !g.isMet(hosts, of) {
+	if isForOne || !g.mayCopy(sample) || !fitsHCL(v) || !g.isMet(hosts, func(*host) any { return v }) {
 		return formula{}, false
 	}
-	return formula{expr: hclValue(v), of: of}, true
+	return formulaOf(hclValue(v)), true
 }
 
 // maxListed is how many names or cases one rule may have. More would not be read.
@@ -228,7 +224,7 @@ func (g goal) listOf(some, all []*host) map[string]formula {
 	for _, h := range some {
 		name, v := value.Text(h.facts["name"]), g.want[h]
 		if len(byName[name]) == 1 && g.mayCopy(h) && fitsHCL(v) {
-			list[name] = formula{expr: hclValue(v), of: func(*host) any { return v }}
+			list[name] = formulaOf(hclValue(v))
 		}
 	}
 	return list
@@ -255,14 +251,7 @@ func lookUp(tables ...table) formula {
 		}
 		choices = append(choices, "{"+strings.Join(fields, ", ")+"}["+t.by.expr+"]")
 	}
-	return formula{expr: "try(" + strings.Join(choices, ", ") + ", null)", of: func(h *host) any {
-		for _, t := range tables {
-			if f, has := t.cases[value.Text(t.by.of(h))]; has {
-				return f.of(h)
-			}
-		}
-		return nil
-	}}
+	return formulaOf("try(" + strings.Join(choices, ", ") + ", null)")
 }
 
 // formula returns the plainest formula for a goal. It is the zero formula if none is needed, or none helps.

@@ -167,16 +167,3 @@ func (d *deriver) offerFilter(sets *sets) {
 		d.filter = "!(" + strings.Join(c.conditions(), " || ") + ")"
 	}
 }
-
-func setOf(hosts []*host) map[*host]bool {
-	set := make(map[*host]bool, len(hosts))
-	for _, h := range hosts {
-		set[h] = true
-	}
-	return set
-}
-
-func without(hosts, others []*host) []*host {
-	drop := setOf(others)
-	return slice.Keep(hosts, func(h *host) bool { return !drop[h] })
-}

@@ -2,6 +2,8 @@ package adopt
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +48,8 @@ func match(ours, others []*model.Host) map[*model.Host]*model.Host {
 	}
 	pairs := map[*model.Host]*model.Host{}
 	for _, keysOf := range evidence {
-		ourHolders, otherHolders := soleHolders(ourRest, keysOf), soleHolders(otherRest, keysOf)
+		ourHolders := soleHolders(maps.Keys(ourRest), func(h *model.Host) []string { return keysOf(ourRest[h]) })
+		otherHolders := soleHolders(maps.Keys(otherRest), func(h *model.Host) []string { return keysOf(otherRest[h]) })
 		for _, other := range others {
 			for _, key := range keysOf(otherRest[other]) {
 				if our := ourHolders[key]; our != nil && pairs[our] == nil && otherHolders[key] == other {
@@ -61,11 +64,11 @@ func match(ours, others []*model.Host) map[*model.Host]*model.Host {
 	return pairs
 }
 
-// soleHolders has nil for a key that several hosts have.
-func soleHolders(hosts map[*model.Host]identity, keysOf func(identity) []string) map[string]*model.Host {
-	holders := map[string]*model.Host{}
-	for h, known := range hosts {
-		for _, key := range keysOf(known) {
+// soleHolders returns the host that has each key, or nil for a key that several have.
+func soleHolders[H any](hosts iter.Seq[*H], keysOf func(*H) []string) map[string]*H {
+	holders := map[string]*H{}
+	for h := range hosts {
+		for _, key := range keysOf(h) {
 			if holder, seen := holders[key]; seen && holder != h {
 				holders[key] = nil
 			} else {
@@ -118,18 +121,3 @@ func addressOf(vars model.Vars, name string) string {
 }
 
 func isIP(text string) bool { return address.Address{Host: text}.IP().IsValid() }
-
-// byAddress has nil for an address that several hosts have.
-func byAddress(hosts []*host) map[string]*host {
-	holders := map[string]*host{}
-	for _, h := range hosts {
-		for _, text := range ourAddresses(h.Host) {
-			if holder, seen := holders[text]; seen && holder != h {
-				holders[text] = nil
-			} else {
-				holders[text] = h
-			}
-		}
-	}
-	return holders
-}

@@ -49,6 +49,9 @@ func (r *Rules) add(key string, l line) { r.sections[key] = append(r.sections[ke
 
 // addFormula adds an item to a list if name is "".
 func (d *deriver) addFormula(key, name string, f formula) {
+	if evaluator(f.expr) == nil { // there is none, or it is too long: a difference remains
+		return
+	}
 	l := line{text: "- " + yamlExpression(f.expr), remark: d.remarkOnAddress(f.expr)}
 	if name != "" {
 		l.text = yamlText(name) + ": " + yamlExpression(f.expr)
@@ -98,7 +101,7 @@ func (r *Rules) Text() string {
 			section("  ", yamlText(group), lines[group])
 		}
 	}
-	byGroup("group_vars", notIn(value.Keys(r.groupVars), []string{ansible.All}), r.groupVars)
+	byGroup("group_vars", without(value.Keys(r.groupVars), []string{ansible.All}), r.groupVars)
 	byGroup("output_vars", value.Keys(r.outputVars), r.outputVars)
 	section("", composeKey, r.sections[composeKey])
 	return b.String()

@@ -170,9 +170,7 @@ func (d *deriver) deriveVariable(name string, wanted, got map[*host]model.Vars) 
 		}
 		g.settled[h] = true
 	}
-	if f := g.byCases(d.matched, d.facts); f.expr != "" {
-		d.addFormula(composeKey, name, f)
-	}
+	d.addFormula(composeKey, name, g.byCases(d.matched, d.facts))
 }
 
 // deriveLiveVars sets live_vars if the other inventory has most of the fields of live, as aws_ec2 does with any hostvars_prefix.
