@@ -112,7 +112,6 @@ func (in *invocation) sshConfig(ctx context.Context, inv *model.Inventory) (*exp
 }
 
 func (in *invocation) checkExport(ctx context.Context, inv *model.Inventory) error {
-	const rerun = "Run the same command without --check."
 	target := to.In(in.flags)
 	stale, err := in.staleFiles(ctx, inv)
 	if err != nil {
@@ -121,11 +120,11 @@ func (in *invocation) checkExport(ctx context.Context, inv *model.Inventory) err
 	var problems diag.List
 	if len(stale) > 0 {
 		in.printChanges(stale)
-		problems.Add(diag.New("%s is stale: %s would change", target, diag.Count(len(stale), "file")).Try(rerun))
+		problems.Add(diag.New("%s is stale: %s would change", target, diag.Count(len(stale), "file")).Try("Run the same command without --check."))
 	}
 	for _, folder := range export.Abandoned(in.exportFolder()) {
 		problems.Add(diag.New("an export was killed half-way, and left this folder, which may hold secrets").At(folder).
-			Try(rerun))
+			Try("Delete it, or run the same command without --check."))
 	}
 	if len(problems) == 0 {
 		in.printf("%s is up to date.", target)

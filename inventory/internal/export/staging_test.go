@@ -9,34 +9,24 @@ import (
 	"testing"
 )
 
-func TestOnlyADeadRunsStagingIsCleared(t *testing.T) {
+func TestStagingIsClearedOnlyWhileNoRunIsAtWork(t *testing.T) {
 	dir := t.TempDir()
-	stage := func() staging {
-		s, err := newStaging(dir)
-		if err == nil {
-			err = os.WriteFile(s.path(newPrefix, 0), []byte("secret"), privateMode)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		return s
-	}
-	live, dead := stage(), stage()
-	t.Cleanup(func() { _ = live.lock.Close() })
-	if err := dead.lock.Close(); err != nil {
+	staging, run := filepath.Join(dir, stagingPrefix+"1"), lockOf(dir)
+	err := errors.Join(os.Mkdir(staging, 0o700), os.WriteFile(filepath.Join(staging, "new0"), []byte("secret"), privateMode), run.RLock())
+	if err := errors.Join(err, ClearAbandoned(dir)); err != nil {
 		t.Fatal(err)
 	}
-	if got := Abandoned(dir); !slices.Equal(got, []string{dead.dir}) {
-		t.Errorf("abandoned: %q", got)
+	if got := Abandoned(dir); len(got) > 0 {
+		t.Errorf("abandoned during the run: %q", got)
 	}
-	if err := ClearAbandoned(dir); err != nil {
+	if err := run.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := os.Stat(live.path(newPrefix, 0)); err != nil {
-		t.Error(err)
+	if got := Abandoned(dir); !slices.Equal(got, []string{staging}) {
+		t.Errorf("abandoned after it: %q", got)
 	}
-	if got := stagingFolders(dir); !slices.Equal(got, []string{live.dir}) {
-		t.Errorf("left: %q", got)
+	if err := ClearAbandoned(dir); err != nil || len(stagingFolders(dir)) > 0 {
+		t.Errorf("left: %q, %v", stagingFolders(dir), err)
 	}
 }
 

@@ -6,6 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
@@ -16,7 +20,8 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	t := &transaction{}
+	t := &transaction{lock: lockOf(dir)}
+	defer t.lock.Close()
 	err := t.run(ctx, dir, changes)
 	if err != nil {
 		for _, undo := range slices.Backward(t.undo) {
@@ -25,44 +30,53 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 		return diag.New("cannot write the export: %v", err).At(dir).
 			Try("The old files are unchanged. Check the disk and the permissions.")
 	}
-	return t.staging.remove()
+	return os.RemoveAll(t.staging)
 }
 
 type transaction struct {
-	staging staging
+	lock    *flock.Flock
+	staging string
 	undo    []func() error
+}
+
+func (t *transaction) staged(prefix string, i int) string {
+	return filepath.Join(t.staging, prefix+strconv.Itoa(i))
 }
 
 func (t *transaction) run(ctx context.Context, dir string, changes []Change) (err error) {
 	if err := t.mkdir(dir); err != nil {
 		return err
 	}
-	t.staging, err = newStaging(dir)
+	// A run that clears has the lock for a moment. If it cannot be had, as under `flock DIR`, none can clear either.
+	patience, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, _ = t.lock.TryRLockContext(patience, time.Millisecond)
+	t.staging, err = os.MkdirTemp(dir, stagingPrefix)
 	if err != nil {
 		return err
 	}
-	t.undo = append(t.undo, t.staging.remove)
+	t.undo = append(t.undo, func() error { return os.RemoveAll(t.staging) })
 	for i, c := range changes {
 		if c.fresh != nil {
-			err = os.WriteFile(t.staging.path(newPrefix, i), c.fresh, c.mode)
+			err = os.WriteFile(t.staged(newPrefix, i), c.fresh, c.mode)
 		}
 		// A copy, not a rename: a reader must never find the file missing.
 		if err == nil && c.old != nil && len(changes) > 1 {
-			err = backUp(c, t.staging.path(oldPrefix, i))
+			err = backUp(c, t.staged(oldPrefix, i))
 		}
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
 	for i, c := range changes {
-		if err := t.put(c, t.staging.path(newPrefix, i)); err != nil {
+		if err := t.put(c, t.staged(newPrefix, i)); err != nil {
 			return err
 		}
 		t.undo = append(t.undo, func() error {
 			if c.old == nil {
 				return os.Remove(c.Path)
 			}
-			return os.Rename(t.staging.path(oldPrefix, i), c.Path)
+			return os.Rename(t.staged(oldPrefix, i), c.Path)
 		})
 	}
 	return nil
