@@ -22,7 +22,8 @@ import (
 
 const (
 	platformScope = "https://www.googleapis.com/auth/cloud-platform"
-	storageScope  = "https://www.googleapis.com/auth/devstorage.read_write" // of a service account's token, as for Terraform
+	readScope     = "https://www.googleapis.com/auth/devstorage.read_only"
+	writeScope    = "https://www.googleapis.com/auth/devstorage.read_write"
 
 	quotaVariable = "GOOGLE_CLOUD_QUOTA_PROJECT"
 )
@@ -46,6 +47,7 @@ type Account struct {
 
 	impersonate string
 	delegates   []string
+	scope       string // of the service account's token
 }
 
 type credentialsFile struct {
@@ -70,6 +72,7 @@ type Grant struct {
 func AccountOf(a *cloud.Arguments, universe string) *Account {
 	acc := &Account{
 		universe: universe,
+		scope:    readScope,
 		impersonate: a.Text("impersonate_service_account",
 			"GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),
 		delegates: a.List("impersonate_service_account_delegates"),
@@ -111,6 +114,16 @@ func credentialsText(a *cloud.Arguments) (setting, text string) {
 	return "", ""
 }
 
+// Writer returns the same account, with a token that may write to a bucket.
+func (acc *Account) Writer() *Account {
+	if acc == nil || acc.impersonate == "" { // no other token is narrowed by us
+		return acc
+	}
+	writer := *acc
+	writer.scope = writeScope
+	return &writer
+}
+
 // String names the account in a message.
 func (acc *Account) String() string {
 	switch {
@@ -144,7 +157,7 @@ func (s *Session) SignIn(ctx context.Context, acc *Account) (Grant, error) {
 	if err != nil || acc.impersonate == "" {
 		return base, err
 	}
-	chain := cloud.Digest(append([]string{own, acc.impersonate}, acc.delegates...)...)
+	chain := cloud.Digest(append([]string{own, acc.scope, acc.impersonate}, acc.delegates...)...)
 	return s.grants.Get(ctx, chain, func(ctx context.Context) (Grant, error) {
 		return acc.impersonatedGrant(ctx, s.Client(), base)
 	})
@@ -201,7 +214,7 @@ func (acc *Account) impersonatedGrant(ctx context.Context, client *http.Client, 
 	question := struct {
 		Scope     []string `json:"scope"`
 		Delegates []string `json:"delegates,omitempty"`
-	}{Scope: []string{storageScope}}
+	}{Scope: []string{acc.scope}}
 	for _, delegate := range acc.delegates {
 		question.Delegates = append(question.Delegates, accounts+delegate)
 	}

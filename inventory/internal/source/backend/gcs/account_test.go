@@ -137,7 +137,7 @@ func TestManyStacksShareOneImpersonation(t *testing.T) {
 	g := newGoogle(t)
 	g.issueTokens()
 	g.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
-		want := `{"scope":["https://www.googleapis.com/auth/devstorage.read_write"],"delegates":["projects/-/serviceAccounts/hop@p.test"]}`
+		want := `{"scope":["https://www.googleapis.com/auth/devstorage.read_only"],"delegates":["projects/-/serviceAccounts/hop@p.test"]}`
 		if body, _ := io.ReadAll(r.Body); string(body) != want {
 			t.Errorf("asked for %s", body)
 		}

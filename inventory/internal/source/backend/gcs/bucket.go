@@ -80,7 +80,7 @@ func (b bucket) Put(ctx context.Context, name string, content []byte, version st
 	}
 	uploads := *b.endpoint
 	uploads.Path = strings.TrimSuffix(uploads.Path, apiRoot) + "/upload" + apiRoot
-	b.endpoint = &uploads
+	b.endpoint, b.account = &uploads, b.account.Writer()
 	request, err := b.request(ctx, "", query)
 	if err != nil {
 		return err
