@@ -253,6 +253,7 @@ func TestAFailedLookAtTheLockIsADoubt(t *testing.T) {
 		"a login page":    {"", "lock", reply(403, "<html>", "Content-Type", "text/html")},
 		"hung up":         {"", "lock", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
 		"throttled table": {withTable, "GetItem", reply(400, `{"__type": "ThrottlingException"}`)},
+		"no such table":   {withTable, "GetItem", reply(400, `{"__type": "ResourceNotFoundException"}`)},
 		"garbled table":   {withTable, "GetItem", reply(200, `{"Item": [`)},
 	} {
 		t.Run(name, func(t *testing.T) {

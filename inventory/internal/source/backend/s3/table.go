@@ -9,8 +9,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/amazon"
+	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
 )
 
@@ -33,6 +35,9 @@ func newTable(a *cloud.Arguments, b bucket, name string) lockTable {
 
 func (t lockTable) lock(ctx context.Context, key string) (*backend.Lock, error) {
 	record, held, err := t.item(ctx, key, "Info")
+	if rest.CauseOf(err) == rest.Missing { // an item that is missing is no error
+		return nil, diag.New("there is no table %s in DynamoDB", diag.Quote(t.name)).Try("Check dynamodb_table and the region.")
+	}
 	if !held {
 		return nil, err
 	}
