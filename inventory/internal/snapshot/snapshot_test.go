@@ -344,9 +344,9 @@ func TestUnreadableDocuments(t *testing.T) {
 		`{"version": 1}`:                      "corrupt",
 		`{"version": 1, "hosts": [], "x": 1}`: "corrupt",
 		`{"version": 1, "hosts": [{"colour": "L"}]}`: "corrupt",
-		`{"version": 2, "hosts": 1}`:                  "corrupt",
-		`{"version": 2, "hosts": [{"x": 1}]}`:         "Upgrade",
-		`{"version": 4, "hosts": "of a sort" }`:       "Upgrade",
+		`{"version": 2, "hosts": 1}`:                 "corrupt",
+		`{"version": 2, "hosts": [{"x": 1}]}`:        "Upgrade",
+		`{"version": 4, "hosts": "of a sort" }`:      "Upgrade",
 	} {
 		_, err := decode([]byte(text))
 		if got := diag.From(err).Error(); !strings.Contains(got, says) {

@@ -44,7 +44,7 @@ func (r binaryRoute) direct(ctx context.Context, chosen string) (directRoute, wo
 		return directRoute{}, workspace{}, err
 	}
 	direct := directRoute{r.stack.backend, store}
-	w, _, err := direct.locate(ctx, chosen)
+	w, err := direct.locate(ctx, chosen)
 	return direct, w, err
 }
 
@@ -62,17 +62,14 @@ func (r binaryRoute) workspaces(ctx context.Context) ([]string, error) {
 	return store.Workspaces(ctx)
 }
 
-func (r binaryRoute) locate(ctx context.Context, chosen string) (w workspace, where string, err error) {
-	name, err := folder.Workspace(chosen)
-	if err != nil {
-		return workspace{}, "", err
-	}
-	if direct, inStore, err := r.direct(ctx, chosen); err == nil {
-		where = direct.store.Location(inStore.name)
+func (r binaryRoute) locate(ctx context.Context, chosen string) (workspace, error) {
+	w, err := workspaceNamed(chosen)
+	if _, inStore, err := r.direct(ctx, chosen); err == nil {
+		w.where, w.url = inStore.where, inStore.url
 	} else if r.stack.backend.Type != "" {
-		where = "the " + r.stack.backend.Type + " backend"
+		w.where = "the " + r.stack.backend.Type + " backend"
 	}
-	return workspace{name, chosen}, where, nil
+	return w, err
 }
 
 func (r binaryRoute) fingerprint(w workspace) Fingerprint {

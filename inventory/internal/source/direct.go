@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
@@ -21,12 +22,14 @@ func (r directRoute) workspaces(ctx context.Context) ([]string, error) {
 	return r.store.Workspaces(ctx)
 }
 
-func (r directRoute) locate(_ context.Context, chosen string) (workspace, string, error) {
+func (r directRoute) locate(_ context.Context, chosen string) (workspace, error) {
 	name, err := r.store.Workspace(chosen)
-	if err != nil {
-		return workspace{}, "", err
+	where := r.store.Location(name)
+	w := workspace{name, chosen, where, where}
+	if bucket, ok := r.store.(*backend.BucketStore); ok {
+		w.url = strings.TrimSuffix(where, bucket.Server)
 	}
-	return workspace{name, chosen}, r.store.Location(name), nil
+	return w, err
 }
 
 func (r directRoute) fingerprint(w workspace) Fingerprint {

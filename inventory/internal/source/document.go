@@ -81,7 +81,7 @@ func (o *opener) firstBackend(
 	matches, _ := expandAll(specs, given) // what is not there has no backend
 	for _, match := range matches {
 		place := match.place(given)
-		if !isBare(match) && !isURL(match) && !IsStack(match.Location) {
+		if !isBackendAlone(match) && !isURL(match) && !IsStack(match.Location) {
 			continue
 		}
 		s, err := o.stackAt(ctx, place)

@@ -25,12 +25,12 @@ type localRoute struct {
 
 func (r localRoute) workspaces(context.Context) ([]string, error) { return r.known() }
 
-func (r localRoute) locate(ctx context.Context, chosen string) (workspace, string, error) {
-	name, err := folder.Workspace(chosen)
+func (r localRoute) locate(ctx context.Context, chosen string) (workspace, error) {
+	w, err := workspaceNamed(chosen)
 	if err != nil {
-		return workspace{}, "", err
+		return w, err
 	}
-	return workspace{name, chosen}, "", folder.CheckIdle(ctx, r.stack.backend.StatePath(name))
+	return w, folder.CheckIdle(ctx, r.stack.backend.StatePath(w.name))
 }
 
 func (r localRoute) readsFile() bool {

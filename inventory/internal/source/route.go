@@ -43,14 +43,25 @@ func (o *opener) backendType(name string) (backend.Type, bool) {
 // A route is the one way in which a stack's workspaces are read. A failure never falls back to another.
 type route interface {
 	workspaces(ctx context.Context) ([]string, error)
-	// locate returns the workspace for the user's choice, which may be "", and where its state is if that is remote.
-	locate(ctx context.Context, chosen string) (w workspace, where string, err error)
+	// locate returns the workspace for the user's choice, which may be "".
+	locate(ctx context.Context, chosen string) (workspace, error)
 	fingerprint(w workspace) Fingerprint
 	read(ctx context.Context, w workspace, need state.Need) (Reading, error)
 }
 
-// A workspace has the name that a route gives it. On HCP Terraform, to choose none is not to choose "default".
-type workspace struct{ name, chosen string }
+// A workspace is one as a route knows it.
+type workspace struct {
+	name   string
+	chosen string // on HCP Terraform, to choose none is not to choose "default"
+	// where its state is, if that is remote, and the same without the server of a bucket
+	where, url string
+}
+
+// workspaceNamed is the start of a route's locate, where there is no store to ask.
+func workspaceNamed(chosen string) (workspace, error) {
+	name, err := folder.Workspace(chosen)
+	return workspace{name: name, chosen: chosen}, err
+}
 
 // routeTo settles how to read a stack.
 func (o *opener) routeTo(s stack) (route, error) {

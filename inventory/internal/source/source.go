@@ -1,7 +1,7 @@
 // Package source opens the places that hold states. Nothing outside it asks what kind a source is.
 //
 // A [Spec] is what the user wrote. Its globs are expanded into matches, and each match becomes a [Place]
-// with all its settings. A saved file is then ready to be read. For a folder, a URL or a bare backend, a
+// with all its settings. A saved file is then ready to be read. For a folder, a URL or a backend alone, a
 // stack and a route to it are settled, and each of its workspaces that is asked for is one [Source].
 //
 // A backend that can be read directly is one package, and one line in [backendTypes].
@@ -76,6 +76,7 @@ type Place struct {
 	// Optional is set for a workspace that is listed whether or not it was ever used.
 	Optional bool
 
+	url    string   // of the state, if that is known
 	listed []string // the stack's workspaces, if a bucket's listing has shown them
 }
 
@@ -99,15 +100,15 @@ type Fingerprint struct {
 
 func isStdin(s Spec) bool { return s.Location == stdinLocation }
 
-// isBare reports whether a source is a backend with no checkout.
-func isBare(s Spec) bool { return s.Location == "" }
+// isBackendAlone reports whether a source is a backend with no checkout.
+func isBackendAlone(s Spec) bool { return s.Location == "" }
 
 func isURL(s Spec) bool { return paths.IsURL(s.Location) }
 
 func isFolder(s Spec) bool { return paths.IsDir(s.Location) }
 
 // onDisk reports whether the location is a path, or a glob for some.
-func (s Spec) onDisk() bool { return !isStdin(s) && !isBare(s) && !isURL(s) }
+func (s Spec) onDisk() bool { return !isStdin(s) && !isBackendAlone(s) && !isURL(s) }
 
 // Input is what a program hands to its sources.
 type Input struct {
@@ -197,14 +198,14 @@ func expandAll(specs []Spec, given settings.Values) ([]Spec, error) {
 }
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
-	if !isBare(place.Spec) && place.Settings.Has(settings.Backend.Row) {
+	if !isBackendAlone(place.Spec) && place.Settings.Has(settings.Backend.Row) {
 		return nil, diag.New("a backend is a source of its own, and does not go with a path or a URL").OfKind(diag.Setting).
 			Try("Keep one of them. To complete a folder's backend block, backend_config alone is enough.")
 	}
 	switch {
 	case hasKeyGlob(place.Location) && isURL(place.Spec):
 		return o.matchesInBucket(ctx, place)
-	case isBare(place.Spec), isURL(place.Spec), isFolder(place.Spec):
+	case isBackendAlone(place.Spec), isURL(place.Spec), isFolder(place.Spec):
 		return o.openStack(ctx, place)
 	}
 	return o.openSaved(place)
@@ -225,7 +226,7 @@ func (s Spec) Shown() string {
 	switch {
 	case isStdin(s):
 		return stdinLabel
-	case isBare(s):
+	case isBackendAlone(s):
 		return "the " + diag.Clip(settings.Backend.In(s.Settings), 40) + " backend"
 	case isURL(s):
 		return withoutCredentials(s.Location)

@@ -295,3 +295,12 @@ func TestWorkspacesThatCannotBeListedAreNotTakenForNone(t *testing.T) {
 		sourcetest.Expect(t, got, err, want)
 	}
 }
+
+func TestTheFolderOfABackendIsNotItsServer(t *testing.T) {
+	sourcetest.InFolder(t, nil, "AWS_PROFILE=", "AWS_ENDPOINT_URL=http://store.test:9000")
+	const onS3 = "backend=s3 backend-config=bucket=states backend-config=key=app/terraform.tfstate"
+	for _, given := range []string{onS3, onS3 + " read=terraform"} {
+		got, err := prefixes(t, []Spec{{Prefix: "{folder}"}}, flags(t, given))
+		sourcetest.Expect(t, got, err, "app")
+	}
+}

@@ -41,8 +41,8 @@ const backendFileVariable = "TF_BACKEND_CONFIG_FILE"
 func (o *opener) stackAt(ctx context.Context, place Place) (s stack, err error) {
 	program := settings.Binary.In(place.Settings)
 	switch {
-	case isBare(place.Spec):
-		s.backend, err = bareBackend(place)
+	case isBackendAlone(place.Spec):
+		s.backend, err = backendOfSettings(place)
 		s.chosen = chosenWorkspace(place.Settings)
 	case isURL(place.Spec): // TF_WORKSPACE does not redirect it
 		s.backend, s.chosen, err = o.backendAt(place)
@@ -63,7 +63,7 @@ func (o *opener) stackAt(ctx context.Context, place Place) (s stack, err error) 
 	return s, err
 }
 
-func bareBackend(place Place) (folder.Backend, error) {
+func backendOfSettings(place Place) (folder.Backend, error) {
 	items := settings.BackendConfig.In(place.Settings)
 	if file := os.Getenv(backendFileVariable); file != "" && len(items) == 0 {
 		items = []string{paths.Absolute(file)}
@@ -171,13 +171,13 @@ func (o *opener) openWorkspace(ctx context.Context, s stack, r route, place Plac
 	if err := s.applies.Check(cmp.Or(chosen, backend.DefaultWorkspace)); err != nil {
 		return nil, err
 	}
-	w, where, err := r.locate(ctx, chosen)
+	w, err := r.locate(ctx, chosen)
 	if err != nil {
 		return nil, err
 	}
-	place.Workspace, place.Where = w.name, cmp.Or(where, place.Where)
+	place.Workspace, place.Where, place.url = w.name, cmp.Or(w.where, place.Where), w.url
 	if _, direct := r.(directRoute); direct && !s.checkout {
-		place.Label = where
+		place.Label = w.where
 	} else if w.name != backend.DefaultWorkspace {
 		place.Label += " (workspace " + diag.Clip(w.name, 100) + ")"
 	}

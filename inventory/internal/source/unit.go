@@ -76,12 +76,12 @@ func (r terragruntRoute) workspaces(context.Context) ([]string, error) {
 		Try("Drop the workspace setting, or give the state's own address as the source.")
 }
 
-func (r terragruntRoute) locate(ctx context.Context, chosen string) (workspace, string, error) {
-	name, err := folder.Workspace(chosen)
+func (r terragruntRoute) locate(ctx context.Context, chosen string) (workspace, error) {
+	w, err := workspaceNamed(chosen)
 	if err != nil {
-		return workspace{}, "", err
+		return w, err
 	}
-	return workspace{name, chosen}, "", r.stack.unit.CheckIdle(ctx, name)
+	return w, r.stack.unit.CheckIdle(ctx, w.name)
 }
 
 func (r terragruntRoute) fingerprint(w workspace) Fingerprint {

@@ -21,8 +21,8 @@ const folderWord, pathWord, workspaceWord = "folder", "path", "workspace"
 // Fill replaces the placeholders in a source's name or prefix.
 func (p Place) Fill(text string) string {
 	folder := p.folderName()
-	if isBare(p.Spec) {
-		folder = stackName(p.Where, true)
+	if isBackendAlone(p.Spec) {
+		folder = stackName(cmp.Or(p.url, p.Where), true)
 	}
 	return glob.Words{folderWord: folder, pathWord: folder, workspaceWord: p.Workspace}.With(p.words).Fill(text)
 }
@@ -68,7 +68,7 @@ func (s Spec) inWorkspace(name string) Spec {
 // knownWords returns what is certain before s is opened.
 func (s Spec) knownWords() glob.Words {
 	known := glob.Words{}
-	if !isBare(s) && !s.HasGlob() {
+	if !isBackendAlone(s) && !s.HasGlob() {
 		known = glob.Words{folderWord: s.folderName(), pathWord: s.folderName()}
 	}
 	if workspace := settings.Workspace.In(s.Settings); workspace != "" && !glob.Is(workspace) {
