@@ -133,6 +133,10 @@ func TestDerive(t *testing.T) {
 				pg-0||@=10.0.0.4|instance_id=i-00007bbc|rack=r1`, "constructed"),
 			has: []string{`vm = "r2"`},
 		},
+		"what every host has is not tied to a group that happens to hold them all": {
+			other: listed("gate-0|_zone_a|@=10.0.0.1|ntp=a\nvm-0|_zone_a|@=10.0.0.2|ntp=a\nvm-1|_zone_a|@=10.0.0.3|ntp=a\npg-0|_zone_a|@=10.0.0.4|ntp=a"),
+			has:   []string{"\nvars:\n  ntp: a\n"},
+		},
 		"a script's secret is named as one": {
 			other:   listed("gate-0||@=10.0.0.1|db_password=hunter22\nvm-0||@=10.0.0.2\nvm-1||@=10.0.0.3\npg-0||@=10.0.0.4", "script"),
 			hasNone: []string{"hunter22"}, differences: []string{`"db_password" is missing`},

@@ -203,7 +203,8 @@ func (h *host) liveVars(names settings.FieldNames) (vars model.Vars) {
 
 // shareInGroups gives a variable to the largest groups in which it is constant, if these hold all the hosts that have it.
 func (d *deriver) shareInGroups(name string, hosts []*host, wanted map[*host]model.Vars) bool {
-	groups := slice.Keep(value.Keys(d.members), func(group string) bool {
+	allFirst := append([]string{ansible.All}, without(value.Keys(d.members), []string{ansible.All})...) // it has the next machine too
+	groups := slice.Keep(allFirst, func(group string) bool {
 		members := d.members[group]
 		return len(members) > 0 && slice.Every(members, func(h *host) bool { return same(wanted[members[0]].Get(name), wanted[h].Get(name)) })
 	})
