@@ -30,7 +30,7 @@ func initCommand() *command {
 given and the other candidate outputs as comments. A *.tfinv file is made
 executable. It never overwrites a file.
 
-With --like it asks Ansible for another inventory (a file, a folder or a
+With --like it asks Ansible for another inventory (a file, folder, script or
 plugin's config), writes the rules that give the same, and lists what differs.`,
 		flags:        []*settings.Row{like.Row},
 		run:          runInit,
