@@ -12,7 +12,7 @@ import (
 
 // sampleFor returns a text that a row accepts.
 func sampleFor(t *testing.T, row *settings.Row, dir string) string {
-	for _, text := range slices.Concat(row.Choices, []string{filepath.Join(dir, "a: b"), "true", "1d", "private", "word", "a=b", "a=ssm"}) {
+	for _, text := range slices.Concat(row.Choices, []string{filepath.Join(dir, "a: b"), "true", "1d", "private", "word", "a=b", "a=ssm", "{field}"}) {
 		if (settings.Values{}).Add(row, text) == nil {
 			return text
 		}
