@@ -1,15 +1,14 @@
 package export
 
 import (
-	"bufio"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/files"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
@@ -30,7 +29,7 @@ func header(path string) string {
 // An existing is a file that stands where an export has one, or had.
 type existing struct {
 	mode fs.FileMode
-	// ours is set if the file is empty or has our header. No other is read, so none can be shown.
+	// ours is set if the file is empty or has our header. No other may be shown.
 	ours      bool
 	writtenAs string // the name in the header
 	data      []byte
@@ -38,44 +37,27 @@ type existing struct {
 
 // readExisting returns nil if there is nothing at path.
 func readExisting(path string) (*existing, error) {
-	const maxBytes = 256 << 20
+	const maxMiB = 256
 	unreadable := func(err error) error {
-		return diag.New("cannot read it: %v", errors.Unwrap(err)).At(path).Try("Check the path and its permissions.")
+		return diag.New("cannot read it: %v", err).At(path).Try("Check the path and its permissions.")
 	}
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
-		return nil, unreadable(err)
+		return nil, unreadable(errors.Unwrap(err))
 	case !info.Mode().IsRegular():
 		return nil, diag.New("it is not a regular file, so it is not replaced").At(path).Try("Give --to another path.")
 	}
-	file, err := os.Open(path)
+	data, err := files.Read(path, maxMiB)
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	defer file.Close()
-
-	old := &existing{mode: info.Mode().Perm()}
-	reader := bufio.NewReader(io.LimitReader(file, maxBytes))
-	start, err := reader.Peek(reader.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, unreadable(err)
-	}
-	text := decoded(start)
-	empty := len(start) < reader.Size() && strings.TrimSpace(text) == ""
+	text := decoded(data)
 	name, hasHeader := nameInHeader(text)
-	old.writtenAs = name
-	old.ours = empty || hasHeader && (name == "" || strings.HasSuffix("/"+filepath.ToSlash(path), "/"+name))
-	if !old.ours {
-		return old, nil
-	}
-	old.data, err = io.ReadAll(reader)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	return old, nil
+	ours := strings.TrimSpace(text) == "" || hasHeader && (name == "" || strings.HasSuffix("/"+filepath.ToSlash(path), "/"+name))
+	return &existing{mode: info.Mode().Perm(), ours: ours, writtenAs: name, data: data}, nil
 }
 
 func nameInHeader(text string) (name string, ok bool) {

@@ -62,7 +62,7 @@ func (t *transaction) run(ctx context.Context, dir string, changes []Change) (er
 		}
 		// A copy, not a rename: a reader must never find the file missing.
 		if err == nil && c.old != nil && len(changes) > 1 {
-			err = backUp(c, t.staged(oldPrefix, i))
+			err = os.WriteFile(t.staged(oldPrefix, i), c.old.data, c.old.mode)
 		}
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -91,15 +91,6 @@ func (t *transaction) put(c Change, staged string) error {
 		return err
 	}
 	return os.Rename(staged, c.Path)
-}
-
-// backUp reads the file again, since one that is replaced by force has not been read.
-func backUp(c Change, path string) error {
-	data, err := os.ReadFile(c.Path)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, c.old.mode)
 }
 
 // mkdir makes dir and its missing parents, and undoes that on failure.

@@ -14,7 +14,7 @@ func TestApplyUndoesEarlierChanges(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	old, fresh := &existing{mode: privateMode}, []byte("new")
+	old, fresh := &existing{mode: privateMode, data: []byte("old")}, []byte("new")
 	err := Apply(t.Context(), dir, []Change{
 		{Path: at("changed"), old: old, fresh: fresh, mode: sharedMode},
 		{Path: at("removed"), old: old},
