@@ -18,8 +18,8 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// clouds are those that can be asked. They last as long as the process, so that all sources share a sign-in.
-var clouds = []live.Cloud{new(ec2.Cloud)}
+// aws lasts as long as the process, so that all sources share a sign-in.
+var aws ec2.Cloud
 
 // Ask returns how the machines of a state are now, or nil if the setting live is off.
 func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (*live.Answer, error) {
@@ -41,13 +41,8 @@ func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (
 	if err != nil {
 		return nil, err
 	}
-	answer := live.NewAnswer()
-	for _, c := range clouds {
-		if err := c.Ask(ctx, arguments, question.About(c.Kind()), answer); err != nil {
-			return nil, diag.OfKind(diag.Source, diag.At("--live", err))
-		}
-	}
-	return answer, nil
+	answer, err := aws.Ask(ctx, arguments, question)
+	return answer, diag.OfKind(diag.Source, diag.At("--live", err))
 }
 
 func liveArguments(given settings.Values) (map[string]any, error) {
@@ -55,10 +50,7 @@ func liveArguments(given settings.Values) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var known []string
-	for _, c := range clouds {
-		known = append(known, c.ArgumentNames()...)
-	}
+	known := ec2.ArgumentNames()
 	var problems diag.List
 	for _, name := range cloud.UnknownArguments(arguments, known) {
 		problems.Add(diag.New("--live-config has no argument %s", cloud.ShownName(name)).

@@ -1,12 +1,9 @@
-// Package live is what a cloud is asked about a stack, and what it answers. Both are plain data,
-// and the same for every cloud: the state says which machines are the stack's, and the cloud how they are now.
+// Package live is what a cloud is asked about a stack, and what it answers. Both are plain data:
+// the state says which machines are the stack's, and the cloud how they are now.
 package live
 
 import (
-	"context"
-
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -16,27 +13,9 @@ type Question struct {
 	Groups   []Group
 }
 
-// About returns the part of q that is about one kind of machine.
-func (q Question) About(kind model.MachineKind) Question {
-	return Question{
-		Machines: slice.Keep(q.Machines, func(m model.Machine) bool { return m.Kind == kind }),
-		Groups:   slice.Keep(q.Groups, func(g Group) bool { return g.Kind == kind }),
-	}
-}
-
-// A Cloud runs one kind of machine.
-type Cloud interface {
-	Kind() model.MachineKind
-	// ArgumentNames lists what the setting live_config may say about who asks, and where.
-	ArgumentNames() []string
-	// Ask adds to an answer all that a question is about, or fails. It asks nothing for an empty one.
-	Ask(ctx context.Context, arguments map[string]any, q Question, answer *Answer) error
-}
-
 // A Group is a scaling group, whose members the cloud marks with a tag.
 type Group struct {
-	Kind            model.MachineKind // of its members
-	Account, Region string            // "" if the state does not say
+	Account, Region string // "" if the state does not say
 	Tag, Value      string
 }
 
@@ -48,11 +27,6 @@ type Answer struct {
 	Members map[Group][]*Machine
 	// Asked says, for a report, who answered.
 	Asked []string
-}
-
-// NewAnswer returns an empty answer.
-func NewAnswer() *Answer {
-	return &Answer{Machines: map[model.Machine]*Machine{}, Members: map[Group][]*Machine{}}
 }
 
 // A Machine is how a machine is now.

@@ -21,17 +21,14 @@ import (
 // A Cloud shares sign-ins among its questions. The zero value is ready for use.
 type Cloud struct{ sessions amazon.Sessions }
 
-// Kind implements [live.Cloud].
-func (*Cloud) Kind() model.MachineKind { return model.EC2 }
-
-// ArgumentNames implements [live.Cloud].
-func (*Cloud) ArgumentNames() []string { return append(amazon.ArgumentNames(), "endpoints.ec2") }
+// ArgumentNames lists what the setting live_config may say about who asks, and where.
+func ArgumentNames() []string { return append(amazon.ArgumentNames(), "endpoints.ec2") }
 
 // A place is a region of an account. Either is "" if the state does not say.
 type place struct{ account, region string }
 
-// Ask implements [live.Cloud]. If any region fails, so does Ask.
-func (c *Cloud) Ask(ctx context.Context, arguments map[string]any, q live.Question, answer *live.Answer) error {
+// Ask answers all of a question, or fails. It makes no request for an empty one.
+func (c *Cloud) Ask(ctx context.Context, arguments map[string]any, q live.Question) (*live.Answer, error) {
 	questions := byPlace(q)
 	places := slices.SortedFunc(maps.Keys(questions), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.region, b.region))
@@ -40,17 +37,18 @@ func (c *Cloud) Ask(ctx context.Context, arguments map[string]any, q live.Questi
 	for i, p := range places {
 		client, err := c.open(arguments, p.region)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		inquiries[i] = &inquiry{client: client, Question: questions[p], stated: p}
 	}
 	if err := parallel.Each(len(inquiries), func(i int) error { return inquiries[i].run(ctx) }); err != nil {
-		return diag.List(model.Distinct(diag.From(err))) // a failed sign-in is the same everywhere
+		return nil, diag.List(model.Distinct(diag.From(err))) // a failed sign-in is the same everywhere
 	}
+	answer := &live.Answer{Machines: map[model.Machine]*live.Machine{}, Members: map[live.Group][]*live.Machine{}}
 	for _, in := range inquiries {
 		in.addTo(answer)
 	}
-	return nil
+	return answer, nil
 }
 
 // byPlace divides a question. Some resources record no account or no region, and get the one that all others have.

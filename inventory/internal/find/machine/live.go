@@ -27,7 +27,7 @@ func (g Group) CanAsk() bool { return g.memberTag != "" }
 
 // Live returns how to ask the cloud for the members of inst, if that can be done.
 func (g Group) Live(inst *state.Instance) (live.Group, bool) {
-	asked := live.Group{Kind: model.EC2, Tag: g.memberTag, Value: g.tagValue.first(inst.Attrs)}
+	asked := live.Group{Tag: g.memberTag, Value: g.tagValue.first(inst.Attrs)}
 	asked.Account, asked.Region = amazonPlace(groupARNs.first(inst.Attrs), inst.Attrs)
 	return asked, asked.Value != ""
 }
