@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/check"
 	"github.com/tfinventory/tf-inventory/inventory/internal/check/playbook"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -79,27 +81,23 @@ func runCheck(ctx context.Context, in *invocation) error {
 	}
 	expected := check.Expectations{MinHosts: minHosts.In(in.flags), Hosts: requireHost.In(in.flags), Groups: requireGroup.In(in.flags)}
 	ignore := settings.Ignore.In(in.request.Settings)
-	listing, err := in.listPlays(ctx, inv)
+	answer, err := in.askAboutPlays(ctx, inv)
 	if err != nil {
 		return err
 	}
-	playFailures, playNotes := listing.Judge(inv, ignore)
-	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures)
-	loginFailures, loginNotes, err := in.checkLogins(ctx, inv)
-	if err != nil {
-		return err
-	}
-	failures = append(failures, loginFailures...)
+	playFailures, playNotes := answer.Judge(inv, ignore)
+	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures,
+		answer.failures, check.Logins(ctx, answer.logins))
 	comparison, err := in.compareWithOther(ctx, inv)
 	if err != nil {
 		return err
 	}
 	failures = append(failures, comparison.Differences...)
-	inv.Notes = slices.Concat(inv.Notes, playNotes, loginNotes, comparison.Notes)
+	inv.Notes = slices.Concat(inv.Notes, playNotes, answer.notes, comparison.Notes)
 	ok := len(failures) == 0 && in.request.Strictly(inv.Doubts) == nil
 	report := checkReport{OK: ok, Hosts: len(inv.Hosts), Groups: len(inv.Groups), Failures: findings(failures), provenance: in.provenanceOf(inv)}
 	var plays []string
-	for _, play := range listing.Plays {
+	for _, play := range answer.Plays {
 		report.Plays = append(report.Plays, playReport(play))
 		plays = append(plays, oneLine(fmt.Sprintf("%s: %s for %s", play.Label(), diag.Count(play.Hosts, "host"), play.Pattern)))
 	}
@@ -124,13 +122,29 @@ func runCheck(ctx context.Context, in *invocation) error {
 	return err
 }
 
-// listPlays returns an empty listing if there is no --playbook.
-func (in *invocation) listPlays(ctx context.Context, inv *model.Inventory) (*playbook.Listing, error) {
-	question := playbook.Question{Playbooks: playbooks.In(in.flags), Inventory: inv, OtherSources: otherSources.In(in.flags)}
-	if len(question.Playbooks) == 0 {
-		return &playbook.Listing{}, nil
+// An ansibleAnswer is what Ansible says of the plays of each --playbook, and of how it would log in.
+type ansibleAnswer struct {
+	*playbook.Listing
+	logins          []login.Login
+	failures, notes diag.List
+}
+
+// askAboutPlays returns an empty listing if there is no --playbook.
+func (in *invocation) askAboutPlays(ctx context.Context, inv *model.Inventory) (answer ansibleAnswer, err error) {
+	if len(playbooks.In(in.flags)) == 0 {
+		logins, notes, err := in.ask(ctx, inv, inv.Hosts)
+		if errors.Is(err, diag.ErrInterrupted) {
+			return answer, err
+		}
+		return ansibleAnswer{new(playbook.Listing), logins, diag.From(err), notes}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, settings.Timeout.In(in.request.Settings))
 	defer cancel()
-	return playbook.Ask(ctx, question)
+	plan, err := playbook.Ask(ctx, in.request.AnsiblePlace(), inv, playbooks.In(in.flags), otherSources.In(in.flags))
+	if err != nil {
+		return answer, err
+	}
+	answer.logins, answer.notes = login.Told(inv, inv.Hosts, plan.Connections)
+	answer.Listing, err = playbook.FromPlan(plan)
+	return answer, err
 }

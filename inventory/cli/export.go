@@ -100,7 +100,7 @@ func (in *invocation) render(ctx context.Context, inv *model.Inventory) (*export
 }
 
 func (in *invocation) sshConfig(ctx context.Context, inv *model.Inventory) (*export.Export, error) {
-	logins, notes, err := in.ask(ctx, in.asker(inv, "."), inv.HostsInOrder())
+	logins, notes, err := in.ask(ctx, inv, inv.HostsInOrder())
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
@@ -74,13 +75,5 @@ func runSSH(ctx context.Context, in *invocation) error {
 		return s.CannotStart(err)
 	}
 	_ = cmd.Wait() // the status says all
-	return exitError{status: shellStatus(cmd.ProcessState)}
-}
-
-// shellStatus returns the status that a shell would give a process.
-func shellStatus(state *os.ProcessState) int {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return state.ExitCode()
+	return exitError{status: ask.StatusOf(cmd.ProcessState)}
 }

@@ -28,15 +28,7 @@ func Of(inv *model.Inventory, h *model.Host, told *ask.Connection) Login {
 	if told == nil {
 		return Login{Host: h, Settings: ours}
 	}
-	var vars model.Vars
-	for name, setting := range told.Vars {
-		v := model.Var{Name: name, Value: setting.Value, Sensitive: setting.Secret}
-		if setting.Unknown != "" {
-			v.Value = connection.Unknown(setting.Unknown)
-		}
-		vars.Set(v)
-	}
-	s := connection.From(vars, h.Name)
+	s := connection.From(told.Variables(), h.Name)
 	s.Sensitive = s.Sensitive || ours.Sensitive
 	found, sameWay := conflictOf(h, ours, s, told)
 	if sameWay {
@@ -49,30 +41,30 @@ func Of(inv *model.Inventory, h *model.Host, told *ask.Connection) Login {
 type Asker struct {
 	Inventory *model.Inventory
 	Place     ask.Place
-	// Basedir is the folder of the playbook.
-	Basedir string
 }
 
-// Session starts Ansible.
-func (a Asker) Session(ctx context.Context) (*ask.Session, error) {
-	return ask.NewSession(ctx, a.Place, a.Inventory, a.Basedir)
+// connections returns those of some hosts, as for a playbook in the working directory.
+func (a Asker) connections(ctx context.Context, hosts []*model.Host) (map[string]*ask.Connection, error) {
+	session, err := ask.NewSession(ctx, a.Place, a.Inventory)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := session.Plan(ctx, nil, model.Names(hosts))
+	if err != nil {
+		return nil, err
+	}
+	return plan.Connections, nil
 }
 
 // Logins returns one for each host. They go by the inventory alone if Ansible has nothing to
 // add or is not installed, and also with an error. The notes say what else Ansible might have known.
 func (a Asker) Logins(ctx context.Context, hosts []*model.Host) (logins []Login, notes diag.List, err error) {
-	for _, h := range hosts {
-		logins = append(logins, Of(a.Inventory, h, nil))
-	}
+	logins, _ = Told(a.Inventory, hosts, nil)
 	unclear := func(l Login) bool { return l.LoginErr != nil }
-	if len(hosts) == 0 || !ask.HasSay(a.Place, a.Basedir) && !slices.ContainsFunc(logins, unclear) {
+	if len(hosts) == 0 || !ask.HasSay(a.Place) && !slices.ContainsFunc(logins, unclear) {
 		return logins, nil, nil
 	}
-	var told map[string]*ask.Connection
-	session, err := a.Session(ctx)
-	if err == nil {
-		told, err = session.Connections(ctx, model.Names(hosts))
-	}
+	told, err := a.connections(ctx, hosts)
 	failure, _ := errors.AsType[ask.Failure](err)
 	switch {
 	case errors.Is(err, ask.ErrNotInstalled):
@@ -85,9 +77,15 @@ func (a Asker) Logins(ctx context.Context, hosts []*model.Host) (logins []Login,
 		return logins, nil, diag.New("cannot ask Ansible how it connects: %v", err).
 			Try("See that `ansible-inventory --list` works here. If Ansible only needs longer, raise --timeout.")
 	}
+	logins, notes = Told(a.Inventory, hosts, told)
+	return logins, notes, nil
+}
+
+// Told returns the login to each host by Ansible's answer, and a note of the files that it could not decrypt.
+func Told(inv *model.Inventory, hosts []*model.Host, told map[string]*ask.Connection) (logins []Login, notes diag.List) {
 	var locked []string
-	for i, h := range hosts {
-		logins[i] = Of(a.Inventory, h, told[h.Name])
+	for _, h := range hosts {
+		logins = append(logins, Of(inv, h, told[h.Name]))
 		if c := told[h.Name]; c != nil && len(c.Locked) > len(locked) { // the list only grows
 			locked = c.Locked
 		}
@@ -98,7 +96,7 @@ func (a Asker) Logins(ctx context.Context, hosts []*model.Host) (logins []Login,
 	if len(locked) > 0 {
 		notes.Add(diag.New("with no vault password, connections go without %s", diag.Join(locked)).Try(giveVaultPassword))
 	}
-	return logins, notes, nil
+	return logins, notes
 }
 
 const giveVaultPassword = "If they need that, set ANSIBLE_VAULT_PASSWORD_FILE, or vault_password_file in ansible.cfg."

@@ -36,12 +36,8 @@ const inVarsFiles = " in group_vars or host_vars"
 // Setup fails unless Ansible has told all, or has nothing to add.
 func (a Asker) Setup(ctx context.Context) (setup Setup, err error) {
 	var told map[string]*ask.Connection
-	if ask.HasSay(a.Place, a.Basedir) {
-		session, err := a.Session(ctx)
-		if err == nil {
-			told, err = session.Connections(ctx, model.Names(a.Inventory.Hosts))
-		}
-		if err != nil {
+	if ask.HasSay(a.Place) {
+		if told, err = a.connections(ctx, a.Inventory.Hosts); err != nil {
 			return Setup{}, err
 		}
 	}
@@ -62,13 +58,9 @@ func (a Asker) Setup(ctx context.Context) (setup Setup, err error) {
 
 // hear puts what Ansible told over the inventory's variables.
 func (h *hostSetup) hear(told *ask.Connection) {
-	for name, setting := range told.Vars {
-		v := model.Var{Name: name, Value: setting.Value, Sensitive: setting.Secret, Origin: setting.Place(name)}
-		if setting.Unknown != "" {
-			v.Value = connection.Unknown(setting.Unknown)
-		}
-		ours := h.all.Get(name)
-		if ours == nil && setting.Origin == "" {
+	for _, v := range told.Variables() {
+		ours := h.all.Get(v.Name)
+		if ours == nil && told.Vars[v.Name].Origin == "" {
 			v.Origin += inVarsFiles
 		}
 		if ours == nil || ours.Text() != v.Text() {

@@ -195,7 +195,7 @@ func askAnsible(ctx context.Context, inv *model.Inventory, path string) ansibleS
 	if !paths.Same(dir, ".") && paths.Exists(filepath.Join(dir, "ansible.cfg")) {
 		return ansibleSetup{err: errors.New("the ansible.cfg beside this file was not read, since init ran elsewhere")}
 	}
-	asker := login.Asker{Inventory: inv, Place: ask.Place{Config: path, Dir: dir}, Basedir: "."}
+	asker := login.Asker{Inventory: inv, Place: ask.Place{Config: path, Dir: dir}}
 	setup, err := asker.Setup(ctx)
 	return ansibleSetup{setup, err}
 }

@@ -1,28 +1,22 @@
 package ask
 
 import (
+	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/detach"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/tempdir"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
-
-//go:embed tf_connections.py
-var connectionsModule []byte
 
 // A Connection is how Ansible would connect to a host.
 type Connection struct {
@@ -48,8 +42,8 @@ type Setting struct {
 	Unknown string
 }
 
-// Place says where the setting of a name is made.
-func (s Setting) Place(name string) string {
+// place says where the setting of a name is made.
+func (s Setting) place(name string) string {
 	if variable, inEnvironment := strings.CutPrefix(s.Origin, "env: "); inEnvironment {
 		return variable
 	}
@@ -62,57 +56,66 @@ func (s Setting) Place(name string) string {
 	return name
 }
 
+// Variables returns Vars, each with the place that sets it.
+func (c *Connection) Variables() (vars model.Vars) {
+	for name, setting := range c.Vars {
+		v := model.Var{Name: name, Value: setting.Value, Sensitive: setting.Secret, Origin: setting.place(name)}
+		if setting.Unknown != "" {
+			v.Value = connection.Unknown(setting.Unknown)
+		}
+		vars.Set(v)
+	}
+	return vars
+}
+
 // A Session puts questions to an Ansible that is set up as for a playbook, but has nobody to prompt.
-type Session struct {
-	request Request // of which Args are only the flags that name the inventory
-	basedir string
-}
+type Session struct{ request Request }
 
-// noPrompts makes Ansible do without the passwords that it would ask for.
-var noPrompts = []string{
-	"ANSIBLE_ASK_VAULT_PASS=false", "ANSIBLE_ASK_PASS=false", "ANSIBLE_BECOME_ASK_PASS=false", "SSH_ASKPASS_REQUIRE=never",
-	"ANSIBLE_NOCOLOR=true", "ANSIBLE_FORCE_COLOR=false", "ANSIBLE_VERBOSITY=0", "ANSIBLE_DEBUG=false",
-	"ANSIBLE_LOAD_CALLBACK_PLUGINS=false",
-}
-
-// NewSession returns one for a playbook in basedir, run from the working directory.
-func NewSession(ctx context.Context, place Place, inv *model.Inventory, basedir string) (*Session, error) {
+// NewSession returns one for a run from the working directory, with some other inventories.
+func NewSession(ctx context.Context, place Place, inv *model.Inventory, others ...string) (*Session, error) {
 	configured, err := Inventories(ctx)
 	if err != nil {
 		return nil, err
 	}
-	own, flags, err := place.Sources(nil, configured.Sources)
-	if err != nil { // the others may be another environment's
+	var args []string
+	for _, source := range others {
+		args = append(args, "--inventory="+source)
+	}
+	own, flags, err := place.Sources(args, configured.Sources)
+	if err != nil { // the default ones may be another environment's
 		own, flags = own[:1], []string{"--inventory=" + own[0]}
 	}
-	return &Session{Request{Args: flags, Settings: configured, Inventory: inv, Sources: own}, paths.Absolute(basedir)}, nil
+	return &Session{Request{Args: append(flags, args...), Settings: configured, Inventory: inv, Sources: own, lenient: len(others) == 0}}, nil
 }
 
-// HasSay reports whether Ansible has anything of its own that bears on connections, for a playbook in basedir.
-func HasSay(place Place, basedir string) bool {
-	files := configFiles(".")
-	for _, dir := range []string{basedir, place.Dir} {
+// HasSay reports whether Ansible has anything of its own that bears on connections, for a playbook in the working directory.
+func HasSay(place Place) bool {
+	files := []string{"ansible.cfg", paths.Home("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
+	for _, dir := range []string{".", place.Dir} {
 		files = append(files, filepath.Join(dir, "group_vars"), filepath.Join(dir, "host_vars"), filepath.Join(dir, "vars_plugins"))
 	}
 	bears := regexp.MustCompile(`^ANSIBLE_\w*(CONFIG|INVENTORY|VARS|SSH|PARAMIKO|USER|PORT|KEY|PASS|TIMEOUT)\w*=`)
 	return slices.ContainsFunc(files, paths.Exists) || slices.ContainsFunc(os.Environ(), bears.MatchString)
 }
 
-// Connections returns those of some hosts, by name. No task runs, and no callback.
-func (s *Session) Connections(ctx context.Context, hosts []string) (map[string]*Connection, error) {
-	errAnswered := errors.New("answered")
+// Plan returns that of some playbooks, with the connections of some hosts. No task runs, and no callback.
+// A host to which no play connects gets the connection of a plain play beside the first playbook, or in the working directory.
+func (s *Session) Plan(ctx context.Context, playbooks, hosts []string) (plan *Plan, err error) {
 	r := s.request
-	r.Connections = hosts
-	r.Decide = func(context.Context, *Plan) ([]string, error) { return nil, errAnswered }
-	playbook := fmt.Sprintf("- {hosts: all, vars: {tf_basedir: !unsafe %s}}\n", strconv.Quote(s.basedir))
-	account, output, err := r.unattended(ctx, playbook, "ansible-playbook", "--list-hosts")
-	switch {
-	case errors.Is(err, errAnswered):
-		return account.Plan.Connections, nil
-	case err != nil:
-		return nil, err
+	r.Connections, r.basedir = hosts, paths.Absolute(".")
+	if len(playbooks) > 0 {
+		r.basedir = paths.Absolute(filepath.Dir(playbooks[0]))
 	}
-	return nil, reasonIn(output, "ansible-playbook")
+	r.Decide = func(_ context.Context, told *Plan) ([]string, error) {
+		plan = told
+		return nil, errors.New("answered")
+	}
+	_, err = r.ask(ctx, "ansible-playbook", append([]string{"--list-hosts", "--"}, playbooks...)...)
+	if plan == nil {
+		return nil, cmp.Or(err, noReason("ansible-playbook"))
+	}
+	plan.Playbooks = plan.Playbooks[:len(playbooks)]
+	return plan, nil
 }
 
 // An Attempt is what came of running a command on a host.
@@ -126,66 +129,21 @@ type Attempt struct {
 
 // Try has Ansible connect to a host once, and run a command there as it is.
 func (s *Session) Try(ctx context.Context, host, command string) (Attempt, error) {
-	r := s.request
-	r.Decide = func(context.Context, *Plan) ([]string, error) { return nil, nil }
 	text, err := json.Marshal(command)
 	if err != nil {
 		return Attempt{}, err
 	}
 	// A connection that is kept open would outlast us, and prove nothing the next time.
 	vars := fmt.Sprintf(`{"ansible_become": false, "ansible_control_path": "none", "tf_command": {"__ansible_unsafe": %s}}`, text)
-	_, output, err := r.unattended(ctx, "", "ansible", "--playbook-dir="+s.basedir, "--extra-vars="+vars,
+	output, err := s.request.ask(ctx, "ansible", "--playbook-dir=.", "--extra-vars="+vars,
 		"--module-name=ansible.builtin.raw", "--args={{ tf_command }} ", "--", host) // the space keeps it from being read as JSON
-	if err != nil {
-		return Attempt{}, err
-	}
 	start := `(?ms)^` + regexp.QuoteMeta(host) + ` \| `
-	if ran := regexp.MustCompile(start + `\w+ \| rc=(\d+) >>\n(.*)`).FindStringSubmatch(output.Stdout); ran != nil {
+	if ran := regexp.MustCompile(start + `\w+ \| rc=(\d+) >>\n(.*)`).FindStringSubmatch(output.stdout); ran != nil {
 		status, _ := strconv.Atoi(ran[1])
 		return Attempt{Ran: true, Status: status, Output: ran[2]}, nil
 	}
-	if failed := regexp.MustCompile(start + `(?:.*"msg": "([^\n]*)"|[^\n]*>>\n(.*))`).FindStringSubmatch(output.Stdout); failed != nil {
+	if failed := regexp.MustCompile(start + `(?:.*"msg": "([^\n]*)"|[^\n]*>>\n(.*))`).FindStringSubmatch(output.stdout); failed != nil {
 		return Attempt{Output: strings.NewReplacer(`\r`, "", `\n`, " ", `\"`, `"`).Replace(failed[1]) + failed[2]}, nil
 	}
-	return Attempt{}, reasonIn(output, "ansible")
-}
-
-func reasonIn(output Answer, program string) error {
-	if failure, found := failureIn(output.Stderr); found {
-		return failure
-	}
-	return diag.New("%s failed and gave no reason", program).Try("Check that `%s --version` works.", program)
-}
-
-// unattended runs a program with our plugin, as [Play] does, but with no terminal. The playbook is its text, or "".
-func (r Request) unattended(ctx context.Context, playbook, program string, args ...string) (*Account, Answer, error) {
-	dir, remove, err := tempdir.New()
-	if err != nil {
-		return nil, Answer{}, cannotHandOver(err)
-	}
-	defer remove()
-	if playbook != "" {
-		path := filepath.Join(dir, "question.yml")
-		if err := os.WriteFile(path, []byte(playbook), 0o600); err != nil {
-			return nil, Answer{}, cannotHandOver(err)
-		}
-		args = append(args, path)
-	}
-	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, slices.Concat(r.Args, args)...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), noPrompts...)
-	detach.Command(cmd)
-	kill := cmd.Cancel
-	account, err := r.run(ctx, cmd, dir)
-	if ctx.Err() == nil {
-		return account, Answer{stdout.String(), stderr.String()}, err
-	}
-	if cmd.Process != nil {
-		_ = kill() // what Ansible left behind
-	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil, Answer{}, diag.ErrInterrupted
-	}
-	return nil, Answer{}, ErrNoAnswer
+	return Attempt{}, cmp.Or(err, noReason("ansible"))
 }

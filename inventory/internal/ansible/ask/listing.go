@@ -26,7 +26,7 @@ func Listing(ctx context.Context, path string) (inv *model.Inventory, plugins []
 		return nil, nil, diag.New("cannot read the inventory: %v", err).Try("Name a file, a folder or a plugin's config.")
 	}
 	source := "--inventory=" + paths.Absolute(path)
-	questions := []Question{{Args: []string{source, "--export"}}, {Args: []string{source}}}
+	questions := []Request{{Args: []string{source, "--export"}}, {Args: []string{source}}}
 	lists := make([]listing, len(questions))
 	err = parallel.Each(len(questions), func(i int) (err error) {
 		lists[i], err = list(ctx, questions[i])
@@ -95,32 +95,15 @@ func InFiles(ctx context.Context, inv *model.Inventory, beside string) (*model.I
 }
 
 func listOurs(ctx context.Context, inv *model.Inventory, beside string, args ...string) (*model.Inventory, error) {
-	if folders := varsFolders(beside); len(folders) > 0 {
-		dir, err := os.MkdirTemp("", "tf-inventory-")
-		if err == nil {
-			defer os.RemoveAll(dir)
-			err = emptySourceWith(dir, folders)
-		}
-		if err != nil {
-			return nil, cannotHandOver(err)
-		}
-		args = append(args, "--inventory="+dir)
+	source := os.DevNull // beside which there are no group_vars
+	if beside != "" {
+		source = paths.Absolute(filepath.Join(beside, "tf-inventory"))
 	}
-	listed, err := list(ctx, Question{Args: args, Inventory: inv})
+	listed, err := list(ctx, Request{Args: append(args, "--inventory="+source), Inventory: inv, Sources: []string{source}})
 	if err != nil {
 		return nil, err
 	}
 	return listed.Inventory, markVaulted(ctx, listed.Inventory, varsFolders(beside)...)
-}
-
-// emptySourceWith makes dir an inventory with no hosts, which has Ansible read some group_vars and host_vars.
-func emptySourceWith(dir string, folders []string) error {
-	for _, folder := range folders {
-		if err := os.Symlink(paths.Absolute(folder), filepath.Join(dir, filepath.Base(folder))); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(dir, "hosts"), nil, 0o600)
 }
 
 // A listing is one answer of ansible-inventory --list.
@@ -129,23 +112,21 @@ type listing struct {
 	plugins []string
 }
 
-func list(ctx context.Context, q Question) (listing, error) {
-	q.Program = "ansible-inventory"
-	q.Args = slices.Concat([]string{"--list", "-vvv", "--playbook-dir=."}, q.Args)
-	answer, err := Run(ctx, q)
+func list(ctx context.Context, r Request) (listing, error) {
+	answer, err := r.ask(ctx, "ansible-inventory", "--list", "-vvv", "--playbook-dir=.")
 	switch {
 	case errors.Is(err, ErrNotInstalled):
 		return listing{}, diag.New("%v", err).Try("Install it: only Ansible can say what an inventory means.")
 	case errors.Is(err, ErrNoAnswer):
-		return listing{}, diag.New("%v", err).Try("Check that nothing waits for a password, or raise --timeout.")
+		return listing{}, diag.New("%v", err).Try("Raise --timeout.")
 	case err != nil:
 		return listing{}, err
 	}
 	// The warning is not repeated, since it may quote a secret.
-	if regexp.MustCompile(`(?m)^\[WARNING\]:[ *]+(Skipping|(Unable|Failed) to parse)`).MatchString(answer.Stderr) {
+	if regexp.MustCompile(`(?m)^\[WARNING\]:[ *]+(Skipping|(Unable|Failed) to parse)`).MatchString(answer.stderr) {
 		return listing{}, diag.New("Ansible skips a part of the inventory")
 	}
-	remarks, text := "", answer.Stdout
+	remarks, text := "", answer.stdout
 	if start := strings.LastIndex(text, "\n{\n"); start >= 0 {
 		remarks, text = text[:start], text[start:]
 	}
@@ -156,7 +137,7 @@ func list(ctx context.Context, q Question) (listing, error) {
 	}
 	listed := listing{Inventory: inventoryOf(groups)}
 	plugin := regexp.MustCompile(`Using inventory plugin '(?:[^']*\.)?(\w+)'|inventory source with (script) plugin`)
-	for _, match := range plugin.FindAllStringSubmatch(remarks+answer.Stderr, -1) {
+	for _, match := range plugin.FindAllStringSubmatch(remarks+answer.stderr, -1) {
 		listed.plugins = append(listed.plugins, match[1]+match[2])
 	}
 	return listed, nil

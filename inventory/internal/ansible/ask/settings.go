@@ -4,13 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 )
 
 // InventorySettings are what ansible.cfg and the environment say about inventories.
@@ -28,9 +24,11 @@ func Inventories(ctx context.Context) (InventorySettings, error) {
 		Value json.RawMessage
 	}
 	var s InventorySettings
-	if err := decode(ctx, Question{Program: "ansible-config", Args: []string{"dump", "--format=json"}}, &settings); err != nil {
+	printed, err := Request{}.ask(ctx, "ansible-config", "dump", "--format=json")
+	if err != nil {
 		return s, err
 	}
+	_ = json.Unmarshal([]byte(printed.stdout), &settings) // if it fails, no list is found
 	lists := map[string]*[]string{
 		"DEFAULT_HOST_LIST": &s.Sources, "INVENTORY_ENABLED": &s.plugins, "DEFAULT_INVENTORY_PLUGIN_PATH": &s.pluginFolders,
 	}
@@ -51,21 +49,4 @@ func (s InventorySettings) withPlugin(dir string) map[string]string {
 		"ANSIBLE_INVENTORY_ENABLED": strings.Join(slices.Concat([]string{"tf_inventory"}, s.plugins), ","),
 		"ANSIBLE_INVENTORY_PLUGINS": strings.Join(slices.Concat([]string{dir}, s.pluginFolders), string(os.PathListSeparator)),
 	}
-}
-
-func configFiles(dir string) []string {
-	return []string{filepath.Join(dir, "ansible.cfg"), paths.Home("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
-}
-
-func decode(ctx context.Context, q Question, into any) error {
-	answer, err := Run(ctx, q)
-	if err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(strings.NewReader(answer.Stdout))
-	decoder.UseNumber()
-	if decoder.Decode(into) != nil {
-		return fmt.Errorf("cannot understand what %s printed", q.Program)
-	}
-	return nil
 }

@@ -1,5 +1,6 @@
 """Tells how Ansible would connect to a host. tf_inventory.py calls it in a fork, and connections.go reads the answer."""
 
+import functools
 import os
 import re
 
@@ -9,8 +10,10 @@ from ansible.errors import AnsibleError
 from ansible.parsing.vault import VaultLib
 from ansible.plugins.loader import add_all_plugin_dirs, connection_loader
 from ansible.template import Templar
+from jinja2 import Environment
 
 LIBRARY_PROXIES = ("ansible_paramiko_proxy_command", "ansible_libssh_proxy_command")
+add_plugins = functools.lru_cache(add_all_plugin_dirs)
 secrets = set()  # each vaulted value, and the value on each line of a vaulted file
 
 
@@ -34,24 +37,37 @@ def is_about_vault(error):
     return re.search("vault secrets|decrypt", str(error), re.IGNORECASE) is not None
 
 
+def compile_once():
+    """Ansible compiles a template anew for each host, which takes most of the time."""
+    plain_compile, compiled = Environment.compile, {}
+
+    def remembered(environment, source, *args, **kwargs):
+        key = source, args, str(kwargs), environment.variable_start_string, environment.block_start_string
+        if key not in compiled:
+            compiled[key] = plain_compile(environment, source, *args, **kwargs)
+        return compiled[key]
+
+    Environment.compile = remembered
+
+
 class Connections:
-    def __init__(self, inventory, loader, variable_manager):
+    def __init__(self, inventory, loader, variable_manager, is_question):
         self.inventory, self.loader, self.variable_manager = inventory, loader, variable_manager
         self.locked = set()  # the files for which there is no vault password
+        self.is_question = is_question  # or else the plays are about to run
+        compile_once()
+        if is_question:
+            self.pass_over_locked_files()
 
     def describe(self, name, play, basedir):
-        if "tf_basedir" not in play.vars:
-            self.loader.set_basedir(basedir)
-            try:
-                return self.of(self.inventory.get_host(name), play)
-            except Exception:  # the play will say why
-                return None
-        # The play is our own question, which stands for a playbook in another folder.
-        if self.loader.get_basedir() != play.vars["tf_basedir"]:
-            self.loader.set_basedir(play.vars["tf_basedir"])
-            add_all_plugin_dirs(play.vars["tf_basedir"])
-            self.pass_over_locked_files()
-        return self.of(self.inventory.get_host(name), play)
+        self.loader.set_basedir(basedir)
+        add_plugins(basedir)
+        try:
+            return self.of(self.inventory.get_host(name), play)
+        except Exception:
+            if self.is_question:
+                raise
+            return None  # the play will say why
 
     def pass_over_locked_files(self):
         load = self.loader.load_from_file
@@ -77,7 +93,7 @@ class Connections:
         plugin = "value" in choice and connection_loader.get(choice["value"], class_only=True)
         options = C.config.get_configuration_definitions("connection", plugin._load_name) if plugin else {}
         keywords = {"port": play.port, "remote_user": play.remote_user, "timeout": variables.get("ansible_timeout")}
-        keywords = {name: template(value) for name, value in keywords.items() if value is not None}
+        keywords = {name: evaluated(template, value).get("value") for name, value in keywords.items() if value is not None}
         for option, definition in options.items():
             names = [var["name"] for var in definition.get("vars") or [] if re.fullmatch(r"ansible_\w+", var["name"])]
             given = {name: {"value": variables[name]} for name in names if variables.get(name) is not None}

@@ -1,4 +1,4 @@
-"""The inventory plugin that play.go puts into ansible-playbook for one run.
+"""The inventory plugin that play.go puts into one of Ansible's programs for one run.
 
 It gives Ansible the inventory as it was read, asks which hosts to leave out, and tells how far each
 host got. It decides nothing. A callback would not do: it is not told of the hosts that
@@ -102,9 +102,9 @@ class Planner:
         Display().deprecated = lambda *args, **kwargs: None
         self.inventory.clear_caches()
         HostVars(inventory=self.inventory, variable_manager=self.variables, loader=self.loader)
+        connections = Connections(self.inventory, self.loader, self.variables, is_question=bool(handover["basedir"]))
         playbooks = [self.playbook(name) for name in context.CLIARGS["args"]]
         wanted = [name for name in handover["wanted"] or [] if name in self.first_plays]
-        connections = Connections(self.inventory, self.loader, self.variables)
         return {
             "options": {name: context.CLIARGS[name] for name in OPTIONS},
             "playbooks": playbooks,
@@ -117,7 +117,8 @@ class Planner:
         _, path, collection = _get_collection_playbook_path(name) or (None, name, _get_collection_name_from_path(name))
         AnsibleCollectionConfig.default_collection = collection
         playbook = Playbook.load(path, variable_manager=self.variables, loader=self.loader)
-        return {"name": name, "plays": [self.play(play, playbook._basedir) for play in playbook.get_plays()]}
+        basedir = handover["basedir"] if place(name) == place(os.path.join(HERE, "question.yml")) else playbook._basedir
+        return {"name": name, "plays": [self.play(play, basedir) for play in playbook.get_plays()]}
 
     def play(self, play, basedir):
         basedir = play._included_path or basedir
@@ -156,17 +157,13 @@ def report_plan(executor):
     sys.stdout.flush()
     child = os.fork()
     if child == 0:
-        status = 1
         try:
             report(plan=Planner(executor).plan())
-            status = 0
-        except AnsibleError as error:
-            Display().error(error)
-            status = getattr(error, "_exit_code", 4)
+        except AnsibleError:
+            raise
         except Exception as error:
-            Display().error(f"tf-inventory cannot follow this version of Ansible: {error!r}")
-        finally:
-            os._exit(status)
+            raise AnsibleError(f"tf-inventory cannot follow this version of Ansible: {error!r}") from None
+        os._exit(0)
     _, status = os.waitpid(child, 0)
     if status != 0:
         sys.exit(os.WEXITSTATUS(status) or 1)

@@ -32,7 +32,7 @@ func markVaulted(ctx context.Context, inv *model.Inventory, sources ...string) e
 	}
 	var vaulted model.Vars
 	if len(files) > 0 {
-		listed, err := list(ctx, Question{Args: args})
+		listed, err := list(ctx, Request{Args: args})
 		if err != nil {
 			return err
 		}

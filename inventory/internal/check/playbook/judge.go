@@ -78,8 +78,6 @@ func (l *Listing) remedy(g guess) string {
 		return "That group comes with a snapshot and the setting `revision`."
 	case comesWithSnapshot(g.term):
 		return "That group comes with a snapshot. Start one with `tf-inventory snapshot --empty`."
-	case l.OutOfRange != "": // Ansible stopped before it told of its groups
-		return "`tf-inventory explain` shows the hosts and their groups."
 	case strings.ContainsAny(g.term, "*?[~"):
 		return "Correct the pattern. `tf-inventory explain` shows the hosts and their groups."
 	case host != "":
