@@ -31,7 +31,7 @@ some play names it and it got through every play that does. A run with --check,
 --tags, --skip-tags, --start-at-task, --step or a listing records nothing.
 
 The exit status is Ansible's once it has started. It is 3 if Ansible succeeded
-but a host did not come up, and 1 if the record cannot be written.`,
+but a host was not reached, and 1 if the record cannot be written.`,
 		flags: []*settings.Row{onlyPending.Row, limit.Row, deadline.Row},
 		run:   runConfigure,
 	}
@@ -78,6 +78,9 @@ func runConfigure(ctx context.Context, in *invocation) error {
 	case len(result.Down) > 0:
 		return answerNo(diag.New("%s did not come up: %s", diag.Count(len(result.Down), "host"), diag.Join(result.Down)).
 			Try("Check the machines and their firewalls, or raise --deadline, and run again with --pending."))
+	case len(result.Hopeless) > 0:
+		return answerNo(diag.New("%s cannot be reached: %s", diag.Count(len(result.Hopeless), "host"), diag.Join(result.Hopeless)).
+			Try("Do what is said of them before the first play, and run again with --pending."))
 	case result.Recorded != nil && len(result.Recorded.WrongKey) > 0:
 		return errNo
 	}

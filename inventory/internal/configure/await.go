@@ -2,8 +2,6 @@ package configure
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -11,8 +9,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/parallel"
-	"github.com/tfinventory/tf-inventory/inventory/internal/login"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/wait"
 )
 
@@ -30,10 +26,10 @@ func (j Job) await(ctx context.Context, plan *ask.Plan) (down map[string]error, 
 	}
 	waiting, cancel := context.WithTimeout(ctx, j.Deadline)
 	defer cancel()
-	awaited := awaitedOf(targets)
+	var done sync.Map // by name
 	var reminder sync.WaitGroup
-	reminder.Go(func() { awaited.tell(waiting, j.Note) })
-	reasons := wait.Waiter{Done: awaited.remove}.Wait(waiting, targets)
+	reminder.Go(func() { j.remind(waiting, targets, &done) })
+	reasons := wait.Waiter{Done: func(t wait.Target) { done.Store(t.Name, true) }}.Wait(waiting, targets)
 	cancel()
 	reminder.Wait()
 	if ctx.Err() != nil {
@@ -44,30 +40,35 @@ func (j Job) await(ctx context.Context, plan *ask.Plan) (down map[string]error, 
 	for i, reason := range reasons {
 		if reason != nil && !wait.Answered(reason) && !wait.Untested(reason) {
 			down[targets[i].Name] = reason
-			j.Note("%v", diag.At(targets[i].Name+" did not come up", reason))
+			j.Note("%v", diag.At(targets[i].Name+" "+absence(reason), reason))
 		}
 	}
 	return down, nil
 }
 
+// absence completes a sentence about a host that is not up for some reason.
+func absence(reason error) string {
+	if wait.Hopeless(reason) {
+		return "cannot be reached"
+	}
+	return "did not come up"
+}
+
 // targets goes by the connections as Ansible sees them, with group_vars, ansible.cfg, its flags and the play's keywords.
 func (j Job) targets(ctx context.Context, plan *ask.Plan) (targets []wait.Target, untested []string) {
-	hosts := slices.DeleteFunc(slices.Clone(j.Hosts), func(h *model.Host) bool {
-		_, connects := plan.Connections[h.Name]
-		return !connects
-	})
-	ways := make([]connection.Settings, len(hosts))
-	_ = parallel.Each(len(hosts), func(i int) error {
-		ways[i] = login.Of(j.Inventory, hosts[i], plan.Connections[hosts[i].Name]).WithSSHConfig(ctx)
+	logins := j.logins(plan, j.Hosts)
+	ways := make([]connection.Settings, len(logins))
+	_ = parallel.Each(len(logins), func(i int) error {
+		ways[i] = logins[i].WithSSHConfig(ctx)
 		return nil
 	})
-	for i, h := range hosts {
+	for i, l := range logins {
 		switch {
 		case ways[i].Kind == connection.Local:
-		case plan.Connections[h.Name] == nil, !testable(ways[i]):
-			untested = append(untested, h.Name)
+		case plan.Connections[l.Host.Name] == nil, !testable(ways[i]):
+			untested = append(untested, l.Host.Name)
 		default:
-			targets = append(targets, wait.Target{Name: h.Name, Settings: ways[i]})
+			targets = append(targets, wait.Target{Name: l.Host.Name, Settings: ways[i]})
 		}
 	}
 	return targets, untested
@@ -79,39 +80,22 @@ func testable(s connection.Settings) bool {
 	return s.Kind.HasEndpoint() && s.EndpointErr == nil && (s.Direct() || !cannotLogIn)
 }
 
-// awaited are the hosts that are still waited for.
-type awaited struct {
-	mu    sync.Mutex
-	names map[string]bool
-}
-
-func awaitedOf(targets []wait.Target) *awaited {
-	a := &awaited{names: map[string]bool{}}
-	for _, t := range targets {
-		a.names[t.Name] = true
-	}
-	return a
-}
-
-func (a *awaited) remove(t wait.Target) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.names, t.Name)
-}
-
-// tell names them now and then, until ctx ends. Hosts that are up already cause no word.
-func (a *awaited) tell(ctx context.Context, note func(format string, args ...any)) {
+// remind names the targets that are not done now and then, until ctx ends. Hosts that are up already cause no word.
+func (j Job) remind(ctx context.Context, targets []wait.Target, done *sync.Map) {
 	for pause := 500 * time.Millisecond; ; pause = reminderInterval {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
 		}
-		a.mu.Lock()
-		names := slices.Collect(maps.Keys(a.names))
-		a.mu.Unlock()
+		var names []string
+		for _, t := range targets {
+			if _, isDone := done.Load(t.Name); !isDone {
+				names = append(names, t.Name)
+			}
+		}
 		if len(names) > 0 {
-			note("waiting for %s: %s", diag.Count(len(names), "host"), diag.Join(names))
+			j.Note("waiting for %s: %s", diag.Count(len(names), "host"), diag.Join(names))
 		}
 	}
 }

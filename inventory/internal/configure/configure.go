@@ -19,6 +19,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/wait"
 )
 
 // A Job is one run of some playbooks.
@@ -48,8 +49,8 @@ type Result struct {
 	Partial string
 	// Recorded is nil if the snapshot was not written.
 	Recorded *inventory.Recorded
-	// Down are the hosts that did not come up.
-	Down []string
+	// Down are the hosts that did not come up in time, and Hopeless those for which no wait would help.
+	Down, Hopeless []string
 	// Missed are the hosts that are still pending, and those of the job that are not configured again.
 	Missed []Miss
 }
@@ -174,8 +175,12 @@ func (j Job) record(ctx context.Context, account *ask.Account, down map[string]e
 	result := &Result{Status: account.Status, Partial: partial(account.Plan.Options)}
 	reasons := outcomeOf(account).verdicts(model.Names(j.Hosts))
 	for name, reason := range down {
-		result.Down = append(result.Down, name)
-		reasons[name] = "did not come up: " + diag.From(reason)[0].What
+		if wait.Hopeless(reason) {
+			result.Hopeless = append(result.Hopeless, name)
+		} else {
+			result.Down = append(result.Down, name)
+		}
+		reasons[name] = absence(reason) + ": " + diag.From(reason)[0].What
 	}
 	if result.Partial != "" {
 		return result, nil
