@@ -16,8 +16,9 @@ import (
 // variable of ours covers ansible.cfg, the environment or group_vars/all. [clashes] stop a play where both cannot hold.
 
 const (
-	optionsVar   = "tf_ssh_options"
-	jumpHostsVar = "tf_jump_hosts" // the nearest first
+	optionsVar = "tf_ssh_options"
+	// routeVar lists the host and its jump hosts, the nearest first. With delegate_to, inventory_hostname is another's.
+	routeVar = "tf_route"
 	// outsider is the host that stands for a jump host that is none. Ansible always has it.
 	outsider = "localhost"
 
@@ -63,7 +64,7 @@ func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []st
 		}
 	}
 	guard := model.Var{Name: "ansible_" + guardSetting, Value: "{{ " + guardVar + " }}", Origin: origin, Trusted: true}
-	vars := append(p.jumpVars(way), ours, args, guard)
+	vars := append(p.jumpVars(h, way), ours, args, guard)
 	for _, setting := range coveredSettings {
 		if theirs := inherited.Get("ansible_" + setting); theirs != nil && theirs.Value != nil {
 			kept := *theirs
@@ -78,22 +79,22 @@ func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []st
 var coveredSettings = []string{"ssh_args", guardSetting}
 
 // jumpVars returns what the templates of [route.withLogins] need to know of a host.
-func (p *planner) jumpVars(way route) []model.Var {
+func (p *planner) jumpVars(h *model.Host, way route) []model.Var {
 	if len(way.jumps) == 0 {
 		return nil
 	}
 	p.longestChain = max(p.longestChain, len(way.jumps))
-	var names []any
+	names := []any{h.Name}
 	for _, name := range slices.Backward(way.jumps) {
 		names = append(names, name)
 	}
-	return []model.Var{{Name: jumpHostsVar, Value: names, Origin: way.origin}}
+	return []model.Var{{Name: routeVar, Value: names, Origin: way.origin}}
 }
 
 // loginMark holds the place, in the command of a chain's nth jump host, of the login that Ansible has for it.
 func loginMark(n int) string { return fmt.Sprintf("@tf-login-%d@", n) }
 
-// withLogins replaces the marks in a text by a template, whose format takes the jump host's index in [jumpHostsVar].
+// withLogins replaces the marks in a text by a template, whose format takes the jump host's depth: 0 for the nearest.
 // With no format it removes them.
 func (r route) withLogins(text, format string) string {
 	for n := range r.jumps {
@@ -125,14 +126,14 @@ func (p *planner) sharedVars() (vars model.Vars) {
 		set("tf_jump_login", jumpLogin)
 	}
 	for depth := range p.longestChain {
-		jump := fmt.Sprintf("%s[%d]", jumpHostsVar, depth)
+		jump := fmt.Sprintf("%s[%d]", routeVar, depth+1)
 		login := "hostvars[" + jump + "].tf_jump_login | default('')"
 		for range depth { // each jump host has the command of the one before it in single quotes
 			login = `("'" ~ (` + login + ` | replace('%', '%%') | quote) ~ "'")`
 		}
 		set(fmt.Sprint("tf_jump_login_", depth), "{{ "+login+" }}")
 		// No template can see -u or a play's remote_user. Where no variable beats them, they are ssh's %r.
-		byThePlay := fmt.Sprintf("%s | default('%[2]s') != '%[2]s' and %s and %s", jump, outsider, hasNoUser(jump), hasNoUser("inventory_hostname"))
+		byThePlay := fmt.Sprintf("%s | default('%[2]s') != '%[2]s' and %s and %s", jump, outsider, hasNoUser(jump), hasNoUser(routeVar+"[0]"))
 		set(fmt.Sprint("tf_jump_user_", depth), "{{ '-l%r ' if hostvars is defined and "+byThePlay+" else '' }}")
 	}
 	return vars
@@ -144,7 +145,7 @@ func hasNoUser(host string) string {
 
 // jumpLogin gives the arguments that log in to a host as Ansible does, for a shell. An outsider gets only the key.
 // The address comes last. ssh reads options after it too, and takes the inventory's address for a command that -W does not run.
-var jumpLogin = "{{ ([" + firstOf(configured("private_key_file"), keyFileVars...) + "] | select | map('expanduser') | " +
+var jumpLogin = "{{ ([" + firstOf(configured("private_key_file"), keyFileVars...) + "] | select | map('string') | map('expanduser') | " +
 	`map('regex_replace', '^|$', '"') | map('regex_replace', '^', '-oIdentityFile=') | list + ` +
 	"([] if inventory_hostname == '" + outsider + "' else " + strings.Join([]string{
 	argument("-l", firstOf(configured("remote_user"), connection.UserVars()...)),

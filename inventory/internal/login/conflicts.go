@@ -36,7 +36,7 @@ var clashes = []struct {
 	note
 }{
 	{
-		"replaced", "ansible_ssh_args | string is not match('-o " + connection.IdleOption + "')",
+		"replaced", configured("ssh_args") + " is not match('-o " + connection.IdleOption + "')",
 		note{What: "your ansible_ssh_args would replace the jump, tunnel and host key options of %s", Fix: asCommonArgs},
 	},
 	{

@@ -155,7 +155,11 @@ func (p *planner) likelyMistake(jump jumpHost) error {
 	if _, err := netip.ParseAddr(jump.Host); err == nil || jump.Port != 0 {
 		return nil
 	}
-	advice := cmp.Or(p.adviceOn(typedName{jump.Host, ""}), p.adviceOn(typedName{jump.Host, p.stacks[jump.source].Prefix}))
+	advice, known := p.advice[jump.Host] // so as to go over the hosts once, however many sources ask
+	if !known {
+		advice = p.adviceOn(jump.Host)
+		p.advice[jump.Host] = advice
+	}
 	if advice == "" {
 		return nil
 	}
@@ -163,49 +167,20 @@ func (p *planner) likelyMistake(jump jumpHost) error {
 		Try("%s For a machine outside the inventory, add its port: %s:22", advice, jump.Text)
 }
 
-// A typedName is a name that no host has, and the prefix that the user may have left out.
-type typedName struct{ name, prefix string }
-
-// adviceOn says what the user likely meant, or returns "". It goes over the hosts once, however many sources ask.
-func (p *planner) adviceOn(typed typedName) string {
-	advice, known := p.advice[typed]
-	if known {
-		return advice
-	}
-	if typed.prefix == "" {
-		advice = p.otherMeaning(typed.name)
-	}
-	if advice == "" {
-		advice = p.nearHost(typed)
-	}
-	p.advice[typed] = advice
-	return advice
-}
-
-func (p *planner) otherMeaning(name string) string {
+// adviceOn says what the user likely meant by a name that no host has, or returns "".
+func (p *planner) adviceOn(name string) string {
 	if slices.ContainsFunc(p.stacks, func(s Stack) bool { return s.found(name) }) {
 		return "It was left out or renamed: see `tf-inventory explain --jump none`."
 	}
 	if members, _ := p.inv.Members(name); len(members) > 0 {
 		return "That is a group. Name one of its hosts: " + diag.Join(model.Names(members)) + "."
 	}
-	return ""
-}
-
-func (p *planner) nearHost(typed typedName) string {
-	const maxEdits = 2
-	first, _ := slices.BinarySearchFunc(p.inv.Hosts, typed.prefix, func(h *model.Host, prefix string) int {
-		return strings.Compare(h.Name, prefix)
-	})
 	var names []string
-	for _, h := range p.inv.Hosts[first:] {
-		name, hasPrefix := strings.CutPrefix(h.Name, typed.prefix)
-		if !hasPrefix {
-			break
-		}
-		names = append(names, name)
+	for _, h := range p.inv.Hosts {
+		names = append(names, h.Name, strings.TrimPrefix(h.Name, p.stacks[h.Source].Prefix))
 	}
-	if near := diag.Within(min(maxEdits, len(typed.name)/2), typed.name, names); near != "" {
+	const maxEdits = 2
+	if near := diag.Within(min(maxEdits, len(name)/2), name, names); near != "" {
 		return "Did you mean " + diag.Quote(near) + "?"
 	}
 	return ""

@@ -70,7 +70,7 @@ func Apply(inv *model.Inventory, given settings.Values, stacks []Stack) (*model.
 	p := &planner{
 		inv: inv, settings: given, stacks: stacks,
 		keyPaths: map[int]string{}, routes: map[jumpHost]route{}, noted: map[note][]string{},
-		advice: map[typedName]string{}, tunnels: tunnel.NewChooser(inv), refused: map[note][]string{},
+		advice: map[string]string{}, tunnels: tunnel.NewChooser(inv), refused: map[note][]string{},
 	}
 	if slices.ContainsFunc(stacks, func(s Stack) bool { return perMachine(s.Settings) }) {
 		p.countMachines()
@@ -98,9 +98,9 @@ type planner struct {
 
 	tunnels  *tunnel.Chooser
 	routes   map[jumpHost]route
-	advice   map[typedName]string
-	keyPaths map[int]string // by source
-	hostsOf  map[string]int // by machine
+	advice   map[string]string // by the name of a jump host that is no host
+	keyPaths map[int]string    // by source
+	hostsOf  map[string]int    // by machine
 	files    []KeyFile
 	noted    map[note][]string // the hosts that each is about
 	refused  map[note][]string // likewise, for those that stop the run
@@ -157,7 +157,7 @@ func (p *planner) libraryVars(h *model.Host, way route) []model.Var {
 	if way.libraryCommand == "" {
 		return nil
 	}
-	return append(p.jumpVars(way), model.Var{
+	return append(p.jumpVars(h, way), model.Var{
 		Name: connection.LibraryProxyVar, Origin: way.origin, Sensitive: way.sensitive, Trusted: true,
 		Value: way.withLogins(way.libraryCommand, `{{ tf_jump_login_%d | replace('%%', "%%''") }}`),
 		Plain: way.withLogins(way.libraryCommand, ""),

@@ -127,11 +127,11 @@ func (r *reader) text(v *model.Var) (string, error) {
 	r.Sensitive = r.Sensitive || v.Sensitive
 	if why, unknown := v.Value.(Unknown); unknown {
 		return "", diag.New("%s %s", v.Name, why).
-			Try("Set it in group_vars or host_vars, and give Ansible any vault password by ANSIBLE_VAULT_PASSWORD_FILE.")
+			Try("Give Ansible any vault password by ANSIBLE_VAULT_PASSWORD_FILE. Move what only a play sets to group_vars or host_vars.")
 	}
 	if v.Plain == "" && NeedsAnsible(*v) {
 		return "", diag.New("%s holds Jinja or a vaulted value, which only Ansible can evaluate", v.Name).
-			Try("Write the value out, or compute it under `compose` in the config.")
+			Try("Put Ansible on PATH, with any vault password. Or else compute the value under `compose` in the config.")
 	}
 	return cmp.Or(v.Plain, v.Text()), nil
 }
