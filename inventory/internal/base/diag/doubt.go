@@ -68,7 +68,7 @@ func YAMLWord(name string) string {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
 	}
-	if strings.ContainsFunc(name, odd) {
+	if strings.ContainsFunc(name, odd) || strings.EqualFold(name, "null") {
 		return "'" + strings.ReplaceAll(name, "'", "''") + "'"
 	}
 	return name

@@ -97,7 +97,11 @@ func letters(name string) string { return separator().ReplaceAllString(strings.T
 // stem returns what siblings share: "webserver" for Web-Server-1.example.com and for web_servers.
 func stem(name string) string {
 	name, _, _ = strings.Cut(name, ".")
-	return strings.TrimSuffix(number().ReplaceAllString(letters(name), ""), "s")
+	name = number().ReplaceAllString(letters(name), "")
+	if singular, cut := strings.CutSuffix(name, "ies"); cut {
+		return singular + "y"
+	}
+	return strings.TrimSuffix(name, "s")
 }
 
 func startsOrEnds(name, part string) bool {
@@ -109,8 +113,12 @@ func startsOrEnds(name, part string) bool {
 func pasteable(guesses []guess) string {
 	var children, groups []string
 	for _, g := range guesses {
-		if len(g.groups) > 0 {
-			children = append(children, fmt.Sprintf("%s: [%s]", diag.YAMLWord(g.term), strings.Join(g.groups, ", ")))
+		var members []string
+		for _, group := range g.groups {
+			members = append(members, diag.YAMLWord(group))
+		}
+		if len(members) > 0 {
+			children = append(children, fmt.Sprintf("%s: [%s]", diag.YAMLWord(g.term), strings.Join(members, ", ")))
 		}
 		if len(g.hosts) > 0 {
 			groups = append(groups, fmt.Sprintf("%s: %s", diag.YAMLWord(g.term), diag.YAMLWord(namedLike(g.hosts))))
@@ -123,7 +131,7 @@ func pasteable(guesses []guess) string {
 	if len(groups) > 0 {
 		lines += "\nIf the hosts named here and above are right, add to the config: groups: {" + strings.Join(groups, ", ") + "}"
 	}
-	return lines
+	return lines + "\nIf the config has that key already, add the entries to it."
 }
 
 // namedLike returns a rule that holds for the hosts, and for the next that is numbered like them.

@@ -9,7 +9,7 @@ import (
 
 func TestGuess(t *testing.T) {
 	inv := &model.Inventory{}
-	for name := range strings.FieldsSeq("app_blue app_green control db_1 db_2 web worker") {
+	for name := range strings.FieldsSeq("app_blue app_green control db_1 db_2 proxy web worker") {
 		inv.Groups = append(inv.Groups, &model.Group{Name: name})
 	}
 	for name := range strings.FieldsSeq("db3 node-1.example.com node-2.example.com") {
@@ -20,6 +20,7 @@ func TestGuess(t *testing.T) {
 		"webservers":    "the group web",
 		"control_plane": "the group control",
 		"wurker":        "the group worker",
+		"proxies":       "the group proxy",
 		"lb":            "",
 		"apps":          "the groups app_blue, app_green",
 		"dbs":           "the groups db_1, db_2, and the host db3",
@@ -32,5 +33,11 @@ func TestGuess(t *testing.T) {
 		if got := guessAt(term, inv).String(); got != want {
 			t.Errorf("%s: got %q, want %q", term, got, want)
 		}
+	}
+}
+
+func TestPastedNamesStayText(t *testing.T) {
+	if got := pasteable([]guess{{term: "nulls", groups: []string{"null", "web"}}}); !strings.Contains(got, "children: {nulls: ['null', web]}") {
+		t.Errorf("got %q", got)
 	}
 }
