@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 )
@@ -77,12 +79,11 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	if h.name == "" {
 		return token{}, nil
 	}
-	programs := h.programs()
-	if len(programs) != 1 {
-		return token{}, diag.New("the credentials helper %s is not installed, or is so in several versions", diag.Quote(h.name)).
-			Try("Keep one terraform-credentials-%s in ~/.terraform.d/plugins, or set %s.", h.name, tokenVariable(host))
+	program := h.program()
+	if program == "" {
+		return token{}, diag.New("the credentials helper %s is not installed", diag.Quote(h.name)).
+			Try("Put terraform-credentials-%s in ~/.terraform.d/plugins, or set %s.", h.name, tokenVariable(host))
 	}
-	program := programs[0]
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args, []string{"get", host})...)
 	cmd.WaitDelay = time.Second
 	return helperTokens.Get(ctx, fmt.Sprintf("%q", cmd.Args), func(context.Context) (token, error) {
@@ -102,19 +103,35 @@ func (h helper) token(ctx context.Context, host string) (token, error) {
 	})
 }
 
-// programs returns the files named terraform-credentials-NAME or terraform-credentials-NAME_vVERSION.
-func (h helper) programs() []string {
-	var found []string
-	for _, dir := range h.dataDirs {
-		for _, below := range []string{"plugins", "plugins/" + runtime.GOOS + "_" + runtime.GOARCH} {
-			entries, _ := os.ReadDir(under(dir, below))
-			for _, entry := range entries {
-				name, _, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(entry.Name()), ".exe"), "_v")
-				if name == "terraform-credentials-"+h.name {
-					found = append(found, filepath.Join(dir, below, entry.Name()))
-				}
+// program returns the newest file named terraform-credentials-NAME or terraform-credentials-NAME_vVERSION.
+func (h helper) program() string {
+	var path string
+	var newest *version.Version
+	for _, dir := range h.pluginDirs() {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name, number, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(entry.Name()), ".exe"), "_v")
+			if name != "terraform-credentials-"+h.name {
+				continue
+			}
+			number, _, _ = strings.Cut(number, "_x")
+			found, err := version.NewVersion(number)
+			if err != nil {
+				found = version.Must(version.NewVersion("0"))
+			}
+			if newest == nil || found.GreaterThan(newest) {
+				path, newest = filepath.Join(dir, entry.Name()), found
 			}
 		}
 	}
-	return found
+	return path
+}
+
+func (h helper) pluginDirs() []string {
+	var dirs []string
+	for _, dir := range h.dataDirs {
+		plugins := under(dir, "plugins")
+		dirs = append(dirs, plugins, under(plugins, runtime.GOOS+"_"+runtime.GOARCH))
+	}
+	return dirs
 }
