@@ -37,7 +37,7 @@ func GivesNothing(place source.Place, reading source.Reading, err error) bool {
 	if err != nil {
 		return place.Optional && diag.From(err)[0].Kind == diag.NoState || place.Glob != nil && isSnapshot(err)
 	}
-	return place.Incidental && reading.State.Format == state.Bare
+	return place.StrayJSON && reading.State.Format == state.Bare
 }
 
 func isSnapshot(err error) bool { return slices.Contains(diag.From(err), state.ErrSnapshot) }
@@ -54,7 +54,7 @@ func passedOver(place source.Place, reading source.Reading, err error) *rules.So
 	if isSnapshot(err) {
 		s.How = "passed over, since it is a snapshot"
 	}
-	if reading.State == nil || !place.Incidental {
+	if reading.State == nil || !place.StrayJSON {
 		return s
 	}
 	s.How = "passed over, since it is neither a state nor outputs"

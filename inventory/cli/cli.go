@@ -131,7 +131,7 @@ func (in *invocation) run(ctx context.Context, args []string) (err error) {
 		if err := in.resolveSettings(); err != nil {
 			return err
 		}
-		tuneCores(&in.request)
+		tuneCores(in.request)
 	}
 	return in.command.run(ctx, in)
 }

@@ -25,10 +25,10 @@ func tuneGC() {
 	}
 }
 
-// tuneCores has one state that comes from a binary read on one core. On a second one the collector
-// would spin for as long as terraform-exec takes to grow its buffer, and that is most of our cost.
-func tuneCores(r *inventory.Request) {
+// tuneCores has a single state read on one core, as its stages run in turn anyway. On a second
+// one the collector would spin for as long as terraform-exec takes to grow its buffer.
+func tuneCores(r inventory.Request) {
 	if r.ReadsOneState() && os.Getenv("GOMAXPROCS") == "" {
-		r.BeforeBinary = func() { runtime.GOMAXPROCS(1) }
+		runtime.GOMAXPROCS(1)
 	}
 }

@@ -13,7 +13,7 @@ import (
 func (p Place) object() (Place, bool) {
 	p.Workspace = ""
 	if p.Lineage != "" {
-		p.Source, _, _ = strings.Cut(p.Source, " at http")
+		p.Source, _, _ = strings.Cut(p.Source, " at http") // as records have always named a server
 	}
 	return p, strings.Contains(p.Source, "://")
 }

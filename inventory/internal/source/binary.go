@@ -16,7 +16,6 @@ import (
 
 // A binaryRoute has Terraform or OpenTofu read a remote backend.
 type binaryRoute struct {
-	opener  *opener
 	stack   stack
 	through binary.Stack
 	creates backend.Creates
@@ -26,7 +25,7 @@ type binaryRoute struct {
 
 func (o *opener) binaryRoute(s stack) binaryRoute {
 	t, hasReader := o.backendType(s.backend.Type)
-	r := binaryRoute{opener: o, stack: s, through: s.throughBinary(), creates: t.ReadingCreates}
+	r := binaryRoute{stack: s, through: s.throughBinary(), creates: t.ReadingCreates}
 	r.through.InitCreatesState = t.ReadingCreates == backend.CreatesState
 	r.store = sync.OnceValues(func() (backend.Store, error) {
 		if !hasReader || s.hasOwnLogin() {
@@ -92,7 +91,6 @@ func (r binaryRoute) read(ctx context.Context, w workspace, need state.Need) (Re
 		}
 		need = state.Need{}
 	}
-	r.opener.beforeBinary()
 	reading.State, reading.How, err = r.through.Read(ctx, w.name, need)
 	if status.OnlyOutputs {
 		reading.How += onlyOutputs

@@ -84,7 +84,7 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	var matches []Spec
 	for _, name := range names {
 		match := matchOf(&s, pattern, name, filepath.Join(base, name))
-		match.Incidental = hasFolders && path.Ext(name) == ".json" && path.Ext(text) == ""
+		match.StrayJSON = hasFolders && path.Ext(name) == ".json" && path.Ext(text) == ""
 		matches = append(matches, match)
 	}
 	if len(s.Exclude) > 0 && len(pattern.UnmatchedChoices(names)) > 0 { // a choice may be for what is left out

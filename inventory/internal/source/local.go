@@ -18,9 +18,8 @@ import (
 
 // A localRoute reads a local state from its file, wherever that can stand in for Terraform's answer.
 type localRoute struct {
-	opener *opener
-	stack  stack
-	known  func() ([]string, error) // the workspaces are listed once, however many are read
+	stack stack
+	known func() ([]string, error) // the workspaces are listed once, however many are read
 }
 
 func (r localRoute) workspaces(context.Context) ([]string, error) { return r.known() }
@@ -70,7 +69,6 @@ func (r localRoute) readOnce(ctx context.Context, w workspace, need state.Need) 
 		}
 		s.folder.FoundEncrypted = true
 	}
-	r.opener.beforeBinary()
 	through := s.throughBinary()
 	through.WorkspaceChecked = true
 	return through.Read(ctx, w.name, need)

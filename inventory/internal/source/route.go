@@ -78,7 +78,7 @@ func (o *opener) routeTo(s stack) (route, error) {
 	t, hasReader := o.backendType(s.backend.Type)
 	switch {
 	case s.backend.Type == folder.Local && outdated == nil:
-		return localRoute{o, s, sync.OnceValues(s.backend.LocalWorkspaces)}, nil
+		return localRoute{s, sync.OnceValues(s.backend.LocalWorkspaces)}, nil
 	case !hasReader, s.needsBinary():
 		return o.binaryRoute(s), nil
 	case outdated != nil:

@@ -43,8 +43,8 @@ type Spec struct {
 	// Glob is set for a match of a glob in the location or the workspace. It is the
 	// spec that has the glob, and all its matches point to the same one.
 	Glob *Spec
-	// Incidental is set for a JSON file that a glob matched beside folders, and may not have been meant to.
-	Incidental bool
+	// StrayJSON is set for a JSON file that a glob matched beside folders, and may not have been meant to.
+	StrayJSON bool
 
 	words  glob.Words // what the placeholders stand for
 	only   string     // if set, the name that the user picked among the matches
@@ -115,8 +115,6 @@ type Input struct {
 	Stdin io.Reader
 	// Value, if not nil, is the JSON value of a hosts output, and replaces every source.
 	Value []byte
-	// BeforeBinary, if set, is called before a binary is asked for a state.
-	BeforeBinary func()
 }
 
 // An opener holds what the sources of one run share.
@@ -143,12 +141,6 @@ func (o *opener) takeTurn(ctx context.Context) (done func(), err error) {
 		return nil, context.Cause(ctx)
 	}
 	return func() { o.turns.Release(1) }, nil
-}
-
-func (o *opener) beforeBinary() {
-	if o.BeforeBinary != nil {
-		o.BeforeBinary()
-	}
 }
 
 // Open returns the sources that specs stand for, in order. It reads no state.

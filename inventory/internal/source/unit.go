@@ -93,7 +93,6 @@ func (r terragruntRoute) fingerprint(w workspace) Fingerprint {
 }
 
 func (r terragruntRoute) read(ctx context.Context, w workspace, need state.Need) (Reading, error) {
-	r.opener.beforeBinary()
 	st, how, err := r.stack.unit.Read(ctx, settings.Binary.In(r.stack.settings), w.name, need)
 	status, _ := r.opener.binaryRoute(r.stack).lookAtStore(ctx, w) // only now, since a hook may open the way to it
 	return Reading{State: st, How: how, Doubts: status.Doubts()}, r.stack.checkApplied(w, st, err)
