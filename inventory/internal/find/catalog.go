@@ -2,7 +2,6 @@ package find
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -17,17 +16,10 @@ import (
 
 // A Catalog is what one state holds.
 type Catalog struct {
-	Rule    string   // how the hosts were found
-	Outputs []string // those that gave hosts
-	Hosts   []*candidate.Host
-	Groups  []*model.Group
-	Ties    tie.Ties // nil unless the hosts were traced, or could be stale
-
+	candidate.Set
+	Rule   string   // how the hosts were found
+	Ties   tie.Ties // nil unless the hosts were traced, or could be stale
 	Doubts []diag.Doubt
-	// Offers are the lines of a config that would take in what the doubts are about.
-	Offers  []string
-	LeftOut []model.Omission
-	Notes   diag.List
 	// UnreadInventories are those of the notes that tell of a whole inventory in an output that gave no hosts.
 	UnreadInventories diag.List
 	// PassedOver is set for a match of a glob that has no hosts, and says why.
@@ -42,12 +34,10 @@ type Catalog struct {
 	instead string
 }
 
-func newCatalog(t *taking, report doubt.Report) *Catalog {
-	return &Catalog{
-		Rule: strings.Join(t.Rules, "; "), Outputs: t.Outputs, Hosts: t.Hosts, Groups: t.Groups,
-		Doubts: report.Doubts, Offers: report.Offers,
-		LeftOut: slices.Concat(t.LeftOut, report.LeftOut), Notes: slices.Concat(t.Notes, report.Notes),
-	}
+func (c *Catalog) record(report doubt.Report) {
+	c.Doubts = append(c.Doubts, report.Doubts...)
+	c.LeftOut = append(c.LeftOut, report.LeftOut...)
+	c.Notes = append(c.Notes, report.Notes...)
 }
 
 // Advise adds to the last of some problems the other way to hosts, if there is one.

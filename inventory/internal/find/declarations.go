@@ -2,7 +2,6 @@ package find
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -29,17 +28,14 @@ func (t *taking) declarations(withDataSources bool) bool {
 	if len(resources.Hosts)+len(resources.Problems)+len(dataSources) == 0 && !hasOutput {
 		return false
 	}
-	t.Problems.Add(resources.Problems.Err())
 	t.add(resources)
 	if len(resources.Hosts) > 0 {
 		t.Found(settings.Declared, "the ansible_host resources")
 	}
 	for _, d := range dataSources {
-		data := s.Reader.ReadDeclaration(d)
 		t.Declarations = append(t.Declarations, d.Resource)
 		t.Found(settings.Declared, d.Resource.Address)
-		t.Problems.Add(data.Problems.Err())
-		t.add(data)
+		t.add(s.Reader.ReadDeclaration(d))
 	}
 	switch {
 	case !hasOutput:
@@ -82,24 +78,19 @@ func (t *taking) files() {
 		t.Problems.Add(err)
 		return
 	}
-	hosts, problems := 0, len(t.Problems)
+	hosts, earlier := 0, len(t.Problems)
 	for _, inst := range files {
 		file := t.stack.Reader.ReadFile(inst)
 		hosts += len(file.Hosts)
-		t.Problems.Add(file.Problems.Err())
-		if len(file.Problems) > 0 && len(files) > 1 {
-			t.Problems[len(t.Problems)-1].Fix += "\nIf this file is no inventory, name those that are with --rendered."
-		}
-		clashes := len(t.Problems)
 		t.add(file)
-		for i := clashes; i < len(t.Problems); i++ {
-			t.Problems[i].Fix = "Make them agree, or name the one to take: " + fileChoices(files)
-		}
 	}
 	where := "the inventory in " + diag.Few(state.Addresses(files))
 	t.Declarations = append(t.Declarations, files...)
 	t.Found(settings.Files, where)
-	if hosts == 0 && len(t.Problems) == problems {
+	switch last := len(t.Problems) - 1; {
+	case last >= earlier && len(files) > 1:
+		t.Problems[last].Fix += "\nTo take only some of the files, name each, as in: " + shellquote.Join("--rendered", files[0].Address)
+	case last < earlier && hosts == 0:
 		t.Problems.Add(diag.New("%s lists no host", where).Try(checkResources).OfKind(diag.Empty))
 	}
 }
@@ -130,13 +121,4 @@ func (t *taking) chosenFiles() ([]*state.Instance, error) {
 		}
 	}
 	return slice.Keep(all, func(inst *state.Instance) bool { return named(inst.Address) }), nil
-}
-
-func fileChoices(files []*state.Instance) string {
-	const maxShown = 4
-	var choices []string
-	for _, inst := range files[:min(len(files), maxShown)] {
-		choices = append(choices, shellquote.Join("--rendered", inst.Address))
-	}
-	return strings.Join(choices, " or ")
 }

@@ -90,9 +90,9 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 		return nil, err
 	}
 	t := take(s)
-	report := doubt.Review(s.With(t.Set))
-	c := newCatalog(t, report)
-	problems := t.settle(c)
+	c, report := t.Catalog, doubt.Review(t.view())
+	c.record(report)
+	problems := t.allProblems()
 	if settings.AllowEmpty.In(o.Settings) {
 		problems = slices.DeleteFunc(problems, isEmpty)
 	}
@@ -118,7 +118,7 @@ func Overlooked(st *state.State, o Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doubt.Overlooked(s.With(take(s).Set)), nil
+	return doubt.Overlooked(take(s).view()), nil
 }
 
 // withoutMachinesAttributes lets go of most of a state's memory, once the machines are described.

@@ -233,6 +233,11 @@ func TestDoubts(t *testing.T) {
 			having(`libvirt_domain.a {"network_interface": [{"addresses": ["10.0.0.9", "10.0.0.1"]}]}`,
 				`xenorchestra_vm.b {"ipv4_addresses": ["10.0.0.2", "10.0.0.9"]}`), "a=10.0.0.9 b=10.0.0.2", "a",
 		},
+		"one that only its guest reports": {having(`xenorchestra_vm.a {"ipv4_addresses": ["10.0.0.9", "10.0.0.2"]}`), "a=10.0.0.9", "a"},
+		"unless a CIDR chooses": {
+			having(`xenorchestra_vm.a {"ipv4_addresses": ["10.0.0.9", "10.0.0.2"]}`).with("--address 10.0.0.0/29"), "a=10.0.0.2", "",
+		},
+		"a second network": {having(`xenorchestra_vm.a {"ipv4_addresses": ["10.0.0.9", "10.0.1.2"]}`), "a=10.0.0.9", ""},
 		"one that is not taken": {
 			having(`libvirt_domain.a {"network_interface": [{"addresses": ["10.0.0.1", "10.0.0.9"]}]}`,
 				`xenorchestra_vm.b {"ipv4_addresses": ["10.0.0.2", "10.0.0.9"]}`), "a=10.0.0.1 b=10.0.0.2", "",

@@ -41,39 +41,37 @@ func sound(guessed []*output.Output) bool {
 }
 
 func (t *taking) guessedOutputs(guessed []*output.Output) {
-	s, names := t.stack, output.Names(guessed)
+	names := output.Names(guessed)
 	if len(guessed) == 0 {
 		t.noHosts()
 		return
 	}
 	if ambiguous(guessed) {
 		t.Problems.Add(diag.New("several outputs could hold the hosts: %s", diag.Join(names)).
-			Try("%s", doubt.AdviseOutputs(s.With(t.Set))))
+			Try("%s", doubt.AdviseOutputs(t.view())))
 		return
 	}
 	t.Found(settings.Outputs, "the outputs that map names to addresses: "+diag.Join(names))
 	t.outputs(guessed, nil)
-	t.Guessed = make(map[string]bool, len(names))
-	for _, name := range names {
-		t.Guessed[name] = true
+	for _, o := range guessed {
+		o.Guessed = true
 	}
-	for _, o := range s.That((*output.Output).HoldsAddresses) {
-		if !t.Guessed[o.Name] && !o.Sensitive {
-			t.LeaveOut(o.Origin, whyNotGuessed(s, o))
-		}
-	}
+	t.leaveOutUnguessed()
 }
 
-const onlyIfNamed = "is read only if --output names it"
-
-func whyNotGuessed(s *stack.Stack, o *output.Output) string {
-	switch {
-	case !o.Keyed:
-		return "it holds addresses but no names, and so " + onlyIfNamed
-	case s.OfGlob && !o.SpeaksOfOthers():
-		return "under a glob it " + onlyIfNamed
+func (t *taking) leaveOutUnguessed() {
+	for _, o := range t.stack.All() {
+		if o.Guessed || o.Sensitive || !o.HoldsAddresses() {
+			continue
+		}
+		why := "it suggests something other than hosts, and so"
+		if !o.Keyed {
+			why = "it holds addresses but no names, and so"
+		} else if t.stack.OfGlob && !o.SpeaksOfOthers() {
+			why = "under a glob it"
+		}
+		t.LeaveOut(o.Origin, why+" is read only if --output names it")
 	}
-	return "it suggests something other than hosts, and so " + onlyIfNamed
 }
 
 // outputsBesideMachines takes the entries that are no machine's: all those of the guess, and the likely ones of other outputs.
@@ -85,7 +83,7 @@ func (t *taking) outputsBesideMachines(guessed []*output.Output) {
 	for _, o := range guessed {
 		isGuessed[o] = true
 	}
-	v := t.stack.With(t.Set)
+	v := t.view()
 	var rests []*output.Output
 	for _, o := range v.All() {
 		if o.Sensitive || o.Unclear != "" {

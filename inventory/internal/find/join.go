@@ -45,7 +45,7 @@ func supplyAddresses(s *stack.Stack, machines []*machine.Machine) []*machine.Mac
 
 // givesOwnAddress tells lxc_ips = { box1 = … } from gateways = { box1 = … }.
 func givesOwnAddress(o *output.Output, entry *candidate.Host) bool {
-	aboutOthers := naming.LikeOthers(o.Name) && !naming.Says(o.Name, "ssh")
+	aboutOthers := naming.LikeOthers(o.Name) && !naming.Holds(o.Name, naming.SSH)
 	return entry.Given().Host != "" && !aboutOthers && o.PurposeOf(entry, nil) == output.ForLogin
 }
 

@@ -50,8 +50,7 @@ func (c *Catalog) update(s *stack.Stack, o Options) error {
 			u.groups[m] = g
 		}
 	}
-	report := doubt.Live(s, c.Hosts, u.recordOf)
-	c.Doubts, c.LeftOut = append(c.Doubts, report.Doubts...), append(c.LeftOut, report.LeftOut...)
+	c.record(doubt.Live(s, c.Hosts, u.recordOf))
 
 	found, earlier := len(c.Hosts), len(c.LeftOut)
 	c.Hosts = slices.DeleteFunc(c.Hosts, func(h *candidate.Host) bool { return !u.keep(h) })

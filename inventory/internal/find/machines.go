@@ -5,23 +5,23 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 )
 
 // machines takes those of the stack, the members that data sources list, or both. It reports whether there are any.
 func (t *taking) machines() bool {
 	s := t.stack
 	var machines []*machine.Machine
+	kind := settings.Members // either choice takes the members that a cloud lists
 	if s.Tries(settings.Machines) {
-		machines = t.managedMachines()
+		machines, kind = t.managedMachines(), settings.Machines
 	}
 	if len(machines) > 0 {
-		t.Found(settings.Machines, "the machines in the state")
+		t.Found(kind, "the machines in the state")
 	}
 	// A group counts even while it has no members, or the hosts would come from elsewhere for that time.
 	if len(s.Groups) > 0 {
 		machines = append(machines, s.GroupMembers()...)
-		t.Found(kindOfMembers(s), "the members of its scaling groups")
+		t.Found(kind, "the members of its scaling groups")
 	}
 	if s.Asks(settings.Members) && len(s.Members) > 0 {
 		machines = append(machines, s.Members...)
@@ -43,14 +43,6 @@ func (t *taking) machines() bool {
 		t.Add(h)
 	}
 	return true
-}
-
-// kindOfMembers returns the choice of the setting from by which a cloud's members are taken. Either takes them.
-func kindOfMembers(s *stack.Stack) string {
-	if s.Tries(settings.Machines) {
-		return settings.Machines
-	}
-	return settings.Members
 }
 
 func (t *taking) managedMachines() []*machine.Machine {

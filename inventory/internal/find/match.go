@@ -7,8 +7,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
-	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -34,7 +32,7 @@ func isBlank(v any) bool {
 
 // passOver forgives a match of a glob for what it lacks, unless it is destroyed, and returns the problems that remain.
 // If what it lacks is all hosts, what might be some becomes a doubt.
-func (t *taking) passOver(c *Catalog) diag.List {
+func (t *taking) passOver() diag.List {
 	s := t.stack
 	if len(t.Hosts) == 0 && Blank(s.State) {
 		if len(t.lacking) > 0 {
@@ -50,14 +48,14 @@ func (t *taking) passOver(c *Catalog) diag.List {
 	if len(t.Hosts)+len(problems) > 0 || len(reasons) == 0 {
 		return problems
 	}
-	c.Rule, c.PassedOver = "none, so it is passed over", reasons
-	c.LeftOut = append(c.LeftOut, model.Omission{What: "the stack", Why: "passed over: " + reasons[0].What})
-	c.Doubts = append(c.Doubts, t.suspects...)
+	t.Rule, t.PassedOver = "none, so it is passed over", reasons
+	t.LeaveOut("the stack", "passed over: "+reasons[0].What)
+	t.Doubts = append(t.Doubts, t.suspects...)
 	if s.IsOpen() || len(t.suspects) == 0 {
-		c.Doubts = append(c.Doubts, doubt.PassedOver(s)...)
+		t.Doubts = append(t.Doubts, doubt.PassedOver(s)...)
 	}
-	for _, o := range s.That(func(o *output.Output) bool { return s.IsOpen() && o.HoldsAddresses() && !o.Sensitive }) {
-		c.LeftOut = append(c.LeftOut, model.Omission{What: o.Origin, Why: "under a glob it " + onlyIfNamed})
+	if s.IsOpen() {
+		t.leaveOutUnguessed()
 	}
 	return nil
 }

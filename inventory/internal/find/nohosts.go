@@ -9,7 +9,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -63,7 +62,7 @@ func (t *taking) unseen(v *stack.View) []diag.Doubt {
 func (t *taking) noMachines() {
 	s := t.stack
 	if len(t.Kinds) == 0 {
-		t.suspects = t.unseen(s.With(t.Set))
+		t.suspects = t.unseen(t.view())
 	}
 	switch {
 	case len(t.suspects) > 0:
@@ -76,7 +75,7 @@ func (t *taking) noMachines() {
 
 // noHosts is the last word on a state.
 func (t *taking) noHosts() {
-	v := t.stack.With(t.Set)
+	v := t.view()
 	if v.IsOpen() {
 		t.suspects = t.unseen(v)
 	}
@@ -109,33 +108,24 @@ func whyNoHosts(v *stack.View) error {
 
 // lastResorts are the ways to hosts that nothing speaks for.
 func lastResorts(v *stack.View) []string {
-	var ways, types []string
+	var ways []string
 	if len(v.Members) > 0 {
 		ways = append(ways, "Data sources list machines that the stack does not manage. To take them: --from members")
 	}
-	for _, inst := range v.NamedLikeMachines() {
-		types = append(types, inst.Type)
+	if slices.ContainsFunc(v.All(), (*output.Output).HoldsAddresses) {
+		return append(ways, doubt.AdviseOutputs(v))
 	}
-	if len(types) > 0 {
-		ways = append(ways, "These types are named like machines, and `machines` in the config can teach them: "+
-			diag.Join(model.Distinct(types))+".")
-	}
-	switch {
-	case slices.ContainsFunc(v.All(), (*output.Output).HoldsAddresses):
-		ways = append(ways, doubt.AdviseOutputs(v))
-	case len(v.All()) > 0:
-		ways = append(ways, "Add an output that maps names to addresses. The outputs are: "+diag.Join(output.Names(v.All()))+".")
-	case len(ways) == 0:
-		ways = append(ways, "Add an output that maps names to addresses, or teach your resource type under `machines` in the config.")
+	ways = append(ways, "Add an output that maps names to addresses, or describe your resource type under `machines` in the config.")
+	if len(v.All()) > 0 {
+		ways = append(ways, "The outputs are: "+diag.Join(output.Names(v.All()))+".")
 	}
 	return ways
 }
 
-// settle returns the problems of a taking. What may be hosts is an error where
-// there are none, unless the stack is a match of a glob, which may pass it over.
-func (t *taking) settle(c *Catalog) diag.List {
+// allProblems makes an error of what may be hosts where there are none, unless the stack is a match of a glob, which may pass it over.
+func (t *taking) allProblems() diag.List {
 	if t.stack.OfGlob {
-		return t.passOver(c)
+		return t.passOver()
 	}
 	if len(t.suspects) == 0 {
 		return t.Problems

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/doubt"
@@ -45,7 +45,7 @@ func (t *taking) bareValue() {
 // errorField returns the field in which v has an API's complaint, or "".
 func errorField(v any) string {
 	fields, _ := v.(map[string]any)
-	for _, name := range []string{"error", "Error", "errors", "message", "Message"} {
+	for _, name := range slice.Keep(value.Keys(fields), func(name string) bool { return naming.Is(strings.ToLower(name), naming.ErrorField) }) {
 		for _, text := range value.Texts(fields[name]) {
 			a, err := address.Parse(text)
 			if err != nil || !strings.ContainsAny(strings.TrimSuffix(a.Host, "."), ".:") {
@@ -58,33 +58,27 @@ func errorField(v any) string {
 
 func (t *taking) namedOutputs() {
 	s := t.stack
-	names := sync.OnceValue(func() []string { return value.Keys(s.Outputs) })
+	names := value.Keys(s.Outputs)
 	shapes, exact := map[string]string{}, map[string]bool{}
 	for _, pattern := range s.Named {
-		choices := []string{pattern.Glob}
-		if !pattern.Exact() {
-			choices = names()
+		var matches []string
+		if _, exists := s.Outputs[pattern.Glob]; exists && pattern.Exact() {
+			matches, exact[pattern.Glob] = []string{pattern.Glob}, true
+		} else if !pattern.Exact() {
+			matches = slice.Keep(names, pattern.Matches)
 		}
-		matched := false
-		for _, name := range choices {
-			out, exists := s.Outputs[name]
-			if !exists || !pattern.Matches(name) {
-				continue
-			}
-			if out.Sensitive && !pattern.Exact() {
+		usable := false
+		for _, name := range matches {
+			if s.Outputs[name].Sensitive && !pattern.Exact() {
 				t.leaveOutSensitive(name)
-				continue
+			} else {
+				usable, shapes[name] = true, max(shapes[name], pattern.Shape)
 			}
-			matched = true
-			exact[name] = exact[name] || pattern.Exact()
-			shapes[name] = max(shapes[name], pattern.Shape)
 		}
-		switch {
-		case matched:
-		case s.OfGlob && !slices.ContainsFunc(names(), pattern.Matches):
-			t.lacking.Add(unknownOutput(pattern, names()))
-		default:
-			t.Problems.Add(unknownOutput(pattern, names()))
+		if s.OfGlob && len(matches) == 0 {
+			t.lacking.Add(unknownOutput(pattern, names))
+		} else if !usable {
+			t.Problems.Add(unknownOutput(pattern, names))
 		}
 	}
 	var outputs []*output.Output
@@ -134,12 +128,12 @@ func (t *taking) outputs(outputs []*output.Output, exact map[string]bool) {
 			t.Problems.Add(unclearShape(o, outputs))
 			continue
 		}
-		t.Problems.Add(o.Problems.Err())
 		if len(o.Hosts) == 0 && len(o.Problems) == 0 && (!someHosts || exact[o.Name]) {
 			t.Problems.Add(emptyOutput(o))
 		}
-		if err := checkPair(o, lists); err != nil {
-			t.Problems.Add(err)
+		if other := lists.OfOtherLength(o); other != nil {
+			t.Problems.Add(diag.New("the lists %s and %s differ in length, so their addresses cannot be paired", other.Name, o.Name).
+				Try("Name one of them with --output, or key both by host name."))
 			continue
 		}
 		if group := naming.GroupOf(o.Name); len(o.Hosts) == 0 && group != "" {
@@ -164,13 +158,11 @@ func unclearShape(o *output.Output, taken []*output.Output) error {
 	line := func(shape string) string {
 		var patterns []string
 		for _, other := range taken {
-			pattern := cmp.Or(other.Name, "NAME")
+			pattern := cmp.Or(other.Name, "NAME") + ":" + other.Shape
 			if other.Unclear != "" {
-				pattern += ":" + shape
-			} else if other.Shape != "" {
-				pattern += ":" + other.Shape
+				pattern += shape
 			}
-			patterns = append(patterns, pattern)
+			patterns = append(patterns, strings.TrimSuffix(pattern, ":"))
 		}
 		return "--output " + strings.Join(patterns, ",")
 	}
@@ -179,18 +171,4 @@ func unclearShape(o *output.Output, taken []*output.Output) error {
 
 func emptyOutput(o *output.Output) error {
 	return diag.New("%s is empty", o.Origin).Try(checkResources).OfKind(diag.Empty)
-}
-
-// checkPair refuses a list whose pair among some earlier ones has another length. It adds o to them.
-func checkPair(o *output.Output, lists output.Pairs) error {
-	if !o.Positional {
-		return nil
-	}
-	other := lists.Of(o, func(pair *output.Output) bool { return len(o.Hosts) != len(pair.Hosts) })
-	lists.Add(o)
-	if other == nil {
-		return nil
-	}
-	return diag.New("the lists %s and %s differ in length, so their addresses cannot be paired", other.Name, o.Name).
-		Try("Name one of them with --output, or key both by host name.")
 }

@@ -1,6 +1,8 @@
 package find
 
 import (
+	"strings"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
@@ -12,7 +14,7 @@ import (
 
 // A taking is the hosts that were taken from a stack, and what to say if there are none.
 type taking struct {
-	*candidate.Set
+	*Catalog
 	stack *stack.Stack
 	// suspects are what may be hosts, where none were found.
 	suspects []diag.Doubt
@@ -22,7 +24,7 @@ type taking struct {
 
 // take takes the hosts from where the user says that they are, or else from the first kind that has some.
 func take(s *stack.Stack) *taking {
-	t := &taking{Set: candidate.NewSet(s.Reader.Order, len(s.Machines)), stack: s}
+	t := &taking{Catalog: &Catalog{Set: candidate.NewSet(s.Reader.Order, len(s.Machines))}, stack: s}
 	switch {
 	case len(s.Outputs) == 0 && s.Managed == 0 && !takesDataSources(s):
 		t.Problems.Add(nothingAtAll(s.State))
@@ -39,8 +41,11 @@ func take(s *stack.Stack) *taking {
 		t.Problems.Add(noMembers(s.Groups))
 	}
 	t.noteUndeclared()
+	t.Rule = strings.Join(t.Rules, "; ")
 	return t
 }
+
+func (t *taking) view() *stack.View { return t.stack.With(&t.Set) }
 
 // takesDataSources reports whether a stack that manages nothing can have hosts all the same.
 func takesDataSources(s *stack.Stack) bool {
@@ -87,8 +92,9 @@ func (t *taking) askedKinds() {
 	}
 }
 
-// add takes the hosts and groups of a reading, but not its problems.
+// add takes what was read of an output, a declaration or a file.
 func (t *taking) add(o *output.Output) {
+	t.Problems = append(t.Problems, o.Problems...)
 	t.Groups = append(t.Groups, o.Groups...)
 	t.Notes = append(t.Notes, o.Notes...)
 	for _, h := range o.Hosts {

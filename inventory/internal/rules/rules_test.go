@@ -97,7 +97,7 @@ func TestBuild(t *testing.T) {
 		}
 		source := &rules.Source{
 			Settings: parsed.Settings,
-			Catalog:  &find.Catalog{Hosts: c.hosts}, Outputs: map[string]state.Output{"release": {Value: "7"}},
+			Catalog:  &find.Catalog{Set: candidate.Set{Hosts: c.hosts}}, Outputs: map[string]state.Output{"release": {Value: "7"}},
 		}
 		inv, err := parsed.Rules.Build(t.Context(), []*rules.Source{source}, rules.Options{Settings: parsed.Settings})
 		words, fails := strings.CutPrefix(c.want, "error: ")

@@ -47,12 +47,8 @@ func fit(spec source.Spec, st *state.State, options find.Options) (draftSource, 
 	if !s.IsLive && s.CanAsk() {
 		offers = append(offers, liveOffer)
 	}
-	rule := catalog.Rule
-	if len(catalog.Offers) > 0 {
-		rule += ". To take in what `tf-inventory check` has doubts about, add " + strings.Join(catalog.Offers, " and ")
-	}
 	candidates := output.Names(s.That((*output.Output).HoldsAddresses))
-	return draftSource{Spec: spec, Rule: rule, Candidates: candidates, Offers: offers}, catalog, nil
+	return draftSource{Spec: spec, Rule: catalog.Rule, Candidates: candidates, Offers: offers}, catalog, nil
 }
 
 // liveOffer is never taken: only the user knows whether all who run this may ask the cloud.

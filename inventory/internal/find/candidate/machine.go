@@ -2,6 +2,7 @@ package candidate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
@@ -51,4 +52,18 @@ func KeyOf(m *machine.Machine) string {
 		}
 	}
 	return m.Name
+}
+
+// Contradicts reports whether a machine has another address of the same sort as a, which it lacks. A private address does
+// not contradict a public one, which may be another stack's, and a DNS name contradicts only one in the same domain.
+func Contradicts(addresses []address.Candidate, a address.Address) bool {
+	return slices.ContainsFunc(addresses, func(c address.Candidate) bool {
+		if !a.IP().IsValid() {
+			_, ours, _ := strings.Cut(c.Host, ".")
+			_, theirs, _ := strings.Cut(a.Host, ".")
+			return !c.IP().IsValid() && ours != "" && ours == theirs
+		}
+		return c.IP().IsValid() && (c.Reach() == address.Loopback) == (a.Reach() == address.Loopback) &&
+			address.Classify(c.Address, address.ByRange) == address.Classify(a, address.ByRange)
+	})
 }

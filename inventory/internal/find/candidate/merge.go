@@ -31,7 +31,7 @@ func (h *Host) mergeAddress(other *Host, order address.Order) error {
 	}
 	return diag.New("the host %s has two different addresses: %s in %s, and %s in %s",
 		diag.Quote(h.Name), h.ShownAddress(), h.Origin, other.ShownAddress(), other.Origin).
-		Try("Name the right output with --output, or give the two hosts different names.")
+		Try("Make them agree, or give the two hosts different names. Of several outputs, --output takes one.")
 }
 
 func (h *Host) givesNoAddress() bool { return h.Chosen.Host == "" || h.NameIsAddress }

@@ -20,9 +20,7 @@ type Set struct {
 
 	// Kinds are the choices of the setting from that gave hosts, and Rules say how, for a report.
 	Kinds, Rules []string
-	// Outputs are those that gave any host, and Guessed has those that were taken whole although nobody named them.
-	Outputs []string
-	Guessed map[string]bool
+	Outputs      []string // those that gave any host
 	// Declarations are the data sources and the files that were taken.
 	Declarations []*state.Instance
 
@@ -32,8 +30,8 @@ type Set struct {
 }
 
 // NewSet returns an empty set with room for some hosts, for a user who prefers addresses in some order.
-func NewSet(order address.Order, room int) *Set {
-	return &Set{order: order, byName: make(map[string]*Host, room), Hosts: make([]*Host, 0, room), addresses: map[string]bool{}}
+func NewSet(order address.Order, room int) Set {
+	return Set{order: order, byName: make(map[string]*Host, room), Hosts: make([]*Host, 0, room), addresses: map[string]bool{}}
 }
 
 // Named returns the host with a name, or nil.

@@ -165,7 +165,6 @@ func (r *Report) unusedDataSources(v *stack.View) {
 	}
 	for _, block := range byBlock(passedOver) {
 		where := block[0].Pattern()
-		r.offer(settings.From.Line(settings.Declared))
 		r.add(diag.New("it declares an inventory, which is passed over since hosts were found without it").
 			At(where).Try("To take it: %s", settings.From.Advise(settings.Declared)).About(where))
 	}

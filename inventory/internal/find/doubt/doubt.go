@@ -3,8 +3,6 @@
 package doubt
 
 import (
-	"slices"
-
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
@@ -17,8 +15,6 @@ import (
 // A Report is what speaks against some hosts being all, and right.
 type Report struct {
 	Doubts []diag.Doubt
-	// Offers are the lines of a config that would take in what the doubts are about.
-	Offers []string
 	// Instead tells why a machine may lack its address. It may be "".
 	Instead string
 	LeftOut []model.Omission
@@ -35,7 +31,7 @@ func Review(v *stack.View) Report {
 	if v.Set.Gave(settings.Files) {
 		r.filesInUse(v)
 	}
-	if len(v.Set.Guessed) > 0 {
+	if v.Set.Gave(settings.Outputs) {
 		r.guess(v)
 	}
 	r.swappedEntries(v)
@@ -49,7 +45,8 @@ func Review(v *stack.View) Report {
 		return r
 	}
 	if v.TriesMachines() {
-		r.unseenMachines(v)
+		r.scalingGroups(v)
+		r.unknownTypes(v)
 	}
 	if v.HasMachines() {
 		r.unclearPorts(v)
@@ -62,7 +59,8 @@ func Review(v *stack.View) Report {
 // Unseen speaks of the resources that stand for machines which are no hosts.
 func Unseen(v *stack.View) Report {
 	var r Report
-	r.unseenMachines(v)
+	r.scalingGroups(v)
+	r.unknownTypes(v)
 	return r
 }
 
@@ -81,27 +79,10 @@ func Overlooked(v *stack.View) []string {
 	return overlooked
 }
 
-func (r *Report) unseenMachines(v *stack.View) {
-	r.scalingGroups(v)
-	r.unknownTypes(v)
-}
-
 func (r *Report) add(d diag.Doubt) { r.Doubts = append(r.Doubts, d) }
 
 func (r *Report) leaveOut(what, why string) {
 	r.LeftOut = append(r.LeftOut, model.Omission{What: what, Why: why})
-}
-
-func (r *Report) offer(line string) {
-	if !slices.Contains(r.Offers, line) {
-		r.Offers = append(r.Offers, line)
-	}
-}
-
-// offerKind offers, and returns as advice, the setting that adds a kind of hosts.
-func (r *Report) offerKind(v *stack.View, kind string) string {
-	r.offer(settings.From.Line(v.KindsWith(kind)...))
-	return settings.From.Advise(v.KindsWith(kind)...)
 }
 
 // byBlock sorts instances by their resource block. Each block causes one doubt at most.

@@ -1,12 +1,15 @@
 package doubt
 
 import (
+	"strings"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/output"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 )
@@ -15,37 +18,28 @@ const refreshOutputs = "If it is wrong, correct it in Terraform. If it is stale,
 
 // swappedEntries speaks of the hosts that have one machine's name and another's address.
 func (r *Report) swappedEntries(v *stack.View) {
-	if len(v.Machines) == 0 {
-		return
-	}
 	swaps := map[string][]string{} // by what lists them
-	places := map[string]string{}
 	for _, h := range v.Set.Hosts {
 		if h.Machine != nil || v.Ignored(h.Name) || v.Ignored(h.Origin) {
 			continue
 		}
-		if swap := swapIn(v, h); swap != "" {
-			listedBy := h.ListedBy()
-			swaps[listedBy], places[listedBy] = append(swaps[listedBy], swap), listedBy
-			if h.Entry.Output != "" {
-				places[listedBy] = "output " + h.Entry.Output
-			}
+		if swap := swapAt(v, h, v.At(h)); swap != "" {
+			swaps[h.ListedBy()] = append(swaps[h.ListedBy()], swap)
 		}
 	}
 	for _, listedBy := range value.Keys(swaps) {
-		r.add(diag.New("it disagrees with the machines: %s", diag.Few(swaps[listedBy])).
-			At(places[listedBy]).Try(refreshOutputs).About(listedBy))
+		where := listedBy
+		if name, isOutput := strings.CutPrefix(listedBy, candidate.OutputPrefix); isOutput {
+			where = "output " + name
+		}
+		r.add(diag.New("it disagrees with the machines: %s", diag.Few(swaps[listedBy])).At(where).Try(refreshOutputs).About(listedBy))
 	}
 }
 
-// swapIn says how an entry has one machine's name and another's address, if it does.
-func swapIn(v *stack.View, entry *candidate.Host) string {
-	m := v.At(entry)
-	if m == nil || v.Rival(entry, m) == nil {
-		return ""
-	}
+// swapAt says how an entry has the address of m and another machine's name, if it does. m may be nil.
+func swapAt(v *stack.View, entry *candidate.Host, m *machine.Machine) string {
 	// A port of its own may well be forwarded to the machine that the entry names.
-	if entry.Port() != candidate.SSHPort && !candidate.HasAddress(m, entry.Given().Address) {
+	if m == nil || v.Rival(entry, m) == nil || entry.Port() != candidate.SSHPort && !candidate.HasAddress(m, entry.Given().Address) {
 		return ""
 	}
 	return diag.Quote(entry.Name) + " has the address of " + candidate.OriginOf(m)
@@ -81,7 +75,7 @@ func (r *Report) unclearPorts(v *stack.View) {
 
 // guess speaks of guessed outputs that may hold something else than hosts.
 func (r *Report) guess(v *stack.View) {
-	guessed := v.That(func(o *output.Output) bool { return v.Set.Guessed[o.Name] })
+	guessed := v.That(func(o *output.Output) bool { return o.Guessed })
 	for _, o := range guessed {
 		var entries []string
 		for _, entry := range o.Hosts {
@@ -95,7 +89,8 @@ func (r *Report) guess(v *stack.View) {
 				At(o.Origin).Try("%s", givePort).About(o.About()))
 		}
 	}
-	if o := guessed[0]; len(guessed) == 1 && o.SpeaksOfOthers() && !v.ListsMachines(o) {
+	if len(guessed) == 1 && guessed[0].SpeaksOfOthers() && !v.ListsMachines(guessed[0]) {
+		o := guessed[0]
 		r.add(diag.New("it is the only output that maps names to addresses, but its name or keys suggest something other than hosts").
 			At(o.Origin).Try("If they are the hosts, name it: %s", settings.Output.Advise(o.Name)).About(o.About()))
 	}

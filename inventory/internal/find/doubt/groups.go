@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
+	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -74,7 +75,7 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 	unlisted := slice.Keep(block, listed.lack)
 	if len(unlisted) == 0 {
 		p.What = "it is a scaling group, and its members, which a data source lists, are not hosts"
-		r.add(advise("To take them in: " + r.offerKind(v, settings.Members)))
+		r.add(advise("To take them in: " + v.AdviseKind(settings.Members)))
 		return
 	}
 	first := "Add this beside it"
@@ -83,7 +84,7 @@ func (r *Report) scalingGroup(v *stack.View, block []*state.Instance, listed lis
 		first = "Check that there is one like this"
 	}
 	r.add(advise(fmt.Sprintf("%s, and run `terraform apply` while they are up:\n  %s\nThen take them in: %s",
-		first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), settings.From.Advise(v.KindsWith(settings.Members)...))))
+		first, strings.ReplaceAll(snippetsFor(g, unlisted), "\n", "\n  "), v.AdviseKind(settings.Members))))
 }
 
 // snippetsFor returns the data sources for the groups of one block.
@@ -99,4 +100,46 @@ func snippetsFor(g machine.Group, groups []*state.Instance) string {
 		snippets = append(snippets, "# and likewise for "+diag.Count(len(groups)-maxShown, "other"))
 	}
 	return strings.Join(snippets, "\n")
+}
+
+// listingsOf returns the members that data sources list for each group. None says whose members it lists, so it must be
+// named as the group is, or mention the group's id, or be of a type that serves no other group and not ask for the members of one.
+func listingsOf(st *state.State, groups []*state.Instance) listings {
+	type sign struct {
+		dataType, module, name string
+		key                    state.Key
+		id                     string
+	}
+	byType, bySign := map[string][]*state.Instance{}, map[sign][]*state.Instance{}
+	for _, group := range groups {
+		g, _ := machine.ScalingGroup(group.Type)
+		byType[g.DataSource] = append(byType[g.DataSource], group)
+		for _, s := range []sign{
+			{dataType: g.DataSource, module: group.Module, name: group.Name, key: group.Key},
+			{dataType: g.DataSource, module: group.Module, name: machine.ListingName(group)},
+			{dataType: g.DataSource, id: group.ID},
+		} {
+			bySign[s] = append(bySign[s], group)
+		}
+	}
+	listed := listings{}
+	for _, data := range st.Instances {
+		owners := byType[data.Type]
+		if !data.Data || owners == nil {
+			continue
+		}
+		if g, _ := machine.ScalingGroup(owners[0].Type); len(owners) > 1 || g.AsksByTag(data) {
+			owners = slices.Concat(
+				bySign[sign{dataType: data.Type, module: data.Module, name: data.Name, key: data.Key}],
+				bySign[sign{dataType: data.Type, module: data.Module, name: data.Name}])
+			for _, clue := range data.Clues {
+				owners = append(owners, bySign[sign{dataType: data.Type, id: clue.Text}]...)
+			}
+		}
+		members := machine.Listed(&state.State{Instances: []*state.Instance{data}})
+		for _, group := range model.Distinct(owners) {
+			listed[group] = append(listed[group], members...)
+		}
+	}
+	return listed
 }

@@ -13,35 +13,37 @@ func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-// Ends reports whether the last word of a name has one of the meanings.
+// Is reports whether a name as a whole has one of the meanings.
+func Is(name string, meanings Meaning) bool { return vocabulary()[name]&meanings != 0 }
+
+// Ends reports whether the last word of a name has one of the meanings, or the last few together do.
 func Ends(name string, meanings Meaning) bool {
-	last := name[strings.LastIndexAny(name, separators)+1:]
-	return vocabulary()[strings.ToLower(last)]&meanings != 0
+	for name = strings.ToLower(name); !Is(name, meanings); {
+		i := strings.IndexAny(name, separators)
+		if i < 0 {
+			return false
+		}
+		name = name[i+1:]
+	}
+	return true
 }
 
 // Holds reports whether some word of a name has one of the meanings.
 func Holds(name string, meanings Meaning) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool { return vocabulary()[word]&meanings != 0 })
+	return slices.ContainsFunc(words(name), func(word string) bool { return Is(word, meanings) })
 }
 
 // Without returns a name less the words that have one of the meanings.
 func Without(name string, meanings Meaning) string {
-	kept := slices.DeleteFunc(words(name), func(word string) bool { return vocabulary()[word]&meanings != 0 })
+	kept := slices.DeleteFunc(words(name), func(word string) bool { return Is(word, meanings) })
 	return strings.Join(kept, "_")
 }
-
-// Says reports whether a name has a word.
-func Says(name, word string) bool { return slices.Contains(words(name), word) }
 
 // LikeOthers reports whether an output is named as if it held other things with addresses than hosts.
 // What ends like lb_nodes is about machines, whatever their job.
 func LikeOthers(output string) bool {
-	return ofVisitors(output) || Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
-}
-
-// ofVisitors reports whether an output is named like office_ips, but not like office_server_ips or office_servers.
-func ofVisitors(output string) bool {
-	return Ends(output, Address) && Ends(Without(output, Address), Visitor)
+	ofVisitors := Ends(output, Address) && Ends(Without(output, Address), Visitor) // office_ips, but not office_server_ips
+	return ofVisitors || Holds(output, Reference) || Holds(output, Service|Role) && !Ends(output, Machines)
 }
 
 // LikeHosts reports whether an output is named as if it held hosts.

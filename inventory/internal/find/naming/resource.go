@@ -1,9 +1,6 @@
 package naming
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // split returns the provider of a resource type and its other words, less a version.
 func split(resourceType string) (provider, rest string) {
@@ -19,20 +16,14 @@ func split(resourceType string) (provider, rest string) {
 func LikeMachine(resourceType string, isCloud func(provider string) bool) bool {
 	provider, rest := split(resourceType)
 	rest, _, _ = strings.Cut(rest, "_from_")
-	switch {
-	case Holds(resourceType, Register|Service|Role|Managed|Reference):
-		return false
-	case strings.HasSuffix(rest, "metal_device"), strings.HasSuffix(rest, "virtual_machine"),
-		strings.HasSuffix(rest, "_vm"), strings.HasSuffix(rest, "bare_metal"):
-		return true
-	}
-	return Ends(rest, Machine) && (!isCloud(provider) || Without(rest, Machine|Compute) == "")
+	isComputer := Ends(rest, Computer) || Ends(rest, Machine) && (!isCloud(provider) || Without(rest, Machine|Compute) == "")
+	return isComputer && !Holds(resourceType, Register|Service|Role|Managed|Reference)
 }
 
 // PlainlyVM reports whether a resource type is called a virtual machine and nothing else.
 func PlainlyVM(resourceType string) bool {
 	_, rest := split(resourceType)
-	return slices.Contains([]string{"vm", "cloned_vm", "virtual_machine"}, rest) && !Holds(resourceType, Register)
+	return Is(rest, PlainVM) && !Holds(resourceType, Register)
 }
 
 // LikeService reports whether a resource type is a database, a gateway or a load balancer itself,
@@ -47,9 +38,9 @@ func LikeService(resourceType string) bool {
 func OwnsAddresses(resourceType string) bool {
 	_, rest := split(resourceType)
 	switch {
-	case strings.HasSuffix(rest, "forwarding_rule"), strings.HasSuffix(rest, "mount_target"):
+	case Ends(rest, Owner):
 		return true
-	case Ends(rest, Part), Holds(rest, Mention), Says(rest, "discovery"), strings.HasSuffix(rest, "firewall_address"):
+	case Ends(rest, Part), Holds(rest, Mention):
 		return false
 	case Ends(rest, Interface):
 		return true
@@ -61,4 +52,10 @@ func OwnsAddresses(resourceType string) bool {
 // a database lets in, or that a load balancer sends to. An endpoint is the resource's own.
 func LikeMention(attribute string) bool {
 	return Holds(attribute, Mention) || Holds(attribute, Reference) && !Holds(attribute, Route)
+}
+
+// LikeAccessory reports whether a resource type is named like something that a machine has or uses.
+func LikeAccessory(resourceType string) bool {
+	provider, rest := split(resourceType)
+	return provider == "ansible" || Ends(rest, Accessory) && !Ends(rest, Fleet)
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
@@ -17,21 +19,17 @@ import (
 )
 
 // addressFields are the fields of an object that can hold its address, best first.
-var addressFields = []string{
-	ansible.SSHHostVar, ansible.HostVar,
-	"public_ip", "public_ip_address", "public_ipv4", "external_ip",
-	"ip", "ip_address", "ipv4_address", "default_ipv4_address", "ipv4",
-	"private_ip", "private_ip_address", "private_ipv4", "internal_ip",
-	"ipv6", "ipv6_address", "public", "private", "address", "host", "fqdn",
-}
+var addressFields = sync.OnceValue(func() []string {
+	return slices.Concat(naming.Words(naming.AddressField), naming.Words(naming.VagueField))
+})
 
-// vagueFields could as well be the names of hosts or groups.
-var vagueFields = []string{"public", "private", "address", "host", "fqdn"}
+var nameFields = sync.OnceValue(func() []string { return naming.Words(naming.NameField) })
 
-var nameFields = []string{"inventory_hostname", "name", "hostname"}
+// isVague reports whether a field could as well be the name of a host or a group.
+func isVague(field string) bool { return naming.Is(field, naming.VagueField) }
 
 func firstAddressField(fields map[string]any) string {
-	for _, name := range addressFields {
+	for _, name := range addressFields() {
 		if holdsAddress(fields, name) {
 			return name
 		}
@@ -160,7 +158,7 @@ func (o *Output) readObject(h *candidate.Host, fields map[string]any) error {
 			h.Entry.Fields[name] = value.Hide(v)
 		}
 	}
-	for _, field := range nameFields {
+	for _, field := range nameFields() {
 		if text, _ := fields[field].(string); h.Entry.Key.Kind != state.ForEach && h.Entry.Name == "" && text != "" {
 			h.Entry.Name, h.NameOrigin = text, field+" of "+h.Origin
 		}
@@ -185,16 +183,13 @@ func (o *Output) readObject(h *candidate.Host, fields map[string]any) error {
 // readAddressFields picks the object's address. It returns the field if that is
 // the only one; of several, each stays a variable whichever is picked.
 func (o *Output) readAddressFields(h *candidate.Host, fields map[string]any) (sole string, err error) {
-	present := slices.DeleteFunc(slices.Clone(addressFields), func(name string) bool {
-		return !holdsAddress(fields, name)
-	})
+	present := slice.Keep(addressFields(), func(name string) bool { return holdsAddress(fields, name) })
 	if len(present) == 0 {
 		return "", diag.New("wrong shape: the object has no address field (it has: %s)", diag.Join(value.Keys(fields))).
 			Try("Put the address in ansible_host, public_ip, private_ip or ip.")
 	}
-	vague := func(name string) bool { return slices.Contains(vagueFields, name) }
-	if !vague(present[0]) {
-		present = slices.DeleteFunc(present, vague) // "host" may well be the hypervisor
+	if !isVague(present[0]) {
+		present = slices.DeleteFunc(present, isVague) // "host" may well be the hypervisor
 	}
 	for _, field := range present {
 		if err := o.readAddresses(h, fields[field], field, cmp.Or(naming.KindOf(field), o.Kind)); err != nil {
@@ -229,4 +224,4 @@ func joinGroups(h *candidate.Host, groups any) error {
 }
 
 // IsAddressField reports whether an object's field of that name would hold its address.
-func IsAddressField(name string) bool { return slices.Contains(addressFields, name) }
+func IsAddressField(name string) bool { return naming.Is(name, naming.AddressField|naming.VagueField) }

@@ -25,6 +25,8 @@ type Output struct {
 	Kind   address.Kind
 	// LikeHosts is set if the name is that of several hosts, or the state shows that it lists machines.
 	LikeHosts bool
+	// Guessed is set once it is taken whole although nobody named it.
+	Guessed bool
 
 	Hosts    []*candidate.Host
 	Groups   []*model.Group

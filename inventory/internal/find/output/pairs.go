@@ -59,3 +59,12 @@ func Distinct(outputs []*Output) []*Output {
 	}
 	return slice.Keep(outputs, func(o *Output) bool { return kept[o] })
 }
+
+// OfOtherLength adds a list of addresses, and returns an earlier one that is its pair and yet has another length, or nil.
+func (p Pairs) OfOtherLength(o *Output) *Output {
+	if !o.Positional {
+		return nil
+	}
+	p.Add(o)
+	return p.Of(o, func(pair *Output) bool { return len(o.Hosts) != len(pair.Hosts) })
+}

@@ -40,7 +40,7 @@ func (o *Output) PurposeOf(entry *candidate.Host, m *machine.Machine) Purpose {
 // HasLoginPort reports whether an entry's address has no port, or one that is known to be for logging in.
 func (o *Output) HasLoginPort(entry *candidate.Host) bool {
 	port := entry.Given().Port
-	return port == 0 || IsLoginPort(port) || entry.HasAnsibleHost() || naming.Says(o.Name, "ssh")
+	return port == 0 || IsLoginPort(port) || entry.HasAnsibleHost() || naming.Holds(o.Name, naming.SSH)
 }
 
 // IsLoginPort is true of SSH's port and of WinRM's.
@@ -58,7 +58,7 @@ func resemblesSSH(port int) bool { return strings.Contains(strconv.Itoa(port), "
 func (o *Output) describesService(entry *candidate.Host) bool {
 	key := entry.Name
 	port, _ := address.ParsePort(value.Text(entry.Entry.Fields["port"]))
-	isRecord := naming.Says(o.Name, "dns") && strings.Contains(key, ".")
+	isRecord := strings.Contains(key, ".") && naming.Holds(o.Name, naming.Route) && naming.Holds(o.Name, naming.Role)
 	return naming.LikeField(key) || IsProtocol(key) || strings.HasSuffix(key, "_HOST") || isRecord || address.WellKnown(port)
 }
 

@@ -83,7 +83,7 @@ func (o *Output) readValue(v any) {
 func columns(fields map[string]any) []any {
 	field := firstAddressField(fields)
 	addresses, _ := fields[field].([]any)
-	if len(addresses) == 0 || slices.Contains(vagueFields, field) {
+	if len(addresses) == 0 || isVague(field) {
 		return nil
 	}
 	rows := make([]any, len(addresses))
@@ -105,12 +105,12 @@ func columns(fields map[string]any) []any {
 // one of which happens to be called "host".
 func isOneHost(fields map[string]any) bool {
 	field := firstAddressField(fields)
-	vague := slices.Contains(vagueFields, field)
+	vague := isVague(field)
 	switch fields[field].(type) {
 	case string, nil:
 		return field != "" && (!vague || len(fields) > 1 && !allMembers(fields))
 	case []any:
-		return !vague && slices.ContainsFunc(nameFields, func(name string) bool {
+		return !vague && slices.ContainsFunc(nameFields(), func(name string) bool {
 			return value.Text(fields[name]) != ""
 		})
 	}

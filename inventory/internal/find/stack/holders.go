@@ -15,7 +15,7 @@ import (
 func (s *Stack) MayBeHost(entry *candidate.Host) bool {
 	a := entry.Given().Address
 	insideGuest := a.Reach() != address.Outside && len(s.Machines) > 0
-	if a.Host == "" || entry.HasMereWord() || insideGuest || entry.Entry.Name == "vip" || address.WellKnown(a.Port) {
+	if a.Host == "" || entry.HasMereWord() || insideGuest || naming.Is(entry.Entry.Name, naming.Floating) || address.WellKnown(a.Port) {
 		return false
 	}
 	return !slices.ContainsFunc(s.HoldersOf(a.Host), func(inst *state.Instance) bool {
@@ -28,22 +28,17 @@ func (s *Stack) MayBeHost(entry *candidate.Host) bool {
 // HoldersOf returns the objects in use that have an address among their attributes.
 func (s *Stack) HoldersOf(host string) []*state.Instance {
 	if s.holders == nil {
-		s.holders = holdersIn(s.State)
-	}
-	return s.holders[strings.TrimSuffix(host, ".")]
-}
-
-func holdersIn(st *state.State) map[string][]*state.Instance {
-	holders := map[string][]*state.Instance{}
-	for _, inst := range st.Instances {
-		for _, clue := range inst.Clues {
-			if !inst.Deposed && strings.ContainsAny(clue.Text, ".:") && !naming.LikeMention(clue.Path) {
-				text := strings.TrimSuffix(clue.Text, ".")
-				holders[text] = append(holders[text], inst)
+		s.holders = map[string][]*state.Instance{}
+		for _, inst := range s.Instances {
+			for _, clue := range inst.Clues {
+				if !inst.Deposed && strings.ContainsAny(clue.Text, ".:") && !naming.LikeMention(clue.Path) {
+					text := strings.TrimSuffix(clue.Text, ".")
+					s.holders[text] = append(s.holders[text], inst)
+				}
 			}
 		}
 	}
-	return holders
+	return s.holders[strings.TrimSuffix(host, ".")]
 }
 
 // IsOwnAddress reports whether a clue is an IP address in an attribute that is named for the resource's own.
@@ -63,23 +58,6 @@ func HasOwnAddress(inst *state.Instance) bool { return slices.ContainsFunc(inst.
 // LooksLikeMachine reports whether a resource is named like a machine, and has an address or is plainly a VM.
 func LooksLikeMachine(inst *state.Instance) bool {
 	return machine.NamedLikeOne(inst.Type) && (HasOwnAddress(inst) || naming.PlainlyVM(inst.Type))
-}
-
-// NamedLikeMachines returns the resources of unknown types that are named like machines.
-func (s *Stack) NamedLikeMachines() []*state.Instance {
-	verdicts := map[string]bool{}
-	var found []*state.Instance
-	for _, inst := range s.Instances {
-		like, judged := verdicts[inst.Type]
-		if !judged {
-			like = !s.IsMachineType(inst.Type) && machine.NamedLikeOne(inst.Type)
-			verdicts[inst.Type] = like
-		}
-		if like && inst.Live() {
-			found = append(found, inst)
-		}
-	}
-	return found
 }
 
 // LacksAddress reports whether a running machine has no address that the user accepts.

@@ -48,7 +48,7 @@ func (s *Stack) AboutMachines() []*output.Output {
 		switch {
 		case o.LikeHosts:
 			likeHosts = append(likeHosts, o)
-		case !naming.Holds(o.Name, naming.Reference) || naming.Says(o.Name, "ssh"):
+		case !naming.Holds(o.Name, naming.Reference) || naming.Holds(o.Name, naming.SSH):
 			others = append(others, o)
 		}
 	}

@@ -17,6 +17,8 @@ type Stack struct {
 	*state.State
 	Machines []*machine.Machine // those that the stack manages
 	Members  []*machine.Machine // those that data sources list
+	// Unknown are the resources of other types that are named like machines.
+	Unknown []*state.Instance
 	// Groups are the scaling groups that the cloud was asked about.
 	Groups []*Group
 	Choice
@@ -61,6 +63,15 @@ func New(st *state.State, machines []*machine.Machine, given settings.Values) *S
 	s.Locator, s.machineTypes = NewLocator(machines), map[string]bool{}
 	for _, m := range machines {
 		s.machineTypes[m.Type] = true
+	}
+	isLike := map[string]bool{} // by type
+	for _, inst := range st.Instances {
+		if _, judged := isLike[inst.Type]; !judged {
+			isLike[inst.Type] = !s.IsMachineType(inst.Type) && machine.NamedLikeOne(inst.Type)
+		}
+		if isLike[inst.Type] && inst.Live() {
+			s.Unknown = append(s.Unknown, inst)
+		}
 	}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/candidate"
+	"github.com/tfinventory/tf-inventory/inventory/internal/find/naming"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -22,7 +23,7 @@ type View struct {
 // With returns the view of some hosts. The set must not change while that is in use.
 func (s *Stack) With(set *candidate.Set) *View {
 	v := &View{Stack: s, Set: set, behind: map[string]bool{}}
-	for _, inst := range slice.Keep(s.NamedLikeMachines(), v.StandsForHost) {
+	for _, inst := range slice.Keep(s.Unknown, v.StandsForHost) {
 		for _, clue := range slice.Keep(inst.Clues, IsOwnAddress) {
 			v.behind[clue.Text] = true
 		}
@@ -38,13 +39,10 @@ func (v *View) IsHost(host string) bool {
 	return v.Set.HasEntryAt(host) || v.behind[host] || v.HasMachines() && v.Has(host)
 }
 
-// NameAttributes are where providers put a machine's name, best first.
-var NameAttributes = []string{"name", "hostname", "label", "display_name", "vm_name", "instance_name", "server_name"}
-
 // StandsForHost reports whether a resource has a host's address or, since an output may reach it by another, an entry's name.
 func (v *View) StandsForHost(inst *state.Instance) bool {
 	return v.namesEntry(inst.Key.Text) || slices.ContainsFunc(inst.Clues, func(clue state.Clue) bool {
-		return IsOwnAddress(clue) && v.IsHost(clue.Text) || slices.Contains(NameAttributes, clue.Path) && v.namesEntry(clue.Text)
+		return IsOwnAddress(clue) && v.IsHost(clue.Text) || naming.Is(clue.Path, naming.NameAttribute) && v.namesEntry(clue.Text)
 	})
 }
 
@@ -79,7 +77,7 @@ func (v *View) IsExtra(entry *candidate.Host) bool {
 	})
 }
 
-// KindsWith returns the value of the setting from that keeps the hosts that were found, and adds a kind.
-func (v *View) KindsWith(added string) []string {
-	return slice.Keep(settings.From.Choices, func(kind string) bool { return kind == added || v.Set.Gave(kind) })
+// AdviseKind returns the setting that keeps the hosts that were found, and adds a kind.
+func (v *View) AdviseKind(added string) string {
+	return settings.From.Advise(slice.Keep(settings.From.Choices, func(kind string) bool { return kind == added || v.Set.Gave(kind) })...)
 }

@@ -43,23 +43,6 @@ func namedLikeHelper(name string) bool {
 }
 
 func accessoryType(resourceType string) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(resourceType, "_v2"), "_v3")
-	_, group := machine.ScalingGroup(resourceType)
-	switch {
-	case machine.Known(resourceType), group,
-		endsInAny(name, "instance_set", "scale_set", "stateful_set", "_from_template", "_from_machine_image"):
-		return false
-	case strings.HasPrefix(name, "ansible_"), endsInAny(name, "security_group", "target_group"):
-		return true
-	}
-	return naming.Ends(name, naming.Accessory)
-}
-
-func endsInAny(name string, endings ...string) bool {
-	for _, ending := range endings {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
+	_, isGroup := machine.ScalingGroup(resourceType)
+	return !machine.Known(resourceType) && !isGroup && naming.LikeAccessory(resourceType)
 }

@@ -229,27 +229,16 @@ func gaveUp(r *resource, a address.Address) bool {
 	return r.machine != nil && r.machine.Stopped && isIP(a.Host) && address.Classify(a, address.ByRange) == address.Public
 }
 
-// hasOtherAddress compares like with like: a private address does not contradict a public one,
-// and a DNS name contradicts only another that the cloud gave in the same domain.
+// hasOtherAddress reports whether the resource's own addresses contradict one.
 func hasOtherAddress(r *resource, a address.Address) bool {
-	contradicts := func(host string) bool {
-		other := address.Address{Host: host}
-		if !isIP(a.Host) {
-			return !isIP(host) && domainOf(host) != "" && domainOf(host) == domainOf(a.Host)
-		}
-		return isIP(host) && (other.Reach() == address.Loopback) == (a.Reach() == address.Loopback) &&
-			address.Classify(other, address.ByRange) == address.Classify(a, address.ByRange)
-	}
 	if r.machine != nil {
-		return slices.ContainsFunc(r.machine.Addresses, func(c address.Candidate) bool { return contradicts(c.Host) })
+		return candidate.Contradicts(r.machine.Addresses, a)
 	}
-	return isIP(a.Host) && slices.ContainsFunc(r.Clues, func(clue state.Clue) bool {
-		likeOwn := naming.Ends(clue.Path, naming.Address|naming.Machine) || clue.Path == "input"
-		return likeOwn && clue.Text != a.Host && contradicts(clue.Text)
-	})
-}
-
-func domainOf(name string) string {
-	_, domain, _ := strings.Cut(name, ".")
-	return domain
+	var own []string
+	for _, clue := range r.Clues {
+		if clue.Text != a.Host && (naming.Ends(clue.Path, naming.Address|naming.Machine) || clue.Path == "input") {
+			own = append(own, clue.Text)
+		}
+	}
+	return isIP(a.Host) && candidate.Contradicts(address.Among(own), a)
 }
