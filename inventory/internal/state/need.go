@@ -17,6 +17,8 @@ type Need struct {
 	// Instances of other types are dropped, unless Clues or LongTexts is set.
 	Fields map[string]Fields
 	parts  map[string]value.Parts // of Fields, by type
+	// borrowed has the types whose Fields are shared with another need, and must be copied before a change.
+	borrowed map[string]bool
 	// LongTexts also keeps each attribute, of any type, that holds a string of [LongText] bytes or more.
 	LongTexts bool
 
@@ -52,6 +54,9 @@ func (n *Need) keep(resourceType string, names []string, asIs bool) {
 	if fields == nil {
 		fields = Fields{"id": true}
 		n.Fields[resourceType] = fields
+	} else if n.borrowed[resourceType] && len(names) > 0 {
+		fields = maps.Clone(fields)
+		n.Fields[resourceType], n.borrowed[resourceType] = fields, false
 	}
 	for _, name := range names {
 		fields[name] = asIs || fields[name]
@@ -79,15 +84,18 @@ func (n *Need) KeepPart(resourceType, block, member string) {
 	n.parts[resourceType][block] = members
 }
 
-// KeepAll adds to n all the attributes that other keeps.
+// KeepAll adds to n all the attributes that other keeps, which must not change afterwards.
 func (n *Need) KeepAll(other Need) {
 	if n.Fields == nil {
 		n.Fields = make(map[string]Fields, len(other.Fields))
 	}
+	if n.borrowed == nil {
+		n.borrowed = make(map[string]bool, len(other.Fields))
+	}
 	for resourceType, fields := range other.Fields {
 		parts := other.parts[resourceType]
 		if n.Fields[resourceType] == nil && parts == nil { // as for most, and this is much quicker
-			n.Fields[resourceType] = maps.Clone(fields)
+			n.Fields[resourceType], n.borrowed[resourceType] = fields, true
 			continue
 		}
 		for name, asIs := range fields {
