@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -28,12 +29,8 @@ const maxVisited = 64
 
 // cause says why c deletes its object, and traces a cascade to where it starts.
 // It names attributes and never their values, since Terraform leaves many secrets unmarked.
-func (g *Graph) cause(c *state.Change) string {
+func (g *graph) cause(c *state.Change) string {
 	const maxRoots = 3
-	if reason, known := g.causes[c]; known {
-		return reason
-	}
-	reason := direct(c)
 	var roots []string
 	for _, root := range g.roots(c) {
 		if len(roots) == maxRoots {
@@ -42,11 +39,10 @@ func (g *Graph) cause(c *state.Change) string {
 		}
 		roots = append(roots, root.Address+" "+happens(root))
 	}
-	if len(roots) > 0 {
-		reason += ", because " + strings.Join(roots, " and ")
+	if len(roots) == 0 {
+		return direct(c)
 	}
-	g.causes[c] = reason
-	return reason
+	return direct(c) + ", because " + strings.Join(roots, " and ")
 }
 
 func direct(c *state.Change) string {
@@ -80,7 +76,7 @@ func happens(c *state.Change) string {
 }
 
 // roots returns the changes upstream of c that have no upstream cause themselves.
-func (g *Graph) roots(c *state.Change) []*state.Change {
+func (g *graph) roots(c *state.Change) []*state.Change {
 	var roots []*state.Change
 	seen := map[*state.Change]bool{c: true}
 	for queue := []*state.Change{c}; len(queue) > 0 && len(seen) < maxVisited; queue = queue[1:] {
@@ -102,35 +98,25 @@ func (g *Graph) roots(c *state.Change) []*state.Change {
 	return roots
 }
 
-// upstream returns the changes that directly make c a replacement.
-func (g *Graph) upstream(c *state.Change) []*state.Change {
-	var blocks []string
-	// A plan does not say what replace_triggered_by names, but it is among the dependencies.
+// upstream returns the changes that directly make c a replacement. A plan does not say what replace_triggered_by
+// names, or what a local value holds, and a variable may come from anywhere. But each is among the dependencies.
+func (g *graph) upstream(c *state.Change) []*state.Change {
+	var changes []*state.Change
 	triggered := c.Reason == tfjson.ActionReasonReplaceByTriggers
 	if triggered {
-		blocks = g.changing(c.DependsOn)
+		changes = g.changesIn(c.DependsOn, c.Instance)
 	} else if plainReasons[c.Reason] == "" {
 		for _, steps := range c.ForcedBy {
-			reads := g.reads(c.Instance, steps[0])
-			blocks = append(blocks, reads.blocks...)
-			if reads.partial && slices.Contains(c.Unknown, steps[0]) {
-				blocks = append(blocks, g.changing(c.DependsOn)...)
+			named := g.changesIn(references(c.Instance, g.expressions(c)[steps[0]]), c.Instance)
+			if len(named) == 0 && slices.Contains(c.Unknown, steps[0]) {
+				named = g.changesIn(c.DependsOn, c.Instance)
 			}
+			changes = append(changes, named...)
 		}
 	}
-	var renewed, updated []*state.Change
-	for _, block := range blocks {
-		other := g.counterpart(block, c.Instance)
-		switch {
-		case other == nil, other == c:
-		case other.Creates():
-			renewed = append(renewed, other)
-		case other.Actions.Update():
-			updated = append(updated, other)
-		}
+	renewed := slice.Keep(changes, (*state.Change).Creates)
+	if len(renewed) > 0 && !triggered {
+		return renewed
 	}
-	if triggered || len(renewed) == 0 {
-		return append(renewed, updated...)
-	}
-	return renewed
+	return append(renewed, slice.Keep(changes, func(other *state.Change) bool { return other.Actions.Update() })...)
 }

@@ -29,7 +29,7 @@ var severity = map[string]int{Disk: 1, Unsure: 2, Replace: 3, Destroy: 3}
 
 // harmsOf returns the worst harm to each live resource, by its address. It
 // passes over the changes of some resources, and the loss of their disks.
-func (g *Graph) harmsOf(p *state.Plan, except func(address string) bool) map[string]*harm {
+func (g *graph) harmsOf(p *state.Plan, except func(address string) bool) map[string]*harm {
 	harms := map[string]*harm{}
 	deleted := map[*state.Instance]*state.Change{}
 	newcomers := map[string]*state.Change{} // one of each type
@@ -70,7 +70,7 @@ var actionFor = map[machine.Loss]string{
 }
 
 // ownHarm takes a resource of the same type that the plan adds, or nil.
-func (g *Graph) ownHarm(c, newcomer *state.Change) *harm {
+func (g *graph) ownHarm(c, newcomer *state.Change) *harm {
 	h := &harm{victim: c.Instance, change: c}
 	switch {
 	case c.Deletes() && c.Creates():
@@ -119,7 +119,7 @@ func diskHarm(victim *state.Instance, volumes []machine.Volume, deleted map[*sta
 }
 
 // reason words a harm and its root cause.
-func (g *Graph) reason(h *harm) string {
+func (g *graph) reason(h *harm) string {
 	switch {
 	case h.how == "":
 		return g.cause(h.change)
