@@ -2,6 +2,7 @@ package find
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -89,7 +90,12 @@ func (t *taking) files() {
 	t.Found(settings.Files, where)
 	switch last := len(t.Problems) - 1; {
 	case last >= earlier && len(files) > 1:
-		t.Problems[last].Fix += "\nTo take only some of the files, name each, as in: " + shellquote.Join("--rendered", files[0].Address)
+		const maxShown = 4
+		var choices []string
+		for _, inst := range files[:min(len(files), maxShown)] {
+			choices = append(choices, shellquote.Join("--rendered", inst.Address))
+		}
+		t.Problems[last].Fix += "\nOr name the files to take: " + strings.Join(choices, " or ")
 	case last < earlier && hosts == 0:
 		t.Problems.Add(diag.New("%s lists no host", where).Try(checkResources).OfKind(diag.Empty))
 	}

@@ -29,7 +29,8 @@ type update struct {
 	groups map[*machine.Machine]*stack.Group
 	// recorded has each machine as the state has it, without the addresses that outputs supply.
 	recorded map[machineKey]*machine.Machine
-	told     map[diag.Problem]bool
+	// told has the machines whose lost address is a doubt already.
+	told map[*machine.Machine]bool
 }
 
 type machineKey struct{ resource, id string }
@@ -40,7 +41,7 @@ func (c *Catalog) update(s *stack.Stack, o Options) error {
 	c.Live, c.moves = &model.LiveReport{Asked: o.Live.Asked}, movesOf(machines)
 	u := &update{
 		Catalog: c, stack: s,
-		groups: map[*machine.Machine]*stack.Group{}, recorded: map[machineKey]*machine.Machine{}, told: map[diag.Problem]bool{},
+		groups: map[*machine.Machine]*stack.Group{}, recorded: map[machineKey]*machine.Machine{}, told: map[*machine.Machine]bool{},
 	}
 	for _, m := range machines {
 		u.recorded[machineKey{m.Address, m.Identity}] = m
@@ -86,7 +87,7 @@ func (u *update) keep(h *candidate.Host) bool {
 	before := h.Chosen
 	switch {
 	case certain && recorded.Is(live.Gone):
-		u.LeftOut = append(u.LeftOut, model.Omission{What: h.Origin, Why: recorded.Live.Report})
+		u.LeaveOut(h.Origin, recorded.Live.Report)
 		u.Live.Changes = append(u.Live.Changes, model.Change{Origin: h.Origin, What: "it is gone"})
 		delete(u.Ties, h)
 		return false
@@ -226,17 +227,11 @@ func (u *update) rewriteVars(vars model.Vars) {
 		return
 	}
 	for i, v := range vars {
-		if m := u.moves.deadEnd(v.Value); m != nil && strings.HasPrefix(v.Name, "ansible_") {
-			u.doubtOnce(diag.New("%s holds an address that this machine has lost: %s", v.Name, m.Live.Report).
+		if m := u.moves.deadEnd(v.Value); m != nil && strings.HasPrefix(v.Name, "ansible_") && !u.told[m] {
+			u.told[m] = true
+			u.Doubts = append(u.Doubts, diag.New("%s holds an address that this machine has lost: %s", v.Name, m.Live.Report).
 				At(candidate.OriginOf(m)).Try("Start the machine, or run `terraform apply`.").About(m.Address))
 		}
 		vars[i].Value = u.moves.rewrite(v.Value)
-	}
-}
-
-func (u *update) doubtOnce(d diag.Doubt) {
-	if !u.told[d.Problem] {
-		u.told[d.Problem] = true
-		u.Doubts = append(u.Doubts, d)
 	}
 }

@@ -19,26 +19,12 @@ type tally struct {
 	succeeded bool
 }
 
-type tallies struct {
-	byExpr map[*expr.Expr]*tally
-	order  []*tally
-}
-
-func (ts *tallies) of(e *expr.Expr) *tally {
-	if ts.byExpr[e] == nil {
-		if ts.byExpr == nil {
-			ts.byExpr = map[*expr.Expr]*tally{}
-		}
-		ts.byExpr[e] = new(tally)
-		ts.order = append(ts.order, ts.byExpr[e])
-	}
-	return ts.byExpr[e]
-}
+type tallies map[*expr.Expr]*tally
 
 func hostSubject(name string) string { return "the host " + diag.Quote(name) }
 
-func (ts *tallies) fail(e *expr.Expr, host string, err error) {
-	t := ts.of(e)
+func (ts tallies) fail(e *expr.Expr, host string, err error) {
+	t := ts[e]
 	t.failed++
 	if t.failed == 1 {
 		t.first = e.Problem(hostSubject(host), err)
@@ -46,8 +32,8 @@ func (ts *tallies) fail(e *expr.Expr, host string, err error) {
 }
 
 // forgive returns nil for a missing attribute, and any other error as it is.
-func (ts *tallies) forgive(e *expr.Expr, host string, err error) error {
-	t := ts.of(e)
+func (ts tallies) forgive(e *expr.Expr, host string, err error) error {
+	t := ts[e]
 	failure, ok := errors.AsType[*expr.Error](err)
 	if !ok || !failure.Missing {
 		t.succeeded = true
@@ -61,13 +47,14 @@ func (ts *tallies) forgive(e *expr.Expr, host string, err error) error {
 	return nil
 }
 
-func (ts *tallies) problems() diag.List {
-	var problems diag.List
-	for _, t := range ts.order {
-		switch {
+// failures returns a problem for each expression that failed.
+func (b *builder) failures() (problems diag.List) {
+	for _, e := range b.hostExpressions() {
+		switch t := b.tallies[e]; {
 		case t.failed > 1:
-			t.first.What += fmt.Sprintf(" (and for %d more)", t.failed-1)
-			fallthrough
+			p := t.first
+			p.What += fmt.Sprintf(" (and for %d more)", t.failed-1)
+			problems.Add(p)
 		case t.failed == 1:
 			problems.Add(t.first)
 		case t.suspect != nil && !t.succeeded:

@@ -67,6 +67,10 @@ type applier struct {
 
 // applyAll fails only if the run is ended. What else is wrong is among the problems.
 func (b *builder) applyAll(ctx context.Context) error {
+	b.tallies = tallies{}
+	for _, e := range b.hostExpressions() {
+		b.tallies[e] = new(tally)
+	}
 	mayBeEmpty := true
 	for _, source := range b.sources {
 		mayBeEmpty = mayBeEmpty && b.mayBeEmpty(source)
@@ -75,7 +79,7 @@ func (b *builder) applyAll(ctx context.Context) error {
 			return err
 		}
 	}
-	b.problems = append(b.tallies.problems(), b.problems...)
+	b.problems = append(b.failures(), b.problems...)
 	if len(b.problems)+len(b.hosts) == 0 && b.filtered > 0 && !mayBeEmpty {
 		b.problems.Add(diag.New("the filter `%s` removes every host (%d)", diag.Clip(b.Filter.Text, 120), b.filtered).
 			At(b.Filter.Where).Try("Correct it. If no hosts is the right answer, pass --allow-empty.").OfKind(diag.Empty))
@@ -111,7 +115,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 			a.hosts = append(a.hosts, h)
 		}
 	}
-	if accounted() == before && len(a.tallies.problems()) == 0 && !a.mayBeEmpty(source) {
+	if accounted() == before && len(a.failures()) == 0 && !a.mayBeEmpty(source) {
 		a.problems.Add(noneLeft(source))
 	}
 	source.Catalog.Advise(a.problems[earlierProblems:])

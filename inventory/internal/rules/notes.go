@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -40,4 +42,22 @@ func idleGroups(inv *model.Inventory) (notes diag.List) {
 			Try("%s", diag.Suggest(g.Name, inUse[:min(len(inUse), maxChoices)], "Check its name.")))
 	}
 	return notes
+}
+
+// publishedPorts notes the containers that are reached on their own network although they publish port 22.
+func (b *builder) publishedPorts() diag.List {
+	var names []string
+	for _, h := range b.hosts {
+		m := h.found.Machine
+		byDefault := h.chosen == h.found.Chosen && !h.source.Settings.Has(settings.Address.Row)
+		if m != nil && byDefault && h.chosen.Kind == address.Private && h.chosen.Port == 0 &&
+			address.First(m.Addresses, address.Published).Host != "" {
+			names = append(names, h.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return diag.List{diag.New("port 22 is published, but the private address is used").At(diag.Join(names)).
+		Try("If that cannot be reached from here: --address published,%s", address.Order(nil))}
 }

@@ -85,10 +85,11 @@ func (s *Source) membership() model.Membership {
 }
 
 func (s *Set) hostExpressions() []*expr.Expr {
-	all := slices.Clone(s.Hostnames)
+	var all []*expr.Expr
 	if s.Filter != nil {
 		all = append(all, s.Filter)
 	}
+	all = append(all, s.Hostnames...)
 	for _, named := range slices.Concat(s.Compose, s.Groups) {
 		all = append(all, named.Expr)
 	}

@@ -85,21 +85,3 @@ func noneLeft(source *Source) diag.Problem {
 	return diag.New("no host is left: all %d are stopped or have no address", len(hosts)).At(source.Label).
 		Try("%s If no hosts is the right answer, pass --allow-empty.", fix).OfKind(diag.Empty)
 }
-
-// publishedPorts notes the containers that are reached on their own network although they publish port 22.
-func (b *builder) publishedPorts() diag.List {
-	var names []string
-	for _, h := range b.hosts {
-		m := h.found.Machine
-		byDefault := h.chosen == h.found.Chosen && !h.source.Settings.Has(settings.Address.Row)
-		if m != nil && byDefault && h.chosen.Kind == address.Private && h.chosen.Port == 0 &&
-			address.First(m.Addresses, address.Published).Host != "" {
-			names = append(names, h.Name)
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return diag.List{diag.New("port 22 is published, but the private address is used").At(diag.Join(names)).
-		Try("If that cannot be reached from here: --address published,%s", address.Order(nil))}
-}

@@ -191,7 +191,7 @@ func IsNull(n *yaml.Node) bool {
 // A Pair is an entry of a mapping.
 type Pair struct{ Key, Value *yaml.Node }
 
-// Pairs returns a mapping's entries in order, then those that it merges in with "<<".
+// Pairs returns a mapping's entries in PyYAML's order: first those that "<<" merges in, from the last mapping on.
 func Pairs(mapping *yaml.Node) []Pair {
 	var own, merged []Pair
 	content := Resolve(mapping).Content
@@ -203,7 +203,7 @@ func Pairs(mapping *yaml.Node) []Pair {
 		case v.Kind == yaml.MappingNode:
 			merged = append(merged, Pairs(v)...)
 		default:
-			for _, item := range v.Content {
+			for _, item := range slices.Backward(v.Content) {
 				merged = append(merged, Pairs(item)...)
 			}
 		}
@@ -211,12 +211,16 @@ func Pairs(mapping *yaml.Node) []Pair {
 	if merged == nil {
 		return own
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(append(own, merged...), func(p Pair) bool {
-		repeated := seen[p.Key.Value]
-		seen[p.Key.Value] = true
-		return repeated
-	})
+	var pairs []Pair
+	places := map[string]int{}
+	for _, p := range append(merged, own...) {
+		if i, repeated := places[p.Key.Value]; repeated {
+			pairs[i] = p
+		} else {
+			places[p.Key.Value], pairs = len(pairs), append(pairs, p)
+		}
+	}
+	return pairs
 }
 
 // Value converts a node of a document that [Parse] accepted.

@@ -1,7 +1,6 @@
 package inventorytext
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -39,9 +38,7 @@ func (o *keyOrder) at(key string) *keyOrder {
 }
 
 func (o *keyOrder) add(key string, below *keyOrder) {
-	if _, seen := o.below[key]; !seen {
-		o.keys = append(o.keys, key)
-	}
+	o.keys = append(o.keys, key) // the parsers refuse a repeated one
 	o.below[key] = below
 }
 
@@ -92,38 +89,15 @@ func ParseYAML(text string) (Document, error) {
 	return Document{Value: yamlvalue.Value(root), root: root}, nil
 }
 
-// yamlOrder follows PyYAML, which puts the keys that "<<" merges in before a
-// mapping's own, those of the last mapping first.
 func yamlOrder(n *yaml.Node) *keyOrder {
-	n = yamlvalue.Resolve(n)
-	if n.Kind != yaml.MappingNode {
+	if yamlvalue.Resolve(n).Kind != yaml.MappingNode {
 		return nil
 	}
 	order := &keyOrder{below: map[string]*keyOrder{}}
-	var own []yamlvalue.Pair
-	for pair := range slices.Chunk(n.Content, 2) {
-		key, v := yamlvalue.Resolve(pair[0]), yamlvalue.Resolve(pair[1])
-		switch {
-		case key.Tag != "!!merge" || v.Kind == yaml.ScalarNode:
-			own = append(own, yamlvalue.Pair{Key: key, Value: v})
-		case v.Kind == yaml.MappingNode:
-			order.merge(yamlOrder(v))
-		default:
-			for _, item := range slices.Backward(v.Content) {
-				order.merge(yamlOrder(item))
-			}
-		}
-	}
-	for _, pair := range own {
+	for _, pair := range yamlvalue.Pairs(n) {
 		order.add(pair.Key.Value, yamlOrder(pair.Value))
 	}
 	return order
-}
-
-func (o *keyOrder) merge(other *keyOrder) {
-	for _, key := range other.of(nil) {
-		o.add(key, other.below[key])
-	}
 }
 
 // unsafeJinja returns the position of the first Jinja under the tag !unsafe, or "".

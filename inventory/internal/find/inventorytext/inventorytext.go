@@ -26,12 +26,11 @@ type Declaration struct {
 	// Unsafe is the position of some Jinja that the text marks as !unsafe, or "".
 	Unsafe string
 
-	hosts  map[string]*Host
-	groups map[string]*model.Group
-	items  int
-	ranged int // how much of maxRanged is used
-	// ports has the port that followed a host's name. A variable wins over it.
-	ports map[*Host]model.Var
+	hosts   map[string]*Host
+	groups  map[string]*model.Group
+	items   int
+	ranged  int                // how much of maxRanged is used
+	members map[string][]*Host // of each group, as far as they have places
 	// onGroup has the host and the name of each variable that Ansible gives to a group
 	// of the host's name, where a later variable of the group replaces it.
 	onGroup map[[2]string]bool
@@ -49,7 +48,7 @@ func New() *Declaration {
 	return &Declaration{
 		hosts:   map[string]*Host{},
 		groups:  map[string]*model.Group{},
-		ports:   map[*Host]model.Var{},
+		members: map[string][]*Host{},
 		onGroup: map[[2]string]bool{},
 	}
 }
@@ -136,7 +135,11 @@ func (d *Declaration) addHosts(g *model.Group, written string, vars []model.Var,
 		}
 		d.ranged += len(names)
 		// Each further host of a range gets all the variables again.
-		if !d.count((len(names)-1)*(1+itemsInVars(vars)), origin) {
+		items := 1
+		for _, v := range vars {
+			items += itemsIn(v.Value)
+		}
+		if !d.count((len(names)-1)*items, origin) {
 			return nil
 		}
 	}
@@ -144,8 +147,8 @@ func (d *Declaration) addHosts(g *model.Group, written string, vars []model.Var,
 		// Ansible takes a port only from a host's first mention.
 		takesPort := port != "" && (d.hosts[name] == nil || !d.Text)
 		h := d.Host(name, origin)
-		if _, hasPort := d.ports[h]; takesPort && !hasPort {
-			d.ports[h] = model.Var{Name: ansible.PortVar, Value: json.Number(port), Origin: origin}
+		if takesPort { // it goes first, so that a variable wins over it
+			h.Vars = slices.Insert(h.Vars, 0, model.Var{Name: ansible.PortVar, Value: json.Number(port), Origin: origin})
 		}
 		h.Vars = append(h.Vars, vars...)
 		if d.Text && d.groups[name] != nil {
@@ -176,9 +179,6 @@ func (d *Declaration) settleVars() {
 	}
 	for _, h := range d.Hosts {
 		h.Vars = lastOfEachName(h.Vars)
-		if port, ok := d.ports[h]; ok {
-			h.Vars.SetDefault(port)
-		}
 	}
 }
 

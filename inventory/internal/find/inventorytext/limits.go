@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // MaxBytes is the limit on an inventory's text.
@@ -46,14 +45,6 @@ func itemsIn(v any) int {
 		for _, field := range v {
 			items += itemsIn(field)
 		}
-	}
-	return items
-}
-
-func itemsInVars(vars []model.Var) int {
-	items := 0
-	for _, v := range vars {
-		items += itemsIn(v.Value)
 	}
 	return items
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -14,6 +15,7 @@ func (d *Declaration) join(h *Host, group, origin string, ordered bool) {
 	if ordered {
 		d.Places++
 		m.Place = d.Places
+		d.members[group] = append(d.members[group], h)
 	}
 	h.Groups = append(h.Groups, m)
 }
@@ -29,61 +31,27 @@ func (d *Declaration) addChild(parent *model.Group, child, origin string) {
 // orderImplicitGroups gives each host the places that Ansible gives it in "all" and "ungrouped".
 // "all" holds its own hosts, and then those of the groups below it, level by level.
 func (d *Declaration) orderImplicitGroups() {
-	members := d.members()
-	own := members[ansible.Ungrouped]
-	grouped := map[*Host]bool{}
-	for _, h := range d.Hosts {
-		grouped[h] = slices.ContainsFunc(h.Groups, func(m model.Membership) bool { return !ansible.Implicit(m.Group) })
+	written := slices.Concat(d.members[ansible.Ungrouped], d.Hosts)
+	d.members[ansible.Ungrouped] = nil
+	for _, h := range model.Distinct(written) {
+		if slice.Every(h.Groups, func(m model.Membership) bool { return ansible.Implicit(m.Group) }) {
+			d.join(h, ansible.Ungrouped, h.Origin, true)
+		}
 	}
-	members[ansible.Ungrouped] = slices.DeleteFunc(slices.Concat(own, d.Hosts), func(h *Host) bool { return grouped[h] })
-	for _, h := range members[ansible.Ungrouped] {
-		d.join(h, ansible.Ungrouped, h.Origin, true)
-	}
-	placed := map[*Host]bool{}
+	var all []*Host
 	for _, group := range d.groupsByLevel() {
-		for _, h := range members[group] {
-			if !placed[h] {
-				placed[h] = true
-				d.join(h, ansible.All, h.Origin, true)
-			}
-		}
+		all = append(all, d.members[group]...)
 	}
-}
-
-// members returns each group's own hosts, in order.
-func (d *Declaration) members() map[string][]*Host {
-	type seat struct {
-		group string
-		host  *Host
+	for _, h := range model.Distinct(all) {
+		d.join(h, ansible.All, h.Origin, true)
 	}
-	seats := make([]seat, d.Places+1)
-	for _, h := range d.Hosts {
-		for _, m := range h.Groups {
-			seats[m.Place] = seat{m.Group, h}
-		}
-	}
-	members := map[string][]*Host{}
-	for _, s := range seats[1:] {
-		members[s.group] = append(members[s.group], s.host)
-	}
-	return members
 }
 
 // groupsByLevel starts at "all", which adopts the groups with no parent after the children that it was given.
 func (d *Declaration) groupsByLevel() []string {
-	var names []string
-	seen := map[string]bool{}
-	add := func(more ...string) {
-		for _, name := range more {
-			if !seen[name] {
-				seen[name] = true
-				names = append(names, name)
-			}
-		}
-	}
-	add(ansible.All, ansible.Ungrouped)
+	names := []string{ansible.All, ansible.Ungrouped}
 	if all := d.groups[ansible.All]; all != nil {
-		add(all.Children...)
+		names = append(names, all.Children...)
 	}
 	isChild := map[string]bool{}
 	for _, g := range d.Groups {
@@ -93,13 +61,14 @@ func (d *Declaration) groupsByLevel() []string {
 	}
 	for _, g := range d.Groups {
 		if !isChild[g.Name] {
-			add(g.Name)
+			names = append(names, g.Name)
 		}
 	}
+	seen := map[*model.Group]bool{nil: true}
 	for i := 0; i < len(names); i++ {
-		if g := d.groups[names[i]]; g != nil {
-			add(g.Children...)
+		if g := d.groups[names[i]]; !seen[g] {
+			seen[g], names = true, append(names, g.Children...)
 		}
 	}
-	return names
+	return model.Distinct(names)
 }

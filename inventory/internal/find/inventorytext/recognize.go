@@ -1,11 +1,13 @@
 package inventorytext
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 )
 
@@ -26,27 +28,6 @@ var (
 	hostsKey     = lazy.Regexp(`\bhosts"?\s*:`)
 )
 
-func slashed(filename string) string { return strings.ReplaceAll(filename, `\`, "/") }
-
-// MayBeInventory is the cheap part of [IsInventory], which looks at little more than the first line.
-func MayBeInventory(filename, text string) bool {
-	text = strings.TrimLeft(text, "\uFEFF \t\r\n")
-	if text == "" || strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "#cloud-config") {
-		return false
-	}
-	return (startsLikeInventory(text) || hasPlaceAndAddress(filename, text)) && !strings.Contains(text, "\x00") && !otherPath().MatchString(slashed(filename))
-}
-
-// isPlaced reports whether a file has an inventory's name, or lies in an inventory folder.
-func isPlaced(filename string) bool {
-	return inventoryName().MatchString(slashed(filename)) || inventoryFolder().MatchString(slashed(filename))
-}
-
-// hasPlaceAndAddress is true of a file that is meant as an inventory, however malformed it is.
-func hasPlaceAndAddress(filename, text string) bool {
-	return isPlaced(filename) && setsAddress().MatchString(text) && !otherTool().MatchString(text)
-}
-
 func startsLikeInventory(text string) bool {
 	if LikeYAML(text) {
 		return strings.Contains(text, "hosts") || strings.Contains(text, "children")
@@ -63,17 +44,19 @@ func startsLikeInventory(text string) bool {
 // IsInventory reports whether a file is meant as an inventory. One with a mistake in it is, so
 // that the mistake is reported. Where the text could be something else too, its name decides.
 func IsInventory(filename, text string) bool {
-	if !MayBeInventory(filename, text) {
-		return false
-	}
-	text = strings.TrimPrefix(text, "\uFEFF")
-	named := inventoryName().MatchString(slashed(filename))
-	placed := isPlaced(filename)
+	filename, text = strings.ReplaceAll(filename, `\`, "/"), strings.TrimPrefix(text, "\uFEFF")
+	start := strings.TrimLeft(text, " \t\r\n")
+	named := inventoryName().MatchString(filename)
+	placed := named || inventoryFolder().MatchString(filename)
 	switch {
+	case strings.HasPrefix(start, "#!"), strings.HasPrefix(start, "#cloud-config"), strings.Contains(text, "\x00"), otherPath().MatchString(filename):
+		return false
+	case placed && setsAddress().MatchString(text) && !otherTool().MatchString(text):
+		return true // however malformed it is
+	case !startsLikeInventory(text):
+		return false
 	case len(text) > MaxBytes:
 		return placed
-	case hasPlaceAndAddress(filename, text):
-		return true
 	case LikeYAML(text):
 		return isYAMLInventory(text, named, placed)
 	case iniProof().MatchString(text):
@@ -95,17 +78,23 @@ func isYAMLInventory(text string, named, placed bool) bool {
 		return hostsKey().MatchString(text) && (placed || yamlProof().MatchString(text))
 	}
 	groups, _ := doc.Value.(map[string]any)
-	someGroup, onlyGroups := false, true
+	onlyGroups := slice.Every(slices.Collect(maps.Values(groups)), isGroup)
+	_, hasAll := groups[ansible.All]
+	_, hasMeta := groups[ansible.Meta]
+	return len(GroupsIn(groups)) > 0 && (named || hasAll || hasMeta || onlyGroups && (placed || strings.Contains(text, "ansible_")))
+}
+
+// GroupsIn returns the members of a map that have hosts or children, as a group does.
+func GroupsIn(v any) (found []map[string]any) {
+	groups, _ := v.(map[string]any)
 	for _, body := range groups {
 		fields, _ := body.(map[string]any)
 		_, hasHosts := fields["hosts"]
-		_, hasChildren := fields["children"]
-		someGroup = someGroup || hasHosts || hasChildren
-		onlyGroups = onlyGroups && isGroup(body)
+		if _, hasChildren := fields["children"]; hasHosts || hasChildren {
+			found = append(found, fields)
+		}
 	}
-	_, hasAll := groups[ansible.All]
-	_, hasMeta := groups[ansible.Meta]
-	return someGroup && (named || hasAll || hasMeta || onlyGroups && (placed || strings.Contains(text, "ansible_")))
+	return found
 }
 
 // isGroup reports whether Ansible's yaml plugin takes body as it is.

@@ -14,28 +14,20 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// isLayout reports whether v is a map of groups, each with hosts, children or vars.
+// isLayout reports whether v is a map of groups, and not of hosts that have a field called hosts or children.
 func isLayout(v any) bool {
-	groups, _ := v.(map[string]any)
-	for _, body := range groups {
-		fields, _ := body.(map[string]any)
-		_, hasHosts := fields["hosts"]
-		_, hasChildren := fields["children"]
-		if (hasHosts || hasChildren) && firstAddressField(fields) == "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(inventorytext.GroupsIn(v), func(fields map[string]any) bool { return firstAddressField(fields) == "" })
 }
 
-// adopt takes the groups of a declaration, and its sound hosts.
-func (o *Output) adopt(d *inventorytext.Declaration) {
+// readInventory takes the groups of a declaration, and its sound hosts.
+func (o *Output) readInventory(d *inventorytext.Declaration) {
 	o.Declares = true
 	o.Problems.Add(d.Problems.Err())
 	if d.Text {
 		o.mindJinja(d)
 	}
-	before := o.reader.takePlaces(d.Places)
+	before := o.reader.places
+	o.reader.places += d.Places
 	for _, g := range d.Groups {
 		o.mark(g.Vars)
 		o.Groups = append(o.Groups, g)

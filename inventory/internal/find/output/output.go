@@ -54,12 +54,9 @@ type Reader struct {
 }
 
 // NextPlace returns a [model.Membership.Place] after all the earlier ones.
-func (r *Reader) NextPlace() int { return r.takePlaces(1) + 1 }
-
-// takePlaces sets aside n places for memberships, and returns the one before the first.
-func (r *Reader) takePlaces(n int) int {
-	r.places += n
-	return r.places - n
+func (r *Reader) NextPlace() int {
+	r.places++
+	return r.places
 }
 
 // Read reads one output, whatever its shape. The name is "" for a value that came without one.
@@ -96,7 +93,7 @@ func (r *Reader) ReadFile(file *state.Instance) *Output {
 // ReadDeclaration reads what resources declare.
 func (r *Reader) ReadDeclaration(d declared.Declaration) *Output {
 	o := &Output{reader: r}
-	o.adopt(d.Declaration)
+	o.readInventory(d.Declaration)
 	for _, h := range o.Hosts {
 		h.Entry.Resource = cmp.Or(d.ResourceOf[h.Name], d.Resource)
 	}

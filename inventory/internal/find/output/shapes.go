@@ -45,9 +45,8 @@ func (o *Output) readValue(v any) {
 	root := slot{origin: o.Origin}
 	switch v := v.(type) {
 	case string:
-		lines := strings.FieldsFunc(v, func(r rune) bool { return r == '\n' || r == '\r' || r == ',' })
 		var items []any
-		for _, line := range lines {
+		for line := range strings.FieldsFuncSeq(v, func(r rune) bool { return r == '\n' || r == '\r' || r == ',' }) {
 			if strings.TrimSpace(line) != "" {
 				items = append(items, line)
 			}
@@ -63,7 +62,7 @@ func (o *Output) readValue(v any) {
 		o.Keyed = len(o.Hosts) > 0 && !o.Positional
 	case map[string]any:
 		if isLayout(v) {
-			o.adopt(inventorytext.Layout(v, o.Origin))
+			o.readInventory(inventorytext.Layout(v, o.Origin))
 		} else if rows := columns(v); rows != nil {
 			o.readList(root, rows)
 		} else if isOneHost(v) {
@@ -145,7 +144,6 @@ func allMembers(members map[string]any) bool {
 }
 
 func (o *Output) readMap(in slot, entries map[string]any) {
-	keys := value.Keys(entries)
 	mapsAreGroups, listsAreGroups := o.Shape == settings.AsGroups, o.Shape == settings.AsGroups
 	if in.group != "" {
 		mapsAreGroups, listsAreGroups = false, false
@@ -156,7 +154,7 @@ func (o *Output) readMap(in slot, entries map[string]any) {
 		return
 	}
 	seen := map[address.Address]*candidate.Host{}
-	for _, key := range keys {
+	for _, key := range value.Keys(entries) {
 		at, v := in.atKey(key), entries[key]
 		if value.IsMap(v) && mapsAreGroups || value.IsList(v) && listsAreGroups {
 			o.readGroup(at, v, seen)
@@ -166,19 +164,19 @@ func (o *Output) readMap(in slot, entries map[string]any) {
 	}
 }
 
-func holdsGroups(entries map[string]any) bool {
+// holdsGroups reports whether the maps among some entries are groups of hosts, and one has any.
+func holdsGroups(entries map[string]any) (some bool) {
 	for _, v := range entries {
-		if members, ok := v.(map[string]any); ok && (isOneHost(members) || !allMembers(members) ||
-			firstAddressField(members) != "" && !value.IsMap(members[firstAddressField(members)])) {
+		members, isMap := v.(map[string]any)
+		if !isMap {
+			continue
+		}
+		if field := firstAddressField(members); field != "" && !value.IsMap(members[field]) || !allMembers(members) {
 			return false
 		}
+		some = some || len(members) > 0
 	}
-	for _, v := range entries {
-		if members, ok := v.(map[string]any); ok && len(members) > 0 {
-			return true
-		}
-	}
-	return false
+	return some
 }
 
 // readGroup reads one group of a map of groups. An address that an earlier

@@ -26,7 +26,7 @@ func (o *Output) readText(text string) {
 		o.Problems.Add(diag.At(o.Origin, err))
 		o.readDocument(doc)
 	case declares, inventorytext.LikeINI(text):
-		o.adopt(inventorytext.INI(text, o.Origin))
+		o.readInventory(inventorytext.INI(text, o.Origin))
 	default:
 		o.readValue(text)
 	}
@@ -43,7 +43,7 @@ func jsonIn(text string) (doc inventorytext.Document, isJSON bool) {
 
 func (o *Output) readDocument(doc inventorytext.Document) {
 	if isLayout(doc.Value) || o.file != nil {
-		o.adopt(doc.Declaration(o.Origin))
+		o.readInventory(doc.Declaration(o.Origin))
 	} else {
 		o.readValue(doc.Value)
 	}

@@ -82,6 +82,9 @@ func (p *program) argument(e hcl.Expression, ctx *hcl.EvalContext) (*argument, h
 // inputsOf writes out all that e depends on besides the constant, as zone is for keys(outputs.racks[zone]).
 // It fails if e does not use the constant, or if an input is a collection.
 func (p *program) inputsOf(e hcl.Expression, ctx *hcl.EvalContext) (inputs string, ok bool) {
+	if p.constant == "" {
+		return "", false
+	}
 	if index, isIndex := e.(*hclsyntax.IndexExpr); isIndex { // many hosts may come to the same key
 		inputs, ok = p.inputsOf(index.Collection, ctx)
 		if !ok {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -36,8 +35,6 @@ type Expr struct {
 
 	syntax hclsyntax.Expression
 	uses   []Use
-	// plain is set if it is just a variable or one field of it, as zone and tags.Role are.
-	plain bool
 }
 
 // A Use is how an expression uses one variable.
@@ -60,7 +57,7 @@ func Compile(text, where string, variables []string) (*Expr, error) {
 	if problems.HasErrors() {
 		return nil, diag.New("%s is not a valid expression: %s", diag.Quote(text), problems[0].Detail).Try(writeHCL)
 	}
-	e := &Expr{Text: trimmed, Where: where, syntax: syntax, plain: isPlain(syntax)}
+	e := &Expr{Text: trimmed, Where: where, syntax: syntax}
 	checks := new(checker)
 	_ = hclsyntax.Walk(syntax, checks) // it reports through checks.problems
 	for _, traversal := range syntax.Variables() {
@@ -133,38 +130,21 @@ func (c *checker) Exit(hclsyntax.Node) hcl.Diagnostics {
 	return nil
 }
 
-// An Error is a failed evaluation.
-type Error struct {
-	Reason string
-	// Missing is set if an attribute, key or index was not there.
-	Missing bool
-	// Slip is what the user probably meant, as in "tags.Name".
-	Slip string
-}
-
-func (e *Error) Error() string { return e.Reason }
-
-// ErrUnnamedSecret reports a result that would carry a secret along by accident.
-var ErrUnnamedSecret = errors.New("its result holds a sensitive value that it does not name, as in attrs.NAME or outputs.NAME")
-
 // Eval returns the value of e in s. If any part of it is sensitive, it is a [value.Secret].
 func (e *Expr) Eval(s *Scope) (any, error) {
-	if text, ok := e.plainText(s); ok {
-		return text, nil
-	}
 	p := s.program(e)
 	if p.ranAway() { // finding that out again for each host would take long
-		return nil, &Error{Reason: errRunaway.Error()}
+		return nil, errRunaway
 	}
 	sensitive := p.start(s)
 	r, problems := p.argument(e.syntax, p.ctx)
 	if p.ranAway() {
-		return nil, &Error{Reason: errRunaway.Error()}
+		return nil, errRunaway
 	}
 	if problems.HasErrors() {
 		return nil, e.failure(s, problems[0], sensitive)
 	}
-	if !sensitive && !e.marks() {
+	if !sensitive && !e.marks() { // looking for marks copies the value
 		return fromCty(r.Value, 0)
 	}
 	plain, marks := r.UnmarkDeep()
@@ -181,62 +161,14 @@ func (e *Expr) Eval(s *Scope) (any, error) {
 // marks reports whether e may make a secret out of plain values.
 func (e *Expr) marks() bool { return strings.Contains(e.Text, "sensitive") }
 
-var missingSummaries = []string{
-	"Unsupported attribute", "Invalid index", "Missing map element",
-	"Attempt to get attribute from null value", "Attempt to index null value",
-}
-
-func (e *Expr) failure(s *Scope, problem *hcl.Diagnostic, sensitive bool) error {
-	err := &Error{Reason: diag.Clip(problem.Detail, 240), Missing: slices.Contains(missingSummaries, problem.Summary)}
-	if (sensitive || e.marks()) && problem.Summary != "Unsupported attribute" {
-		err.Reason = problem.Summary + " (the details could show a sensitive value)"
+// Truth reads the result of a condition.
+func Truth(v any) (bool, error) {
+	plain, _ := value.Reveal(v)
+	switch plain {
+	case true, "true":
+		return true, nil
+	case false, "false":
+		return false, nil
 	}
-	if err.Missing {
-		err.Slip = e.slip(s)
-	}
-	return err
-}
-
-// slip returns the first field, by name, that one of e's missing fields may be a slip for.
-func (e *Expr) slip(s *Scope) string {
-	var meant []string
-	for _, use := range e.uses {
-		if use.Variable == s.Constant {
-			meant = append(meant, s.program(e).constantSlips()...)
-		} else {
-			meant = append(meant, s.slips(use)...)
-		}
-	}
-	if len(meant) == 0 {
-		return ""
-	}
-	return slices.Min(meant)
-}
-
-func (s *Scope) slips(use Use) (meant []string) {
-	fields, _ := s.Variable(use.Variable).(map[string]any)
-	for _, name := range use.Fields {
-		if _, present := fields[name]; present {
-			continue
-		}
-		for key := range fields {
-			if isSlip(name, key) {
-				meant = append(meant, use.Variable+"."+key)
-			}
-		}
-	}
-	return meant
-}
-
-// isSlip is stricter than a suggestion, because a slip can stop a run: the names
-// differ in case, in the order of their letters, or by one letter.
-func isSlip(typed, actual string) bool {
-	typed, actual = strings.ToLower(typed), strings.ToLower(actual)
-	if len(actual) > len(typed)+1 {
-		return false
-	}
-	a, b := []byte(typed), []byte(actual)
-	slices.Sort(a)
-	slices.Sort(b)
-	return slices.Equal(a, b) || levenshtein.Distance(typed, actual, nil) <= 1
+	return false, errors.New("it gives " + value.Kind(v) + ", not true or false")
 }

@@ -61,7 +61,7 @@ var commonFunctions = sync.OnceValue(func() map[string]function.Function {
 		"merge":        stdlib.MergeFunc,
 		"min":          stdlib.MinFunc,
 		"nonsensitive": dynamic(1, nonsensitive),
-		"one":          dynamic(1, unmarked(one)),
+		"one":          dynamic(1, one),
 		"parseint":     stdlib.ParseIntFunc,
 		"regex":        stdlib.RegexFunc,
 		"regexall":     stdlib.RegexAllFunc,
@@ -91,15 +91,13 @@ var commonFunctions = sync.OnceValue(func() map[string]function.Function {
 	}
 })
 
-type implementation func(args []cty.Value) (cty.Value, error)
-
 // anything is a parameter that takes a value as it is: of any type, null or marked.
 func anything(name string) function.Parameter {
 	return function.Parameter{Name: name, Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true}
 }
 
 // dynamic makes a function that takes [anything] for n arguments, or for any number if n is -1.
-func dynamic(n int, impl implementation) function.Function {
+func dynamic(n int, impl func(args []cty.Value) (cty.Value, error)) function.Function {
 	spec := &function.Spec{
 		Type: function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
@@ -110,18 +108,6 @@ func dynamic(n int, impl implementation) function.Function {
 		spec.Params = slices.Repeat([]function.Parameter{anything("value")}, n)
 	}
 	return function.New(spec)
-}
-
-// unmarked moves the marks of all arguments to the result.
-func unmarked(impl implementation) implementation {
-	return func(args []cty.Value) (cty.Value, error) {
-		plain, marks := cty.TupleVal(args).UnmarkDeep()
-		result, err := impl(plain.AsValueSlice())
-		if err != nil {
-			return cty.NilVal, err
-		}
-		return result.WithMarks(marks), nil
-	}
 }
 
 func onText(n int, impl func([]string) (cty.Value, error)) function.Function {
@@ -233,17 +219,14 @@ func isSequence(v cty.Value) bool {
 }
 
 func one(args []cty.Value) (cty.Value, error) {
-	if !isSequence(args[0]) {
-		return cty.NilVal, errors.New("the argument must be a list")
+	list, marks := args[0].Unmark()
+	switch {
+	case !isSequence(list), list.LengthInt() > 1:
+		return cty.NilVal, errors.New("the argument must be a list of at most one item")
+	case list.LengthInt() == 0:
+		return cty.NullVal(cty.DynamicPseudoType).WithMarks(marks), nil
 	}
-	items := args[0].AsValueSlice()
-	switch len(items) {
-	case 0:
-		return cty.NullVal(cty.DynamicPseudoType), nil
-	case 1:
-		return items[0], nil
-	}
-	return cty.NilVal, errors.New("the list has more than one item")
+	return list.AsValueSlice()[0].WithMarks(marks), nil
 }
 
 func markSensitive(args []cty.Value) (cty.Value, error) { return args[0].Mark(namedSecret), nil }

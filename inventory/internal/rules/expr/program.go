@@ -19,9 +19,9 @@ type program struct {
 	ctx      *hcl.EvalContext
 	changing []Use
 
-	constant        string
+	constant        string // "" if the expression does not use it
 	constantSecrets bool
-	constantSlips   func() []string
+	constantSlip    func() string
 
 	steps, maxSteps int // of the loops of one evaluation
 
@@ -33,18 +33,16 @@ func (s *Scope) program(e *Expr) *program {
 	if p := s.programs[e]; p != nil {
 		return p
 	}
-	p := &program{constant: s.Constant, maxSteps: maxSteps, kept: map[argumentKey]*argument{}}
+	p := &program{maxSteps: maxSteps, kept: map[argumentKey]*argument{}}
 	p.ctx = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: p.functions()}
 	for _, use := range e.uses {
 		if use.Variable != s.Constant {
 			p.changing = append(p.changing, use)
 			continue
 		}
-		c := s.convert(use)
-		p.ctx.Variables[use.Variable] = c.value
-		p.maxSteps += maxPasses * weigh(c.value, math.MaxInt32)
-		p.constantSecrets = c.sensitive
-		p.constantSlips = sync.OnceValue(func() []string { return s.slips(use) })
+		p.ctx.Variables[use.Variable], p.constantSecrets = s.convert(use)
+		p.maxSteps += maxPasses * weigh(p.ctx.Variables[use.Variable], math.MaxInt32)
+		p.constant, p.constantSlip = s.Constant, sync.OnceValue(func() string { return s.slip(use) })
 	}
 	if s.programs == nil {
 		s.programs = map[*Expr]*program{}
@@ -75,9 +73,8 @@ func (p *program) functions() map[string]function.Function {
 func (p *program) start(s *Scope) (sensitive bool) {
 	sensitive = p.constantSecrets
 	for _, use := range p.changing {
-		c := s.convert(use)
-		p.ctx.Variables[use.Variable] = c.value
-		sensitive = sensitive || c.sensitive
+		v, hasSecret := s.convert(use)
+		p.ctx.Variables[use.Variable], sensitive = v, sensitive || hasSecret
 	}
 	p.steps = 0
 	return sensitive

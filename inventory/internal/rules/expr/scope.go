@@ -22,11 +22,6 @@ type Scope struct {
 	programs map[*Expr]*program
 }
 
-type converted struct {
-	value     cty.Value
-	sensitive bool
-}
-
 // The marks of a secret, by whether the expression names its field.
 type mark int
 
@@ -37,13 +32,12 @@ const (
 
 // convert takes just the fields that are named, which is an order of magnitude
 // quicker than converting whole resources.
-func (s *Scope) convert(use Use) converted {
+func (s *Scope) convert(use Use) (converted cty.Value, sensitive bool) {
 	v := s.Variable(use.Variable)
 	fields, isMap := v.(map[string]any)
 	if !isMap {
-		return converted{toCty(v, namedSecret), value.HasSecret(v)}
+		return toCty(v, namedSecret), value.HasSecret(v)
 	}
-	var sensitive bool
 	object := make(map[string]cty.Value, len(use.Fields))
 	add := func(name string, field any, m mark) {
 		if s.Hide != nil {
@@ -64,7 +58,7 @@ func (s *Scope) convert(use Use) converted {
 			}
 		}
 	}
-	return converted{cty.ObjectVal(object), sensitive}
+	return cty.ObjectVal(object), sensitive
 }
 
 func toCty(v any, m mark) cty.Value {
