@@ -21,7 +21,7 @@ func Apply(ctx context.Context, dir string, changes []Change) error {
 		return nil
 	}
 	t := &transaction{lock: lockOf(dir)}
-	defer t.lock.Close()
+	defer func() { _ = t.lock.Close() }()
 	err := t.run(ctx, dir, changes)
 	if err != nil {
 		for _, undo := range slices.Backward(t.undo) {
