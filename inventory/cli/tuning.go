@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/tfinventory/tf-inventory/inventory"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 )
 
 // tuneGC suits a run that keeps most of what it allocates: the collector finds little, so it
@@ -25,10 +26,10 @@ func tuneGC() {
 	}
 }
 
-// tuneCores has a single state read on one core, as its stages run in turn anyway. On a second
-// one the collector would spin for as long as terraform-exec takes to grow its buffer.
+// tuneCores has one state that Terraform is told to read, read on one core. On a second one
+// the collector would spin for as long as terraform-exec takes to grow its buffer.
 func tuneCores(r inventory.Request) {
-	if r.ReadsOneState() && os.Getenv("GOMAXPROCS") == "" {
+	if r.ReadsOneState() && settings.Read.In(r.Settings) == settings.ReadTerraform && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
 }
