@@ -74,7 +74,7 @@ func advices() map[string]advice {
 			outputs(`"web_ips": ["10.0.0.1", "10.0.0.2"], "db_ip": "10.0.0.3", "first_ip": "10.0.0.1", "nat_ip": "10.0.0.9"`),
 			`hosts: ` + aFlag, nil, "db=10.0.0.3 web_0=10.0.0.1 web_1=10.0.0.2",
 		},
-		"unpaired twins": {
+		"lists that do not pair": {
 			outputs(`"public_ips": ["203.0.113.1"], "private_ips": ["10.0.0.1"]`), `hosts: ` + aFlag, nil, "public_0=203.0.113.1",
 		},
 		"a single address": {outputs(`"web_ip": "10.0.0.1"`), `hosts: ` + aFlag, nil, "web=10.0.0.1"},

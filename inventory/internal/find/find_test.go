@@ -80,7 +80,7 @@ func TestGuessing(t *testing.T) {
 		},
 		"a list beside a map": {outputs(web + `"db_ips": ["10.0.0.6"]`), w, "output db_ips"},
 		"a list of the same":  {outputs(web + `"all_ips": ["10.0.0.5"]`), w, ""},
-		"a list that is twin": {
+		"a list of its pair": {
 			outputs(`"w_public_ips": {"w": "203.0.113.5"}, "w_private_ips": ["10.0.0.5"]`), "w=203.0.113.5", "",
 		},
 		"a sensitive map":      {outputs(web + `"!db_ips": {"d": "10.0.0.6"}`), w, "output db_ips"},

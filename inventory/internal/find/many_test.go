@@ -10,9 +10,9 @@ import (
 // Bytes allocated stand for work: comparing two names splits them, and advice is text.
 func TestManyOutputsTakeLinearWork(t *testing.T) {
 	for name, members := range map[string]string{
-		"twins":          `"h#_public_ip": "203.0.@", "h#_private_ip": "10.0.@"`,
-		"lists in twins": `"g#_public_ips": ["203.0.@"], "g#_private_ips": ["10.0.@"]`,
-		"strays":         `"m#_ips": {"h#": "10.0.@"}, "g#_ips": ["10.1.@"]`,
+		"pairs":          `"h#_public_ip": "203.0.@", "h#_private_ip": "10.0.@"`,
+		"lists in pairs": `"g#_public_ips": ["203.0.@"], "g#_private_ips": ["10.0.@"]`,
+		"extra lists":    `"m#_ips": {"h#": "10.0.@"}, "g#_ips": ["10.1.@"]`,
 		"unclear shapes": `"g#_ips": {"h#": ["10.0.@"], "k#": ["10.1.@", "10.2.@"]}`,
 	} {
 		work := func(n int) float64 {

@@ -18,7 +18,7 @@ import (
 type move struct {
 	machine *machine.Machine
 	to      address.Candidate // zero if it has none of that kind now
-	// rewrite is set if the address stood for that machine alone, and may be a stranger's by now.
+	// rewrite is set if the address stood for that machine alone, and may be somebody else's by now.
 	// An Elastic IP or a private one may well be meant wherever it is.
 	rewrite bool
 }

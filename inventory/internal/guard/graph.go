@@ -73,13 +73,12 @@ func keysOf(block string, inst *state.Instance) []blockKey {
 // changesIn returns, for the first of some blocks that change, the instance that inst most likely uses.
 func (g *graph) changesIn(blocks []string, inst *state.Instance) (changes []*state.Change) {
 	for _, block := range blocks {
+		if g.byKey[blockKey{block: block, module: anyModule}] == nil || len(changes) == maxVisited {
+			continue
+		}
 		keys := keysOf(block, inst)
-		if i := slices.IndexFunc(keys, func(key blockKey) bool { return g.byKey[key] != nil }); i >= 0 {
-			changes = append(changes, g.byKey[keys[i]])
-		}
-		if len(changes) == maxVisited {
-			break
-		}
+		best := slices.IndexFunc(keys, func(key blockKey) bool { return g.byKey[key] != nil })
+		changes = append(changes, g.byKey[keys[best]])
 	}
 	return changes
 }

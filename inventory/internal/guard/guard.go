@@ -3,10 +3,10 @@
 package guard
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/stack"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/tie"
@@ -31,6 +31,9 @@ type Judge struct {
 	taught machine.Taught
 	ties   tie.Ties
 
+	claimed      map[string]bool // the addresses of what is some host's
+	ofWipedHosts map[string]bool // their ids and addresses
+
 	harms          map[string]*harm // by the victim's address
 	deletedDeposed map[string]bool
 	// unclaimed has the wipes of what is no host's, under each likeness that it reaches.
@@ -40,11 +43,16 @@ type Judge struct {
 
 // NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
 func NewJudge(p *state.Plan, taught machine.Taught, ties tie.Ties) *Judge {
-	j := &Judge{graph: newGraph(p), plan: p, taught: taught, ties: ties, deletedDeposed: map[string]bool{}}
-	j.harms = j.harmsOf(p, func(string) bool { return false })
-	for _, c := range p.Changes {
-		if c.Deposed && c.Deletes() {
-			j.deletedDeposed[c.Address] = true
+	j := &Judge{graph: newGraph(p), plan: p, taught: taught, ties: ties, claimed: map[string]bool{}, ofWipedHosts: map[string]bool{}}
+	j.findHarms(func(string) bool { return false })
+	for host, t := range ties {
+		for _, address := range t.Claims {
+			j.claimed[address] = true
+		}
+		if len(j.wipesAmong(t.Resources)) > 0 {
+			for _, text := range slices.Concat(t.IDs, []string{host.Chosen.Host}) {
+				j.ofWipedHosts[text] = true
+			}
 		}
 	}
 	j.sortOutUnclaimed()
@@ -54,44 +62,21 @@ func NewJudge(p *state.Plan, taught machine.Taught, ties tie.Ties) *Judge {
 // without returns a judge of the rest of the plan, once the loss of some resources is accepted.
 func (j *Judge) without(accepted func(address string) bool) *Judge {
 	rest := *j
-	rest.harms = j.harmsOf(j.plan, accepted)
-	rest.deletedDeposed = maps.Clone(j.deletedDeposed)
-	maps.DeleteFunc(rest.deletedDeposed, func(address string, _ bool) bool { return accepted(address) })
-	remaining := func(wipes []*harm) (left []*harm) {
-		for _, h := range wipes {
-			left = append(left, rest.wipesAmong([]string{h.victim.Address})...)
-		}
-		return left
-	}
-	rest.groups, rest.unclaimed = remaining(j.groups), map[tie.Likeness][]*harm{}
-	for likeness, wipes := range j.unclaimed {
-		rest.unclaimed[likeness] = remaining(wipes)
-	}
+	rest.findHarms(accepted)
+	rest.sortOutUnclaimed()
 	return &rest
 }
 
 func (j *Judge) sortOutUnclaimed() {
-	claimed := map[string]bool{}
-	ofWipedHosts := map[string]bool{} // their ids and addresses
-	for host, t := range j.ties {
-		for _, address := range t.Claims {
-			claimed[address] = true
-		}
-		if len(j.wipesAmong(t.Resources)) > 0 {
-			for _, text := range slices.Concat(t.IDs, []string{host.Chosen.Host}) {
-				ofWipedHosts[text] = true
-			}
-		}
-	}
-	rerun := func(clue state.Clue) bool { return tie.Trigger(clue.Path) && ofWipedHosts[clue.Text] }
-	j.unclaimed = map[tie.Likeness][]*harm{}
-	for _, h := range j.wipesAmong(slices.Sorted(maps.Keys(j.harms))) {
+	rerun := func(clue state.Clue) bool { return tie.Trigger(clue.Path) && j.ofWipedHosts[clue.Text] }
+	j.groups, j.unclaimed = nil, map[tie.Likeness][]*harm{}
+	for _, h := range j.wipesAmong(value.Keys(j.harms)) {
 		if _, isGroup := machine.ScalingGroup(h.victim.Type); isGroup {
 			j.groups = append(j.groups, h)
 		}
 		likeness := tie.LikenessOf(h.victim.Resource)
 		switch {
-		case claimed[h.victim.Address]:
+		case j.claimed[h.victim.Address]:
 			continue
 		case j.taught.Knows(h.victim.Type), likeness == tie.Typed && stack.LooksLikeMachine(h.victim):
 			likeness = tie.MachineLike

@@ -27,10 +27,10 @@ type harm struct {
 // severity puts a loss that cannot be ruled out before a smaller one that is certain.
 var severity = map[string]int{Disk: 1, Unsure: 2, Replace: 3, Destroy: 3}
 
-// harmsOf returns the worst harm to each live resource, by its address. It
-// passes over the changes of some resources, and the loss of their disks.
-func (g *graph) harmsOf(p *state.Plan, except func(address string) bool) map[string]*harm {
-	harms := map[string]*harm{}
+// findHarms finds the worst harm to each live resource. It passes over the changes of some, and the loss of their disks.
+func (j *Judge) findHarms(except func(address string) bool) {
+	p, harms := j.plan, map[string]*harm{}
+	j.harms, j.deletedDeposed = harms, map[string]bool{}
 	deleted := map[*state.Instance]*state.Change{}
 	newcomers := map[string]*state.Change{} // one of each type
 	for _, c := range p.Changes {
@@ -45,12 +45,14 @@ func (g *graph) harmsOf(p *state.Plan, except func(address string) bool) map[str
 		if c.Displaces() {
 			deleted[c.Instance] = c
 		}
-		if h := g.ownHarm(c, newcomers[c.Type]); h != nil && !c.Deposed {
+		if c.Deposed {
+			j.deletedDeposed[c.Address] = j.deletedDeposed[c.Address] || c.Deletes()
+		} else if h := j.ownHarm(c, newcomers[c.Type]); h != nil {
 			harms[c.Address] = h
 		}
 	}
 	if len(deleted) == 0 {
-		return harms
+		return
 	}
 	volumes := machine.Volumes(p.Before)
 	for _, inst := range p.Before.Instances {
@@ -62,7 +64,6 @@ func (g *graph) harmsOf(p *state.Plan, except func(address string) bool) map[str
 			harms[inst.Address] = lost
 		}
 	}
-	return harms
 }
 
 var actionFor = map[machine.Loss]string{

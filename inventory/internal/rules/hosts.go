@@ -59,12 +59,6 @@ func newHost(found *candidate.Host, source *Source) *host {
 
 func (h *host) join(m model.Membership) { h.Groups = append(h.Groups, m) }
 
-// An applier runs the rules on the hosts of one source.
-type applier struct {
-	*builder
-	*view
-}
-
 // applyAll fails only if the run is ended. What else is wrong is among the problems.
 func (b *builder) applyAll(ctx context.Context) error {
 	b.tallies = tallies{}
@@ -74,8 +68,7 @@ func (b *builder) applyAll(ctx context.Context) error {
 	mayBeEmpty := true
 	for _, source := range b.sources {
 		mayBeEmpty = mayBeEmpty && b.mayBeEmpty(source)
-		a := &applier{b, newView(source)}
-		if err := a.apply(ctx, source); err != nil {
+		if err := b.applierOf(source).apply(ctx, source); err != nil {
 			return err
 		}
 	}
@@ -129,7 +122,7 @@ func (a *applier) leaveOut(h *host, why string) {
 
 // run evaluates e for the current host and hands the result to use. It reports whether both went well.
 func (a *applier) run(e *expr.Expr, use func(v any, err error) error) bool {
-	err := use(e.Eval(&a.Scope))
+	err := use(e.Eval(&a.scope))
 	if err != nil && (!a.KeepUnreachable || a.current.noAddress == "") {
 		a.tallies.fail(e, a.current.Name, err)
 	}

@@ -16,24 +16,25 @@ import (
 // HostVariables are what an expression about a host can use.
 var HostVariables = slices.Concat([]string{"name", "address", "key", "attrs", "outputs", "source", "workspace", "live"}, machine.Facts)
 
-// A view presents one host at a time to expressions.
-type view struct {
-	expr.Scope
+// An applier runs the rules on the hosts of one source, and presents one at a time to expressions.
+type applier struct {
+	*builder
+	scope   expr.Scope
 	outputs map[string]any
 	current *host
 }
 
-func newView(source *Source) *view {
-	v := &view{outputs: map[string]any{}}
+func (b *builder) applierOf(source *Source) *applier {
+	a := &applier{builder: b, outputs: map[string]any{}}
 	for name, out := range source.Outputs {
-		v.outputs[name] = value.HideIf(out.Sensitive, out.Value)
+		a.outputs[name] = value.HideIf(out.Sensitive, out.Value)
 	}
-	v.Scope = expr.Scope{Variable: v.variable, Hide: v.hide, Constant: "outputs"}
-	return v
+	a.scope = expr.Scope{Variable: a.variable, Hide: a.hide, Constant: "outputs"}
+	return a
 }
 
-func (v *view) hide(variable, field string, x any) any {
-	switch m := v.current.found.Machine; {
+func (a *applier) hide(variable, field string, x any) any {
+	switch m := a.current.found.Machine; {
 	case variable == "attrs" && m != nil:
 		return machine.HideSecrets(m.Type, field, x)
 	case variable == "attrs":
@@ -42,15 +43,15 @@ func (v *view) hide(variable, field string, x any) any {
 	return x
 }
 
-func (v *view) variable(name string) any {
-	h := v.current
+func (a *applier) variable(name string) any {
+	h := a.current
 	switch name {
 	case "name":
 		return h.Name
 	case "address":
 		return addressFact(h.chosen)
 	case "outputs":
-		return v.outputs
+		return a.outputs
 	case "source":
 		return cmp.Or(h.source.Name, h.source.Label)
 	case "workspace":
@@ -90,14 +91,14 @@ func entryFact(e *candidate.Entry, t *tie.Tie, name string) any {
 func addressFact(c address.Candidate) any { return value.HideIf(c.Sensitive, value.OrNull(c.Host)) }
 
 // facts returns what an expression could learn about the current host, by variable. Secrets are hidden.
-func (v *view) facts() map[string]any {
+func (a *applier) facts() map[string]any {
 	facts := map[string]any{}
 	for _, name := range HostVariables {
-		facts[name] = v.variable(name)
-		if fields, isMap := facts[name].(map[string]any); isMap && name != v.Constant {
+		facts[name] = a.variable(name)
+		if fields, isMap := facts[name].(map[string]any); isMap && name != a.scope.Constant {
 			fields = maps.Clone(fields)
 			for field, x := range fields {
-				fields[field] = v.hide(name, field, x)
+				fields[field] = a.hide(name, field, x)
 			}
 			facts[name] = fields
 		}

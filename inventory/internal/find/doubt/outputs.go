@@ -59,18 +59,20 @@ func examine(v *stack.View, o *output.Output, taken output.Pairs) (f finding) {
 		return f
 	}
 	for _, entry := range o.Entries() {
+		if v.Ignored(entry.Name) {
+			continue
+		}
 		m := v.At(entry)
 		isExtra := m == nil && listsHosts && v.IsExtra(entry) || entry.Entry.Forwarded && !v.Asks(settings.Outputs)
-		switch swap := swapAt(v, entry, m); {
-		case v.Ignored(entry.Name):
-		case swap != "":
+		if swap := swapAt(v, entry, m); swap != "" {
 			f.disputes = append(f.disputes, swap)
-		case !isExtra:
-		case !v.NamesMachine(entry):
+		} else if isExtra && !v.NamesMachine(entry) {
 			f.extras = append(f.extras, entry.Summary())
 			f.mayBeStale = f.mayBeStale || v.Called(entry.Entry.Name) != nil
-		case !naming.Holds(o.Name, naming.Overlay) && candidate.Contradicts(v.Set.Named(entry.Name).Machine.Addresses, entry.Given().Address):
-			f.disputes = append(f.disputes, diag.Quote(entry.Name)+" has an address that "+v.Set.Named(entry.Name).Origin+" does not")
+		} else if isExtra && !naming.Holds(o.Name, naming.Overlay) {
+			if h := v.Set.Named(entry.Name); candidate.Contradicts(h.Machine.Addresses, entry.Given().Address) {
+				f.disputes = append(f.disputes, diag.Quote(entry.Name)+" has an address that "+h.Origin+" does not")
+			}
 		}
 	}
 	return f
