@@ -60,6 +60,8 @@ func TestGuardTiesHostsToResources(t *testing.T) {
 			create acme_box.y null`, `a unsure acme_box.x["a"]`},
 		{"forget and create, in OpenTofu's order", one, `forget,create acme_box.x="a" {}`, `a replace acme_box.x["a"]`},
 		{"an update of an unknown type", one, `update acme_box.x="a" {"os": "11"} => {"os": "12"}`, `a unsure acme_box.x["a"]`},
+		{"in any order of attributes", one, `update acme_box.x="a" {"z": 1, "os": "11", "a": 1} => {"a": 1, "z": 1, "os": "12"}`, `a unsure acme_box.x["a"]`},
+		{"but not of that order alone", one, `update acme_box.x="a" {"z": 1, "os": "11", "a": 1} => {"a": 1, "z": 1, "os": "11"}`, ""},
 		{"of its tags", one, `update acme_box.x="a" {"os": "11"} => {"os": "11", "tags": {"k": "v"}}`, ""},
 		{"of a terraform_data", one, `update terraform_data.x="a" {"input": 1, "output": 1} => {"input": 2} => {"output": true}`, ""},
 		{"of what may be the machine behind a record", one, `

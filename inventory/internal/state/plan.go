@@ -301,46 +301,60 @@ func (p *planReader) addUpdate(d *value.Decoder, rc *resourceChange, c *Change, 
 	if rc.Change.Before.Kind() != '{' || rc.Change.After.Kind() != '{' {
 		return errors.New("the update of " + diag.Clip(c.Address, 200) + " lacks its values before or after")
 	}
-	fields, err := differing(d.Over(rc.Change.Before), d.Over(rc.Change.After))
-	if err != nil {
-		return err
-	}
+	fields := differing(d.Over(rc.Change.Before), d.Over(rc.Change.After))
 	maps.Copy(fields, p.need.Fields[c.Type])
 	maps.DeleteFunc(unknown, func(_ string, marks any) bool { return !anyMarked(marks) })
 	for name := range unknown {
 		fields[name] = true // a null that becomes unknown reads the same
 	}
 	c.Update = &Update{AfterUnknown: unknown}
-	c.Update.Before, err = d.Over(rc.Change.Before).Pick(value.Select(fields, nil))
+	selection := value.Select(fields, nil)
+	var err error
+	c.Update.Before, err = d.Over(rc.Change.Before).Pick(selection)
 	if err != nil {
 		return err
 	}
-	c.Update.After, err = d.Over(rc.Change.After).Pick(value.Select(fields, nil))
+	c.Update.After, err = d.Over(rc.Change.After).Pick(selection)
 	if err != nil {
 		return err
 	}
 	return p.charge(value.Weight(c.Update.Before) + value.Weight(c.Update.After) + value.Weight(unknown))
 }
 
-// differing returns the members whose text is not the same in two objects.
-func differing(before, after *value.Decoder) (Fields, error) {
-	texts, fields := map[string][]byte{}, Fields{}
-	err := before.Object(func(name string) (err error) {
-		fields[name] = true
-		texts[name], err = before.Raw()
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return fields, after.Object(func(name string) error {
-		text, err := after.ReadValue()
-		fields[name] = true
-		if bytes.Equal(text, texts[name]) {
-			delete(fields, name)
+// differing returns the members whose text is not the same in two valid objects. It goes through both
+// side by side, as Terraform sorts them. In any other order it returns more, which only costs time.
+func differing(before, after *value.Decoder) Fields {
+	next := func(d *value.Decoder) (name string, text []byte) { // the text is nil at the end
+		if d.PeekKind() != '"' {
+			return "", nil
 		}
-		return err
-	})
+		token, _ := d.ReadToken()
+		name = token.String()
+		text, _ = d.ReadValue()
+		return name, text
+	}
+	_, _ = before.ReadToken()
+	_, _ = after.ReadToken()
+	oldName, oldText := next(before)
+	newName, newText := next(after)
+	fields := Fields{}
+	for oldText != nil || newText != nil {
+		switch {
+		case newText == nil, oldText != nil && oldName < newName:
+			fields[oldName] = true
+			oldName, oldText = next(before)
+		case oldText == nil, newName < oldName:
+			fields[newName] = true
+			newName, newText = next(after)
+		default:
+			if !bytes.Equal(oldText, newText) {
+				fields[oldName] = true
+			}
+			oldName, oldText = next(before)
+			newName, newText = next(after)
+		}
+	}
+	return fields
 }
 
 func anyMarked(marks any) bool {
