@@ -50,7 +50,7 @@ func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []st
 	text := connection.JoinArgs(options)
 	ours := model.Var{
 		Name: optionsVar, Origin: origin, Sensitive: way.sensitive, Trusted: true,
-		Value: way.withLogins(text, `{{tf_jump_user_%[1]d}}"{{tf_jump_login_%[1]d|replace('%%','%%%%')|quote}}"`),
+		Value: way.withLogins(text, `{{ tf_jump_user_%[1]d }}"{{ tf_jump_login_%[1]d | replace('%%', '%%%%') | quote }}"`),
 	}
 	args := model.Var{
 		Name: connection.ArgsVar, Origin: origin, Sensitive: way.sensitive, Trusted: true,

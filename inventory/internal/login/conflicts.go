@@ -68,12 +68,14 @@ func clashTemplate() string {
 	for _, setting := range []string{"ssh_common_args", "ssh_extra_args", "sftp_extra_args", "scp_extra_args"} {
 		theirs = append(theirs, inForce(setting))
 	}
-	template := "{% set theirs = [" + strings.Join(theirs, ", ") + `] | join(' ') | regex_replace('(?i)ProxyCommand..[^"' ~ "']*", 'ProxyCommand') %}`
-	template += "{% if " + optionsVar + " is not defined %}"
-	for _, clash := range clashes {
-		template += "{% elif " + clash.test + " %}" + clash.name
+	steps := []string{
+		"{% set theirs = [" + strings.Join(theirs, ", ") + `] | join(' ') | regex_replace('(?i)ProxyCommand..[^"' ~ "']*", 'ProxyCommand') %}`,
+		"{% if " + optionsVar + " is not defined %}",
 	}
-	return template + "{% endif %}"
+	for _, clash := range clashes {
+		steps = append(steps, "{% elif "+clash.test+" %}"+clash.name)
+	}
+	return strings.Join(steps, "") + "{% endif %}"
 }
 
 // guardTemplate gives the user's own value of [guardSetting], or fails the task.
