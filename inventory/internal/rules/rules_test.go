@@ -56,6 +56,8 @@ func TestBuild(t *testing.T) {
 	b := machineHost("b", "10.0.0.2", nil)
 	late, off := machineHost("late", "", nil), machineHost("off", "", map[string]any{"off": ""})
 	lone := &candidate.Host{Name: "lone", Entry: new(candidate.Entry), Chosen: address.Candidate{Address: address.Address{Host: "10.0.0.9"}}}
+	dashed, plain := machineHost("h-1", "10.0.0.4", nil), machineHost("h_1", "10.0.0.5", nil)
+	plain.Join(model.Membership{Group: "h-1", Derived: true, Spelled: true})
 	type hosts = []*candidate.Host
 	for _, c := range []struct {
 		config string
@@ -67,6 +69,7 @@ func TestBuild(t *testing.T) {
 		{"{}", hosts{off}, "error: no host is left"},
 		{"{}", hosts{a, late}, `error: "late" cannot be reached`},
 		{"{}", hosts{machineHost("node", "10.0.0.3", nil), b}, "b 10.0.0.2 @node_group; node 10.0.0.3 @node_group"},
+		{"{}", hosts{dashed, plain}, "h-1 10.0.0.4; h_1 10.0.0.5 @h_1_group"},
 		{"missing_address: skip", hosts{a, late}, "a 10.0.0.1"},
 		{`filter: name != "late"`, hosts{a, late}, "a 10.0.0.1"},
 		{"filter: false", hosts{a}, "error: removes every host"},
