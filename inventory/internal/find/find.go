@@ -89,6 +89,9 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Trace { // first, so that the state can be freed
+		o.Context.BootDisks = machine.BootDisks(st)
+	}
 	t := take(s)
 	c, report := t.Catalog, doubt.Review(t.view())
 	c.record(report)
@@ -101,7 +104,6 @@ func Hosts(st *state.State, o Options) (*Catalog, error) {
 	c.Advise(problems)
 
 	if o.Trace {
-		o.Context.BootDisks = machine.BootDisks(st)
 		c.Ties = tie.All(s, c.Hosts, o.Context)
 	} else {
 		c.Ties = tie.Entries(s, c.Hosts, o.Context)
