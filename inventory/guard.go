@@ -44,22 +44,23 @@ func (r Request) guard(ctx context.Context, planPath string) (*guard.Verdict, er
 }
 
 func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (*guard.Verdict, error) {
+	graph := guard.NewGraph(p)
 	options := r.FindOptions(place)
-	options.Context = tie.Context{Moved: p.Moved}
+	options.Context = tie.Context{Feeds: graph.Feeds, Moved: p.Moved}
 	var err error
 	if options.Live, err = r.Ask(ctx, place, p.Before); err != nil {
 		return nil, diag.At(place.Label, err)
 	}
 	catalog, err := find.Hosts(p.Before, options)
 	if err != nil {
-		return r.judgeWithoutHosts(ctx, p, diag.At(place.Label, err))
+		return r.judgeWithoutHosts(ctx, p, graph, diag.At(place.Label, err))
 	}
 	found := newSource(place, source.Reading{State: p.Before})
 	found.Catalog = catalog
 	sources := []*rules.Source{found}
 	set := r.Rules
 	set.OutputVars = nil // they may name other stacks' outputs, and bear on no name or group
-	judge := guard.NewJudge(p, r.Machines, catalog.Ties)
+	judge := guard.NewJudge(p, graph, r.Machines, catalog.Ties)
 	// The filter may be meant for another source, and a harmless plan needs no host to pass.
 	allowEmpty := len(r.Sources) > 1 || judge.Harmless()
 	inv, err := set.Build(ctx, sources, rules.Options{Settings: r.Settings, AllowEmpty: allowEmpty, KeepUnreachable: true})
@@ -71,10 +72,10 @@ func (r Request) judge(ctx context.Context, place source.Place, p *state.Plan) (
 }
 
 // judgeWithoutHosts fails for the reason that no hosts were found, unless that is to be expected.
-func (r Request) judgeWithoutHosts(ctx context.Context, p *state.Plan, reason error) (*guard.Verdict, error) {
+func (r Request) judgeWithoutHosts(ctx context.Context, p *state.Plan, graph *guard.Graph, reason error) (*guard.Verdict, error) {
 	inv := new(model.Inventory)
 	inv.Doubts = r.doubts(nil, inv)
-	judge := guard.NewJudge(p, r.Machines, nil)
+	judge := guard.NewJudge(p, graph, r.Machines, nil)
 	verdict, err := judge.Verdict(ctx, inv)
 	if err != nil {
 		return nil, err

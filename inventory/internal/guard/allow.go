@@ -7,7 +7,6 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/pattern"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
-	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
 // Allow marks what the user lets the plan wipe, on this run. Each of allow is what was typed in one flag: host
@@ -61,10 +60,16 @@ func (v *Verdict) Helps(text string) bool {
 		}
 	}
 	selection, _ := pattern.Allow(v.Inventory, patterns) // Allow has reported what is malformed
-	return slices.ContainsFunc(selection.Hosts, func(h *model.Host) bool {
-		_, affected := slices.BinarySearchFunc(v.Hosts, h.Name, func(h HostImpact, name string) int { return strings.Compare(h.Host, name) })
-		return affected
-	})
+	affected := map[string]bool{}
+	for _, h := range v.Hosts {
+		affected[h.Host] = true
+	}
+	for _, h := range selection.Hosts {
+		if affected[h.Name] {
+			return true
+		}
+	}
+	return false
 }
 
 // commaItem matches up to a comma that is not inside a key's quotes.

@@ -8,7 +8,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/slice"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
@@ -29,8 +28,12 @@ const maxVisited = 64
 
 // cause says why c deletes its object, and traces a cascade to where it starts.
 // It names attributes and never their values, since Terraform leaves many secrets unmarked.
-func (g *graph) cause(c *state.Change) string {
+func (g *Graph) cause(c *state.Change) string {
 	const maxRoots = 3
+	if reason, known := g.causes[c]; known {
+		return reason
+	}
+	reason := direct(c)
 	var roots []string
 	for _, root := range g.roots(c) {
 		if len(roots) == maxRoots {
@@ -39,10 +42,11 @@ func (g *graph) cause(c *state.Change) string {
 		}
 		roots = append(roots, root.Address+" "+happens(root))
 	}
-	if len(roots) == 0 {
-		return direct(c)
+	if len(roots) > 0 {
+		reason += ", because " + strings.Join(roots, " and ")
 	}
-	return direct(c) + ", because " + strings.Join(roots, " and ")
+	g.causes[c] = reason
+	return reason
 }
 
 func direct(c *state.Change) string {
@@ -76,7 +80,7 @@ func happens(c *state.Change) string {
 }
 
 // roots returns the changes upstream of c that have no upstream cause themselves.
-func (g *graph) roots(c *state.Change) []*state.Change {
+func (g *Graph) roots(c *state.Change) []*state.Change {
 	var roots []*state.Change
 	seen := map[*state.Change]bool{c: true}
 	for queue := []*state.Change{c}; len(queue) > 0 && len(seen) < maxVisited; queue = queue[1:] {
@@ -98,25 +102,35 @@ func (g *graph) roots(c *state.Change) []*state.Change {
 	return roots
 }
 
-// upstream returns the changes that directly make c a replacement. A plan does not say what replace_triggered_by
-// names, or what a local value holds, and a variable may come from anywhere. But each is among the dependencies.
-func (g *graph) upstream(c *state.Change) []*state.Change {
-	var changes []*state.Change
+// upstream returns the changes that directly make c a replacement.
+func (g *Graph) upstream(c *state.Change) []*state.Change {
+	var blocks []string
+	// A plan does not say what replace_triggered_by names, but it is among the dependencies.
 	triggered := c.Reason == tfjson.ActionReasonReplaceByTriggers
 	if triggered {
-		changes = g.changesIn(c.DependsOn, c.Instance)
+		blocks = g.changing(c.DependsOn)
 	} else if plainReasons[c.Reason] == "" {
 		for _, steps := range c.ForcedBy {
-			named := g.changesIn(references(c.Instance, g.expressions(c)[steps[0]]), c.Instance)
-			if len(named) == 0 && slices.Contains(c.Unknown, steps[0]) {
-				named = g.changesIn(c.DependsOn, c.Instance)
+			reads := g.reads(c.Instance, steps[0])
+			blocks = append(blocks, reads.blocks...)
+			if reads.partial && slices.Contains(c.Unknown, steps[0]) {
+				blocks = append(blocks, g.changing(c.DependsOn)...)
 			}
-			changes = append(changes, named...)
 		}
 	}
-	renewed := slice.Keep(changes, (*state.Change).Creates)
-	if len(renewed) > 0 && !triggered {
-		return renewed
+	var renewed, updated []*state.Change
+	for _, block := range blocks {
+		other := g.counterpart(block, c.Instance)
+		switch {
+		case other == nil, other == c:
+		case other.Creates():
+			renewed = append(renewed, other)
+		case other.Actions.Update():
+			updated = append(updated, other)
+		}
 	}
-	return append(renewed, slice.Keep(changes, func(other *state.Change) bool { return other.Actions.Update() })...)
+	if triggered || len(renewed) == 0 {
+		return append(renewed, updated...)
+	}
+	return renewed
 }

@@ -1,38 +1,65 @@
 package guard
 
 import (
-	"slices"
+	"math"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
 )
 
-// A graph knows how the changes of a plan depend on one another. A block is a
+// A Graph follows references between the resources of a plan. A block is a
 // resource's address without any keys, as in module.app.aws_instance.web.
-type graph struct {
-	config map[string]*tfjson.ConfigResource // by block
-	byKey  map[blockKey]*state.Change        // the first change of a live object that each picks
-	// upstreams keeps what was worked out, since a cascade reaches many hosts.
+type Graph struct {
+	root    *tfjson.ConfigModule
+	changes map[string][]*state.Change // of live objects, by block
+	byKey   map[blockKey]*state.Change
+
+	// What was worked out once. Many hosts ask the same of a large configuration.
+	blocks    map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource
+	feeds     map[string]map[string]bool
+	reached   map[question]references
 	upstreams map[*state.Change][]*state.Change
+	causes    map[*state.Change]string
 }
 
-// A blockKey picks one instance of a block: by its module's instance, its key, both or neither.
+// A blockKey picks one instance of a block: by its module's instance, its key, or both.
 type blockKey struct {
 	block, module string
 	key           state.Key
 }
 
-const anyModule = "*"
+// A question asks what an attribute of a block refers to.
+type question struct{ block, attribute string }
 
-func newGraph(p *state.Plan) *graph {
-	g := &graph{map[string]*tfjson.ConfigResource{}, map[blockKey]*state.Change{}, map[*state.Change][]*state.Change{}}
-	g.addModule("", p.Config)
+// references are the blocks that an expression reads.
+type references struct {
+	blocks []string
+	// partial is set if the trail passes a local value, which a plan does not describe.
+	partial bool
+}
+
+// NewGraph indexes the changes of p.
+func NewGraph(p *state.Plan) *Graph {
+	g := &Graph{
+		root:      p.Config,
+		changes:   map[string][]*state.Change{},
+		byKey:     map[blockKey]*state.Change{},
+		blocks:    map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource{},
+		feeds:     map[string]map[string]bool{},
+		reached:   map[question]references{},
+		upstreams: map[*state.Change][]*state.Change{},
+		causes:    map[*state.Change]string{},
+	}
 	for _, c := range p.Changes {
-		for _, key := range keysOf(c.Block(), c.Instance) {
-			if g.byKey[key] == nil && !c.Deposed {
+		if c.Deposed {
+			continue
+		}
+		block := blockOf(c.Instance)
+		g.changes[block] = append(g.changes[block], c)
+		for _, key := range keysOf(block, c.Instance) {
+			if g.byKey[key] == nil {
 				g.byKey[key] = c
 			}
 		}
@@ -40,98 +67,115 @@ func newGraph(p *state.Plan) *graph {
 	return g
 }
 
-func (g *graph) addModule(prefix string, module *tfjson.ConfigModule) {
-	if module == nil {
-		return
-	}
-	for _, r := range module.Resources {
-		if r != nil && r.Mode != tfjson.DataResourceMode {
-			g.config[prefix+r.Type+"."+r.Name] = r
-		}
-	}
-	for name, call := range module.ModuleCalls {
-		if call != nil {
-			g.addModule(prefix+"module."+name+".", call.Module)
-		}
-	}
-}
-
-// keysOf returns the keys to the instance of a block that inst most likely uses, best first.
 func keysOf(block string, inst *state.Instance) []blockKey {
 	keys := []blockKey{{block, inst.Module, inst.Key}}
 	if inst.Key.Kind != state.NoKey {
-		keys = append(keys, blockKey{block, anyModule, inst.Key})
+		keys = append(keys, blockKey{block, "*", inst.Key})
 	}
 	for _, call := range inst.Calls() {
 		if call.Key.Kind != state.NoKey {
-			keys = append(keys, blockKey{block, anyModule, call.Key})
+			keys = append(keys, blockKey{block, "*", call.Key})
 		}
 	}
-	return append(keys, blockKey{block, inst.Module, state.Key{}}, blockKey{block, anyModule, state.Key{}})
+	return append(keys, blockKey{block, inst.Module, state.Key{}})
 }
 
-// changesIn returns, for the first of some blocks that change, the instance that inst most likely uses.
-func (g *graph) changesIn(blocks []string, inst *state.Instance) (changes []*state.Change) {
-	for _, block := range blocks {
-		if g.byKey[blockKey{block: block, module: anyModule}] == nil || len(changes) == maxVisited {
-			continue
-		}
-		keys := keysOf(block, inst)
-		best := slices.IndexFunc(keys, func(key blockKey) bool { return g.byKey[key] != nil })
-		changes = append(changes, g.byKey[keys[best]])
-	}
-	return changes
-}
-
-// references returns the blocks that an expression of inst may name. What is no resource, such as var.subnet, has no change.
-func references(inst *state.Instance, e *tfjson.Expression) (blocks []string) {
-	if e == nil || e.ExpressionData == nil {
-		return nil
-	}
-	module := strings.TrimSuffix(inst.Block(), inst.Type+"."+inst.Name)
-	for _, reference := range e.References { // Terraform lists a.b after a.b[0].id
-		blocks = append(blocks, module+reference)
-	}
-	for _, nested := range e.NestedBlocks {
-		for _, name := range value.Keys(nested) {
-			blocks = append(blocks, references(inst, nested[name])...)
+// counterpart returns the changing instance of a block that inst most likely uses.
+func (g *Graph) counterpart(block string, inst *state.Instance) *state.Change {
+	for _, key := range keysOf(block, inst) {
+		if c := g.byKey[key]; c != nil {
+			return c
 		}
 	}
-	return blocks
-}
-
-// expressions returns those in the block of a change, or nil if the plan lacks it.
-func (g *graph) expressions(c *state.Change) map[string]*tfjson.Expression {
-	if r := g.config[c.Block()]; r != nil {
-		return r.Expressions
+	if changes := g.changes[block]; len(changes) > 0 {
+		return changes[0]
 	}
 	return nil
 }
 
-// computed reports whether a value that is unknown after an update is only the provider's to fill in.
-// Many providers mark all such attributes as unknown on any update, even that of a tag.
-func (g *graph) computed(c *state.Change, names []string) bool {
-	r := g.config[c.Block()]
-	if r == nil || mayBeUnknown(r.Expressions, names) {
-		return false
+func modulePath(inst *state.Instance) (path []string) {
+	for _, call := range inst.Calls() {
+		path = append(path, call.Name)
 	}
-	// A plan does not describe dynamic blocks. But a plain value is no
-	// block, and a block waits only for a resource that changes.
-	old := c.Update.Before[names[0]]
-	isPlain := old != nil && !value.IsList(old) && !value.IsMap(old)
-	return isPlain || len(g.changesIn(c.DependsOn, c.Instance)) == 0
+	return path
 }
 
-// mayBeUnknown reports whether a block of the configuration sets the value that some names lead to, and to no constant.
-func mayBeUnknown(block map[string]*tfjson.Expression, names []string) bool {
-	e := block[names[0]]
-	switch {
-	case e == nil || e.ExpressionData == nil:
-		return false
-	case len(e.NestedBlocks) > 0 && len(names) > 1:
-		return slices.ContainsFunc(e.NestedBlocks, func(nested map[string]*tfjson.Expression) bool {
-			return mayBeUnknown(nested, names[1:])
-		})
+func blockIn(path []string, local string) string {
+	var block strings.Builder
+	for _, name := range path {
+		block.WriteString("module." + name + ".")
 	}
-	return len(e.References) > 0 || e.ConstantValue == nil
+	return block.String() + local
+}
+
+func blockOf(inst *state.Instance) string { return blockIn(modulePath(inst), inst.Type+"."+inst.Name) }
+
+// module returns the configuration at a path, and the call that leads to it.
+func (g *Graph) module(path []string) (*tfjson.ConfigModule, *tfjson.ModuleCall) {
+	module, call := g.root, (*tfjson.ModuleCall)(nil)
+	for _, name := range path {
+		if module == nil || module.ModuleCalls[name] == nil {
+			return nil, nil
+		}
+		call = module.ModuleCalls[name]
+		module = call.Module
+	}
+	return module, call
+}
+
+// block returns the configuration of an instance's resource in a module, or nil.
+func (g *Graph) block(module *tfjson.ConfigModule, inst *state.Instance) *tfjson.ConfigResource {
+	if module != nil && g.blocks[module] == nil {
+		g.blocks[module] = map[string]*tfjson.ConfigResource{}
+		for _, r := range module.Resources {
+			if r != nil && r.Mode != tfjson.DataResourceMode {
+				g.blocks[module][r.Type+"."+r.Name] = r
+			}
+		}
+	}
+	return g.blocks[module][inst.Type+"."+inst.Name]
+}
+
+// Feeds reports whether a root output is built from the instance's block.
+func (g *Graph) Feeds(output string, inst *state.Instance) bool {
+	if g.feeds[output] == nil {
+		t := g.newTracer(math.MaxInt)
+		if g.root != nil && g.root.Outputs[output] != nil {
+			t.follow(nil, g.root.Outputs[output].Expression)
+		}
+		g.feeds[output] = map[string]bool{}
+		for _, block := range t.blocks {
+			g.feeds[output][block] = true
+		}
+	}
+	return g.feeds[output][blockOf(inst)]
+}
+
+// reads returns what an attribute of an instance is built from, as far as a cause needs it.
+func (g *Graph) reads(inst *state.Instance, attribute string) references {
+	const maxReferences = 1000 // each block may read one variable that lists all the others
+	q := question{blockOf(inst), attribute}
+	if _, known := g.reached[q]; !known {
+		t := g.newTracer(maxReferences)
+		path := modulePath(inst)
+		module, _ := g.module(path)
+		t.partial = module == nil
+		if r := g.block(module, inst); r != nil {
+			t.each = r.ForEachExpression
+			t.partial = r.Expressions[attribute] == nil // a dynamic block is not described
+			t.follow(path, r.Expressions[attribute])
+		}
+		g.reached[q] = references{g.changing(t.blocks), t.partial}
+	}
+	return g.reached[q]
+}
+
+// changing returns the first of some blocks that have a change.
+func (g *Graph) changing(blocks []string) (changing []string) {
+	for _, block := range blocks {
+		if g.changes[block] != nil && len(changing) < maxVisited {
+			changing = append(changing, block)
+		}
+	}
+	return changing
 }

@@ -26,7 +26,7 @@ type Impact struct{ Action, Resource, Reason string }
 
 // A Judge weighs hosts against one plan.
 type Judge struct {
-	*graph
+	*Graph
 	plan   *state.Plan
 	taught machine.Taught
 	ties   tie.Ties
@@ -42,8 +42,8 @@ type Judge struct {
 }
 
 // NewJudge returns a judge of p, given the ties of all the hosts that exist before it.
-func NewJudge(p *state.Plan, taught machine.Taught, ties tie.Ties) *Judge {
-	j := &Judge{graph: newGraph(p), plan: p, taught: taught, ties: ties, claimed: map[string]bool{}, ofWipedHosts: map[string]bool{}}
+func NewJudge(p *state.Plan, graph *Graph, taught machine.Taught, ties tie.Ties) *Judge {
+	j := &Judge{Graph: graph, plan: p, taught: taught, ties: ties, claimed: map[string]bool{}, ofWipedHosts: map[string]bool{}}
 	j.findHarms(func(string) bool { return false })
 	for host, t := range ties {
 		for _, address := range t.Claims {
@@ -146,21 +146,4 @@ func (j *Judge) unsure(opening string, wipes []*harm, ending string) Impact {
 		reason += " or " + diag.Count(len(wipes)-1, "other resource")
 	}
 	return Impact{Unsure, first.change.Address, reason + ending}
-}
-
-// DefersMembers reports whether the plan lacks a data source that lists machines. Terraform
-// reads one only in the apply if its scaling group changes, so the group is judged itself.
-func DefersMembers(p *state.Plan) bool {
-	return slices.ContainsFunc(p.Deferred, func(r *state.Resource) bool { return machine.Lists(r.Type) })
-}
-
-// Unreadable names, as doubts do, the outputs that may be made from such a data source.
-// That no resource has their addresses says nothing against them.
-func Unreadable(p *state.Plan) (names []string) {
-	if DefersMembers(p) {
-		for _, name := range p.UnknownOutputs {
-			names = append(names, "output."+name)
-		}
-	}
-	return names
 }

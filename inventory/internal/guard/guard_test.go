@@ -26,7 +26,7 @@ func TestAListedMemberGoesWithItsScalingGroup(t *testing.T) {
 		}
 		member := &candidate.Host{Machine: machine.Listed(p.Before)[0]}
 		ties := tie.All(stack.New(p.Before, nil, nil), []*candidate.Host{member}, tie.Context{})
-		impact, _ := NewJudge(p, nil, ties).Impact(ties[member])
+		impact, _ := NewJudge(p, NewGraph(p), nil, ties).Impact(ties[member])
 		if impact.Action != want {
 			t.Errorf("deleting a %s gives %+v, want %q", deleted, impact, want)
 		}

@@ -71,7 +71,7 @@ var actionFor = map[machine.Loss]string{
 }
 
 // ownHarm takes a resource of the same type that the plan adds, or nil.
-func (g *graph) ownHarm(c, newcomer *state.Change) *harm {
+func (g *Graph) ownHarm(c, newcomer *state.Change) *harm {
 	h := &harm{victim: c.Instance, change: c}
 	switch {
 	case c.Deletes() && c.Creates():
@@ -120,7 +120,7 @@ func diskHarm(victim *state.Instance, volumes []machine.Volume, deleted map[*sta
 }
 
 // reason words a harm and its root cause.
-func (g *graph) reason(h *harm) string {
+func (g *Graph) reason(h *harm) string {
 	switch {
 	case h.how == "":
 		return g.cause(h.change)

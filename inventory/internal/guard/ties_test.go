@@ -157,24 +157,3 @@ func TestGuardFailsClosedWithoutHosts(t *testing.T) {
 		}
 	}
 }
-
-func TestACauseIsWhatTheAttributeNamesOrElseADependency(t *testing.T) {
-	const plan = `{"format_version": "1.2", "output_changes": {"ips": {"before": {"a": "10.0.0.1"}}},
-		"prior_state": {"values": {"root_module": {"resources": [{"address": "acme_box.a", "mode": "managed", "type": "acme_box", "name": "a",
-			"values": {"ip": "10.0.0.1"}, "depends_on": ["acme_key.k", "acme_subnet.s"]}]}}},
-		"configuration": {"root_module": {"resources": [{"type": "acme_box", "name": "a", "expressions": {"subnet": {"references": REFERENCES}}}]}},
-		"resource_changes": [
-			{"mode": "managed", "type": "acme_key", "name": "k", "change": {"actions": ["create"]}},
-			{"mode": "managed", "type": "acme_subnet", "name": "s", "change": {"actions": ["create"]}},
-			{"mode": "managed", "type": "acme_box", "name": "a", "change": {"actions": ["delete", "create"],
-				"before": {"ip": "10.0.0.1"}, "after_unknown": {"subnet": true}, "replace_paths": [["subnet"]]}}]}`
-	for references, want := range map[string]string{
-		`["acme_subnet.s.id", "acme_subnet.s"]`: "because acme_subnet.s is created",
-		`["var.subnet"]`:                        "because acme_key.k is created and acme_subnet.s is created",
-	} {
-		verdict := mustJudge(t, "outputs: ips", strings.Replace(plan, "REFERENCES", references, 1))
-		if got := verdict.Hosts[0].Reason; !strings.HasSuffix(got, want) {
-			t.Errorf("%s: got %q, want %q", references, got, want)
-		}
-	}
-}

@@ -39,12 +39,7 @@ func (j *Judge) Verdict(ctx context.Context, inv *model.Inventory) (*Verdict, er
 			return nil, context.Cause(ctx)
 		}
 		if impact, affected := j.Impact(ties[i]); affected {
-			groups := []string{}
-			for _, g := range inv.GroupsOf(h) {
-				groups = append(groups, g.Name)
-			}
-			slices.Sort(groups)
-			v.Hosts = append(v.Hosts, HostImpact{Impact: impact, Host: h.Name, Groups: groups, tie: ties[i]})
+			v.Hosts = append(v.Hosts, HostImpact{Impact: impact, Host: h.Name, Groups: groupNames(inv.GroupsOf(h)), tie: ties[i]})
 		}
 	}
 	v.Losses = j.losses(ties, leftOut)
@@ -80,4 +75,13 @@ func (j *Judge) tiesOf(inv *model.Inventory) (kept []*tie.Tie, leftOut map[*tie.
 		delete(leftOut, whole[h.Tie])
 	}
 	return kept, leftOut
+}
+
+func groupNames(groups []*model.Group) []string {
+	names := make([]string, len(groups))
+	for i, g := range groups {
+		names[i] = g.Name
+	}
+	slices.Sort(names)
+	return names
 }

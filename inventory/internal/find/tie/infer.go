@@ -28,13 +28,15 @@ func (l *linker) possible(c *match) bool {
 
 // infer guesses which resource a host is. If several are left, it is tied to them all.
 func (l *linker) infer(k *link) {
+	h := k.host
 	chosen := narrow(slice.Keep(k.matches, l.possible),
 		func(c *match) bool { return c.likeness > Helper },
 		func(c *match) bool { return c.machine != nil && c.firm() },
+		func(c *match) bool { return l.Feeds != nil && l.Feeds(h.Entry.Output, c.Instance) },
 		func(c *match) bool { return c.ownAddress },
 		func(c *match) bool { return c.named },
 		func(c *match) bool { return c.address != "" },
-		func(c *match) bool { return sameIndex(k.host, c) },
+		func(c *match) bool { return sameIndex(h, c) },
 	)
 	if len(chosen) == 0 {
 		k.Evidence, k.Rivals = "no resource is keyed or named as it is, or has its address as its own", Helper

@@ -27,7 +27,9 @@ const unmanaged = "none"
 // A Context is what the instances do not tell. Any field may be nil.
 type Context struct {
 	BootDisks map[string]string // from [machine.BootDisks]
-	Moved     map[string]string // in a plan, the new address for each old one
+	// Feeds reports whether the configuration builds an output from a resource.
+	Feeds func(output string, resource *state.Instance) bool
+	Moved map[string]string // in a plan, the new address for each old one
 	// MadeFrom returns the resource blocks and modules that the stack's files make an output from.
 	MadeFrom func(output string) []string
 }

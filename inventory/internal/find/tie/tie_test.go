@@ -19,7 +19,7 @@ import (
 // and lines of "[deposed:]TYPE.NAME[=KEY] ATTRIBUTES".
 type stack struct{ output, resources string }
 
-// ties returns the tie of each host by its name.
+// ties returns the tie of each host by its name. The output is built from the blocks named "fed".
 func (s stack) ties(t *testing.T) map[string]*tie.Tie {
 	t.Helper()
 	var resources []string
@@ -55,7 +55,8 @@ func (s stack) ties(t *testing.T) map[string]*tie.Tie {
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog, err := find.Hosts(st, find.Options{Settings: given, Trace: true})
+	feeds := func(_ string, inst *state.Instance) bool { return inst.Name == "fed" }
+	catalog, err := find.Hosts(st, find.Options{Settings: given, Trace: true, Context: tie.Context{Feeds: feeds}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -181,16 +182,19 @@ func TestInferencePrefersInOrder(t *testing.T) {
 		{"2: but not for a mention", one, `
 			acme_box.x {"ip": "10.0.0.1"}
 			aws_instance.x {"tags": {"Peer": "10.0.0.1"}}`, "acme_box.x"},
-		{"3: its own address", one, `
+		{"3: what the output refers to", one, `
+			zabbix_host.x="a" {"ip": "10.0.0.1"}
+			acme_box.fed="a" {}`, `acme_box.fed["a"]`},
+		{"4: its own address", one, `
 			null_resource.after="a" {"triggers": {"ip": "10.0.0.1"}}
 			acme_box.x {"network_interface": [{"ipv4_address": "10.0.0.1"}]}`, "acme_box.x"},
-		{"4: its own name", one, `
+		{"5: its own name", one, `
 			acme_thing.x {"odd": "10.0.0.1", "key_name": "a"}
 			acme_box.x {"hostname": "a"}`, "acme_box.x"},
-		{"5: the address anywhere", one, `
+		{"6: the address anywhere", one, `
 			acme_thing.x="a" {}
 			acme_box.x="a" {"odd": "10.0.0.1"}`, `acme_box.x["a"]`},
-		{"6: the same index", list, `
+		{"7: the same index", list, `
 			acme_box.x=0 {"odd": "10.0.0.1"}
 			acme_box.x=1 {"odd": "10.0.0.1"}`, "acme_box.x[0]"},
 		{"all that are even", one, `
