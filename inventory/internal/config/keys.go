@@ -9,6 +9,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/glob"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/secrecy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/yamlvalue"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/find/machine"
@@ -144,9 +145,24 @@ func (p *parser) hostExpression(n *yaml.Node) *expr.Expr { return p.expression(n
 func (p *parser) named(n *yaml.Node, checkName func(string) error) []rules.Named {
 	var named []rules.Named
 	for _, pair := range p.pairs(n) {
-		named = append(named, rules.Named{Name: p.text(pair.Key, checkName), Expr: p.hostExpression(pair.Value)})
+		name, read := p.text(pair.Key, checkName), p.hostExpression
+		if secrecy.LikeSecret(name) {
+			read = p.secretExpression
+		}
+		named = append(named, rules.Named{Name: name, Expr: read(pair.Value)})
 	}
 	return named
+}
+
+// secretExpression quotes nothing of one that is not valid, which may be the secret itself.
+func (p *parser) secretExpression(n *yaml.Node) *expr.Expr {
+	aside := parser{shown: p.shown}
+	e := aside.hostExpression(n)
+	if len(aside.problems) > 0 {
+		p.fail(n, diag.New("this is not a valid expression. It is not shown, as it may be a secret").
+			Try("Correct it. Plain text goes in `vars`."))
+	}
+	return e
 }
 
 func (p *parser) keyedGroup(n *yaml.Node) {
