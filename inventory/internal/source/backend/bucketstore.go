@@ -52,7 +52,7 @@ func (s *BucketStore) Get(ctx context.Context, workspace string, _ state.Need) (
 }
 
 // withLock asks for a state, and looks for its lock meanwhile. A state that is missing
-// may be locked too, by its first apply.
+// may be locked too, by its first apply, and one that is refused to us may yet be read by Terraform.
 func (s *BucketStore) withLock(ctx context.Context, workspace string, ask func(string) (Object, error)) (Status, error) {
 	identity, err := s.Bucket.SignIn(ctx)
 	if err != nil {
@@ -64,7 +64,8 @@ func (s *BucketStore) withLock(ctx context.Context, workspace string, ask func(s
 	if isMissing(err) {
 		err = s.missing(ctx, name)
 	} else if err != nil {
-		return Status{}, s.Advice.Explain("read "+diag.Quote(name)+" in "+s.Name, err)
+		held, _ := lock()
+		return Status{Lock: held}, s.Advice.Explain("read "+diag.Quote(name)+" in "+s.Name, err)
 	}
 	status := Status{Version: object.Version, Identity: identity, Lock: object.Lock}
 	if status.Lock == nil {

@@ -277,6 +277,15 @@ func TestTheLockOfAFirstApplyIsSeen(t *testing.T) {
 	}
 }
 
+func TestALockIsSeenAlsoIfHEADIsRefused(t *testing.T) {
+	f := newFake(t)
+	f.on("HEAD", reply(http.StatusMethodNotAllowed, ""))
+	f.on("lock", object(lockRecord, ""))
+	if status, err := f.open("").Stat(t.Context(), backend.DefaultWorkspace); err == nil || status.Lock == nil {
+		t.Errorf("got %+v, %v", status, err)
+	}
+}
+
 func TestTheLockIsSoughtDuringTheDownload(t *testing.T) {
 	f := newFake(t)
 	met := make(chan struct{})
