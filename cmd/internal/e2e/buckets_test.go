@@ -94,6 +94,8 @@ func (b bucket) checkWorkspaces(key func(stack, workspace string) string) {
 	}
 	b.wantHosts("10.7.0.1 10.7.0.2 10.7.0.3 10.7.0.4", config("ws/**", ""))
 	b.wantHosts("10.7.0.1 10.7.0.2", config("ws/**", "exclude: [ws/b]"))
+	b.fails(`"default" in`, config("ws/**", "exclude: [default]"))
+	b.wantHosts("10.7.0.2 10.7.0.3 10.7.0.4", config("ws/**", `workspace: "*", exclude: [default]`))
 	wantIn(b.T, b.succeeds(config("ws/**", ""), "--list", "--source", b.root+key("ws/b", "old")), `-old-w"`)
 	b.fails("no state in the default workspace, only in old, prod", config(key("ws/*", "default"), ""))
 	b.wantHosts("10.7.0.1", config(key("ws/*", "default"), "exclude: [ws/b]"))

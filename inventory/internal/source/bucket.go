@@ -163,6 +163,7 @@ func (g keyGlob) stacks(written Spec, keys []string) ([][]object, error) {
 	if err != nil {
 		return nil, err
 	}
+	workspace := settings.Workspace.In(written.Settings)
 	var names []string
 	var problems diag.List
 	stacks := map[string][]object{}
@@ -174,7 +175,9 @@ func (g keyGlob) stacks(written Spec, keys []string) ([][]object, error) {
 		}
 		names = append(names, strings.TrimPrefix(o.key, g.folder), strings.TrimPrefix(o.stack, g.folder))
 		written.seen.add(g.root+o.key, o.key, g.root+o.stack, o.stack)
-		written.seen.addWorkspaces(settings.Workspace.In(written.Settings), []string{o.workspace})
+		if workspace != "" || o.key != o.stack { // else `exclude` is not compared with its name
+			written.seen.addWorkspaces(workspace, []string{o.workspace})
+		}
 		if !matchedBy(within) || g.excluded(written, o) {
 			continue
 		}

@@ -63,10 +63,13 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	}
 	s.seen = &seen{source: s}
 	relative := paths.Relative(s.Base, base)
+	forms := func(name string) []string {
+		return []string{path.Join(relative, name), path.Join(filepath.ToSlash(base), name)}
+	}
+	met := map[string]bool{} // and whether it is left out
 	excluded := func(name string) bool {
-		forms := []string{path.Join(relative, name), path.Join(filepath.ToSlash(base), name)}
-		s.seen.add(forms...)
-		return s.excludes(forms...)
+		met[name] = s.excludes(forms(name)...)
+		return met[name]
 	}
 	names, err := pattern.Walk(base, func(name string) bool { return isCache(name) || excluded(name) })
 	if err != nil {
@@ -90,6 +93,11 @@ func (s Spec) walk(base, text string) ([]Spec, error) {
 	if len(s.Exclude) > 0 && len(pattern.UnmatchedChoices(names)) > 0 { // a choice may be for what is left out
 		all, _ := pattern.Walk(base, isCache)
 		names = append(names, slices.DeleteFunc(all, func(name string) bool { return !excluded(name) })...)
+	}
+	for name, leftOut := range met {
+		if !leftOut || !found.isInnerPart(name) {
+			s.seen.add(forms(name)...)
+		}
 	}
 	s.seen.wrongChoice = checkChoices(pattern, names, "stack or state file")
 	return matches, nil

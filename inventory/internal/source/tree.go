@@ -78,6 +78,12 @@ func (t *tree) ownedByStack(file string) bool {
 	})
 }
 
+// isInnerPart reports whether a name is that of a stack's own state, or lies among its workspaces.
+// The stack is read all the same if such a name is left out.
+func (t *tree) isInnerPart(name string) bool {
+	return t.inWorkspaces(name) || path.Ext(name) == ".tfstate" && t.ownedByStack(name) && !t.isSecondState(name)
+}
+
 // isSecondState reports whether a file lies in a stack, and nothing shows it to be that
 // stack's state. `terraform apply -state=prod.tfstate` writes such a file.
 func (t *tree) isSecondState(file string) bool {
@@ -185,7 +191,8 @@ func (t *tree) keepsState(dir string) bool {
 }
 
 var (
-	parentConfig = lazy.Regexp(`find_in_parent_folders\(\s*\)|terragrunt\.hcl`)
+	// parentConfig matches the path of an include. A unit may read or depend on one that has a state.
+	parentConfig = lazy.Regexp(`\bpath"?\s*[=:].*(find_in_parent_folders\(\s*\)|terragrunt\.hcl)`)
 	// localSource takes the path from a source that starts with a dot, or with ${a function}.
 	localSource = lazy.Regexp(`\bsource"?\s*[=:]\s*"(?:(\.[^"$\n]*)|\$\{.*\}(/[^"$?\n]*))"`)
 )

@@ -12,6 +12,7 @@ import (
 func TestWhatCountsAsAStack(t *testing.T) {
 	const (
 		includesParent = "include { path = find_in_parent_folders() }"
+		readsParent    = `locals { a = read_terragrunt_config("../terragrunt.hcl") }`
 		emptyBackend   = "terraform {\nbackend \"s3\" {}\n}"
 		ownBackend     = "terraform {\nbackend \"s3\" { key = \"k\" }\n}"
 	)
@@ -37,6 +38,7 @@ func TestWhatCountsAsAStack(t *testing.T) {
 		"included, with a module": {files{"a/terragrunt.hcl": `terraform { source = "x" }`, "a/b/terragrunt.hcl": includesParent}, "a a/b"},
 		"included, and run":       {files{"a/terragrunt.hcl": "", "a/.terragrunt-cache/x": "", "a/b/terragrunt.hcl": includesParent}, "a a/b"},
 		"a unit above units":      {files{"a/terragrunt.hcl": "include {}", "a/b/terragrunt.hcl": includesParent}, "a a/b"},
+		"read, and not included":  {files{"a/terragrunt.hcl": "", "a/b/terragrunt.hcl": readsParent}, "a a/b"},
 		"a stack's states":        {files{"a/main.tf": "", "a/state/x.tfstate": "", "a/terraform.tfstate.d/w/terraform.tfstate": ""}, "a"},
 		"saved states":            {files{"a/terraform.tfstate": "", "a/x.tfstate": ""}, "a a/x.tfstate"},
 	} {
