@@ -287,7 +287,7 @@ func (z *azureCloud) testFailures(t *testing.T) {
 	empty.with("ARM_ACCESS_KEY=").fails("ARM_USE_AZUREAD=true", "--source", prod)
 	empty.with("ARM_ACCESS_KEY=s3cretAA").fails("the access key", "--source", prod)
 	empty.with("SSL_CERT_FILE=").fails("is not trusted", "--source", prod)
-	empty.with(azureSAS(t, "rl", -time.Hour)...).fails("with the SAS token", "--source", prod)
+	empty.with(azureSAS(t, "rl", -time.Hour)...).fails("the SAS token, which expired", "--source", prod)
 	empty.with(azureSAS(t, "l", time.Hour)...).fails("permission to read (r)", "--source", prod)
 	empty.with(azureSAS(t, "r", time.Hour)...).fails("to list (l)", z.store.flags("--workspace", "*")...)
 	empty.with(azureApplication("ARM_CLIENT_SECRET=s3cret-old")...).

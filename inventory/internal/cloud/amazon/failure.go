@@ -112,10 +112,18 @@ func (s *Session) signInFailure(err error) error {
 		advice := s.Advice()
 		advice.Denied = "Check that the role's trust policy admits this identity, and settings such as external_id."
 		advice.Other = "Check the role's settings, sts_region, and endpoints.sts or AWS_ENDPOINT_URL_STS."
-		return advice.Explain("call STS's "+operation, s.Failure(err))
+		return advice.Explain(s.purpose(operation), s.Failure(err))
 	}
 	who, fix := s.origin()
 	return diag.New("cannot get AWS credentials from %s", who).Try("%s", fix)
+}
+
+// purpose says what a call to STS was for. A profile's role is not known to us, but the profile is named.
+func (s *Session) purpose(operation string) string {
+	if role := s.settings.roleIn(operation); role != "" {
+		return "assume the role " + diag.Quote(role)
+	}
+	return "call STS's " + operation
 }
 
 // lastOperation returns the innermost call that failed: each role needs the credentials before it.

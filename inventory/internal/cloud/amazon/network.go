@@ -63,12 +63,30 @@ func withoutRedirects(client aws.HTTPClient) aws.HTTPClient {
 	}
 }
 
-func newRetryer() aws.Retryer {
-	return retry.NewStandard(func(o *retry.StandardOptions) {
+// retryModeOf returns "" to leave it to AWS_RETRY_MODE and the profile.
+func retryModeOf(a *cloud.Arguments) aws.RetryMode {
+	if a.Text("retry_mode") == "" {
+		return ""
+	}
+	mode, err := aws.ParseRetryMode(a.Text("retry_mode"))
+	if err != nil {
+		a.Report(diag.New("retry_mode is neither standard nor adaptive").Try("Correct it."))
+	}
+	return mode
+}
+
+func newRetryer(mode aws.RetryMode) aws.Retryer {
+	standard := func(o *retry.StandardOptions) {
 		o.Backoff = retry.BackoffDelayerFunc(backoff)
 		o.RateLimiter = ratelimit.None // one stack's retries must not use up another's
 		o.Retryables = append([]retry.IsErrorRetryable{retry.IsErrorRetryableFunc(mayPass)}, o.Retryables...)
-	})
+	}
+	if mode == aws.RetryModeAdaptive {
+		return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) {
+			o.StandardOptions = append(o.StandardOptions, standard)
+		})
+	}
+	return retry.NewStandard(standard)
 }
 
 // backoff waits as long as the other backends do. Somebody is waiting for the inventory.

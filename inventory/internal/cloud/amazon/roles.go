@@ -104,14 +104,21 @@ func Optional(text string) *string {
 	return &text
 }
 
-// roles names those that the settings and the variables ask for.
-func (s settings) roles() string {
-	arns := os.Getenv("AWS_ROLE_ARN")
-	if s.webIdentity != nil {
-		arns = s.webIdentity.RoleARN
+// The operations of STS that give a role.
+const (
+	assumeRole      = "AssumeRole"
+	assumeWithToken = "AssumeRoleWithWebIdentity"
+)
+
+// roleIn returns the role that the settings or the variables ask of an operation of STS, or "".
+func (s settings) roleIn(operation string) string {
+	switch {
+	case operation == assumeWithToken && s.webIdentity != nil:
+		return s.webIdentity.RoleARN
+	case operation == assumeWithToken:
+		return os.Getenv("AWS_ROLE_ARN")
+	case operation == assumeRole && s.role != nil:
+		return s.role.RoleARN
 	}
-	if s.role != nil {
-		arns += " " + s.role.RoleARN
-	}
-	return arns
+	return ""
 }

@@ -71,7 +71,7 @@ func newSession(s settings) (*Session, error) {
 		return nil, unusableConfig(err)
 	}
 	cfg.HTTPClient = withoutRedirects(cfg.HTTPClient)
-	cfg.Retryer = newRetryer
+	cfg.Retryer = func() aws.Retryer { return newRetryer(cfg.RetryMode) }
 
 	found := cfg.Credentials
 	if s.webIdentity != nil && s.sdk.Credentials == nil { // keys in the arguments beat even that block
@@ -146,7 +146,7 @@ func (s *Session) SignIn(ctx context.Context) (identity string, err error) {
 	owner := []string{found.AccessKeyID}
 	if found.CanExpire {
 		// The keys are new in each run, but what led to them is not.
-		owner = []string{found.Source, found.AccountID, s.profile(), s.settings.roles()}
+		owner = []string{found.Source, found.AccountID, s.profile(), s.settings.roleIn(assumeRole), s.settings.roleIn(assumeWithToken)}
 	}
 	return cloud.Digest(owner...), s.settings.accounts.check(ctx, s)
 }

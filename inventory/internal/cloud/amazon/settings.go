@@ -48,7 +48,7 @@ func ArgumentNames() []string {
 		"skip_credentials_validation", "skip_requesting_account_id",
 
 		"custom_ca_bundle", "insecure", "http_proxy", "https_proxy", "no_proxy",
-		"max_retries",
+		"max_retries", "retry_mode",
 	}
 }
 
@@ -97,6 +97,7 @@ func loadOptions(a *cloud.Arguments) config.LoadOptions {
 		SharedCredentialsFiles: filesOf(a, credentialsFiles, "AWS_SHARED_CREDENTIALS_FILE"),
 		EC2IMDSEndpoint:        a.Text("ec2_metadata_service_endpoint", "AWS_EC2_METADATA_SERVICE_ENDPOINT", "AWS_METADATA_URL"),
 		RetryMaxAttempts:       max(a.Int("max_retries", attempts), 0),
+		RetryMode:              retryModeOf(a),
 		Logger:                 logging.Nop{},
 		// The mode "auto" would ask the metadata service where we are.
 		DefaultsModeOptions: config.DefaultsModeOptions{Mode: aws.DefaultsModeLegacy},

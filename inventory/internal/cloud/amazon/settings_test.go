@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud/rest/resttest"
 )
@@ -47,6 +49,21 @@ func TestTheProxyForHTTPS(t *testing.T) {
 	} {
 		if got := proxiesOf(arguments(t, c.values, c.variable)).HTTPSProxy; got != c.want {
 			t.Errorf("%v with %s: got %q, want %q", c.values, c.variable, got, c.want)
+		}
+	}
+}
+
+func TestRetryMode(t *testing.T) {
+	for _, c := range []struct {
+		argument, variable string
+		adaptive           bool
+	}{{"", "", false}, {"adaptive", "", true}, {"", "adaptive", true}, {"standard", "adaptive", false}} {
+		session, err := new(Sessions).Open(arguments(t, map[string]any{"retry_mode": c.argument}, "AWS_RETRY_MODE="+c.variable))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, adaptive := session.Config.Retryer().(*retry.AdaptiveMode); adaptive != c.adaptive {
+			t.Errorf("%+v: adaptive is %v", c, adaptive)
 		}
 	}
 }

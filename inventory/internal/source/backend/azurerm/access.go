@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
@@ -86,7 +87,7 @@ func (acc access) advice() rest.Advice {
 			"Owner and Contributor do not include it." + firewall
 		advice.NotSignedIn = "Check that tenant_id is the account's tenant, and sign in again."
 	case acc.sas != nil:
-		advice.Who = "the SAS token"
+		advice.Who = "the SAS token" + expiry(acc.sas)
 		advice.Denied = "Use a current token for this container, " +
 			"with the permission to read (r), and for a glob to list (l)." + firewall
 		advice.NotSignedIn = "Set a new one for this account in sas_token or ARM_SAS_TOKEN. " + readWithEntra
@@ -96,6 +97,16 @@ func (acc access) advice() rest.Advice {
 		advice.NotSignedIn = "Check that the key is this account's and was not rotated, and this machine's clock. " + readWithEntra
 	}
 	return advice
+}
+
+// expiry returns "" unless a token says that its time is over. Azure's refusal does not tell that from a wrong one.
+func expiry(sas url.Values) string {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", time.DateOnly} {
+		if end, err := time.Parse(layout, sas.Get("se")); err == nil && end.Before(time.Now()) {
+			return ", which expired on " + end.UTC().Format("2006-01-02 at 15:04 UTC")
+		}
+	}
+	return ""
 }
 
 // A connection is all that a request for a blob needs, besides a SAS token.

@@ -265,6 +265,7 @@ func TestReadingFailures(t *testing.T) {
 		{404, "", withSAS, "does not exist"},
 		{403, "AuthenticationFailed", withKey, "with the access key: the credentials are wrong"},
 		{403, "AuthenticationFailed", withSAS, "with the SAS token: the credentials are wrong"},
+		{403, "AuthenticationFailed", "sas_token=se=2020-01-02T03:04Z&sig=s3cret", "expired on 2020-01-02 at 03:04 UTC"},
 		{403, "AuthorizationFailure", withKey, "firewall"},
 		{403, "AuthorizationPermissionMismatch", withSAS, "permission to read (r)"},
 		{403, "AuthorizationPermissionMismatch", "use_azuread_auth=true", "Storage Blob Data Reader"},

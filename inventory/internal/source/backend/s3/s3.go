@@ -28,7 +28,7 @@ func Type() backend.Type {
 				"acl", "kms_key_id",
 			),
 			Irrelevant: []string{
-				"skip_s3_checksum", "retry_mode", "state_tags", "lock_tags",
+				"skip_s3_checksum", "state_tags", "lock_tags",
 				// No region is checked against a list, and IAM is never asked.
 				"skip_region_validation", "endpoints.iam", "iam_endpoint",
 			},

@@ -238,7 +238,7 @@ func TestSignInFailures(t *testing.T) {
 		arguments, kind string
 		answer          http.HandlerFunc
 	}{
-		`cannot call STS's AssumeRole with`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
+		`cannot assume the role "arn:role" with`: {withRole, assumeRole, stsRefusal(403, "AccessDenied")},
 		`AssumeRole with the AWS profile "chained"`: {
 			`"profile": "chained"`, assumeRole, stsRefusal(403, "AccessDenied"),
 		},
@@ -250,7 +250,7 @@ func TestSignInFailures(t *testing.T) {
 		"Get a new token": {
 			withToken, assumeWithToken, stsRefusal(400, "ExpiredTokenException"),
 		},
-		`AssumeRoleWithWebIdentity with the web identity token: there is no permission`: {
+		`"arn:web" with the web identity token: there is no permission`: {
 			withToken + "," + withRole, assumeWithToken, stsRefusal(403, "AccessDenied"),
 		},
 		`aws sso login --profile "sso"`:                {`"profile": "sso"`, "sso", reply(401, "{}")},

@@ -167,6 +167,7 @@ func TestBadArguments(t *testing.T) {
 		`"custom_ca_bundle": "gone.pem"`:             "gone.pem: no such file",
 		`"custom_ca_bundle": "config"`:               "CA bundle",
 		`"https_proxy": "http://me:SECRET@a b"`:      "https_proxy is not a URL",
+		`"retry_mode": "eager"`:                      "retry_mode",
 		`"max_retries": "many"`:                      "max_retries",
 
 		`"ec2_metadata_service_endpoint_mode": "IPv5"`:        "neither IPv4 nor IPv6",
