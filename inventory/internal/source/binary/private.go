@@ -17,11 +17,12 @@ import (
 
 // forReading returns b with the arguments that read a workspace and write nothing.
 func forReading(b folder.Backend, workspace string) (folder.Backend, error) {
+	if err := checkRequired(b); err != nil {
+		return folder.Backend{}, err
+	}
 	values := backend.Values{}
 	maps.Copy(values, b.Values)
 	switch {
-	case b.Type == "pg" && !namesDatabase(b): // Terraform would try the one on this machine
-		return folder.Backend{}, cloud.Lacks("conn_str")
 	case b.Type == "pg": // connecting would issue CREATE statements
 		values["skip_schema_creation"] = true
 		values["skip_table_creation"] = true
@@ -41,9 +42,22 @@ func forReading(b folder.Backend, workspace string) (folder.Backend, error) {
 	return b, nil
 }
 
-func namesDatabase(b folder.Backend) bool {
-	variables := []string{"PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
-	return cloud.NewArguments(b.Values, b.Dir).Text("conn_str", variables...) != ""
+// checkRequired asks for what says where the state is. Without it, Terraform may crash, or try a database on this machine.
+func checkRequired(b folder.Backend) error {
+	a := cloud.NewArguments(b.Values, b.Dir)
+	if b.Type == "pg" && a.Text("conn_str", "PG_CONN_STR", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE") == "" {
+		return cloud.Lacks("conn_str")
+	}
+	return a.Require(required[b.Type]...)
+}
+
+// required has the arguments of backends with no direct reader for which no variable can stand in.
+var required = map[string][]string{
+	"consul":     {"path"},
+	"cos":        {"bucket"},
+	"kubernetes": {"secret_suffix"},
+	"oci":        {"bucket", "namespace"},
+	"oss":        {"bucket"},
 }
 
 // privateSession returns a session in a temporary folder, initialised for a

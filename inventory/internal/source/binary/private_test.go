@@ -25,6 +25,12 @@ func TestNoDatabaseIsGuessed(t *testing.T) {
 	sourcetest.Expect(t, "", err, "error: lacks conn_str")
 }
 
+// Terraform crashes on a consul backend with no path.
+func TestAMissingArgumentIsNamed(t *testing.T) {
+	_, err := forReading(folder.Backend{Type: "consul"}, backend.DefaultWorkspace)
+	sourcetest.Expect(t, "", err, "error: lacks path")
+}
+
 func TestPrivateBackendBlock(t *testing.T) {
 	sourcetest.InFolder(t, nil)
 	for _, c := range []struct {
