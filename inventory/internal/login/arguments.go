@@ -36,15 +36,22 @@ var (
 	keyFileVars = []string{connection.KeyFileVar, "ansible_private_key_file"}
 )
 
-var namedLocalhost = note{
-	What: "jump, tunnel and host_keys cannot apply to %s, which Ansible takes for its own machine",
-	Fix:  "Give it another name, or ansible_connection: local.",
+// commonArgs gives options to a host that Ansible takes for localhost, whose ssh_args must stay the user's.
+func commonArgs(inherited model.Vars, options []string, origin string, way route) model.Var {
+	args := model.Var{Name: connection.CommonArgsVar, Origin: origin, Sensitive: way.sensitive}
+	text := way.withLogins(connection.JoinArgs(options), "")
+	if theirs := inherited.Get(args.Name); theirs != nil {
+		text += " " + theirs.Text()
+		args.Sensitive, args.Trusted = args.Sensitive || theirs.Sensitive, theirs.Trusted
+	}
+	args.Value = text
+	return args
 }
 
 // argumentVars returns the variables that give ssh, sftp and scp some options, followed by the user's.
 func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []string, origin string, way route) []model.Var {
 	if slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, h.Name) {
-		p.refused[namedLocalhost] = append(p.refused[namedLocalhost], h.Name)
+		return []model.Var{commonArgs(inherited, options, origin, way)}
 	}
 	p.addsArguments = true
 	text := connection.JoinArgs(options)

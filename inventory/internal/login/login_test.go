@@ -186,15 +186,6 @@ func TestHostKeysYieldOnlyToOwnVariables(t *testing.T) {
 	}
 }
 
-func TestAHostThatAnsibleTakesForItselfStops(t *testing.T) {
-	given := setting(settings.HostKeys.Row, settings.HostKeysPerMachine)
-	for own, stops := range map[string]bool{"": true, "connection=local": false} {
-		if _, _, err := Apply(inventoryOf(host("localhost", 0, own)), given, []Stack{{Settings: given}}); (err != nil) != stops {
-			t.Errorf("%q: got %v", own, err)
-		}
-	}
-}
-
 // Allocations stand for work: each comparison of two names makes some.
 func TestAnOutsideJumpHostIsComparedWithEachHostOnce(t *testing.T) {
 	apply := func(sources int, jump string) error {
