@@ -22,7 +22,7 @@ var (
 	anySection   = lazy.Regexp(`(?m)^[ \t]*\[[^\s\]]+\]\s*(#.*)?$`)
 	addressLine  = lazy.Regexp(`(?m)^[ \t]*([\w-]+(\.[\w-]+){2,}|[\da-fA-F]*:[\da-fA-F:]*:[\da-fA-F]+)(:\d+)?(\s|$)`)
 	variableLine = lazy.Regexp(`(?m)^[ \t]*[^\s=#;\[]+[ \t]+\w+=`)
-	yamlProof    = lazy.Regexp(`(?m)^"?all"?:|^[ \t]+"?ansible_host"?:`)
+	allKey       = lazy.Regexp(`(?m)^"?all"?:`)
 	setsAddress  = lazy.Regexp(`\bansible_(ssh_)?host"?\s*[:=]`)
 	otherTool    = lazy.Regexp(`(?m)^(plugin:|- )`) // the config of an inventory plugin, or a playbook
 	hostsKey     = lazy.Regexp(`\bhosts"?\s*:`)
@@ -64,7 +64,7 @@ func IsInventory(filename, text string) bool {
 	}
 	d, sections := INI(text, ""), anySection().MatchString(text)
 	if len(d.Problems) > 0 {
-		return sections && (placed && len(d.Hosts) > 0 || setsAddress().MatchString(text))
+		return placed && (strings.HasSuffix(filename, ".ini") || sections && len(d.Hosts) > 0) || sections && setsAddress().MatchString(text)
 	}
 	return named || sections && (placed || addressLine().MatchString(text) || variableLine().MatchString(text))
 }
@@ -75,13 +75,21 @@ func isYAMLInventory(text string, named, placed bool) bool {
 		doc, err = ParseYAML(text)
 	}
 	if err != nil {
-		return hostsKey().MatchString(text) && (placed || yamlProof().MatchString(text))
+		return hostsKey().MatchString(text) && (placed || allKey().MatchString(text) || setsAddress().MatchString(text))
 	}
 	groups, _ := doc.Value.(map[string]any)
-	onlyGroups := slice.Every(slices.Collect(maps.Values(groups)), isGroup)
+	bodies := slices.Collect(maps.Values(groups))
 	_, hasAll := groups[ansible.All]
 	_, hasMeta := groups[ansible.Meta]
-	return len(GroupsIn(groups)) > 0 && (named || hasAll || hasMeta || onlyGroups && (placed || strings.Contains(text, "ansible_")))
+	switch {
+	case len(GroupsIn(groups)) == 0:
+		return false
+	case named, hasAll, hasMeta:
+		return true
+	case placed: // a file of variables has plain values too
+		return slice.Every(bodies, func(body any) bool { return body == nil || value.IsMap(body) })
+	}
+	return slice.Every(bodies, isGroup) && strings.Contains(text, "ansible_")
 }
 
 // GroupsIn returns the members of a map that have hosts or children, as a group does.

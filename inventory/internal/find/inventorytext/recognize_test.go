@@ -18,6 +18,10 @@ func TestIsInventory(t *testing.T) {
 		{"inventory.yml", "web:\n  hosts:\n    a:\n"},
 		{"out.json", `{"web": {"hosts": ["a"]}, "_meta": {"hostvars": {}}}`},
 		// With a mistake.
+		{"inventory/db.ini", "[db\n10.0.0.2\n"},
+		{"inventory/db.ini", "[db]\n10.0.0.2 ansible_user\n"},
+		{"inventory/db.yaml", "db:\n  hosts:\n    - 10.0.0.2\n"},
+		{"db.json", `{"all": {"hosts": {"a": {"ansible_host": "10.0.0.2"},}}`},
 		{"inventory/db.yml", "db:\n\thosts:\n\t\tdb1:\n"},
 		{"db.yml", "db:\n\thosts:\n\t\tdb1:\n\t\t\tansible_host: 10.0.0.1\n"},
 		{"inventory/db.yml", "db:\n  host:\n    db1:\n      ansible_host: 10.0.0.1\n"},
