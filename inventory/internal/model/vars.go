@@ -38,7 +38,7 @@ func (v Var) Secrecy() secrecy.Degree {
 		return secrecy.Plain
 	}
 	degree := secrecy.Of(v.Name)
-	if degree == secrecy.Plain && v.holdsSecret(v.Value) {
+	if degree == secrecy.Plain && (secrecy.LikeSecrets(v.Name) || v.holdsSecret(v.Value)) {
 		return secrecy.Suspected
 	}
 	return degree
@@ -64,7 +64,7 @@ func (v Var) holdsSecret(part any) bool {
 			if key == "value" { // as in {name: DB_PASSWORD, value: …}
 				name = cmp.Or(value.Text(part["name"]), value.Text(part["key"]))
 			}
-			if secrecy.LikeSecret(name) && v.isLiteral(field) || v.holdsSecret(field) {
+			if secrecy.LikeSecrets(name) && v.isLiteral(field) || v.holdsSecret(field) {
 				return true
 			}
 		}

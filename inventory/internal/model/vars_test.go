@@ -8,6 +8,9 @@ import (
 
 func TestASecretInsideAValueIsMasked(t *testing.T) {
 	for text, want := range map[string]bool{
+		`{"db": {"pass": "x"}}`:                         true,
+		`{"passwords": {"root": "x"}}`:                  true,
+		`{"bypass": "x", "address": "y"}`:               false,
 		`{"password": "x"}`:                             true,
 		`[{"db": {"api_key": 7}}]`:                      true,
 		`[{"name": "DB_PASSWORD", "value": "x"}]`:       true,

@@ -49,6 +49,11 @@ func Of(name string) Degree {
 // LikeSecret reports whether a name suggests any secrecy.
 func LikeSecret(name string) bool { return Of(name) != Plain }
 
+// LikeSecrets is like [LikeSecret], and also takes a plural and a bare "pass". It suits masking, where a false alarm loses nothing.
+func LikeSecrets(name string) bool {
+	return LikeSecret("_"+name) || LikeSecret(strings.TrimSuffix(name, "s"))
+}
+
 // LikeSecretTag is like [LikeSecret], and also sees through a stage or a number at the end, as in api_key_prod.
 func LikeSecretTag(key string) bool {
 	if LikeSecret(key) {
