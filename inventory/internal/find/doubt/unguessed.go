@@ -47,7 +47,8 @@ func whyUnguessed(v *stack.View, o *output.Output) string {
 
 // mayHoldAHost reports whether an output has an address that neither the state nor the output's name accounts for.
 func mayHoldAHost(v *stack.View, o *output.Output) bool {
-	isAddress := o.HoldsIP() || output.IsAddressField(o.Name) || naming.Ends(o.Name, naming.Address|naming.Machine)
+	namedLikeOne := naming.Ends(o.Name, naming.Address|naming.Machine) || strings.HasSuffix(o.Name, "hostname")
+	isAddress := o.HoldsIP() || output.IsAddressField(o.Name) || namedLikeOne
 	isOthers := o.SpeaksOfOthers() || naming.Holds(o.Name, naming.Managed)
 	return isAddress && !isOthers && slices.ContainsFunc(o.Entries(), v.IsExtra)
 }
@@ -55,7 +56,7 @@ func mayHoldAHost(v *stack.View, o *output.Output) bool {
 // AdviseOutputs names every output that holds addresses, and gives the line that takes the likely ones.
 func AdviseOutputs(v *stack.View) string {
 	candidates := v.That(func(o *output.Output) bool {
-		return o.HoldsAddresses() || o.Sensitive && o.MapsNames() || mayHoldAHost(v, o)
+		return o.HoldsAddresses() || o.Sensitive && o.MapsNames() || mayHoldAHost(v, o) || whyUnguessed(v, o) != ""
 	})
 	likely := output.Distinct(slice.Keep(candidates, func(o *output.Output) bool {
 		soundsRight := o.NamedLikeHosts() || !o.SpeaksOfOthers()
