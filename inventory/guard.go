@@ -21,7 +21,7 @@ func Guard(ctx context.Context, r Request, planPath string) (*guard.Verdict, err
 		verdict, err := r.guard(ctx, planPath)
 		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) && !r.asksCloud() {
 			// No backend is involved, so the usual advice would mislead.
-			late := diag.From(context.Cause(ctx))[0].OfKind(diag.Stopped)
+			late := diag.From(context.Cause(ctx))[0]
 			return nil, late.Try("Check that whatever writes the plan has finished, or raise --timeout.")
 		}
 		return verdict, err
@@ -38,7 +38,7 @@ func (r Request) guard(ctx context.Context, planPath string) (*guard.Verdict, er
 	guard.Require(&need)
 	p, err := saved.Read(ctx, need)
 	if err != nil {
-		return nil, diag.OfKind(diag.Source, diag.At(saved.Label, err))
+		return nil, diag.At(saved.Label, err)
 	}
 	return r.judge(ctx, saved.Place, p)
 }

@@ -101,7 +101,7 @@ func (r Request) ReadsOneState() bool {
 // WithinTimeout runs a job, and ends it when the setting timeout says.
 func WithinTimeout[T any](ctx context.Context, r Request, job func(context.Context) (*T, error)) (*T, error) {
 	timeout := settings.Timeout.In(r.Settings)
-	timed, cancel := context.WithTimeoutCause(ctx, timeout, diag.New("timed out after %v", timeout).OfKind(diag.Stopped).
+	timed, cancel := context.WithTimeoutCause(ctx, timeout, diag.New("timed out after %v", timeout).
 		Try("Check that the backend is reachable and that nothing waits for input, or raise --timeout."))
 	defer cancel()
 	result, err := job(timed)

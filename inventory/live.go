@@ -31,10 +31,10 @@ func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (
 	}
 	arguments, err := liveArguments(place.Settings)
 	if err != nil {
-		return nil, diag.OfKind(diag.Setting, err)
+		return nil, err
 	}
 	if !st.HasResources() {
-		return nil, diag.New("--live needs resources, but the input holds only outputs").OfKind(diag.Setting).
+		return nil, diag.New("--live needs resources, but the input holds only outputs").
 			Try("Read the stack's folder or its state instead.")
 	}
 	question, err := find.Question(st, r.FindOptions(place))
@@ -42,7 +42,7 @@ func (r Request) Ask(ctx context.Context, place source.Place, st *state.State) (
 		return nil, err
 	}
 	answer, err := aws.Ask(ctx, arguments, question)
-	return answer, diag.OfKind(diag.Source, diag.At("--live", err))
+	return answer, diag.At("--live", err)
 }
 
 func liveArguments(given settings.Values) (map[string]any, error) {
@@ -88,6 +88,6 @@ func checkAsked(found []*rules.Source) error {
 	if !slices.ContainsFunc(found, isLive) || slices.ContainsFunc(found, wasAsked) {
 		return nil
 	}
-	return diag.New("--live has nothing to ask about: no state has an EC2 instance or an AWS scaling group").OfKind(diag.Setting).
+	return diag.New("--live has nothing to ask about: no state has an EC2 instance or an AWS scaling group").
 		Try("Only AWS is asked. Leave the setting out, and refresh the state instead.")
 }

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
@@ -47,11 +46,11 @@ func (r Request) withLogins(inv *Inventory, stacks []stack) (*Inventory, []login
 	}
 	inv, keys, err := login.Apply(inv, r.Settings, logins)
 	if err != nil || r.Logins == UnsavedLogins {
-		return inv, keys, diag.OfKind(diag.Setting, err)
+		return inv, keys, err
 	}
 	for _, key := range keys {
 		if err := key.Save(); err != nil {
-			return nil, nil, diag.OfKind(diag.Setting, err)
+			return nil, nil, err
 		}
 	}
 	return inv, keys, nil

@@ -132,7 +132,7 @@ func checkHosts(place source.Place, matches []*rules.Source) error {
 			return nil
 		}
 		for _, doubt := range match.Catalog.Doubts {
-			suspects.Add(doubt.At(match.Label).OfKind(diag.Hosts))
+			suspects.Add(doubt.At(match.Label).OfKind("")) // no setting makes it a warning
 		}
 		if reasons == nil {
 			reasons.Add(diag.At(match.Label, match.Catalog.PassedOver.Err()))

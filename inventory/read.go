@@ -64,7 +64,7 @@ func (r Request) Read(ctx context.Context, s source.Source, need state.Need) (so
 	if known.Err == nil {
 		known.Err = checkLineage(s.Place(), known.State)
 	}
-	return known.Reading, diag.OfKind(diag.Source, known.Err)
+	return known.Reading, known.Err
 }
 
 func checkLineage(place source.Place, st *state.State) error {

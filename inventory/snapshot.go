@@ -149,7 +149,7 @@ func (s *Snapshot) write(ctx context.Context, scope snapshot.Scope, change func(
 // Import starts the snapshot with all that a file has, and returns the number of records.
 func (s *Snapshot) Import(ctx context.Context, path string) (int, error) {
 	if !s.isNamed() {
-		return 0, diag.New("nothing says where to import the snapshot to").OfKind(diag.Setting).
+		return 0, diag.New("nothing says where to import the snapshot to").
 			Try("Set `snapshot` in the config to its new place first.")
 	}
 	count, err := WithinTimeout(ctx, s.request, func(ctx context.Context) (*int, error) {

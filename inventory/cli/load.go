@@ -66,7 +66,7 @@ func (in *invocation) limited(inv *model.Inventory) ([]*model.Host, error) {
 	selection, err := inventory.Limit(inv, limit.In(in.flags))
 	problems := diag.From(diag.At("--limit", err))
 	switch {
-	case slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Kind == diag.Setting }):
+	case slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Kind == diag.Malformed }):
 		return nil, usage(problems)
 	case len(problems) > 0:
 		return nil, answerNo(problems)

@@ -65,7 +65,7 @@ func Lacks(names ...string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return diag.New("the backend lacks %s", strings.Join(names, ", ")).OfKind(diag.Setting).
+	return diag.New("the backend lacks %s", strings.Join(names, ", ")).
 		Try("Give what is missing with --backend-config KEY=VALUE or --backend-config FILE, " +
 			"as for `terraform init`, or as backend_config in the config.")
 }

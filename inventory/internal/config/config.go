@@ -56,7 +56,7 @@ func (c Config) With(given settings.Values) Config {
 func Read(path string) (Config, error) {
 	text, err := readText(path)
 	if err != nil {
-		return Config{Path: path}, diag.OfKind(diag.Setting, diag.At(paths.Shown(path), err))
+		return Config{Path: path}, diag.At(paths.Shown(path), err)
 	}
 	return Parse(path, text)
 }
@@ -78,7 +78,7 @@ func Parse(path string, text []byte) (Config, error) {
 	p.config = Config{Path: paths.Absolute(path), Digest: hex.EncodeToString(digest[:]), Settings: settings.Values{}, Machines: machine.Taught{}}
 	p.document(text)
 	p.config.Written = p.config.Sources
-	return p.config, diag.OfKind(diag.Setting, p.problems.Err())
+	return p.config, p.problems.Err()
 }
 
 func (p *parser) document(encoded []byte) {

@@ -5,8 +5,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-
-	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 )
 
 func TestGuardSeesWipesThatAreNoDelete(t *testing.T) {
@@ -149,7 +147,7 @@ func TestGuardBlamesNoBackendForATimeOut(t *testing.T) {
 	stdin, writer := io.Pipe()
 	defer writer.Close()
 	_, err := judge(t, "timeout: 1ms", stdin)
-	if err == nil || diag.From(err)[0].Kind != diag.Stopped {
+	if err == nil || !strings.Contains(err.Error(), "timed out") {
 		t.Fatalf("got %v, want a time-out", err)
 	}
 	if text := err.Error(); strings.Contains(text, "backend") || !strings.Contains(text, "--timeout") {

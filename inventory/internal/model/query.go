@@ -41,7 +41,7 @@ func (inv *Inventory) GroupNames() []string {
 
 // NoHost is the error for a name that no host has.
 func (inv *Inventory) NoHost(name string) diag.Problem {
-	return diag.New("there is no host named %s", diag.Quote(name)).Try("%s", diag.Choose(name, Names(inv.Hosts))).OfKind(diag.NotFound)
+	return diag.New("there is no host named %s", diag.Quote(name)).Try("%s", diag.Choose(name, Names(inv.Hosts)))
 }
 
 // Members returns the hosts of a group and of the groups below it, sorted.
@@ -49,7 +49,7 @@ func (inv *Inventory) Members(group string) ([]*Host, error) {
 	group = ansible.Composed(group)
 	if inv.Group(group) == nil && !ansible.Implicit(group) {
 		return nil, diag.New("there is no group named %s", diag.Quote(group)).
-			Try("%s", diag.Choose(group, inv.GroupNames())).OfKind(diag.NotFound)
+			Try("%s", diag.Choose(group, inv.GroupNames()))
 	}
 	var members []*Host
 	for _, name := range inv.Below(group) {

@@ -35,7 +35,7 @@ func hasKeyGlob(location string) bool {
 	return isURL && !isWeb(scheme) && glob.Index(location) >= 0
 }
 
-var errNoBucket = diag.New("only the key of an object in a bucket can be a glob").OfKind(diag.Setting).
+var errNoBucket = diag.New("only the key of an object in a bucket can be a glob").
 	Try("Name the bucket, or the account and the container. For several workspaces, use --backend and a glob in --workspace.")
 
 func parseKeyGlob(location string) (keyGlob, error) {
@@ -328,7 +328,7 @@ func (g keyGlob) starts(workspace string) ([]string, error) {
 		return []string{start}, nil
 	case g.workspaces == "" && workspace != "":
 		return nil, diag.New("with an empty workspace_key_prefix, a key does not show whether it is a workspace's").
-			OfKind(diag.Setting).Try("Drop the workspace setting, and start the key's glob with {workspace}/.")
+			Try("Drop the workspace setting, and start the key's glob with {workspace}/.")
 	case g.workspaces == "", strings.HasPrefix(g.workspaces+"/", start), strings.HasPrefix(start, g.workspaces+"/"):
 		return []string{start}, nil
 	}

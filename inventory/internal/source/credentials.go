@@ -63,10 +63,10 @@ func checkAddress(b folder.Backend) error {
 // checkBackendSettings refuses what may be a secret in the wrong place, before a message can quote it.
 func checkBackendSettings(given settings.Values) error {
 	if name := settings.Backend.In(given); name != "" && !hclsyntax.ValidIdentifier(name) {
-		return diag.New("what is given as the backend is not the type of one").OfKind(diag.Setting).
+		return diag.New("what is given as the backend is not the type of one").
 			Try("Give a type such as s3 or http, with its arguments in --backend-config. A URL goes in --source.")
 	}
-	return diag.OfKind(diag.Setting, folder.CheckItems(settings.BackendConfig.In(given)))
+	return folder.CheckItems(settings.BackendConfig.In(given))
 }
 
 func holdsCredentials(s Spec) bool {

@@ -26,12 +26,12 @@ func (o *opener) document(ctx context.Context, location string, inUse, others []
 	}
 	t, err := o.typeOfScheme(u.Scheme)
 	if err != nil || t.BucketArguments == nil {
-		return nil, diag.New("a snapshot is a file, or an object at an s3://, gs:// or azurerm:// URL").OfKind(diag.Setting).
+		return nil, diag.New("a snapshot is a file, or an object at an s3://, gs:// or azurerm:// URL").
 			Try("No other backend has conditional writes. Any bucket will do, wherever the state is.")
 	}
 	named, _, err := t.FromURL(u)
 	if err != nil || strings.HasSuffix(location, "/") || hasKeyGlob(location) {
-		return nil, diag.New("the URL of a snapshot names one object").OfKind(diag.Setting).
+		return nil, diag.New("the URL of a snapshot names one object").
 			Try("Write s3://BUCKET/KEY, gs://BUCKET/OBJECT or azurerm://ACCOUNT/CONTAINER/BLOB, with no glob.")
 	}
 	inBucket := func(b folder.Backend) bool { return b.Type == t.Name && !t.NamesOtherBucket(b.Values, named) }

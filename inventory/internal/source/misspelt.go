@@ -99,7 +99,7 @@ func (s *seen) checkExclusion(e Exclusion) error {
 	unused := e.pattern.UnmatchedChoices(names)
 	switch {
 	case !covers && isURL(s.source) && e.anchored():
-		return diag.New("%s in `exclude` leaves nothing out", diag.Quote(e.text)).OfKind(diag.Setting).
+		return diag.New("%s in `exclude` leaves nothing out", diag.Quote(e.text)).
 			Try("In a bucket, ./ stands for the start of the key. Correct it, or drop the ./ to match at any depth.")
 	case strings.ContainsAny(e.text, "*?["), covers && len(unused) == 0:
 		return nil
@@ -108,7 +108,7 @@ func (s *seen) checkExclusion(e Exclusion) error {
 	if covers {
 		word = unused[0]
 	}
-	return diag.New("%s in `exclude` leaves nothing out", diag.Quote(word)).OfKind(diag.Setting).
+	return diag.New("%s in `exclude` leaves nothing out", diag.Quote(word)).
 		Try("%s", diag.Suggest(word, elementsOf(slices.DeleteFunc(slices.Clone(names), filepath.IsAbs)), fix))
 }
 

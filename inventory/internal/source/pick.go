@@ -155,7 +155,7 @@ func unknownName(name string, specs []Spec) error {
 			known = append(known, match.knownWords().Fill(s.Name))
 		}
 	}
-	return diag.New("no source is named %s, and there is no such path", diag.Quote(name)).OfKind(diag.Setting).
+	return diag.New("no source is named %s, and there is no such path", diag.Quote(name)).
 		Try("%s", diag.Suggest(name, known, "`tf-inventory check` lists the sources."))
 }
 

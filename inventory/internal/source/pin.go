@@ -14,10 +14,10 @@ import (
 func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
 	place := s.Place()
 	if place.Passing {
-		return place, diag.New("a config cannot point at it").Try("Give --source a folder, a file or a URL.").OfKind(diag.Setting)
+		return place, diag.New("a config cannot point at it").Try("Give --source a folder, a file or a URL.")
 	}
 	if holdsCredentials(place.Spec) {
-		return place, diag.New("a credential was given with the source, and a config is no place for it").OfKind(diag.Setting).
+		return place, diag.New("a credential was given with the source, and a config is no place for it").
 			Try("Set the backend's own variable for it, such as TF_HTTP_PASSWORD, or keep it in a file that --backend-config or --live-config names.")
 	}
 	if place.Glob != nil { // it stays a glob, whose matches come and go

@@ -33,7 +33,7 @@ func OpenPlan(specs []Spec, given settings.Values, input Input, path string) (*P
 		return nil, err
 	}
 	if !found {
-		return nil, diag.New("there are several sources, and a plan does not say which it is for").OfKind(diag.Setting).
+		return nil, diag.New("there are several sources, and a plan does not say which it is for").
 			Try("Pick one with --source NAME or --source PATH, or keep the plan in its stack's folder.")
 	}
 	p := &Plan{place, path, input.Stdin}

@@ -61,7 +61,7 @@ func openValue(specs []Spec, given settings.Values, text []byte) ([]Source, erro
 	}
 	// If there is JSON among other text, the reader says where.
 	if _, err := value.ParseJSON(text); err != nil && !value.HasStrayText(text) {
-		return nil, diag.New("the value is empty or is not JSON").At(settings.ValueVariable).OfKind(diag.Source).
+		return nil, diag.New("the value is empty or is not JSON").At(settings.ValueVariable).
 			Try("Pass it through jsonencode(), or unset the variable.")
 	}
 	place.Glob = nil // the value is the hosts, whatever its name

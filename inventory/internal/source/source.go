@@ -164,13 +164,13 @@ func Open(ctx context.Context, specs []Spec, given settings.Values, input Input)
 		return diag.At(place.Label, err)
 	}))
 	if len(problems) > 0 {
-		return nil, diag.OfKind(diag.Source, problems)
+		return nil, problems
 	}
 	sources, err := keepPicked(specs, slices.Concat(opened...))
 	if err != nil {
 		return nil, err
 	}
-	return sources, diag.OfKind(diag.Source, checkSpelling(matches))
+	return sources, checkSpelling(matches)
 }
 
 // expandAll returns the specs with their globs on disk expanded. With an error it returns the others.
@@ -191,7 +191,7 @@ func expandAll(specs []Spec, given settings.Values) ([]Spec, error) {
 
 func (o *opener) open(ctx context.Context, place Place) ([]Source, error) {
 	if !isBackendAlone(place.Spec) && place.Settings.Has(settings.Backend.Row) {
-		return nil, diag.New("a backend is a source of its own, and does not go with a path or a URL").OfKind(diag.Setting).
+		return nil, diag.New("a backend is a source of its own, and does not go with a path or a URL").
 			Try("Keep one of them. To complete a folder's backend block, backend_config alone is enough.")
 	}
 	switch {

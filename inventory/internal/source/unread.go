@@ -138,6 +138,6 @@ func wordsOfName(name, picked string) glob.Words {
 
 func errWhichMatch(s Spec) error {
 	return diag.New("the hosts' names depend on which match of the glob they are from, and nothing says which").
-		At(s.Shown()).OfKind(diag.Setting).
+		At(s.Shown()).
 		Try("Give that stack's path or URL with --source, and its workspace with --workspace.")
 }

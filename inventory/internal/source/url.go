@@ -47,7 +47,7 @@ func (o *opener) typeOfScheme(scheme string) (backend.Type, error) {
 		}
 		known = append(known, t.Schemes...)
 	}
-	return backend.Type{}, diag.New("no source starts with %s://", diag.Clip(scheme, 40)).OfKind(diag.Setting).
+	return backend.Type{}, diag.New("no source starts with %s://", diag.Clip(scheme, 40)).
 		Try("%s For any other backend, use --backend and --backend-config.", diag.Choose(scheme, known))
 }
 

@@ -109,7 +109,7 @@ func (s Spec) checkPlaceholders(given settings.Values) error {
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	for _, word := range glob.Placeholders(s.Name + s.Prefix) {
 		if !slices.Contains(known, word) {
-			return diag.New("{%s} is not a placeholder of this source", word).At(s.Shown()).OfKind(diag.Setting).
+			return diag.New("{%s} is not a placeholder of this source", word).At(s.Shown()).
 				Try("%s Or write {%s} in its path or workspace, in place of a *.", diag.Choose(word, known), word)
 		}
 	}

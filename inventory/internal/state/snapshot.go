@@ -6,7 +6,7 @@ import (
 )
 
 // ErrSnapshot is for our own record of configured hosts, which may lie among states.
-var ErrSnapshot = diag.New("this is a snapshot of tf-inventory, not a state").OfKind(diag.Source).
+var ErrSnapshot = diag.New("this is a snapshot of tf-inventory, not a state").
 	Try("Name it with --snapshot, and give --source the stack's folder or its state.")
 
 // StartBytes are enough for [IsSnapshot].

@@ -154,7 +154,7 @@ func (e *evaluation) beyondASCII(t term) string {
 func (e *evaluation) names() []string { return append(e.GroupNames(), model.Names(e.Hosts)...) }
 
 func (e *evaluation) miss(t term, problem diag.Problem) {
-	e.misses.Add(problem.At(t.where).OfKind(diag.NotFound))
+	e.misses.Add(problem.At(t.where))
 	e.missedExclusion = e.missedExclusion || t.operator == exclusion
 }
 

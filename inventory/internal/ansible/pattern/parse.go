@@ -59,7 +59,7 @@ func parse(inv *model.Inventory, patterns []string) (list, error) {
 	if slices.ContainsFunc(p.terms, term.adds) {
 		p.blank = nil
 	}
-	return p.list, diag.OfKind(diag.Setting, p.problems.Err())
+	return p.list, diag.OfKind(diag.Malformed, p.problems.Err())
 }
 
 func (p *parser) addPattern(pattern string) {
@@ -71,7 +71,7 @@ func (p *parser) addPattern(pattern string) {
 	p.problems.Add(err)
 	if len(items) == 0 {
 		p.blank = diag.New("the pattern %s names no host", diag.Quote(pattern)).
-			Try("For every host, write all.").OfKind(diag.NotFound)
+			Try("For every host, write all.")
 	}
 	for _, item := range items {
 		path, isFile := strings.CutPrefix(item, "@")
@@ -114,7 +114,7 @@ func (p *parser) addFile(path string) {
 	}
 	if empty {
 		p.blank = diag.New("the file names no host").At(path).
-			Try("Ansible takes an empty file for every host. If you mean that, write all.").OfKind(diag.NotFound)
+			Try("Ansible takes an empty file for every host. If you mean that, write all.")
 	}
 }
 

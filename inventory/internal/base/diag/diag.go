@@ -5,7 +5,6 @@
 package diag
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -20,21 +19,15 @@ type Problem struct {
 	Kind  Kind
 }
 
-// A Kind sorts problems for programs. Package inventory exports these texts, and describes them.
+// A Kind marks the few problems that the program itself acts on. Most have none.
 type Kind string
 
-// The kinds. A problem that names none takes that of the stage that meets it.
+// The kinds.
 const (
-	Setting  Kind = "setting"
-	Source   Kind = "source"
-	NoState  Kind = "no-state"
-	Busy     Kind = "busy"
-	Empty    Kind = "empty" // the only kind that --allow-empty forgives
-	Hosts    Kind = "hosts"
-	Doubtful Kind = "doubt"
-	NotFound Kind = "not-found"
-	Stopped  Kind = "stopped"
-	Internal Kind = "internal"
+	NoState   Kind = "no-state"  // the stack was never applied
+	Empty     Kind = "empty"     // the only kind that --allow-empty forgives
+	Doubtful  Kind = "doubt"     // as in a [Doubt]
+	Malformed Kind = "malformed" // a pattern, as against one that matches nothing
 )
 
 // New returns a problem that says what is wrong.
@@ -64,11 +57,11 @@ func (p Problem) OfKind(kind Kind) Problem {
 }
 
 // ErrInterrupted reports that the user ended the run.
-var ErrInterrupted = Problem{What: "interrupted", Kind: Stopped}
+var ErrInterrupted = Problem{What: "interrupted"}
 
 // Recovered reports a panic, whose stack it must be called on. A crash would let Ansible run on nothing.
 func Recovered(cause any) Problem {
-	return New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.").OfKind(Internal)
+	return New("internal error: %v\n%s", cause, debug.Stack()).Try("This is a bug. Please report it.")
 }
 
 func (p Problem) Error() string {
@@ -109,13 +102,13 @@ func At(where string, err error) error {
 	return placed.Err()
 }
 
-// OfKind gives a kind to the problems of err that have none. It returns nil for nil.
+// OfKind gives a kind to every problem of err. It returns nil for nil.
 func OfKind(kind Kind, err error) error {
-	var sorted List
+	var marked List
 	for _, p := range From(err) {
-		sorted = append(sorted, p.OfKind(cmp.Or(p.Kind, kind)))
+		marked = append(marked, p.OfKind(kind))
 	}
-	return sorted.Err()
+	return marked.Err()
 }
 
 // IsEmpty reports whether err says nothing but that there are no hosts.

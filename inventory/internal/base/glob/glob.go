@@ -67,14 +67,14 @@ func Compile(text string) (*Pattern, error) {
 	for i, word := range p.words {
 		if slices.Contains(p.words[:i], word) {
 			return nil, diag.New("{%s} is twice in %s", word, diag.Quote(text)).
-				Try("Write * in one of the two places.").OfKind(diag.Setting)
+				Try("Write * in one of the two places.")
 		}
 	}
 	var err error
 	p.whole, err = regexp.Compile("^" + source.String() + "$")
 	if err != nil {
 		return nil, diag.New("%s is not a valid glob", diag.Quote(text)).
-			Try("Check what is between its square brackets.").OfKind(diag.Setting)
+			Try("Check what is between its square brackets.")
 	}
 	return p, nil
 }

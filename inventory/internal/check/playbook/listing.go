@@ -27,7 +27,7 @@ func Ask(ctx context.Context, place ask.Place, inv *model.Inventory, playbooks, 
 		return nil, diag.New("ansible-playbook cannot list the plays: %v", err).
 			Try("Mend that, and check again from the folder in which you run Ansible, so that it finds its ansible.cfg.")
 	case errors.Is(err, ask.ErrNoAnswer):
-		return nil, diag.New("ansible-playbook did not list the plays in time").OfKind(diag.Stopped).Try("Raise --timeout.")
+		return nil, diag.New("ansible-playbook did not list the plays in time").Try("Raise --timeout.")
 	case errors.Is(err, ask.ErrNotInstalled):
 		return nil, diag.New("cannot run ansible-playbook: %v", err).
 			Try("Install ansible-core and put it on PATH, or leave out --playbook.")

@@ -70,7 +70,7 @@ func (d *download) failure(ctx context.Context) error {
 	finding, worded := errors.AsType[diag.Problem](d.err)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return diag.New("%v: the download stalled after %d bytes", context.Cause(ctx), d.size).Try(CheckServer).OfKind(diag.Stopped)
+		return diag.New("%v: the download stalled after %d bytes", context.Cause(ctx), d.size).Try(CheckServer)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case worded:

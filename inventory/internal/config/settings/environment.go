@@ -46,7 +46,7 @@ func checkNearMiss(name string, known []string) error {
 		near = diag.Within(1, name, known)
 	}
 	if near != "" {
-		return diag.New("%s is not a setting", name).Try("Did you mean %s?", near).OfKind(diag.Setting)
+		return diag.New("%s is not a setting", name).Try("Did you mean %s?", near)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (v Values) Add(row *Row, text string) error {
 	earlier := v[row]
 	parsed, err := row.parse(earlier.value, text)
 	if err != nil {
-		return diag.OfKind(diag.Setting, err)
+		return err
 	}
 	if row.Split == nil {
 		earlier.texts = nil
@@ -50,7 +50,7 @@ func (v Values) addVariable(row *Row, typed string) error {
 func (v Values) addAll(row *Row, name string, items ...string) error {
 	// An unset shell variable must not quietly select the default.
 	if len(items) == 0 || items[0] == "" {
-		return diag.New("%s is empty", name).Try("Give it a value, or leave it out.").OfKind(diag.Setting)
+		return diag.New("%s is empty", name).Try("Give it a value, or leave it out.")
 	}
 	var problems diag.List
 	for _, item := range items {
@@ -123,7 +123,7 @@ func (v Values) Check() error {
 	for _, kind := range v.Kinds() {
 		if v.Has(Output.Row) && kind != Outputs {
 			return diag.New("named outputs are the only source of hosts, so `from: %s` cannot apply", kind).
-				Try("Keep one of the two settings.").OfKind(diag.Setting)
+				Try("Keep one of the two settings.")
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ func (s *BucketStore) Document(name string) (*Document, error) {
 }
 
 var errTerraformsName = diag.New("Terraform would take an object of this name for a state, a workspace or a lock").
-	Try("Choose another name, such as tf-inventory.snapshot.json in the state's folder.").OfKind(diag.Setting)
+	Try("Choose another name, such as tf-inventory.snapshot.json in the state's folder.")
 
 // CheckFree fails if one of the stack's workspaces has the name, or could have.
 func (l Layout) CheckFree(name string) error {

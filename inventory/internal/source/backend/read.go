@@ -76,7 +76,7 @@ func isWebPage(start []byte) bool {
 // explain improves on a store's error, where the deadline or a listing tells more.
 func explain(ctx context.Context, store Store, workspace string, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(rest.CheckServer).OfKind(diag.Stopped)
+		return diag.New("%v: the backend did not answer", context.Cause(ctx)).Try(rest.CheckServer)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

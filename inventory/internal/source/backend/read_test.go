@@ -173,9 +173,6 @@ func TestEndedContext(t *testing.T) {
 	defer cancel()
 	_, err := Stat(late, store, "prod")
 	says(t, err, "timed out: the backend did not answer")
-	if kind := diag.From(err)[0].Kind; kind != diag.Stopped {
-		t.Errorf("got the kind %q", kind)
-	}
 
 	interrupted, interrupt := context.WithCancel(t.Context())
 	interrupt()

@@ -22,7 +22,7 @@ func (t Type) At(u *url.URL, given Values, dir string) (values Values, workspace
 	var problems diag.List
 	for _, name := range value.Keys(named) {
 		if given[name] != nil && !sameArgument(named[name], given[name]) {
-			problems.Add(diag.New("the URL and backend_config disagree on %s", name).OfKind(diag.Setting).
+			problems.Add(diag.New("the URL and backend_config disagree on %s", name).
 				Try("Drop it from backend_config, or give `--backend %s` in place of the URL.", t.Name))
 		}
 	}

@@ -18,10 +18,10 @@ const stale = "of this very stack, whose state is missing or stale until the app
 
 var (
 	errProvisioner = diag.New("called from a provisioner " + stale).
-			Try("Run Ansible after the apply, or " + passHosts).OfKind(diag.Busy)
+			Try("Run Ansible after the apply, or " + passHosts)
 	errProvider = diag.New("called from an action or a provider " + stale).
 			Try("Run Ansible after the apply, or hand the action its inventory. An action can also read the state " +
-			"when it runs alone, with no saved plan: terraform apply -invoke=action.TYPE.NAME").OfKind(diag.Busy)
+			"when it runs alone, with no saved plan: terraform apply -invoke=action.TYPE.NAME")
 )
 
 // An Apply is one under which this process runs. Terraform sets no

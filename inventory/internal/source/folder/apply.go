@@ -20,9 +20,8 @@ const passHosts = `pass the hosts in from the provisioner, which is always fresh
 
 var (
 	errApplying = diag.New("an apply holds the state, so its hosts are missing or stale").
-			Try("Wait for the apply to end. Inside local-exec, " + passHosts).OfKind(diag.Busy)
-	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.").
-			OfKind(diag.Busy)
+			Try("Wait for the apply to end. Inside local-exec, " + passHosts)
+	errChanging = diag.New("the state keeps changing while it is read").Try("Wait for Terraform to finish, and run again.")
 )
 
 // WhileQuiet runs read until the local state at path did not change under it.
