@@ -85,7 +85,7 @@ func runCheck(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	playFailures, playNotes := answer.Judge(inv, ignore)
+	playFailures, playNotes := answer.Judge(inv, in.request.Settings, in.request.Rules.Groups)
 	failures := slices.Concat(check.Executable(in.request.Path), check.Failures(inv, expected, ignore), playFailures,
 		answer.failures, check.Logins(ctx, answer.logins))
 	comparison, err := in.compareWithOther(ctx, inv)

@@ -139,7 +139,7 @@ func (j Job) check(ctx context.Context, plan *ask.Plan) error {
 	if err != nil {
 		return Refusal{err}
 	}
-	failures, notes := listing.Judge(j.Inventory, settings.Ignore.In(j.Request.Settings))
+	failures, notes := listing.Judge(j.Inventory, j.Request.Settings, j.Request.Rules.Groups)
 	if len(failures) > 0 {
 		return Refusal{failures}
 	}

@@ -1,8 +1,6 @@
 package playbook
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -74,11 +72,13 @@ func hostsOutside(groups []string, inv *model.Inventory) (names []string) {
 		return nil
 	}
 	taken := map[string]bool{}
-	for _, name := range groups {
-		taken[name] = true
+	for _, group := range groups {
+		for _, h := range inv.MembersInOrder(group) {
+			taken[h.Name] = true
+		}
 	}
 	for _, h := range inv.Hosts {
-		if !slices.ContainsFunc(h.Groups, func(m model.Membership) bool { return taken[m.Group] }) {
+		if !taken[h.Name] {
 			names = append(names, h.Name)
 		}
 	}
@@ -87,7 +87,6 @@ func hostsOutside(groups []string, inv *model.Inventory) (names []string) {
 
 var (
 	number    = lazy.Regexp(`[0-9]+$`)
-	digits    = lazy.Regexp(`[0-9]+`)
 	separator = lazy.Regexp(`[^\pL\pN]+`)
 )
 
@@ -107,38 +106,4 @@ func stem(name string) string {
 func startsOrEnds(name, part string) bool {
 	const shortest = 2
 	return len(part) >= shortest && (strings.HasPrefix(name, part) || strings.HasSuffix(name, part))
-}
-
-// pasteable returns the lines of a config that make every guess come true. A key may stand only once in it.
-func pasteable(guesses []guess) string {
-	var children, groups []string
-	for _, g := range guesses {
-		var members []string
-		for _, group := range g.groups {
-			members = append(members, diag.YAMLWord(group))
-		}
-		if len(members) > 0 {
-			children = append(children, fmt.Sprintf("%s: [%s]", diag.YAMLWord(g.term), strings.Join(members, ", ")))
-		}
-		if len(g.hosts) > 0 {
-			groups = append(groups, fmt.Sprintf("%s: %s", diag.YAMLWord(g.term), diag.YAMLWord(namedLike(g.hosts))))
-		}
-	}
-	lines := ""
-	if len(children) > 0 {
-		lines += "\nIf the groups named here and above are right, add to the config: children: {" + strings.Join(children, ", ") + "}"
-	}
-	if len(groups) > 0 {
-		lines += "\nIf the hosts named here and above are right, add to the config: groups: {" + strings.Join(groups, ", ") + "}"
-	}
-	return lines + "\nIf the config has that key already, add the entries to it."
-}
-
-// namedLike returns a rule that holds for the hosts, and for the next that is numbered like them.
-func namedLike(hosts []string) string {
-	var forms []string
-	for _, name := range hosts {
-		forms = append(forms, digits().ReplaceAllString(regexp.QuoteMeta(name), "[0-9]+"))
-	}
-	return fmt.Sprintf("can(regex(%q, name))", "^("+strings.Join(model.Distinct(forms), "|")+")$")
 }

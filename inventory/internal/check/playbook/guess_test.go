@@ -37,7 +37,7 @@ func TestGuess(t *testing.T) {
 }
 
 func TestPastedNamesStayText(t *testing.T) {
-	if got := pasteable([]guess{{term: "nulls", groups: []string{"null", "web"}}}); !strings.Contains(got, "children: {nulls: ['null', web]}") {
+	if got := pasteable([]guess{{term: "nulls", groups: []string{"null", "web"}}}, nil, nil); !strings.Contains(got, "children: {nulls: ['null', web]}") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -8,12 +8,15 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
+	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
+	"github.com/tfinventory/tf-inventory/inventory/internal/rules"
 )
 
-// Judge returns what fails a check and what is worth a look. The patterns
-// of ignore name the groups and hosts that the plays make for themselves.
-func (l *Listing) Judge(inv *model.Inventory, ignore []string) (failures, notes diag.List) {
+// Judge returns what fails a check and what is worth a look, given the config's settings and its key groups.
+// The setting ignore names the groups and hosts that the plays make for themselves.
+func (l *Listing) Judge(inv *model.Inventory, given settings.Values, groups []rules.Named) (failures, notes diag.List) {
+	ignore := settings.Ignore.In(given)
 	ignored := diag.Ignoring(ignore)
 	var missing []diag.Doubt
 	var guesses []guess
@@ -30,7 +33,7 @@ func (l *Listing) Judge(inv *model.Inventory, ignore []string) (failures, notes 
 		missing = append(missing, l.missing(term).Try("%s", l.remedy(g)).About(term))
 	}
 	if len(guesses) > 0 {
-		missing[lastGuessed].Fix += pasteable(guesses)
+		missing[lastGuessed].Fix += pasteable(guesses, settings.Children.In(given), groups)
 	}
 	if l.OutOfRange != "" {
 		missing = append(missing, diag.New("a play names %s, and there are not that many hosts", diag.Quote(l.OutOfRange)).
