@@ -19,6 +19,8 @@ type Other struct {
 	*model.Inventory
 	Name    string   // for messages
 	Plugins []string // those that compute it; none for plain files
+	// ignore is the setting. It names the hosts that are to stay in a file.
+	ignore []string
 }
 
 // asksOutside reports whether a plugin may have its hosts from a cloud, and not only from other files.

@@ -59,10 +59,12 @@ func (c *Comparison) differ(fix, format string, args ...any) {
 
 func (c *Comparison) compareHosts() {
 	var missing, renamed, extra []string
+	ignored := diag.Ignoring(c.other.ignore)
 	for _, other := range c.other.Hosts {
-		if h := c.ourOf[other]; h == nil {
+		switch h := c.ourOf[other]; {
+		case h == nil && !ignored(other.Name):
 			missing = append(missing, other.Name)
-		} else if h.Name != other.Name {
+		case h != nil && h.Name != other.Name:
 			renamed = append(renamed, other.Name+" is "+h.Name)
 		}
 	}
@@ -72,8 +74,8 @@ func (c *Comparison) compareHosts() {
 		}
 	}
 	if len(missing) > 0 {
-		c.differ("If Terraform does not manage them, keep them in a file, and give Ansible both inventories.",
-			"only it has %s: %s", diag.Count(len(missing), "host"), diag.Join(missing))
+		fix := "If Terraform does not manage them, keep them in a file, give Ansible both inventories, and add to the config: "
+		c.differ(fix+diag.IgnoreLine(missing...), "only it has %s: %s", diag.Count(len(missing), "host"), diag.Join(missing))
 	}
 	if len(extra) > 0 {
 		c.differ("Plays would run on them too. If they should not, set `filter`.", "it lacks %s of ours: %s", diag.Count(len(extra), "host"), diag.Join(extra))

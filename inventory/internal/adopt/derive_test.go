@@ -100,6 +100,10 @@ func TestDerive(t *testing.T) {
 			other: listed("gate-0||@=10.0.0.1\nvm-1|apps|@=10.0.0.2\nvm-2|apps|@=10.0.0.3\npg-0||@=10.0.0.4"),
 			has:   []string{`"vm-${key + 1}"`},
 		},
+		"names that lack a common start": {
+			other: listed("gate-0||@=10.0.0.1\n0|apps|@=10.0.0.2\n1|apps|@=10.0.0.3\npg-0||@=10.0.0.4"),
+			has:   []string{`trimprefix(name, "vm-")`}, hasNone: []string{adopt.ListMark},
+		},
 		"a group with its host's name": {
 			other: listed("gate|gate|@=10.0.0.1\nvm-0||@=10.0.0.2\nvm-1||@=10.0.0.3\ndb|db|@=10.0.0.4"),
 			has:   []string{`db: 'resource_name == "pg"'`},
@@ -248,5 +252,19 @@ func TestAnInventoryOfAnotherStackIsRefused(t *testing.T) {
 	other := listed("elsewhere||@=192.0.2.1")
 	if _, err := adopt.Derive(ours, other, other.Inventory, nil); err == nil || !strings.Contains(err.Error(), "none of its hosts") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAJumpHostThatIsNamedByAddressGetsANote(t *testing.T) {
+	ours, _ := build(t, stack(), "")
+	byAddress := listed(strings.ReplaceAll("203.0.113.1|\n10.0.0.2|?\n10.0.0.3|?\n10.0.0.4|?", "?", "|ARGS=-J 203.0.113.1"))
+	for want, other := range map[bool]adopt.Other{true: byAddress, false: behind("-J admin@203.0.113.1")} {
+		rules, err := adopt.Derive(ours, other, other.Without(func(model.Var) bool { return true }), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Contains(rules.Notes.Error(), "named by its address"); got != want {
+			t.Errorf("with jump: %s, got the notes:\n%v", settings.Jump.In(rules.Settings).Text, rules.Notes)
+		}
 	}
 }

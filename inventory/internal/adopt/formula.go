@@ -106,7 +106,20 @@ func (g goal) fromFacts(hosts []*host, facts []*fact) (formula, bool) {
 			}
 		}
 	}
+	if f, found := g.withoutPrefix(hosts, sample); found {
+		return f, true
+	}
 	return g.firstOfTwo(hosts, facts)
+}
+
+// withoutPrefix finds the names that are ours less a common start: web1 for prod-web1.
+func (g goal) withoutPrefix(hosts []*host, sample *host) (formula, bool) {
+	prefix, isEnd := strings.CutSuffix(value.Text(sample.facts["name"]), value.Text(g.want[sample]))
+	if g.variable != "" || !isEnd || !g.varies(hosts) || !fitsHCL(prefix) {
+		return formula{}, false
+	}
+	f := formulaOf("trimprefix(name, " + hclValue(prefix) + ")")
+	return f, f.expr != "" && g.isMet(hosts, f.of)
 }
 
 // templates returns the texts around a fact that give one host its value.

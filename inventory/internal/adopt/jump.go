@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/address"
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
@@ -135,10 +136,14 @@ func (d *deriver) writeJump() {
 	if d.gateUser != "" && d.gateUser != connection.From(d.gate.other.Vars, "").User {
 		text = d.gateUser + "@" + text
 	}
-	if _, isValid := jumpHost(text); isValid {
-		d.Settings = d.Settings.With(settings.Jump.Row, text)
-	} else {
+	if _, isValid := jumpHost(text); !isValid {
 		d.gate = nil
+		return
+	}
+	d.Settings = d.Settings.With(settings.Jump.Row, text)
+	if isIP(d.gate.finalName) {
+		d.Notes.Add(diag.New("the jump host is named by its address, so `jump` will not follow it to another").
+			Try("Give it a lasting name under `hostnames`, and use that in `jump`."))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/ask"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
@@ -40,7 +42,26 @@ func Check(ctx context.Context, ours *model.Inventory, other Other, c config.Con
 	for _, s := range c.Sources {
 		jumps = append(jumps, settings.Jump.In(s.Settings))
 	}
-	return Compare(ours, other, jumps...), nil
+	other.ignore = settings.Ignore.In(c.Settings)
+	comparison := Compare(ours, other, jumps...)
+	comparison.Notes = append(comparison.Notes, filesLeftBehind(other.Name, c.Path)...)
+	return comparison, nil
+}
+
+// filesLeftBehind tells of the group_vars and host_vars that Ansible reads with the inventory at path, and not with ours.
+func filesLeftBehind(path, ourConfig string) (notes diag.List) {
+	dir := path
+	if !paths.IsDir(path) {
+		dir = filepath.Dir(path)
+	}
+	isDir := func(other string) bool {
+		return other != "" && paths.Physical(paths.Absolute(other)) == paths.Physical(paths.Absolute(dir))
+	}
+	if folders := ask.VarsFolders(dir); len(folders) > 0 && !isDir(".") && !isDir(beside(ourConfig)) {
+		notes.Add(diag.New("Ansible does not read %s with our inventory, unless the playbook is there", diag.Join(folders)).
+			Try("For a change in those files to count, run init --like with --config %s", shellquote.Join(filepath.Join(dir, "terraform"+settings.ExecutableExtension))))
+	}
+	return notes
 }
 
 // beside returns the folder of a config that Ansible runs itself, since it then reads the group_vars there. Otherwise it is "".

@@ -88,7 +88,7 @@ func Resolved(ctx context.Context, inv *model.Inventory, beside string) (*model.
 // group_vars and host_vars have for each. They are looked for as by [Resolved].
 func InFiles(ctx context.Context, inv *model.Inventory, beside string) (*model.Inventory, error) {
 	bare := inv.Without(func(model.Var) bool { return true })
-	if len(varsFolders(".", beside)) == 0 {
+	if len(VarsFolders(".", beside)) == 0 {
 		return bare, nil
 	}
 	return listOurs(ctx, bare, beside, "--export")
@@ -103,7 +103,7 @@ func listOurs(ctx context.Context, inv *model.Inventory, beside string, args ...
 	if err != nil {
 		return nil, err
 	}
-	return listed.Inventory, markVaulted(ctx, listed.Inventory, varsFolders(beside)...)
+	return listed.Inventory, markVaulted(ctx, listed.Inventory, VarsFolders(beside)...)
 }
 
 // A listing is one answer of ansible-inventory --list.

@@ -26,7 +26,7 @@ func markVaulted(ctx context.Context, inv *model.Inventory, sources ...string) e
 		wholly = wholly || !isVarsFolder(source) && len(encryptedAt(source)) > 0
 	}
 	args := []string{"--inventory=any,", "--playbook-dir=" + os.DevNull}
-	files := encryptedVars(inv, varsFolders(dirs...))
+	files := encryptedVars(inv, VarsFolders(dirs...))
 	for _, file := range files {
 		args = append(args, "--extra-vars=@"+paths.Absolute(file))
 	}
@@ -59,8 +59,8 @@ var varsFolderNames = []string{"group_vars", "host_vars"}
 
 func isVarsFolder(path string) bool { return slices.Contains(varsFolderNames, filepath.Base(path)) }
 
-// varsFolders returns the group_vars and host_vars that there are in some folders. "" is no folder.
-func varsFolders(dirs ...string) (folders []string) {
+// VarsFolders returns the group_vars and host_vars that there are in some folders. "" is no folder.
+func VarsFolders(dirs ...string) (folders []string) {
 	for _, dir := range dirs {
 		for _, name := range varsFolderNames {
 			if folder := filepath.Join(dir, name); dir != "" && paths.IsDir(folder) {
