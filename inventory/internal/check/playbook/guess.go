@@ -42,8 +42,7 @@ func guessAt(term string, inv *model.Inventory) guess {
 	if !ansible.CanNameGroup(term) || comesWithSnapshot(term) {
 		return guess{term: term}
 	}
-	// Those that are spelled otherwise have a plain spelling too.
-	groups := slices.DeleteFunc(inv.GroupNames(), func(name string) bool { return ansible.Implicit(name) || name != ansible.GroupName(name) })
+	groups := slice.Keep(inv.GroupNames(), mayBeMeant)
 	if number().MatchString(term) { // it means one, and not its siblings
 		return guess{term: term, groups: slice.Keep(groups, func(name string) bool { return letters(name) == letters(term) })}
 	}
@@ -63,6 +62,12 @@ func guessAt(term string, inv *model.Inventory) guess {
 		}
 	}
 	return guess{term: term}
+}
+
+// mayBeMeant leaves out the groups that have a plainer spelling too, and those by type:
+// the "server" of a cluster's plays is not every machine in type_hcloud_server.
+func mayBeMeant(group string) bool {
+	return !ansible.Implicit(group) && group == ansible.GroupName(group) && !strings.HasPrefix(group, "type_")
 }
 
 // hostsOutside returns the hosts that a rule could add to the groups' own.

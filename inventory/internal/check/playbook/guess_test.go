@@ -9,7 +9,7 @@ import (
 
 func TestGuess(t *testing.T) {
 	inv := &model.Inventory{}
-	for name := range strings.FieldsSeq("app_blue app_green control db_1 db_2 proxy web worker") {
+	for name := range strings.FieldsSeq("app_blue app_green control db_1 db_2 proxy type_hcloud_server web worker") {
 		inv.Groups = append(inv.Groups, &model.Group{Name: name})
 	}
 	for name := range strings.FieldsSeq("db3 node-1.example.com node-2.example.com") {
@@ -21,6 +21,7 @@ func TestGuess(t *testing.T) {
 		"control_plane": "the group control",
 		"wurker":        "the group worker",
 		"proxies":       "the group proxy",
+		"server":        "",
 		"lb":            "",
 		"apps":          "the groups app_blue, app_green",
 		"dbs":           "the groups db_1, db_2, and the host db3",
