@@ -96,6 +96,10 @@ func TestDerive(t *testing.T) {
 			other: listed("vm-0|site|@=10.0.0.2\nvm-1|site|@=10.0.0.3\npg-0|site|@=10.0.0.4"),
 			has:   []string{"site: [vm, pg]", `# filter: '!(resource_name == "gate")'`}, differences: []string{"it lacks 1 host of ours: gate-0"},
 		},
+		"a host that only it has": {
+			other:       listed("gate-0||@=10.0.0.1\nvm-0||@=10.0.0.2\nvm-1||@=10.0.0.3\npg-0||@=10.0.0.4\nlocalhost|"),
+			differences: []string{"only it has 1 host: localhost"},
+		},
 		"the address tells which host is which": {
 			other: listed("gate-0||@=10.0.0.1\nvm-1|apps|@=10.0.0.2\nvm-2|apps|@=10.0.0.3\npg-0||@=10.0.0.4"),
 			has:   []string{`"vm-${key + 1}"`},
@@ -265,6 +269,26 @@ func TestAJumpHostThatIsNamedByAddressGetsANote(t *testing.T) {
 		}
 		if got := strings.Contains(rules.Notes.Error(), "named by its address"); got != want {
 			t.Errorf("with jump: %s, got the notes:\n%v", settings.Jump.In(rules.Settings).Text, rules.Notes)
+		}
+	}
+}
+
+func TestNoJumpWhereItWouldHideSSHArgs(t *testing.T) {
+	ours, _ := build(t, stack(), "")
+	other := behind("-J admin@203.0.113.1")
+	for _, forAll := range []bool{true, false} {
+		inFiles := other.Without(func(model.Var) bool { return true })
+		vars := &inFiles.Group("inner").Vars
+		if forAll {
+			vars = &inFiles.Vars
+		}
+		vars.Set(model.Var{Name: "ansible_ssh_args", Value: "-C"})
+		rules, err := adopt.Derive(ours, other, inFiles, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := rules.Settings.Has(settings.Jump.Row); got != forAll {
+			t.Errorf("with the arguments for all: %t, jump is set: %t", forAll, got)
 		}
 	}
 }

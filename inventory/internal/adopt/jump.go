@@ -109,12 +109,28 @@ func (d *deriver) findJump() (gate *host) {
 	}
 	for _, h := range d.matched {
 		p, isBehind := hops[h]
-		if isBehind && !p.leadsThrough(login) || h != gate && isBehind == h.staysDirect() {
+		if isBehind && !p.leadsThrough(login) || h != gate && isBehind == h.staysDirect() || isBehind && d.hasArgsInFiles(h) {
 			return nil
 		}
 	}
+	if slices.ContainsFunc(d.matched, d.hasHopInFiles) { // Ansible would go on reading it, and no task could run beside jump
+		d.Notes.Add(diag.New("a proxy in group_vars or host_vars holds today's address of %s", gate.other.Name).
+			Try("To follow that address, remove the proxy, and set `jump` to that host."))
+		return nil
+	}
 	d.gate, d.gateUser = gate, first.User
 	return gate
+}
+
+func (d *deriver) hasHopInFiles(h *host) bool {
+	_, has := hopIn(d.inFiles.VarsOf(d.inFiles.Host(h.other.Name)))
+	return has
+}
+
+// hasArgsInFiles reports whether a group's or the host's file gives it an ansible_ssh_args, which cannot hold beside jump.
+func (d *deriver) hasArgsInFiles(h *host) bool {
+	args := d.inFiles.VarsOf(d.inFiles.Host(h.other.Name)).Get(connection.ArgsVar)
+	return args != nil && !same(args, d.inFiles.Vars.Get(connection.ArgsVar))
 }
 
 // staysDirect reports whether the setting jump would pass the host over, at the address that the other inventory has.

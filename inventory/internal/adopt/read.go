@@ -12,6 +12,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
+	"github.com/tfinventory/tf-inventory/inventory/internal/login"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 )
 
@@ -34,7 +35,7 @@ func InFiles(ctx context.Context, other Other, ourConfig string) (*model.Invento
 
 // Check is [Compare] for the inventory of a config as a play would see it, with Ansible's own group_vars and host_vars.
 func Check(ctx context.Context, ours *model.Inventory, other Other, c config.Config) (*Comparison, error) {
-	ours, err := ask.Resolved(ctx, ours, beside(c.Path))
+	ours, err := ask.Resolved(ctx, login.Uncovered(ours), beside(c.Path))
 	if err != nil {
 		return nil, err
 	}

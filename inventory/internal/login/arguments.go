@@ -85,6 +85,29 @@ func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []st
 // coveredSettings are those of the ssh plugin whose variables we set. The user's value of each is in tf_own_SETTING.
 var coveredSettings = []string{"ssh_args", guardSetting}
 
+// Uncovered returns a copy of inv in which the [coveredSettings] are the user's again.
+func Uncovered(inv *model.Inventory) *model.Inventory {
+	uncovered := *inv
+	uncovered.Hosts = slices.Clone(inv.Hosts)
+	for i, h := range inv.Hosts {
+		if h.Vars.Get(optionsVar) == nil {
+			continue
+		}
+		copied := *h
+		copied.Vars = slices.Clone(h.Vars)
+		for _, setting := range coveredSettings {
+			copied.Vars = slices.DeleteFunc(copied.Vars, func(v model.Var) bool { return v.Name == "ansible_"+setting })
+			if kept := h.Vars.Get("tf_own_" + setting); kept != nil {
+				theirs := *kept
+				theirs.Name = "ansible_" + setting
+				copied.Vars.Set(theirs)
+			}
+		}
+		uncovered.Hosts[i] = &copied
+	}
+	return &uncovered
+}
+
 // jumpVars returns what the templates of [route.withLogins] need to know of a host.
 func (p *planner) jumpVars(h *model.Host, way route) []model.Var {
 	if len(way.jumps) == 0 {
