@@ -4,15 +4,15 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/paths"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
 	"github.com/tfinventory/tf-inventory/inventory/internal/login"
-	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/folder"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tunnel"
 )
 
 // loginsOf keeps what the logins need of a state, which is nil if it could not be read.
 func loginsOf(place source.Place, st *state.State) login.Stack {
-	s := login.Stack{Settings: place.Settings, Passing: place.Passing, Identity: identityAt(place)}
+	s := login.Stack{Settings: place.Settings, ReadOnce: place.ReadOnce, Identity: identityAt(place)}
 	if st != nil && settings.Key.In(place.Settings).InState() {
 		s.Keys = login.KeysIn(st)
 	}

@@ -119,7 +119,7 @@ func newSource(place source.Place, reading source.Reading) *rules.Source {
 		Outputs: st.Outputs, Doubts: reading.Doubts,
 	}
 	s.NameIsLiteral = s.Name == place.Name
-	if !place.Passing && paths.IsDir(place.Location) {
+	if !place.ReadOnce && paths.IsDir(place.Location) {
 		s.Folder = place.Location
 	}
 	return s

@@ -144,7 +144,7 @@ func (p *planner) noSuchKey(name string) diag.Problem {
 func (p *planner) store(source int, name, text string) string {
 	reading := p.inv.Sources[source]
 	identity := []string{reading.Location, reading.Workspace, reading.Lineage, name}
-	if p.stacks[source].Passing {
+	if p.stacks[source].ReadOnce {
 		identity = append(identity, text)
 	}
 	file, err := newKeyFile(digest(identity...), text)

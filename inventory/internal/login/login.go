@@ -15,17 +15,17 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
 	"github.com/tfinventory/tf-inventory/inventory/internal/config/settings"
-	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
 	"github.com/tfinventory/tf-inventory/inventory/internal/model"
 	"github.com/tfinventory/tf-inventory/inventory/internal/state"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tunnel"
 )
 
 // A Stack is what one source brings to the logins of its hosts.
 type Stack struct {
 	Settings settings.Values // those in force for it
-	// Passing is set if its location does not tell it from other stacks, as with standard input.
-	Passing bool
-	Keys    Keys
+	// ReadOnce is set if its location does not tell it from other stacks, as with standard input.
+	ReadOnce bool
+	Keys     Keys
 	// Identity is who opens its tunnels.
 	Identity tunnel.Identity
 

@@ -13,7 +13,7 @@ import (
 // reading st and no other state, by the quickest route. It refuses to put a credential there.
 func Pin(ctx context.Context, s Source, st *state.State) (Place, error) {
 	place := s.Place()
-	if place.Passing {
+	if place.ReadOnce {
 		return place, diag.New("a config cannot point at it").Try("Give --source a folder, a file or a URL.")
 	}
 	if holdsCredentials(place.Spec) {

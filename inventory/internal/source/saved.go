@@ -35,7 +35,7 @@ func (o *opener) openSaved(place Place) ([]Source, error) {
 			Try("Give the stack's folder as the source, or drop the setting.")
 	}
 	if isStdin(place.Spec) {
-		place.Passing = true
+		place.ReadOnce = true
 		return []Source{saved{place, o.Stdin}}, nil
 	}
 	return []Source{saved{place: place}}, nil
@@ -65,7 +65,7 @@ func openValue(specs []Spec, given settings.Values, text []byte) ([]Source, erro
 			Try("Pass it through jsonencode(), or unset the variable.")
 	}
 	place.Glob = nil // the value is the hosts, whatever its name
-	place.Label, place.Where, place.Passing = settings.ValueVariable, settings.ValueVariable, true
+	place.Label, place.Where, place.ReadOnce = settings.ValueVariable, settings.ValueVariable, true
 	place.Settings = place.Settings.With(settings.Lineage.Row) // it stands in for the state, and has none
 	if !place.Settings.Has(settings.Output.Row) {              // whoever hands over a value has said that it holds hosts
 		place.Settings = place.Settings.With(settings.Output.Row, "*")
@@ -77,7 +77,7 @@ func (s saved) Place() Place { return s.place }
 
 func (s saved) Fingerprint() (Fingerprint, bool) {
 	info, err := os.Stat(s.place.Location)
-	return Fingerprint{Parts: []string{files.Stamp(s.place.Location)}}, !s.place.Passing && err == nil && info.Mode().IsRegular()
+	return Fingerprint{Parts: []string{files.Stamp(s.place.Location)}}, !s.place.ReadOnce && err == nil && info.Mode().IsRegular()
 }
 
 func (s saved) Read(ctx context.Context, need state.Need) (Reading, error) {
@@ -89,7 +89,7 @@ func (s saved) Read(ctx context.Context, need state.Need) (Reading, error) {
 }
 
 func (s saved) read(ctx context.Context, need state.Need) (*state.State, error) {
-	if s.place.Passing {
+	if s.place.ReadOnce {
 		return folder.Interruptible(ctx, func() (*state.State, error) { return state.Read(s.stream, need) })
 	}
 	return folder.ReadFile(ctx, s.place.Location, need)

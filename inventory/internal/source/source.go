@@ -71,8 +71,8 @@ type Place struct {
 	Label     string // for messages
 	Where     string // where the state is, for reports
 	Workspace string
-	// Passing is set for what can be read only once, and so cannot be named in a config.
-	Passing bool
+	// ReadOnce is set for what can be read only once, and so cannot be named in a config.
+	ReadOnce bool
 	// Optional is set for a workspace that is listed whether or not it was ever used.
 	Optional bool
 

@@ -13,7 +13,7 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible/connection"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/detach"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/diag"
-	"github.com/tfinventory/tf-inventory/inventory/internal/login/tunnel"
+	"github.com/tfinventory/tf-inventory/inventory/internal/tunnel"
 )
 
 // sshFailed is the status of ssh itself, as against that of the command.

@@ -169,7 +169,7 @@ func (c *checker) checkKeys(n *yaml.Node) {
 				Try(`Quote a value that starts with "{{".`))
 		} else if first, ok := seen[key.Value]; ok {
 			c.problems.Add(diag.New("the key %s is repeated from line %d", diag.Quote(key.Value), first.Line).
-				At(Position(key)).Try("Keep one of them."))
+				At(Position(key)).Try("Keep one of them, or join their values under one key."))
 		}
 		seen[key.Value] = key
 	}

@@ -85,7 +85,7 @@ var (
 		Flag: "jump", Arg: "HOST", Traits: OfSource,
 		Help: "jump host for private addresses, or [USER@]HOST[:PORT]",
 	})
-	Tunnel = define(passages, Row{
+	Tunnel = define(tunnelRules, Row{
 		Flag: "tunnel", Arg: "WAY", Traits: OfSource,
 		Help: "ssm or iap for private addresses, or GROUP=ssm",
 	})

@@ -7,42 +7,42 @@ import (
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
 )
 
-// The ways of a [Passage].
+// The ways of a [TunnelRule].
 const (
 	SSM      = "ssm"
 	IAP      = "iap"
 	NoTunnel = "none"
 )
 
-// A Passage is one value of [Tunnel]: WAY, or GROUP=WAY.
-type Passage struct {
+// A TunnelRule is one value of [Tunnel]: WAY, or GROUP=WAY.
+type TunnelRule struct {
 	Group string // "" for the hosts that are not reached at a public address
 	Way   string
 }
 
-// Passages are all values of [Tunnel].
-type Passages []Passage
+// TunnelRules are all values of [Tunnel].
+type TunnelRules []TunnelRule
 
 // Any reports whether some host could be sent through a tunnel.
-func (ps Passages) Any() bool {
-	return slices.ContainsFunc(ps, func(p Passage) bool { return p.Way != NoTunnel })
+func (rules TunnelRules) Any() bool {
+	return slices.ContainsFunc(rules, func(rule TunnelRule) bool { return rule.Way != NoTunnel })
 }
 
-var passages = Type[Passages]{Form{Split: splitAtCommas, Pairs: true}, parsePassages}
+var tunnelRules = Type[TunnelRules]{Form{Split: splitAtCommas, Pairs: true}, parseTunnelRules}
 
-func parsePassages(earlier Passages, text string) (Passages, error) {
+func parseTunnelRules(earlier TunnelRules, text string) (TunnelRules, error) {
 	for item := range strings.SplitSeq(text, ",") {
-		p := Passage{Way: strings.TrimSpace(item)}
+		rule := TunnelRule{Way: strings.TrimSpace(item)}
 		if group, way, found := strings.Cut(item, "="); found {
-			p = Passage{strings.TrimSpace(group), strings.TrimSpace(way)}
-			if err := ansible.CheckGroupName(p.Group); err != nil {
+			rule = TunnelRule{strings.TrimSpace(group), strings.TrimSpace(way)}
+			if err := ansible.CheckGroupName(rule.Group); err != nil {
 				return nil, err
 			}
 		}
-		if err := CheckChoice(p.Way, []string{SSM, IAP, NoTunnel}); err != nil {
+		if err := CheckChoice(rule.Way, []string{SSM, IAP, NoTunnel}); err != nil {
 			return nil, err
 		}
-		earlier = append(earlier, p)
+		earlier = append(earlier, rule)
 	}
 	return earlier, nil
 }

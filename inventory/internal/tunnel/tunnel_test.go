@@ -43,9 +43,9 @@ func TestChoose(t *testing.T) {
 			h.Vars.Set(model.Var{Name: name, Value: text})
 		}
 		inv := &model.Inventory{Hosts: []*model.Host{h}, Groups: []*model.Group{{Name: "empty"}, {Name: "pci", Hosts: []string{"web"}}}}
-		passages := settings.Tunnel.In(settings.Values{}.With(settings.Tunnel.Row, test.setting))
+		rules := settings.Tunnel.In(settings.Values{}.With(settings.Tunnel.Row, test.setting))
 		got := "direct"
-		if choice := NewChooser(inv).Choose(h, connection.Of(inv, h), passages); choice.Blocked() {
+		if choice := NewChooser(inv).Choose(h, connection.Of(inv, h), rules); choice.Blocked() {
 			got = choice.Obstacle.What
 		} else if choice.Service != nil {
 			got = choice.Service.Name

@@ -34,16 +34,16 @@ func NewChooser(inv *model.Inventory) *Chooser {
 }
 
 // CheckGroups fails if the setting names a group that does not exist, since its hosts would be reached directly.
-func (c *Chooser) CheckGroups(passages settings.Passages) error {
+func (c *Chooser) CheckGroups(rules settings.TunnelRules) error {
 	var problems diag.List
-	for _, p := range passages {
-		if p.Group == "" || p.Way == settings.NoTunnel || len(c.inv.Hosts) == 0 || len(c.membersOf(p.Group)) > 0 {
+	for _, rule := range rules {
+		if rule.Group == "" || rule.Way == settings.NoTunnel || len(c.inv.Hosts) == 0 || len(c.membersOf(rule.Group)) > 0 {
 			continue
 		}
-		_, err := c.inv.Members(p.Group)
+		_, err := c.inv.Members(rule.Group)
 		for _, problem := range diag.From(err) {
 			problems.Add(diag.New("%s", problem.What).
-				Try("%s\nIf the group may be absent, declare it under children: {%s: []}", problem.Fix, p.Group))
+				Try("%s\nIf the group may be absent, declare it under children: {%s: []}", problem.Fix, rule.Group))
 		}
 	}
 	return problems.Err()
@@ -65,14 +65,14 @@ func (c *Chooser) membersOf(group string) map[*model.Host]bool {
 }
 
 // Choose decides for a host that has some connection settings of its own.
-func (c *Chooser) Choose(h *model.Host, own connection.Settings, passages settings.Passages) Choice {
+func (c *Chooser) Choose(h *model.Host, own connection.Settings, rules settings.TunnelRules) Choice {
 	var byGroup, byAddress []string
-	for _, p := range passages {
+	for _, rule := range rules {
 		switch {
-		case p.Group == "" && !h.Public:
-			byAddress = append(byAddress, p.Way)
-		case p.Group != "" && c.membersOf(p.Group)[h]:
-			byGroup = append(byGroup, p.Way)
+		case rule.Group == "" && !h.Public:
+			byAddress = append(byAddress, rule.Way)
+		case rule.Group != "" && c.membersOf(rule.Group)[h]:
+			byGroup = append(byGroup, rule.Way)
 		}
 	}
 	choice, ways := Choice{ByGroup: true}, byGroup
@@ -116,8 +116,8 @@ func serviceFor(m model.Machine, ways []string) (*Service, diag.Problem) {
 }
 
 // Serves reports whether the setting names the service that could reach a machine, for whichever hosts.
-func Serves(passages settings.Passages, m model.Machine) bool {
-	return slices.ContainsFunc(passages, func(p settings.Passage) bool {
-		return p.Way != settings.NoTunnel && Named(p.Way).kind == m.Kind
+func Serves(rules settings.TunnelRules, m model.Machine) bool {
+	return slices.ContainsFunc(rules, func(rule settings.TunnelRule) bool {
+		return rule.Way != settings.NoTunnel && Named(rule.Way).kind == m.Kind
 	})
 }
