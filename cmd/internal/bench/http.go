@@ -39,6 +39,9 @@ func outputsOnly(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprint(w, "}}}")
 }
 
+// sameAddresses settles the doubt about stacks that are copies of one.
+const sameAddresses = "ignore: ['s*']\n"
+
 // onHTTP returns a job that reads some initialised stacks from the backend.
 func (b *bench) onHTTP(backend string, stacks int) job {
 	dir := filepath.Join(b.dir, "http"+strconv.Itoa(stacks))
@@ -55,6 +58,6 @@ func (b *bench) onHTTP(backend string, stacks int) job {
 				return err
 			}
 		}
-		return saveConfig(dir, `sources: [{path: "s*", prefix: "{folder}-"}]`)
+		return saveConfig(dir, sameAddresses+`sources: [{path: "s*", prefix: "{folder}-"}]`)
 	}}
 }

@@ -78,7 +78,7 @@ func (b *bench) manyOnS3(store *minIO, proxy string, stacks int) job {
 	dir := filepath.Join(b.dir, "s3-stacks"+strconv.Itoa(stacks))
 	env := append(b.awsEnvironment(), "AWS_ENDPOINT_URL_S3="+proxy)
 	return job{dir: dir, args: []string{b.binary, "--list"}, env: env, prepare: func() error {
-		config := []byte("sources:\n")
+		config := []byte(sameAddresses + "sources:\n")
 		for i := range stacks {
 			key := fmt.Sprintf("stacks/%d.tfstate", i)
 			if err := store.putState(key, stack(3)); err != nil {

@@ -8,9 +8,10 @@ import (
 )
 
 // addDefaults gives a host the variables and groups that every machine gets, and leaves room for
-// some more groups. The variables are an allow-list: schemas do not mark most secrets.
-func (h *host) addDefaults(m *machine.Machine, more int) {
-	h.Vars = make(model.Vars, 0, 7) // what most machines have, with ansible_host
+// those of some rules. The variables are an allow-list: schemas do not mark most secrets.
+func (h *host) addDefaults(m *machine.Machine, rules *Set) {
+	const usualVars = 7 // with ansible_host
+	h.Vars = make(model.Vars, 0, usualVars+len(rules.Compose))
 	set := func(name, text string) {
 		if text != "" {
 			h.Vars = append(h.Vars, model.Var{Name: name, Value: text, Origin: m.Address})
@@ -32,7 +33,8 @@ func (h *host) addDefaults(m *machine.Machine, more int) {
 	set("tf_zone", m.Zone)
 
 	pairs, isMap := m.Tags.(map[string]any)
-	h.Groups = make([]model.Membership, 0, 2+len(m.Calls())+len(pairs)+more)
+	moreGroups := len(h.found.Groups) + len(rules.Keyed)
+	h.Groups = make([]model.Membership, 0, 2+len(m.Calls())+len(pairs)+moreGroups)
 	h.derive(m.Name, "the resource's name")
 	h.derive("type_"+m.Type, "the resource's type")
 	for _, call := range m.Calls() {

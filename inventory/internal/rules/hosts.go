@@ -33,13 +33,13 @@ type host struct {
 	rank      int  // in the order of all hosts
 }
 
-func newHost(found *candidate.Host, source *Source) *host {
+func (s *Set) newHost(found *candidate.Host, source *Source) *host {
 	h := &host{found: found, source: source, chosen: found.Chosen, noAddress: found.NoAddress}
 	h.Name, h.NameOrigin, h.Origin, h.ListedBy = found.Name, found.NameOrigin, found.Origin, found.ListedBy()
 	h.Rendered = found.Entry != nil && found.Entry.Rendered
 	h.Vouched, h.Changes = found.Vouched != nil, found.Changes
 	if m := found.Machine; m != nil {
-		h.addDefaults(m, len(found.Groups))
+		h.addDefaults(m, s)
 	} else if found.Vouched != nil {
 		h.joinStateGroups(found.Vouched)
 	}
@@ -96,7 +96,7 @@ func (a *applier) apply(ctx context.Context, source *Source) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		h := newHost(found, source)
+		h := a.newHost(found, source)
 		a.current, h.Source = h, len(a.readings)-1
 		for i, m := range h.Groups {
 			h.Groups[i] = a.apartFromSources(source, m)
