@@ -202,13 +202,6 @@ func (a *audit) sourceOfOutput(h *candidate.Host, size int) *resource {
 	return nil
 }
 
-func (a *audit) madeFrom(output string) []string {
-	if output == "" || a.MadeFrom == nil {
-		return nil
-	}
-	return a.MadeFrom(output)
-}
-
 // held reports whether some live object other than a declaration holds the host's address.
 func (a *audit) held(h *candidate.Host) bool {
 	return slices.ContainsFunc(a.byText[h.Chosen.Host], func(held holding) bool {

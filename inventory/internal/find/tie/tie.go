@@ -34,6 +34,13 @@ type Context struct {
 	MadeFrom func(output string) []string
 }
 
+func (c Context) madeFrom(output string) []string {
+	if output == "" || c.MadeFrom == nil {
+		return nil
+	}
+	return c.MadeFrom(output)
+}
+
 // A Tie is a host's tie, and what it takes to judge a plan by it.
 type Tie struct {
 	model.Tie
@@ -73,7 +80,9 @@ type linker struct {
 // It spares the search where each host is nothing but a name for a known machine's address, as most are.
 func Entries(s *stack.Stack, hosts []*candidate.Host, given Context) Ties {
 	isMachine := func(h *candidate.Host) bool { return h.Machine != nil }
-	canCompare := len(s.Instances)+len(s.Emptied) > 0 || s.HasResources() && s.Managed == 0
+	isDerived := func(h *candidate.Host) bool { return !isMachine(h) && len(given.madeFrom(h.Entry.Output)) > 0 }
+	allDestroyed := s.HasResources() && s.Managed == 0 && slices.ContainsFunc(hosts, isDerived)
+	canCompare := len(s.Instances)+len(s.Emptied) > 0 || allDestroyed
 	if !canCompare || slice.Every(hosts, isMachine) {
 		return nil
 	}
