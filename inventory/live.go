@@ -62,8 +62,11 @@ func liveArguments(given settings.Values) (map[string]any, error) {
 // addLiveVars applies the setting live_vars. A variable that the stack itself gives a host wins.
 func addLiveVars(place source.Place, catalog *find.Catalog) {
 	names := settings.LiveVars.In(place.Settings)
+	if names == "" {
+		return
+	}
 	for _, h := range catalog.Hosts {
-		if names == "" || h.Vouched == nil {
+		if h.Vouched == nil {
 			continue
 		}
 		h.Vars = slices.Clone(h.Vars)

@@ -55,10 +55,8 @@ func filesLeftBehind(path, ourConfig string) (notes diag.List) {
 	if !paths.IsDir(path) {
 		dir = filepath.Dir(path)
 	}
-	isDir := func(other string) bool {
-		return other != "" && paths.Physical(paths.Absolute(other)) == paths.Physical(paths.Absolute(dir))
-	}
-	if folders := ask.VarsFolders(dir); len(folders) > 0 && !isDir(".") && !isDir(beside(ourConfig)) {
+	stillRead := paths.Same(dir, ".") || paths.Same(dir, beside(ourConfig))
+	if folders := ask.VarsFolders(dir); len(folders) > 0 && !stillRead {
 		notes.Add(diag.New("Ansible does not read %s with our inventory, unless the playbook is there", diag.Join(folders)).
 			Try("For a change in those files to count, run init --like with --config %s", shellquote.Join(filepath.Join(dir, "terraform"+settings.ExecutableExtension))))
 	}

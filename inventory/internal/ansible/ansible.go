@@ -136,3 +136,8 @@ func IsIdentifier(name string) bool {
 	}
 	return name != ""
 }
+
+// IsLocalhost reports whether name is one of those for which Ansible makes up a host, if the inventory has none of them.
+func IsLocalhost(name string) bool {
+	return name == "localhost" || name == "127.0.0.1" || name == "::1"
+}

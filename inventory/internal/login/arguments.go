@@ -50,7 +50,7 @@ func commonArgs(inherited model.Vars, options []string, origin string, way route
 
 // argumentVars returns the variables that give ssh, sftp and scp some options, followed by the user's.
 func (p *planner) argumentVars(h *model.Host, inherited model.Vars, options []string, origin string, way route) []model.Var {
-	if slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, h.Name) {
+	if ansible.IsLocalhost(h.Name) {
 		return []model.Var{commonArgs(inherited, options, origin, way)}
 	}
 	p.addsArguments = true

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/tfinventory/tf-inventory/inventory/internal/ansible"
@@ -25,9 +24,6 @@ type match struct {
 	known bool
 }
 
-// localhostNames are those for which Ansible makes up a host, if the inventory has none of them.
-var localhostNames = []string{"localhost", "127.0.0.1", "::1"}
-
 func (x index) byName(name string) match {
 	if h := x.Host(name); h != nil {
 		return match{[]*model.Host{h}, true}
@@ -36,12 +32,12 @@ func (x index) byName(name string) match {
 	if x.Group(group) != nil || ansible.Implicit(group) {
 		return match{x.MembersInOrder(group), true}
 	}
-	if !slices.Contains(localhostNames, name) {
+	if !ansible.IsLocalhost(name) {
 		return match{}
 	}
 	_, hosts := x.orders()
 	for _, h := range hosts {
-		if slices.Contains(localhostNames, h.Name) {
+		if ansible.IsLocalhost(h.Name) {
 			return match{[]*model.Host{h}, true}
 		}
 	}

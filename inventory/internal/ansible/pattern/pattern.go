@@ -21,7 +21,7 @@ type Selection struct {
 
 // Limit picks hosts as Ansible's --limit would. Each pattern is what was typed in one flag;
 // together they count as one list, and none picks every host. A term that matches no host
-// or group is an error of the kind [diag.NotFound], and a malformed one of [diag.Malformed].
+// or group is an error, and a malformed one is an error of the kind [diag.Malformed].
 func Limit(inv *model.Inventory, patterns []string) (Selection, error) {
 	list, err := parse(inv, patterns)
 	if err != nil {

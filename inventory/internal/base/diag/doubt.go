@@ -55,12 +55,15 @@ func Ignoring(patterns []string) func(name string) bool {
 }
 
 // IgnoreLine returns the line of a config that settles the doubts about some things.
-func IgnoreLine(names ...string) string {
+func IgnoreLine(names ...string) string { return "ignore: " + YAMLList(names) }
+
+// YAMLList writes names as a YAML list on one line.
+func YAMLList(names []string) string {
 	words := make([]string, len(names))
 	for i, name := range names {
 		words[i] = YAMLWord(name)
 	}
-	return "ignore: [" + strings.Join(words, ", ") + "]"
+	return "[" + strings.Join(words, ", ") + "]"
 }
 
 // YAMLWord writes a name so that it can be pasted into a YAML list or map.

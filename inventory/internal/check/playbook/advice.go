@@ -54,11 +54,7 @@ func (l line) advice() string {
 }
 
 func childrenEntry(parent string, children []string) string {
-	words := make([]string, len(children))
-	for i, child := range children {
-		words[i] = diag.YAMLWord(child)
-	}
-	return diag.YAMLWord(parent) + ": [" + strings.Join(words, ", ") + "]"
+	return diag.YAMLWord(parent) + ": " + diag.YAMLList(children)
 }
 
 func groupsEntry(group, expression string) string {

@@ -1,10 +1,10 @@
 package folder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfinventory/tf-inventory/inventory/internal/base/lazy"
 	"github.com/tfinventory/tf-inventory/inventory/internal/base/value"
 	"github.com/tfinventory/tf-inventory/inventory/internal/cloud"
 	"github.com/tfinventory/tf-inventory/inventory/internal/source/backend"
@@ -57,14 +57,16 @@ func LeafTexts(v any) []string {
 	return texts
 }
 
+var (
+	unclearWord     = lazy.Regexp(`[^\s"]*[?&=]\S*@\S*`)
+	userPart        = lazy.Regexp(`[^\s"]*[:/]\S*@`)
+	secretParameter = lazy.Regexp(`(?i)([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
+)
+
 // MaskCredentials hides whatever looks like one in a connection string, or in a URL that is mistyped in any way.
 // A password may hold the marks of a query, and a query an @. A word with both in that order is hidden whole.
 func MaskCredentials(text string) string {
-	const masked = "(sensitive)"
-	unclear := regexp.MustCompile(`[^\s"]*[?&=]\S*@\S*`)
-	user := regexp.MustCompile(`[^\s"]*[:/]\S*@`)
-	parameter := regexp.MustCompile(`(?i)([?&][\w-]+=)[^&\s"']+|((?:password|secret|token)\w*=)\S+`)
-	text = unclear.ReplaceAllString(text, masked)
-	text = user.ReplaceAllString(text, masked+"@")
-	return parameter.ReplaceAllString(text, "$1$2"+masked)
+	text = unclearWord().ReplaceAllString(text, value.Masked)
+	text = userPart().ReplaceAllString(text, value.Masked+"@")
+	return secretParameter().ReplaceAllString(text, "$1$2"+value.Masked)
 }
